@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := ge kernels codegen templates checks cli
+READY := .venv/ready
+
+.PHONY: setup demo test lint bench
+setup: $(READY)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	mkdir -p .venv/src/gentask
+	for folder in $(FOLDERS); do ln -sfn ../../../$$folder .venv/src/gentask/$$folder; done
+	touch $@
+
+demo: $(READY)
+	$(BIN)/gentask run examples/all_gather_matmul.py
+	$(BIN)/gentask generate examples/all_gather_matmul.py -o build/demo
+	$(BIN)/gentask verify examples/all_gather_matmul.py
+
+test: $(READY)
+	$(BIN)/pytest --quiet --numprocesses auto
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=.venv/src $(BIN)/lint-imports --no-cache

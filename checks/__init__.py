@@ -1,0 +1,1 @@
+"""Whatever judges: rules, node variants, the C++ comparison and the pytest plugin."""

@@ -1,0 +1,1 @@
+"""The `gentask` command: arguments and display."""

@@ -1,0 +1,1 @@
+"""The device side: kernels, streams, task parameters and the dry run."""
