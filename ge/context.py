@@ -1,0 +1,218 @@
+"""What a callback knows about its node: GE's `ExeResGenerationContext`."""
+
+import enum
+import itertools
+from collections.abc import Iterable, Mapping
+from copy import copy
+from functools import cached_property
+
+from gentask.ge.errors import GenTaskError
+from gentask.ge.node import Node
+from gentask.ge.node_info import (
+    AnchorInstanceInfo,
+    ComputeNodeInfo,
+    RuntimeAttrs,
+    Side,
+    StorageShape,
+    TensorDesc,
+    item_at,
+)
+from gentask.ge.operator import Operator
+from gentask.ge.raw.node_state import NodeState
+from gentask.ge.resources import StreamInfo, SyncResInfo
+from gentask.ge.values import INT64, c_text, fit
+
+
+class ExecuteMode(enum.IntEnum):
+    STATIC_OFFLOAD_EXECUTE = 0
+    DYNAMIC_EXECUTE = 1
+
+
+class Context:
+    """The first argument of both callbacks. Getters hand out copies; setters change the node."""
+
+    def __init__(
+        self, op: Operator, node: Node | None = None, env: Mapping[str, str] | None = None
+    ) -> None:
+        self.op = op
+        self.node = (node or Node()).resolve(op)
+        self.env = dict(env or {})
+        self.raw = NodeState(dict(self.node.attrs), list(self.node.workspaces))
+        # The names that were asked for, so that tests can vary what matters.
+        self.attrs_read: set[str] = set()
+        self.env_read: set[str] = set()
+        self._attrs = RuntimeAttrs(op, self.raw.values, self.attrs_read)
+
+    def assign_streams(self) -> None:
+        """Do what GE does between the two callbacks: give the requested streams their ids."""
+        given = self.node.attached_streams
+        fresh = (number % 2**32 for number in itertools.count(max(self.node.stream, 0) + 1))
+        self.raw.assign(fresh if given is None else given)
+        self._attrs = RuntimeAttrs(self.op, self.raw.values, self.attrs_read)
+
+    # The node
+
+    @property
+    def node_name(self) -> str:
+        return self.node.name
+
+    @property
+    def node_type(self) -> str:
+        return self.op.type
+
+    @property
+    def op_id(self) -> int:
+        return self.node.id
+
+    @property
+    def stream_id(self) -> int:
+        """The node's main stream; -1 if it has none."""
+        return self.node.stream
+
+    @property
+    def execute_mode(self) -> ExecuteMode:
+        return ExecuteMode(self.node.dynamic_graph)
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The names of the attributes that hold the operator's HCCL groups."""
+        return self.op.groups
+
+    # The machine that compiles the graph
+
+    @property
+    def soc_version(self) -> str:
+        """The full name, such as `Ascend910B1`."""
+        return self.node.soc
+
+    @property
+    def short_soc_version(self) -> str:
+        """The family, such as `Ascend910B`."""
+        return self.node.product.short_soc_version
+
+    @property
+    def npu_arch(self) -> str:
+        """The architecture as GE gives it, in text: `"3510"`."""
+        return self.node.product.npu_arch
+
+    def getenv(self, name: str) -> str | None:
+        """An environment variable. In tests it comes from the case, never from the shell."""
+        self.env_read.add(c_text(name, "the variable's name"))
+        return self.env.get(name)
+
+    # Resources
+
+    @property
+    def attached_stream_infos(self) -> list[StreamInfo]:
+        """The requested streams. They have ids in `generate_task`, if GE assigned any."""
+        return [copy(info) for info in self.raw.streams]
+
+    def set_attached_stream_infos(self, stream_infos: Iterable[StreamInfo]) -> None:
+        if status := self.raw.set_attached_stream_infos(list(stream_infos)):
+            raise GenTaskError("GE needs at least one stream, and a name for each", status)
+
+    @property
+    def sync_res_infos(self) -> list[SyncResInfo]:
+        return [copy(info) for info in self.raw.sync_resources]
+
+    def set_sync_res_infos(self, sync_infos: Iterable[SyncResInfo]) -> None:
+        if status := self.raw.set_sync_res_infos(list(sync_infos)):
+            raise GenTaskError("GE needs at least one resource, and a name for each", status)
+
+    @property
+    def workspace_bytes(self) -> list[int]:
+        return list(self.raw.workspace_bytes)
+
+    def set_workspace_bytes(self, workspace_bytes: Iterable[int]) -> None:
+        sizes = range(INT64.stop)
+        self.raw.workspace_bytes = [
+            fit(size, sizes, "a workspace size") for size in workspace_bytes
+        ]
+
+    # Attributes
+
+    @property
+    def attrs(self) -> RuntimeAttrs:
+        """The IR attributes by position, as they were when this callback began."""
+        return self._attrs
+
+    def get_str_attr_val(self, attr_name: str) -> str | None:
+        self.attrs_read.add(_attr_name(attr_name))
+        value: str | None = self.raw.get_attr(attr_name, str)
+        return value
+
+    def get_int_attr_val(self, attr_name: str) -> int | None:
+        self.attrs_read.add(_attr_name(attr_name))
+        value: int | None = self.raw.get_attr(attr_name, int)
+        return value
+
+    def set_str_attr_val(self, attr_name: str, value: str) -> None:
+        self.raw.values[_attr_name(attr_name)] = str(c_text(value, "the attribute's value"))
+
+    def set_int_attr_val(self, attr_name: str, value: int) -> None:
+        self.raw.values[_attr_name(attr_name)] = fit(value, INT64, "the attribute's value")
+
+    def set_list_str(self, attr_name: str, values: Iterable[str]) -> None:
+        texts = tuple(c_text(value, "the attribute's value") for value in values)
+        self.raw.values[_attr_name(attr_name)] = texts
+
+    # Tensors
+
+    @cached_property
+    def compute_node_info(self) -> ComputeNodeInfo:
+        inputs = Side.of(self.op.inputs, self.node.inputs, self.node)
+        outputs = Side.of(self.op.outputs, self.node.outputs, self.node)
+        return ComputeNodeInfo(self.node_name, self.node_type, inputs, outputs)
+
+    @property
+    def compute_node_input_num(self) -> int:
+        return self.compute_node_info.inputs_num
+
+    @property
+    def compute_node_output_num(self) -> int:
+        return self.compute_node_info.outputs_num
+
+    def get_ir_input_instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
+        return self.compute_node_info.get_input_instance_info(ir_index)
+
+    def get_ir_output_instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
+        return self.compute_node_info.get_output_instance_info(ir_index)
+
+    def is_const_input(self, name: str) -> bool:
+        """The tensors of a dynamic input `x` are called `x0`, `x1` and so on."""
+        c_text(name, "the input's name")
+        return any(
+            name == (f"{port.name}{instance}" if port.kind == "dynamic" else port.name)
+            for port in self.op.inputs
+            if port.name in self.node.const_inputs
+            for instance in range(self.node.inputs[port.name])
+        )
+
+    def get_input_shape(self, index: int) -> StorageShape | None:
+        return item_at(self.compute_node_info.inputs.shapes, index)
+
+    def get_output_shape(self, index: int) -> StorageShape | None:
+        """GE counts only the outputs that have a consumer; here, all have one."""
+        return item_at(self.compute_node_info.outputs.shapes, index)
+
+    def get_input_desc(self, index: int) -> TensorDesc | None:
+        return item_at(self.compute_node_info.inputs.descs, index)
+
+    def get_output_desc(self, index: int) -> TensorDesc | None:
+        return item_at(self.compute_node_info.outputs.descs, index)
+
+    def get_required_input_desc(self, ir_index: int) -> TensorDesc | None:
+        return self.get_dynamic_input_desc(ir_index, 0)
+
+    def get_optional_input_desc(self, ir_index: int) -> TensorDesc | None:
+        return self.get_dynamic_input_desc(ir_index, 0)
+
+    def get_dynamic_input_desc(self, ir_index: int, relative_index: int) -> TensorDesc | None:
+        port = self.get_ir_input_instance_info(ir_index)
+        if relative_index < 0 or port is None or relative_index >= port.instance_num:
+            return None
+        return self.get_input_desc(port.instance_start + relative_index)
+
+
+def _attr_name(name: str) -> str:
+    return c_text(name, "the attribute's name")

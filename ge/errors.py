@@ -1,0 +1,114 @@
+"""The exceptions, GE's statuses, and places in the user's files."""
+
+import linecache
+import os
+import sys
+import traceback
+import unicodedata
+from collections.abc import Iterable
+
+import attrs
+
+SUCCESS = 0
+PARAM_INVALID = 0x50000001
+GRAPH_FAILED = 0xFFFFFFFF
+
+
+@attrs.frozen
+class Location:
+    """A place in a file. Lines count from 1 (0: the whole file), columns from 0."""
+
+    file: str
+    line: int = 0
+    column: int | None = None
+    width: int = 1
+
+    def __str__(self) -> str:
+        here = os.getcwd() + os.sep  # noqa: PTH109
+        name = self.file.removeprefix(here)
+        return f"{name}:{self.line}" if self.line else name
+
+    def excerpt(self) -> str:
+        """The line of the file with carets under the place; empty if there is no column."""
+        text = linecache.getline(self.file, self.line).rstrip()
+        if self.column is None or not text:
+            return ""
+        indent = len(text) - len(text.lstrip())
+        return point_at(text[indent:], self.column - indent, self.width)
+
+
+def point_at(text: str, column: int, width: int) -> str:
+    """Two indented lines: `text`, cut around the place if it is long, and carets under it."""
+    start = max(0, column - 80)
+    before, marked, after = text[start:column], text[column:][:width][:80], text[column + width :]
+    shown = "".join(c if c.isprintable() else " " for c in before + marked + after[:80])
+    return f"    {shown}\n    {' ' * _columns(before)}{'^' * max(1, _columns(marked))}"
+
+
+def _columns(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+class Error(Exception):
+    """The root of every exception that gentask raises on purpose."""
+
+
+class InputError(Error):
+    """A file, definition or option is wrong, or code cannot be translated."""
+
+    def __init__(self, message: str, location: Location | None = None, *, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.location = location
+        self.hint = hint
+
+    def __str__(self) -> str:
+        if self.location is None:
+            parts = [self.message, self.hint]
+        else:
+            parts = [f"{self.location}: {self.message}", self.location.excerpt(), self.hint]
+        return "\n".join(filter(None, parts))
+
+    def at(self, location: Location | None) -> "InputError":
+        """This error, placed at `location` unless it has a place already."""
+        self.location = self.location or location
+        return self
+
+
+class GenTaskError(Error):
+    """A callback or a GE call fails. `status` is the number that GE sees."""
+
+    def __init__(self, message: str = "", status: int = GRAPH_FAILED) -> None:
+        super().__init__(message)
+        self.status = status if 0 < status <= GRAPH_FAILED else GRAPH_FAILED
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, else all of them."""
+    import difflib
+
+    names = {candidate.lower(): candidate for candidate in known}
+    if close := difflib.get_close_matches(name.lower(), names, n=1):
+        return f"did you mean {names[close[0]]!r}?"
+    return f"expected one of: {', '.join(names.values())}" if names else "there are none"
+
+
+def calling_line() -> Location | None:
+    """The innermost line outside gentask that is running now."""
+    for frame, line in traceback.walk_stack(sys._getframe(1)):
+        if not _is_library(frame.f_globals):
+            return Location(frame.f_code.co_filename, line)
+    return None
+
+
+def raising_line(error: BaseException) -> Location | None:
+    """The innermost line outside gentask that `error` passed through."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if not _is_library(frame.f_globals) and not frame.f_code.co_filename.startswith("<"):
+            return Location(frame.f_code.co_filename, line)
+    return None
+
+
+def _is_library(module_globals: dict[str, object]) -> bool:
+    package = str(module_globals.get("__name__")).partition(".")[0]
+    return package in ("gentask", "attr", "importlib", "enum", "logging", "os", "posixpath")

@@ -1,0 +1,9 @@
+"""Sizes past which input is refused. Each is far above what real operators need."""
+
+FORMAT_CHARACTERS = 65_536
+TENSORS = 4_096  # inputs and outputs of one node together
+WORKSPACES = 1_024
+RANK = 25  # GE's own limit
+INCOMING_TASKS = 1_024
+FILE_BYTES = 64 << 20
+PYTHON_FILE_BYTES = 4 << 20

@@ -1,0 +1,181 @@
+"""A node: one use of an operator in a graph, with all that a callback could read from it."""
+
+import enum
+from collections.abc import Callable, Collection, Mapping
+from typing import Annotated, Any, TypeVar
+
+import attrs
+from msgspec import Meta
+
+from gentask.ge import limits
+from gentask.ge.decoding import Int64, Size, Text, expect, known_keys
+from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.operator import ATTR_KINDS, Attr, Operator, Port
+from gentask.ge.products import DEFAULT_SOC, Product, product_of
+from gentask.ge.tensor_types import DataType, Format
+
+_Enum = TypeVar("_Enum", bound=enum.Enum)
+_Counts = dict[str, Annotated[int, Meta(ge=0, le=limits.TENSORS)]]
+_Dims = Annotated[
+    tuple[Annotated[int, Meta(ge=-2, le=2**63 - 1)], ...], Meta(max_length=limits.RANK)
+]
+_StreamId = Annotated[int, Meta(ge=-1, le=2**32 - 1)]
+_Workspaces = Annotated[tuple[Size, ...], Meta(max_length=limits.WORKSPACES)]
+_Tasks = Annotated[tuple[dict[str, Any], ...], Meta(max_length=limits.INCOMING_TASKS)]
+
+_DEFAULT_BLOCK_DIM = 8
+_BLOCK_DIM_ATTR = "tvm_blockdim"
+
+
+def _key(type: Any, default: Any) -> Any:
+    def check(value: object, field: "attrs.Attribute[Any]") -> Any:
+        return expect(value, type, f"node.{field.name}")
+
+    convert: Callable[..., Any] = attrs.Converter(check, takes_field=True)  # type: ignore[assignment]
+    return attrs.field(default=default, converter=convert)
+
+
+@attrs.frozen(kw_only=True, init=False)
+class Node:
+    """The `node` of a case. Every key has a default; `resolve` fills in those that need the IR."""
+
+    name: str = _key(Text, "node")
+    id: int = _key(Size, 1)
+    soc: str = _key(str, DEFAULT_SOC)
+    inputs: Mapping[str, int] = _key(_Counts, {})  # tensors on each port
+    outputs: Mapping[str, int] = _key(_Counts, {})
+    attrs: Mapping[str, Any] = _key(dict[Text, Any], {})  # None: the node lacks it
+    shapes: Mapping[str, tuple[tuple[int, ...], ...]] = _key(dict[str, tuple[_Dims, ...]], {})
+    dtypes: Mapping[str, str] = _key(dict[str, str], {})
+    formats: Mapping[str, str] = _key(dict[str, str], {})
+    const_inputs: tuple[str, ...] = _key(tuple[str, ...], ())
+    empty_outputs: tuple[str, ...] = _key(tuple[str, ...], ())
+    workspaces: tuple[int, ...] = _key(_Workspaces, (16 << 20,))
+    stream: int = _key(_StreamId, 0)
+    attached_streams: tuple[int, ...] | None = _key(tuple[_StreamId, ...] | None, None)
+    tasks: tuple[dict[str, Any], ...] | None = _key(_Tasks | None, None)
+    dynamic_graph: bool = _key(bool, False)
+    tiling: bool = _key(bool, True)
+    tiling_context: bool = _key(bool, False)
+    tiling_sink: bool = _key(bool, False)
+    overflow_buffer: bool = _key(bool, False)
+
+    def __init__(self, /, **keys: Any) -> None:
+        self.__attrs_init__(**known_keys(keys, _KEYS, "node"))
+        product_of(self.soc)
+        for port in self.dtypes:
+            self.data_type(port)
+        for port in self.formats:
+            self.format(port)
+
+    @property
+    def product(self) -> Product:
+        return product_of(self.soc)
+
+    def dims(self, port: str, instance: int) -> tuple[int, ...]:
+        """The shape of one tensor. One that is not listed is a scalar."""
+        shapes = self.shapes.get(port, ())
+        return shapes[instance] if instance < len(shapes) else ()
+
+    def data_type(self, port: str) -> DataType:
+        return _named(DataType, "DT_", self.dtypes.get(port, "FLOAT16"), f"node.dtypes.{port}")
+
+    def format(self, port: str) -> Format:
+        return _named(Format, "FORMAT_", self.formats.get(port, "ND"), f"node.formats.{port}")
+
+    def replace(self, /, **keys: Any) -> "Node":
+        """A copy with these keys changed."""
+        return Node(**(self.to_json() | keys))
+
+    def to_json(self) -> dict[str, Any]:
+        """The keys that differ from their defaults."""
+        values = {name: getattr(self, name) for name in _KEYS}
+        return {name: value for name, value in values.items() if value != _KEYS[name].default}
+
+    def resolve(self, op: Operator) -> "Node":
+        """This node checked against `op`, with each port, attribute and task spelt out."""
+        inputs = _counts(op.inputs, self.inputs, "node.inputs")
+        outputs = _counts(op.outputs, self.outputs, "node.outputs")
+        if (tensors := sum(inputs.values()) + sum(outputs.values())) > limits.TENSORS:
+            raise InputError(f"the node has {tensors} tensors; the limit is {limits.TENSORS}")
+        for key in ("shapes", "dtypes", "formats"):
+            _check_ports(getattr(self, key), inputs | outputs, f"node.{key}")
+        _check_ports(self.const_inputs, inputs, "node.const_inputs")
+        _check_ports(self.empty_outputs, outputs, "node.empty_outputs")
+        values, tasks = _attr_values(op, self.attrs), self.tasks
+        if tasks is None:
+            block_dim = values.setdefault(_BLOCK_DIM_ATTR, _DEFAULT_BLOCK_DIM)
+            tasks = (_default_task(op, block_dim),)
+        return self.replace(inputs=inputs, outputs=outputs, attrs=values, tasks=tasks)
+
+
+_KEYS = attrs.fields_dict(Node)
+
+
+def _named(members: type[_Enum], prefix: str, name: str, what: str) -> _Enum:
+    for member in members:
+        if member.name.upper() == name.upper().removeprefix(prefix):
+            return member
+    raise InputError(f"{what} is {name!r}; {did_you_mean(name, members.__members__)}")
+
+
+def _check_ports(names: Collection[str], ports: Collection[str], what: str) -> None:
+    for name in names:
+        if name not in ports:
+            raise InputError(f"{what} names no port {name!r}; {did_you_mean(name, ports)}")
+
+
+def _counts(ports: tuple[Port, ...], given: Mapping[str, int], what: str) -> dict[str, int]:
+    counts = {port.name: given.get(port.name, 1) for port in ports}
+    _check_ports(given, counts, what)
+    for port in ports:
+        count = counts[port.name]
+        if port.kind != "dynamic" and count not in (1, 0 if port.kind == "optional" else 1):
+            raise InputError(f"{what}.{port.name} is {count}, but that port is {port.kind}")
+    return counts
+
+
+def _attr_values(op: Operator, given: Mapping[str, Any]) -> dict[str, Any]:
+    values = {attr.name: _attr_value(attr, given) for attr in op.attrs}
+    unset = [name for name in values if name not in given]
+    for name, value in given.items():
+        if name not in values:
+            _refuse_misspelling(name, unset)
+            values[name] = expect(
+                value, Int64 | Text | bool | float | list[Any] | None, f"node.attrs.{name}"
+            )
+    return values
+
+
+def _attr_value(attr: Attr, given: Mapping[str, Any]) -> Any:
+    if attr.name in given:
+        value = given[attr.name]
+        return None if value is None else attr.check(value, "the value")
+    if attr.default is not None:
+        return attr.default
+    # Each string differs, so that two groups are two communicators.
+    return f"some_{attr.name}" if attr.type == "String" else ATTR_KINDS[attr.type].placeholder
+
+
+def _refuse_misspelling(name: str, unset: list[str]) -> None:
+    """Nodes do carry attributes outside the IR, so only a near miss counts as a mistake."""
+    if name == _BLOCK_DIM_ATTR or name.startswith("_"):
+        return
+    import difflib
+
+    if close := difflib.get_close_matches(name.lower(), unset, n=1, cutoff=0.85):
+        raise InputError(
+            f"node.attrs has {name!r}, which the operator lacks; did you mean {close[0]!r}?",
+            hint=f"If it is another attribute, give {close[0]!r} too.",
+        )
+
+
+def _default_task(op: Operator, block_dim: object) -> dict[str, Any]:
+    inputs = "".join(f"{{i{index}*}}" for index in range(len(op.inputs)))
+    outputs = "".join(f"{{o{index}*}}" for index in range(len(op.outputs)))
+    usable = type(block_dim) is int and 0 < block_dim < 2**32
+    return {
+        "kind": "aicore_with_handle",
+        "block_dim": block_dim if usable else _DEFAULT_BLOCK_DIM,
+        "args_format": inputs + outputs + "{ws*}{t}",
+    }

@@ -1,0 +1,144 @@
+"""Tasks as callbacks make and edit them: GE's API, raising where GE carries on."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from gentask.ge.errors import GenTaskError, Location, calling_line
+from gentask.ge.raw.tasks import KernelType, Task, TaskType
+from gentask.ge.values import UINT32, c_text, fit
+
+if TYPE_CHECKING:
+    from gentask.ge.context import Context
+
+_KINDS: dict[int, str] = {
+    TaskType.KERNEL: "aicore",
+    TaskType.ALL_KERNEL: "aicore_with_handle",
+    TaskType.NOTIFY_RECORD: "hcom_record",
+    TaskType.NOTIFY_WAIT: "hcom_wait",
+    TaskType.CCU_KERNEL: "ccu",
+    TaskType.FUSION_KERNEL: "fusion",
+}
+
+
+class KernelLaunchInfo:
+    """One task. A new one is on stream 0 until `set_stream_id` is called."""
+
+    __slots__ = ("origin", "raw")
+
+    def __init__(self, raw: Task, origin: Location | None = None) -> None:
+        """Callbacks use the `create_*` factories instead."""
+        self.raw = raw
+        self.origin = origin  # the callback line that made it or last set its format
+
+    @staticmethod
+    def load_from_data(context: "Context", data: bytes) -> "KernelLaunchInfo":
+        """The task in these `TaskDef` bytes. Fields that GE does not expose are kept."""
+        task = Task.load_from_data(context.op_id, bytes(data))
+        if task.message is None:
+            raise GenTaskError("the bytes are not a TaskDef")
+        return _made_here(task)
+
+    @staticmethod
+    def create_aicpu_kfc_task(
+        context: "Context", so_name: str, kernel_name: str
+    ) -> "KernelLaunchInfo":
+        """A communication server on the AI CPU."""
+        names = c_text(so_name, "the library name"), c_text(kernel_name, "the kernel name")
+        return _made_here(Task.create_aicpu_kfc_task(context.op_id, *names))
+
+    @staticmethod
+    def create_hcom_record_task(
+        context: "Context", group_name: str = "group"
+    ) -> "KernelLaunchInfo":
+        """Frees one wait. `group_name` is the name of a string attribute, not its value."""
+        name = c_text(group_name, "the group name")
+        return _made_here(Task.create_hcom_record_task(context.op_id, name))
+
+    @staticmethod
+    def create_hcom_wait_task(context: "Context", group_name: str = "group") -> "KernelLaunchInfo":
+        """Holds its stream until a record of the same group has run."""
+        name = c_text(group_name, "the group name")
+        return _made_here(Task.create_hcom_wait_task(context.op_id, name))
+
+    @staticmethod
+    def create_ccu_task(context: "Context", groups: Iterable[str]) -> "KernelLaunchInfo":
+        """Communication on the CCU, for a fusion task. `groups` are attribute names."""
+        if isinstance(groups, str):
+            raise GenTaskError(f"groups must be a list of names; write [{groups!r}]")
+        names = [c_text(group, "the group name") for group in groups]
+        return _made_here(Task.create_ccu_task(context.op_id, names))
+
+    @staticmethod
+    def create_fusion_task(
+        context: "Context", sub_tasks: Iterable["KernelLaunchInfo"]
+    ) -> "KernelLaunchInfo":
+        """One launch of a CCU task and a kernel. The kernel's format is not copied."""
+        tasks = list(sub_tasks)
+        for task in tasks:
+            if task.kind not in ("ccu", "aicore", "aicore_with_handle"):
+                raise GenTaskError(f"only CCU and AI Core tasks can be fused, not {task.kind}")
+        fusion = Task.create_fusion_task(context.op_id, [task.raw for task in tasks])
+        if tasks and not fusion.message.sqe_num:
+            raise GenTaskError("a CCU task without its group cannot be fused")
+        return _made_here(fusion)
+
+    @property
+    def kind(self) -> str:
+        """The name that cases use for this kind of task; `type_N` for one that is not modelled."""
+        message = self.raw.message
+        is_kfc = message.kernel.context.kernel_type == KernelType.AI_CPU_KFC
+        if is_kfc and message.type == TaskType.KERNEL:
+            return "aicpu_kfc"
+        return _KINDS.get(message.type, f"type_{message.type}")
+
+    @property
+    def stream_id(self) -> int:
+        return self.raw.stream_id
+
+    @property
+    def block_dim(self) -> int:
+        """0 for a task that has none."""
+        return self.raw.block_dim
+
+    @property
+    def args_format(self) -> str | None:
+        """None for a task that takes no arguments."""
+        return self.raw.args_format
+
+    @property
+    def so_name(self) -> str:
+        return self.raw.so_name or ""
+
+    @property
+    def kernel_name(self) -> str:
+        return self.raw.kernel_name or ""
+
+    def set_stream_id(self, stream_id: int) -> None:
+        """Raises on -1, the id of a stream that was never assigned."""
+        if stream_id == -1:
+            raise GenTaskError("the stream id is -1: that stream was never assigned")
+        self.raw.set_stream_id(fit(stream_id, UINT32, "the stream id"))
+
+    def set_block_dim(self, block_dim: int) -> None:
+        if status := self.raw.set_block_dim(fit(block_dim, UINT32, "the block dim")):
+            raise GenTaskError(f"a task of kind {self.kind} has no block dim", status)
+
+    def set_args_format(self, args_format: str | None) -> None:
+        """Stores any text, as GE does; `gentask check` judges it."""
+        text = None if args_format is None else c_text(args_format, "the args format")
+        if status := self.raw.set_args_format(text):
+            raise GenTaskError(
+                f"a task of kind {self.kind} cannot take the format {text!r}", status
+            )
+        self.origin = calling_line()
+
+    def serialize(self) -> bytes:
+        """The `TaskDef` bytes."""
+        return self.raw.serialize()
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} task on stream {self.stream_id} {self.args_format or ''}>"
+
+
+def _made_here(task: Task) -> KernelLaunchInfo:
+    return KernelLaunchInfo(task, calling_line())

@@ -1,0 +1,45 @@
+"""What many tests need: the recorded vectors, the examples and the command line."""
+
+import json
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+VECTORS = ROOT / "tests" / "vectors"
+EXAMPLES = ROOT / "examples"
+
+
+@cache
+def vectors(name):
+    text = (VECTORS / f"{name}.jsonl").read_text(encoding="utf-8")
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def each_vector(name):
+    """Run the test once for each `case` of a vector file."""
+    return pytest.mark.parametrize("case", vectors(name), ids=lambda case: case["id"])
+
+
+def gentask(*arguments, **options):
+    """Run the command as a user would. No run may end in a traceback."""
+    command = [sys.executable, "-m", "gentask.cli", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    assert "Traceback (most recent call last)" not in done.stderr, done.stderr
+    return done
+
+
+def json_lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def assert_recorded(results, case):
+    """`results` are those that an mc2 vector records: `right` where it has one."""
+    expected = case.get("right", case)
+    assert results["calc"] == case["calc"], case["id"]
+    assert results["tasks"] == expected["tasks"], case["id"]
+    status = 0xFFFFFFFF if expected["status"] == "failure" else expected["status"]
+    assert results["status"] == status, case["id"]

@@ -1,0 +1,68 @@
+"""Run the manual's examples, page by page, in a scratch folder that holds `examples/`.
+
+A block whose first line is a comment with a file name, or whose fence has `title="name"`, is
+saved as that file. Other `python` blocks are run, `pycon` blocks are doctests, and `console`
+blocks are run and compared, with `...` for text left out. `sh` blocks are only shown.
+"""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import EXAMPLES, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+FILE_COMMENT = re.compile(r"(?:#|//) ([\w./-]+\.\w+)\n")
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@each_page
+def test_examples_do_what_the_page_says(page, tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    names = {"__name__": "manual"}
+    for language, title, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+        named = FILE_COMMENT.match(text)
+        if title or named:
+            file = tmp_path / (title or named[1])
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(compile(text, page.name, "exec"), names)
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(text, names, page.name, page.name, 0)
+            assert (
+                not doctest.DocTestRunner(optionflags=LOOSELY).run(test, clear_globs=False).failed
+            )
+            names = test.globs
+        elif language == "console":
+            run_session(text)
+
+
+def run_session(text):
+    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+        done = subprocess.run(
+            command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+        )
+        if expected:
+            matches = doctest.OutputChecker().check_output(expected, done.stdout, LOOSELY)
+            assert matches, f"$ {command}\n{done.stdout}"
+        else:
+            assert done.returncode == 0, f"$ {command}\n{done.stdout}"
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"`.*?`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
+        assert (page.parent / target).exists(), target
