@@ -1,0 +1,3 @@
+from gentask.cli.main import main
+
+main()

@@ -1,0 +1,44 @@
+"""Tables and progress for people. Whatever is shown is plain text, never markup."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from gentask.ge import KernelLaunchInfo
+from gentask.ge.task_json import group_name, sub_tasks
+
+_T = TypeVar("_T")
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print aligned columns. Nothing is wrapped or cut, so that a format can be copied."""
+    from tabulate import tabulate
+
+    print(tabulate(list(rows), headers, disable_numparse=True))
+
+
+def progress(items: Iterable[_T], description: str, total: int | None = None) -> Iterator[_T]:
+    """The items, with a progress bar while stderr is a terminal. Print only after the loop."""
+    if not sys.stderr.isatty():
+        return iter(items)
+    from rich.console import Console
+    from rich.progress import track
+
+    return iter(track(items, description, total, console=Console(stderr=True), transient=True))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def print_tasks(tasks: Sequence[KernelLaunchInfo]) -> None:
+    rows = [
+        (index, task.kind, task.stream_id, task.block_dim or "", _target(task), task.args_format)
+        for index, task in enumerate(tasks)
+    ]
+    print_table(("#", "task", "stream", "blocks", "names", "args format"), rows)
+
+
+def _target(task: KernelLaunchInfo) -> str:
+    parts = [f"{part.kind}({', '.join(part.groups) or part.block_dim})" for part in sub_tasks(task)]
+    return " ".join(filter(None, [task.so_name, task.kernel_name, group_name(task), *parts]))

@@ -1,0 +1,49 @@
+"""From the shared options to operators and cases."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+
+from gentask import ge
+
+
+def load(source: Path, ops: Sequence[str] | None) -> list[ge.Operator]:
+    """The operators of SRC that `--op` selects."""
+    with user_output():
+        return ge.load_operators(source, only=ops or ())
+
+
+def default_cases(op: ge.Operator) -> list[ge.Case]:
+    return [ge.Case.of(op)]
+
+
+def select_cases(
+    operators: Sequence[ge.Operator] | None,
+    cases: Path | None,
+    ops: Sequence[str] | None,
+    default: Callable[[ge.Operator], Iterable[ge.Case]] = default_cases,
+) -> list[ge.Case]:
+    """The cases of `--cases`, or else the `default` ones of each operator."""
+    if cases is None:
+        if operators is None:
+            raise ge.InputError("give SRC, or --cases FILE")
+        with user_output():
+            return [case for op in operators for case in default(op)]
+    file = ge.read_cases(cases, operators, only=ops or ())
+    if skipped := sum(file.skipped.values()):
+        print(f"skipped {skipped} cases for other operators", file=sys.stderr)
+    return list(file.cases)
+
+
+@contextmanager
+def user_output() -> Iterator[None]:
+    """Send what the user's code prints to stderr, so that stdout holds results alone."""
+    quiet = logging.NullHandler()  # else Python would print each warning once for every variant
+    logging.root.addHandler(quiet)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        logging.root.removeHandler(quiet)

@@ -1,0 +1,51 @@
+"""The entry point: the list of commands, and how errors reach the user."""
+
+import importlib
+import os
+import pkgutil
+import signal
+import sys
+
+import typer
+
+from gentask.cli import commands
+
+app = typer.Typer(
+    help="Write GenTask callbacks for Ascend's Graph Engine in Python; test them; get the C++.",
+    epilog="Exit status: 0 all is well, 1 the answer is bad, 2 the input is.",
+    rich_markup_mode=None,  # rich would double the time that --help takes
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+)
+for _module in pkgutil.iter_modules(commands.__path__):
+    app.command(_module.name.rstrip("_"))(
+        importlib.import_module(f"{commands.__name__}.{_module.name}").command
+    )
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+def main() -> None:
+    """Run the command line. Bad input ends in one message and status 2, never a traceback."""
+    # As an exception, so that temporary files and child processes are cleaned up.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="gentask")
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}")
+    except Exception as error:
+        from gentask.ge import Error
+
+        if not isinstance(error, Error):
+            raise
+        _fail(str(error))
+
+
+def _fail(message: str) -> None:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(2)
