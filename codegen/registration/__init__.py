@@ -1,0 +1,1 @@
+"""What registers an operator with GE and builds it: REG_OP, OpDef, CMake, and their places."""
