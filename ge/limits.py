@@ -3,6 +3,7 @@
 FORMAT_CHARACTERS = 65_536
 TENSORS = 4_096  # inputs and outputs of one node together
 WORKSPACES = 1_024
+WORDS = 65_536  # loaded for the tasks of one node together
 RANK = 25  # GE's own limit
 INCOMING_TASKS = 1_024
 FILE_BYTES = 64 << 20

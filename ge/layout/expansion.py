@@ -1,0 +1,111 @@
+"""Reading a format with the node at hand, which GE does more loosely than without one."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import attrs
+
+from gentask.ge.args_format import (
+    ALL,
+    FormatError,
+    Slot,
+    SlotKind,
+    join_digits,
+    read_token,
+    split_keyword,
+    split_tokens,
+    token_error,
+)
+from gentask.ge.context import Context
+from gentask.ge.layout.resources import Tensors, sides
+from gentask.ge.layout.words import LoadError, check_word_count
+
+PORT_KINDS = (SlotKind.INPUT, SlotKind.OUTPUT)
+DESC_KINDS = (SlotKind.INPUT_DESC, SlotKind.OUTPUT_DESC)
+INSTANCE_KINDS = (SlotKind.INPUT_INSTANCE, SlotKind.OUTPUT_INSTANCE)
+TENSOR_KINDS = frozenset((*PORT_KINDS, *DESC_KINDS, *INSTANCE_KINDS))
+
+
+@attrs.frozen
+class Token:
+    """What stands in one pair of braces, and what the loader takes it for."""
+
+    text: str
+    slot: Slot
+
+
+@lru_cache(maxsize=256)
+def read_tokens(text: str) -> tuple[Token, ...]:
+    """The tokens as the loader reads them, before it looks at the node. Raises `LoadError`."""
+    try:
+        texts = split_tokens(text)
+        tokens: list[Token] = []
+        for token in texts:
+            try:
+                tokens.append(_read(token))
+            except ValueError as error:
+                raise token_error(texts, len(tokens), str(error)) from None
+    except FormatError as error:
+        raise LoadError(str(error), "syntax") from None
+    return tuple(tokens)
+
+
+def expand_format(context: Context, text: str) -> list[Slot]:
+    """The slots of `text`, with one for each port or tensor that a `*` stands for."""
+    return expand(sides(context), text)
+
+
+def expand(tensors: Mapping[str, Tensors], text: str) -> list[Slot]:
+    slots: list[Slot] = []
+    for token in read_tokens(text):
+        slot = token.slot
+        if slot.kind not in TENSOR_KINDS:
+            slots.append(slot)
+        elif token.text.endswith("*") and token.text[:-1] == slot.kind.value:
+            slots += _every(slot.kind, tensors[token.text[0]])
+            check_word_count(len(slots))
+        else:
+            slots.append(_checked(token, tensors[token.text[0]]))
+    return slots
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str) -> Token:
+    kind, rest = split_keyword(text)
+    if kind is SlotKind.WORKSPACE:
+        index = ALL if rest == "*" else join_digits(rest) or 0
+        return Token(text, Slot(kind, index))
+    if kind in DESC_KINDS or (kind in PORT_KINDS and rest != "*"):
+        number = join_digits(rest)
+        if number is None:
+            raise ValueError(f"{kind.value!r} needs the index of a port after it")
+        return Token(text, Slot(kind, number, folded=not rest.endswith("*")))
+    slot = read_token(text)
+    return Token(text, Slot(kind, slot.index) if kind in INSTANCE_KINDS else slot)
+
+
+def _every(kind: SlotKind, side: Tensors) -> list[Slot]:
+    if kind in INSTANCE_KINDS:
+        return [Slot(kind, index) for index in range(len(side.present))]
+    return [Slot(kind, index, port.kind == "dynamic") for index, port in enumerate(side.ports)]
+
+
+def _checked(token: Token, side: Tensors) -> Slot:
+    slot = token.slot
+    by_instance = slot.kind in INSTANCE_KINDS
+    count = len(side.present if by_instance else side.ports)
+    if not 0 <= slot.index < count:
+        owner, what = ("node", "tensor") if by_instance else ("IR", "port")
+        raise LoadError(
+            f"{{{token.text}}} asks for {side.role} {what} {slot.index}, "
+            f"but the {owner} has {index_range(count)}",
+            "index",
+        )
+    if slot.folded and slot.kind in PORT_KINDS and side.ports[slot.index].kind != "dynamic":
+        return Slot(slot.kind, slot.index)
+    return slot
+
+
+def index_range(count: int) -> str:
+    """The valid indices among `count` things, in words."""
+    return {0: "none", 1: "only number 0"}.get(count, f"only numbers 0 to {count - 1}")
