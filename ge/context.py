@@ -124,7 +124,7 @@ class Context:
         return list(self.raw.workspace_bytes)
 
     def set_workspace_bytes(self, workspace_bytes: Iterable[int]) -> None:
-        sizes = range(INT64.stop)
+        sizes = range(-1, INT64.stop)
         self.raw.workspace_bytes = [
             fit(size, sizes, "a workspace size") for size in workspace_bytes
         ]

@@ -20,7 +20,8 @@ _Dims = Annotated[
     tuple[Annotated[int, Meta(ge=-2, le=2**63 - 1)], ...], Meta(max_length=limits.RANK)
 ]
 _StreamId = Annotated[int, Meta(ge=-1, le=2**32 - 1)]
-_Workspaces = Annotated[tuple[Size, ...], Meta(max_length=limits.WORKSPACES)]
+_Bytes = Annotated[int, Meta(ge=-1, le=2**63 - 1)]  # -1: not known until the graph runs
+_Workspaces = Annotated[tuple[_Bytes, ...], Meta(max_length=limits.WORKSPACES)]
 _Tasks = Annotated[tuple[dict[str, Any], ...], Meta(max_length=limits.INCOMING_TASKS)]
 
 _DEFAULT_BLOCK_DIM = 8
@@ -46,8 +47,8 @@ class Node:
     outputs: Mapping[str, int] = _key(_Counts, {})
     attrs: Mapping[str, Any] = _key(dict[Text, Any], {})  # None: the node lacks it
     shapes: Mapping[str, tuple[tuple[int, ...], ...]] = _key(dict[str, tuple[_Dims, ...]], {})
-    dtypes: Mapping[str, str] = _key(dict[str, str], {})
-    formats: Mapping[str, str] = _key(dict[str, str], {})
+    dtypes: Mapping[str, str | int] = _key(dict[str, str | int], {})
+    formats: Mapping[str, str | int] = _key(dict[str, str | int], {})
     const_inputs: tuple[str, ...] = _key(tuple[str, ...], ())
     empty_outputs: tuple[str, ...] = _key(tuple[str, ...], ())
     workspaces: tuple[int, ...] = _key(_Workspaces, (16 << 20,))
@@ -112,11 +113,11 @@ class Node:
 _KEYS = attrs.fields_dict(Node)
 
 
-def _named(members: type[_Enum], prefix: str, name: str, what: str) -> _Enum:
+def _named(members: type[_Enum], prefix: str, name: str | int, what: str) -> _Enum:
     for member in members:
-        if member.name.upper() == name.upper().removeprefix(prefix):
+        if name == member.value or str(name).upper().removeprefix(prefix) == member.name.upper():
             return member
-    raise InputError(f"{what} is {name!r}; {did_you_mean(name, members.__members__)}")
+    raise InputError(f"{what} is {name!r}; {did_you_mean(str(name), members.__members__)}")
 
 
 def _check_ports(names: Collection[str], ports: Collection[str], what: str) -> None:

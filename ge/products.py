@@ -10,6 +10,11 @@ import attrs
 from gentask.ge.errors import InputError, did_you_mean
 
 
+# The library and entry point of the AI CPU communication server.
+KFC_SERVER = ("libccl_kernel.so", "RunAicpuKfcSrvLaunch")
+KFC_SERVER_BY_ARCH = {"3510": ("libmc2_server.so", "Mc2ServerKernel")}
+
+
 @attrs.frozen(kw_only=True)
 class Product:
     """A family of SoCs. Core counts are those of `example_soc`."""
@@ -27,7 +32,10 @@ class Product:
     has_model_tasks: bool = False  # task parameters, value waits, priorities, overflow tags
     has_ffts: bool = False  # a mixed kernel takes {ffts_addr} first
     has_overflow_slot: bool = False  # a kernel takes {overflow_addr} last
-    kfc_server: tuple[str, str] = ("libccl_kernel.so", "RunAicpuKfcSrvLaunch")
+
+    @property
+    def kfc_server(self) -> tuple[str, str]:
+        return KFC_SERVER_BY_ARCH.get(self.npu_arch, KFC_SERVER)
 
 
 PRODUCTS = (
@@ -101,7 +109,6 @@ PRODUCTS = (
         vector_cores=56,
         notifies=65535,
         has_model_tasks=True,
-        kfc_server=("libmc2_server.so", "Mc2ServerKernel"),
     ),
 )
 # It shares the architecture of Ascend950. No product page names it, so it is not in PRODUCTS.

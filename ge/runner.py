@@ -16,7 +16,7 @@ from gentask.ge.errors import (
 )
 from gentask.ge.node import Node
 from gentask.ge.operator import GenerateTask, Operator
-from gentask.ge.raw.tasks import Task, TaskType
+from gentask.ge.raw.tasks import TaskType
 from gentask.ge.task_json import task_from_json, task_to_json
 from gentask.ge.tasks import KernelLaunchInfo
 
@@ -84,7 +84,7 @@ def run(op: Operator, node: Node | None = None, env: Mapping[str, str] | None = 
         "attached_streams": [info.to_json() for info in context.raw.streams],
         "sync_res": [info.to_json() for info in context.raw.sync_resources],
     }
-    tasks = [_copy(task) for task in incoming]
+    tasks = [task.copy() for task in incoming]
     if failure is None:
         context.assign_streams()
         failure = _generate(generate_task, context, tasks) if generate_task else None
@@ -118,7 +118,7 @@ def _generate(
         if not isinstance(task, KernelLaunchInfo):
             return _broken_contract(callback, f"the task list holds {task!r}, which is no task")
     span = slice(kernels[0], kernels[-1] + 1) if kernels else slice(None)
-    tasks[span] = map(_copy, edited)
+    tasks[span] = [task.copy() for task in edited]
     return None
 
 
@@ -143,7 +143,3 @@ def _definition(callback: object) -> Location | None:
     code = getattr(callback, "__code__", None)
     is_ours = getattr(callback, "__module__", "").startswith("gentask.")
     return None if code is None or is_ours else Location(code.co_filename, code.co_firstlineno)
-
-
-def _copy(task: KernelLaunchInfo) -> KernelLaunchInfo:
-    return KernelLaunchInfo(Task.load_from_data(0, task.serialize()), task.origin)

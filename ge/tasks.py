@@ -136,6 +136,10 @@ class KernelLaunchInfo:
         """The `TaskDef` bytes."""
         return self.raw.serialize()
 
+    def copy(self) -> "KernelLaunchInfo":
+        """A separate task with the same bytes."""
+        return KernelLaunchInfo(Task.load_from_data(0, self.serialize()), self.origin)
+
     def __repr__(self) -> str:
         return f"<{self.kind} task on stream {self.stream_id} {self.args_format or ''}>"
 
