@@ -2,6 +2,7 @@
 
 from gentask.ge.args import ArgDescInfo, ArgsFormatSerializer
 from gentask.ge.args_format import ArgsFormat, FormatError, Slot, SlotKind
+from gentask.ge.attributes import Attr
 from gentask.ge.bit_records import BitRecord, HcclCommParamDesc, bitfields, bits, padding
 from gentask.ge.cases import Case, read_cases
 from gentask.ge.context import Context, ExecuteMode
@@ -15,7 +16,8 @@ from gentask.ge.node_info import (
     StorageShape,
     TensorDesc,
 )
-from gentask.ge.operator import Attr, Input, Operator, Output
+from gentask.ge.operator import Operator
+from gentask.ge.ports import Input, Output, Subgraph, TypeSymbol
 from gentask.ge.products import PRODUCTS, Product
 from gentask.ge.raw.args import ArgDescType, HiddenInputSubType
 from gentask.ge.resources import StreamInfo, SyncResInfo, SyncResType
@@ -59,9 +61,11 @@ __all__ = [
     "SlotKind",
     "StorageShape",
     "StreamInfo",
+    "Subgraph",
     "SyncResInfo",
     "SyncResType",
     "TensorDesc",
+    "TypeSymbol",
     "atoi",
     "bitfields",
     "bits",

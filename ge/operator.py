@@ -1,19 +1,24 @@
 """An operator: its IR, and the callbacks that GE calls for it."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
 
-from gentask.ge.decoding import Int64, Text, expect, known_keys
+from gentask.ge.attributes import ATTR_KINDS, Attr
+from gentask.ge.decoding import Text, expect, known_keys
 from gentask.ge.errors import InputError, Location, calling_line, did_you_mean
+from gentask.ge.ports import Input, Output, Port, Subgraph, TypeSymbol, identifier
 from gentask.ge.products import PRODUCTS, product_named
 
 if TYPE_CHECKING:
     from gentask.ge.context import Context
     from gentask.ge.tasks import KernelLaunchInfo
+
+__all__ = ["ALL_SOCS", "ATTR_KINDS", "Attr", "CalcOpParam", "GenerateTask", "Operator", "Port"]
+
+ALL_SOCS = tuple(product.short_soc_version for product in PRODUCTS)
 
 CalcOpParam = Callable[["Context"], None]
 GenerateTask = Callable[["Context", list["KernelLaunchInfo"]], None]
@@ -22,93 +27,13 @@ _Calc = TypeVar("_Calc", bound=CalcOpParam)
 _Generate = TypeVar("_Generate", bound=GenerateTask)
 
 
-@attrs.frozen
-class AttrKind:
-    """A type of attribute."""
-
-    name: str  # as REG_OP spells it
-    python: Any  # as `Attr` takes it
-    checked: Any  # what a value must be
-    placeholder: Any  # the value on a node that gives none
-
-
-ATTR_KINDS = {
-    kind.name: kind
-    for kind in (
-        AttrKind("Int", int, Int64, 1),
-        AttrKind("Float", float, float, 1.0),
-        AttrKind("Bool", bool, bool, False),
-        AttrKind("String", str, Text, "value"),
-        AttrKind("ListInt", list[int], tuple[Int64, ...], (1,)),
-        AttrKind("ListFloat", list[float], tuple[float, ...], (1.0,)),
-        AttrKind("ListBool", list[bool], tuple[bool, ...], (False,)),
-        AttrKind("ListString", list[str], tuple[Text, ...], ("value",)),
-        AttrKind("ListListInt", list[list[int]], tuple[tuple[Int64, ...], ...], ((1,),)),
-        AttrKind("ListListFloat", list[list[float]], tuple[tuple[float, ...], ...], ((1.0,),)),
-    )
-}
-
-
-def _identifier(name: str) -> str:
-    if not isinstance(name, str) or not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
-        raise InputError(f"{name!r} cannot be a name in GE: use ASCII letters, digits and '_'")
-    return name
-
-
-def _port_kind(kind: str) -> str:
-    kinds = ("required", "optional", "dynamic")
-    if kind not in kinds:
-        raise InputError(f"unknown port kind {kind!r}; {did_you_mean(str(kind), kinds)}")
-    return kind
-
-
-def _attr_kind_name(type: Any) -> str:
-    for kind in ATTR_KINDS.values():
-        if type in (kind.name, kind.python):
-            return kind.name
-    raise InputError(f"unknown attribute type {type!r}; {did_you_mean(str(type), ATTR_KINDS)}")
-
-
-@attrs.frozen
-class Port:
-    """An input or an output. A dynamic one holds any number of tensors."""
-
-    name: str = attrs.field(converter=_identifier)
-    kind: str = attrs.field(default="required", converter=_port_kind)
-
-
-@attrs.frozen
-class Input(Port):
-    """An input of an operator."""
-
-
-@attrs.frozen
-class Output(Port):
-    """An output of an operator."""
-
-
-@attrs.frozen
-class Attr:
-    """An attribute of an operator. It is required unless it has a default."""
-
-    name: str = attrs.field(converter=_identifier)
-    type: str = attrs.field(converter=_attr_kind_name)
-    default: Any = None
-
-    def __attrs_post_init__(self) -> None:
-        if self.default is not None:
-            object.__setattr__(self, "default", self.check(self.default, "the default"))
-
-    def check(self, value: object, what: str) -> Any:
-        """`value`, if this attribute can hold it."""
-        return expect(value, ATTR_KINDS[self.type].checked, f"{what} of attribute {self.name!r}")
-
-
 class Operator:
     """An operator's IR, with decorators that attach its callbacks.
 
     `groups` names the attributes that hold HCCL groups; by default, the string attributes whose
-    names start with `group`. `socs` holds short SoC names; by default, all.
+    names start with `group`. `socs` holds short SoC names; by default, all. `other_socs` holds
+    names that gentask does not know: they reach the `OpDef` as written, and nothing is tested on
+    them. `doc` heads the generated `REG_OP` and `OpDef`.
     """
 
     def __init__(
@@ -118,20 +43,32 @@ class Operator:
         outputs: Iterable[Output] = (),
         attrs: Iterable[Attr] = (),
         *,
+        symbols: Iterable[TypeSymbol] = (),
+        subgraphs: Iterable[Subgraph] = (),
         groups: Iterable[str] | None = None,
         socs: Iterable[str] | None = None,
+        other_socs: Iterable[str] = (),
+        doc: str = "",
     ) -> None:
-        self.type = _identifier(type)
+        self.type = identifier(type)
         self.inputs = _members(inputs, Input, f"{type}'s inputs")
         self.outputs = _members(outputs, Output, f"{type}'s outputs")
         self.attrs = _members(attrs, Attr, f"{type}'s attrs")
-        self.groups = self._checked_groups(groups)
-        names = [p.short_soc_version for p in PRODUCTS] if socs is None else _names(socs, "socs")
-        self.socs = tuple(product_named(name).short_soc_version for name in names)
+        self.symbols = _members(symbols, TypeSymbol, f"{type}'s symbols")
+        self.subgraphs = _members(subgraphs, Subgraph, f"{type}'s subgraphs")
+        self.groups = self.default_groups if groups is None else self._checked_groups(groups)
+        self.socs = ALL_SOCS if socs is None else _checked_socs(socs)
+        self.other_socs = tuple(map(identifier, _names(other_socs, "other_socs")))
+        self.doc: str = expect(doc, Text, "doc")
         self.calc_op_param_callback: CalcOpParam | None = None
         self.generate_task_callback: GenerateTask | None = None
         self.silenced: dict[str, str] = {}
         self.location: Location | None = calling_line()
+        self.prototype_file: str | None = None  # set by `load_prototype`
+
+    @property
+    def default_groups(self) -> tuple[str, ...]:
+        return tuple(name for name in self._string_attrs() if name.startswith("group"))
 
     def calc_op_param(self, callback: _Calc) -> _Calc:
         """Register the callback that runs before streams and memory are assigned."""
@@ -159,10 +96,16 @@ class Operator:
         twin.calc_op_param_callback, twin.generate_task_callback = calc, generate
         return twin
 
+    def replace(self, /, **keys: Any) -> "Operator":
+        """A new operator, without callbacks, that has these arguments changed."""
+        twin = Operator(**({key: getattr(self, key) for key in _KEYS} | {"doc": self.doc} | keys))
+        twin.location = self.location
+        return twin
+
     @classmethod
     def from_json(cls, value: object) -> "Operator":
         """The operator, without callbacks, whose IR a case holds."""
-        keys = dict(known_keys(value, ("type", *_MEMBER_CLASSES, "groups", "socs"), "op"))
+        keys = dict(known_keys(value, _KEYS, "op"))
         for key, member_class in _MEMBER_CLASSES.items():
             members = expect(keys.get(key, []), list[Any], f"op.{key}")
             keys[key] = [_member(member_class, m, f"op.{key}[{i}]") for i, m in enumerate(members)]
@@ -172,23 +115,26 @@ class Operator:
 
     def to_json(self) -> dict[str, Any]:
         """The IR, as a case holds it."""
-        members = {
-            key: [attrs.asdict(m, filter=lambda _, v: v is not None) for m in getattr(self, key)]
-            for key in _MEMBER_CLASSES
-        }
-        return {"type": self.type, **members, "groups": list(self.groups), "socs": list(self.socs)}
+        ir: dict[str, Any] = {"type": self.type}
+        for key in _MEMBER_CLASSES:
+            if (members := getattr(self, key)) or key in ("inputs", "outputs", "attrs"):
+                ir[key] = [attrs.asdict(member, filter=_is_set) for member in members]
+        if self.groups or self.default_groups:
+            ir["groups"] = list(self.groups)
+        ir["socs"] = list(self.socs)
+        return ir | ({"other_socs": list(self.other_socs)} if self.other_socs else {})
 
     def __repr__(self) -> str:
         return f"<Operator {self.type}>"
 
-    def _checked_groups(self, groups: Iterable[str] | None) -> tuple[str, ...]:
-        strings = [attr.name for attr in self.attrs if attr.type == "String"]
-        if groups is None:
-            return tuple(name for name in strings if name.startswith("group"))
-        names = _names(groups, "groups")
+    def _string_attrs(self) -> list[str]:
+        return [attr.name for attr in self.attrs if attr.type in ("String", "AscendString")]
+
+    def _checked_groups(self, groups: Iterable[str]) -> tuple[str, ...]:
+        names, strings = _names(groups, "groups"), set(self._string_attrs())
         for name in names:
             if name not in strings:
-                hint = did_you_mean(name, strings)
+                hint = did_you_mean(name, self._string_attrs())
                 raise InputError(f"group {name!r} is no string attribute of {self.type}; {hint}")
         return names
 
@@ -199,11 +145,20 @@ class Operator:
             raise InputError(f"{self.type} has a {role} callback already")
 
 
-_MEMBER_CLASSES: dict[str, Any] = {"inputs": Input, "outputs": Output, "attrs": Attr}
-_Member = TypeVar("_Member", Input, Output, Attr)
+_MEMBER_CLASSES: dict[str, Any] = {
+    "inputs": Input,
+    "outputs": Output,
+    "attrs": Attr,
+    "symbols": TypeSymbol,
+    "subgraphs": Subgraph,
+}
+_KEYS = ("type", *_MEMBER_CLASSES, "groups", "socs", "other_socs")
+_Member = TypeVar("_Member", Input, Output, Attr, TypeSymbol, Subgraph)
 
 
 def _members(given: Iterable[_Member], cls: type[_Member], what: str) -> tuple[_Member, ...]:
+    if not isinstance(given, Iterable) or isinstance(given, str | set | frozenset):
+        raise InputError(f"{what} must be a list of ge.{cls.__name__} objects, not {given!r}")
     members = tuple(given)
     for member in members:
         if not isinstance(member, cls):
@@ -223,5 +178,20 @@ def _member(cls: Any, value: object, what: str) -> Any:
     return cls(**keys)
 
 
+def _is_set(field: "attrs.Attribute[Any]", value: object) -> bool:
+    return field.name == "kind" or value != field.default
+
+
 def _names(names: Iterable[str], what: str) -> tuple[str, ...]:
-    return tuple(expect(names, list[str], what))
+    listed = expect(names, list[str], what)
+    # A set has no order of its own, and generated files must not change from run to run.
+    return tuple(sorted(listed) if isinstance(names, set | frozenset) else dict.fromkeys(listed))
+
+
+def _checked_socs(socs: Iterable[str]) -> tuple[str, ...]:
+    names = _names(socs, "socs")
+    try:
+        return tuple(dict.fromkeys(product_named(name).short_soc_version for name in names))
+    except InputError as error:
+        hint = "A real SoC that gentask does not know goes in other_socs."
+        raise InputError(error.message, hint=hint) from None

@@ -1,0 +1,79 @@
+"""An operator's attributes, and the kinds that they come in."""
+
+from typing import Annotated, Any
+
+import attrs
+from msgspec import Meta
+
+from gentask.ge.decoding import Int64, Text, expect
+from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.ports import dtype_name, identifier
+from gentask.ge.tensor_types import DataType
+
+_Byte = Annotated[int, Meta(ge=0, le=255)]
+_Empty = tuple[()]  # `Tensor()` and `NamedAttrs()`: a prototype can spell no other value
+
+
+@attrs.frozen
+class AttrKind:
+    """A type of attribute."""
+
+    name: str  # as REG_OP spells it
+    python: Any  # as `Attr` takes it; None if only by name
+    checked: Any  # what a value must be
+    placeholder: Any  # the value on a node that gives none
+
+
+ATTR_KINDS = {
+    kind.name: kind
+    for kind in (
+        AttrKind("Int", int, Int64, 1),
+        AttrKind("Float", float, float, 1.0),
+        AttrKind("Bool", bool, bool, False),
+        AttrKind("String", str, Text, "value"),
+        AttrKind("ListInt", list[int], tuple[Int64, ...], (1,)),
+        AttrKind("ListFloat", list[float], tuple[float, ...], (1.0,)),
+        AttrKind("ListBool", list[bool], tuple[bool, ...], (False,)),
+        AttrKind("ListString", list[str], tuple[Text, ...], ("value",)),
+        AttrKind("ListListInt", list[list[int]], tuple[tuple[Int64, ...], ...], ((1,),)),
+        AttrKind("ListListFloat", list[list[float]], tuple[tuple[float, ...], ...], ((1.0,),)),
+        AttrKind("AscendString", None, Text, "value"),
+        AttrKind("ListAscendString", None, tuple[Text, ...], ("value",)),
+        AttrKind("Type", DataType, Any, "DT_FLOAT"),
+        AttrKind("ListType", list[DataType], tuple[Any, ...], ("DT_FLOAT",)),
+        AttrKind("Bytes", bytes, tuple[_Byte, ...], (1,)),
+        AttrKind("Tensor", None, _Empty, ()),
+        AttrKind("ListTensor", None, tuple[_Empty, ...], ()),
+        AttrKind("NamedAttrs", None, _Empty, ()),
+        AttrKind("ListNamedAttrs", None, tuple[_Empty, ...], ()),
+    )
+}
+
+
+def _kind_name(type: Any) -> str:
+    for kind in ATTR_KINDS.values():
+        if type is not None and type in (kind.name, kind.python):
+            return kind.name
+    raise InputError(f"unknown attribute type {type!r}; {did_you_mean(str(type), ATTR_KINDS)}")
+
+
+@attrs.frozen
+class Attr:
+    """An attribute of an operator. It is required unless it has a default."""
+
+    name: str = attrs.field(converter=identifier)
+    type: str = attrs.field(converter=_kind_name)
+    default: Any = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.default is not None:
+            object.__setattr__(self, "default", self.check(self.default, "the default"))
+
+    def check(self, value: object, what: str) -> Any:
+        """`value`, if this attribute can hold it. A data type comes back as GE's name for it."""
+        if isinstance(value, bytes) and self.type == "Bytes":
+            value = tuple(value)
+        held = expect(value, ATTR_KINDS[self.type].checked, f"{what} of attribute {self.name!r}")
+        if self.type == "Type":
+            return dtype_name(held)
+        return tuple(map(dtype_name, held)) if self.type == "ListType" else held

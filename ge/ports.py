@@ -1,0 +1,190 @@
+"""An operator's inputs, outputs and subgraphs, and the types that they take."""
+
+import enum
+import re
+from collections.abc import Iterable, Mapping
+
+import attrs
+
+from gentask.ge.decoding import expect
+from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.tensor_types import DataType, Format
+
+_SIGNED = "INT8 INT16 INT32 INT64"
+_UNSIGNED = "UINT8 UINT16 UINT32 UINT64"
+_COMPLEX = "COMPLEX32 COMPLEX64 COMPLEX128"
+_QUANTIZED = "QINT8 QINT16 QINT32 QUINT8 QUINT16"
+_REAL = f"FLOAT16 BF16 FLOAT DOUBLE {_SIGNED} {_UNSIGNED}"
+# `TensorType::NumberType()` and its siblings. Source: GE's graph/types.h.
+TYPE_SETS = {
+    name: tuple(f"DT_{member}" for member in members.split())
+    for name, members in {
+        "ALL": f"{_REAL} {_COMPLEX} {_QUANTIZED} BOOL RESOURCE STRING",
+        "BasicType": f"{_REAL} {_COMPLEX} {_QUANTIZED}",
+        "NumberType": f"{_REAL} {_COMPLEX} QINT8 QINT32 QUINT8",
+        "OrdinaryType": f"{_REAL} {_COMPLEX} BOOL",
+        "RealNumberType": _REAL,
+        "QuantifiedType": _QUANTIZED,
+        "ComplexDataType": _COMPLEX,
+        "IntegerDataType": f"{_SIGNED} {_UNSIGNED}",
+        "SignedDataType": _SIGNED,
+        "UnsignedDataType": _UNSIGNED,
+        "FloatingDataType": "FLOAT16 FLOAT DOUBLE",
+        "IndexNumberType": "INT32 INT64",
+        "UnaryDataType": f"FLOAT16 BF16 FLOAT DOUBLE {_COMPLEX}",
+    }.items()
+}
+DTYPES = {f"DT_{name}": member for name, member in DataType.__members__.items()}
+FORMATS = {f"FORMAT_{name}": member for name, member in Format.__members__.items()}
+
+
+@attrs.frozen
+class _Spelling:
+    """Turns an enum member, or its name in any case and with or without prefix, into GE's name."""
+
+    what: str
+    prefix: str
+    members: type[enum.Enum]
+    names: Mapping[str, str]  # by their upper case
+
+    def one(self, given: object) -> str:
+        text = given.name if isinstance(given, self.members) else str(given)
+        name = self.names.get(text.upper()) or self.names.get(self.prefix + text.upper())
+        if name is None:
+            hint = did_you_mean(self.prefix + text.removeprefix(self.prefix), self.names.values())
+            raise InputError(f"unknown {self.what} {given!r}; {hint}")
+        return name
+
+    def each(self, given: object) -> tuple[str, ...]:
+        return tuple(map(self.one, given if isinstance(given, list | tuple) else [given]))
+
+
+_DTYPE = _Spelling("dtype", "DT_", DataType, {name: name for name in DTYPES})
+_DTYPE_OR_SET = attrs.evolve(_DTYPE, names={name.upper(): name for name in (*DTYPES, *TYPE_SETS)})
+_FORMAT = _Spelling("format", "FORMAT_", Format, {name.upper(): name for name in FORMATS})
+
+
+def dtype_name(given: object) -> str:
+    """GE's name for a data type.
+
+    >>> dtype_name("bf16"), dtype_name(DataType.INT8)
+    ('DT_BF16', 'DT_INT8')
+    """
+    return _DTYPE.one(given)
+
+
+def format_name(given: object) -> str:
+    return _FORMAT.one(given)
+
+
+def expand_sets(dtypes: Iterable[str]) -> tuple[str, ...]:
+    """Each data type that these names cover, once."""
+    return tuple(dict.fromkeys(each for name in dtypes for each in TYPE_SETS.get(name, (name,))))
+
+
+def identifier(name: str) -> str:
+    if not isinstance(name, str) or not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
+        raise InputError(f"{name!r} cannot be a name in GE: use ASCII letters, digits and '_'")
+    return name
+
+
+def _identifiers(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(identifier, expect(names, list[str], "promote")))
+
+
+def _by_position(spelling: _Spelling, given: object) -> tuple[str, ...]:
+    names = spelling.each(given)
+    return names[:1] if len(set(names)) == 1 else names
+
+
+def _dtypes(given: object) -> tuple[str, ...]:
+    for name in _DTYPE_OR_SET.each(given):
+        if name in TYPE_SETS:
+            raise InputError(f"{name} is a set, so it has no position: write any_dtype={name!r}")
+    return _by_position(_DTYPE, given)
+
+
+def _formats(given: object) -> tuple[str, ...]:
+    return _by_position(_FORMAT, given)
+
+
+def _any_dtype(given: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_DTYPE_OR_SET.each(given)))
+
+
+def _any_format(given: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_FORMAT.each(given)))
+
+
+def _check_kind(kind: object, *kinds: str, of: str) -> None:
+    if kind not in kinds:
+        raise InputError(f"unknown {of} kind {kind!r}; {did_you_mean(str(kind), kinds)}")
+
+
+@attrs.frozen
+class Port:
+    """An input or an output. A dynamic one holds any number of tensors.
+
+    The nth entries of all ports' `dtypes` and `formats` are one supported combination, as in an
+    `OpDef`; a single entry holds for all. `any_dtype` and `any_format` go with every combination,
+    as in a `REG_OP`. `symbol` names a `TypeSymbol`.
+    """
+
+    name: str = attrs.field(converter=identifier)
+    kind: str = "required"
+    dtypes: tuple[str, ...] = attrs.field(default=(), converter=_dtypes, kw_only=True)
+    any_dtype: tuple[str, ...] = attrs.field(default=(), converter=_any_dtype, kw_only=True)
+    formats: tuple[str, ...] = attrs.field(default=(), converter=_formats, kw_only=True)
+    any_format: tuple[str, ...] = attrs.field(default=(), converter=_any_format, kw_only=True)
+    symbol: str | None = attrs.field(default=None, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        _check_kind(self.kind, "required", "optional", "dynamic", of="port")
+        if self.symbol is not None:
+            identifier(self.symbol)
+        if self.dtypes and self.any_dtype:
+            raise InputError(f"give {self.name!r} either dtypes or any_dtype")
+        if self.formats and self.any_format:
+            raise InputError(f"give {self.name!r} either formats or any_format")
+
+
+class Input(Port):
+    """An input of an operator."""
+
+    __slots__ = ()
+
+
+class Output(Port):
+    """An output of an operator."""
+
+    __slots__ = ()
+
+
+@attrs.frozen
+class TypeSymbol:
+    """`REG_OP`'s `DATATYPE`: one data type that several ports share.
+
+    It is one of `any_dtype` (with `is_list`, one for each tensor of a dynamic port), or the type
+    that the symbols in `promote` are promoted to.
+    """
+
+    name: str = attrs.field(converter=identifier)
+    any_dtype: tuple[str, ...] = attrs.field(default=(), converter=_any_dtype)
+    is_list: bool = attrs.field(default=False, kw_only=True)
+    promote: tuple[str, ...] = attrs.field(default=(), converter=_identifiers, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        expect(self.is_list, bool, "is_list")
+        if bool(self.any_dtype) == bool(self.promote) or (self.promote and self.is_list):
+            raise InputError(f"give the type symbol {self.name!r} either dtypes or promote")
+
+
+@attrs.frozen
+class Subgraph:
+    """A graph that an operator owns, such as a loop's body. A dynamic one is any number of them."""
+
+    name: str = attrs.field(converter=identifier)
+    kind: str = "required"
+
+    def __attrs_post_init__(self) -> None:
+        _check_kind(self.kind, "required", "dynamic", of="subgraph")
