@@ -1,0 +1,1 @@
+"""Running a callback's tasks on the modelled runtime."""

@@ -1,0 +1,84 @@
+"""Putting one rank's tensors on its device, and turning a layout's words into addresses."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gentask.ge import Input, Output
+from gentask.ge.context import Context
+from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.layout import WORD_BYTES, Layout, Word, group_attributes
+from gentask.kernels.dry_run.hccl import HcclContext
+from gentask.kernels.runtime.functions import pack_args
+from gentask.kernels.runtime.memory import Memory
+
+
+class Binding:
+    """`tensors` has an array for each port that is present, or a list for a dynamic one.
+
+    It may also have `tiling`. `contexts` are by the group's value.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        memory: Memory,
+        tensors: Mapping[str, Any],
+        contexts: Mapping[str, HcclContext],
+    ) -> None:
+        self._memory = memory
+        self._addresses: dict[str, int] = {}  # by the name of a word
+        self._given: dict[str, int | list[int]] = {}
+        self._store_tensors(context, tensors)
+        for index, size in enumerate(context.workspace_bytes):
+            self._addresses[f"workspace:{index}"] = memory.malloc(size) if size else 0
+        for index, attribute in enumerate(group_attributes(context)):
+            hccl = contexts[context.raw.values[attribute]]
+            self._addresses[f"hcom:{index}"] = memory.store_object(hccl)
+
+    def pack(self, layout: Layout) -> bytes:
+        """The args block. A copy goes to the device, for the words that point into it."""
+        size = max(len(layout.words), 1) * WORD_BYTES
+        base = self._memory.malloc(size)
+        block = pack_args(self._value(word, base) for word in layout.words)
+        self._memory.span(base, len(block))[:] = block
+        return block
+
+    def tensors(self) -> dict[str, Any]:
+        array = self._memory.array
+        return {
+            name: list(map(array, place)) if isinstance(place, list) else array(place)
+            for name, place in self._given.items()
+        }
+
+    def _value(self, word: Word, base: int) -> int:
+        if word.value is not None:
+            return word.value
+        if word.label.startswith("args+"):
+            return base + int(word.label.removeprefix("args+"))
+        if word.label not in self._addresses:  # an address that only the hardware would use
+            self._addresses[word.label] = self._memory.malloc(WORD_BYTES)
+        return self._addresses[word.label]
+
+    def _store_tensors(self, context: Context, tensors: Mapping[str, Any]) -> None:
+        op, node = context.op, context.node
+        ports: list[tuple[str, Input | Output, int]]
+        ports = [("input", port, node.inputs[port.name]) for port in op.inputs]
+        ports += [("output", port, node.outputs[port.name]) for port in op.outputs]
+        names = [port.name for _, port, count in ports if count] + ["tiling"]
+        for name, value in tensors.items():
+            if name not in names:
+                raise InputError(f"the node has no tensor {name!r}; {did_you_mean(name, names)}")
+            is_dynamic = any(port.name == name and port.kind == "dynamic" for _, port, _ in ports)
+            store = self._memory.store
+            self._given[name] = [store(array) for array in value] if is_dynamic else store(value)
+        if isinstance(tiling := self._given.get("tiling"), int):
+            self._addresses["tiling"] = tiling
+        for role, port, count in ports:
+            place = self._given.get(port.name, [])
+            given = place if isinstance(place, list) else [place]
+            if len(given) != count and port.name not in node.empty_outputs:
+                reason = f"the node has {count} on its {role} {port.name!r}"
+                raise InputError(f"{len(given)} arrays are given, but {reason}")
+            for index, address in enumerate(given):
+                instance = f"[{index}]" if port.kind == "dynamic" else ""
+                self._addresses[f"{role}:{port.name}{instance}"] = address

@@ -1,0 +1,127 @@
+"""Calling a kernel's Python body with what its args block points at."""
+
+import inspect
+import sys
+import types
+from collections.abc import Collection, Coroutine, Generator
+from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
+from typing import Any
+
+from gentask.ge.errors import did_you_mean, raising_line
+from gentask.ge.layout import WORD_BYTES
+from gentask.kernels.runtime.errors import AclError, ErrorCode
+from gentask.kernels.runtime.functions import Body, Kernel
+from gentask.kernels.runtime.memory import Memory
+from gentask.kernels.runtime.scheduler import Launch, Until
+
+
+async def run_body(
+    kernel: Kernel, args: bytes, launch: Launch, absent: Collection[str] = ()
+) -> None:
+    """Run the body. Whatever it raises becomes the error of a kernel that faults.
+
+    The `absent` parameters have no word, and are None.
+    """
+    assert kernel.body
+    memory, checks_overflow = launch.device.memory, bool(launch.attributes.float_overflow_check)
+    try:
+        arguments = _arguments(kernel.body, kernel.parameters, absent, args, memory)
+        with _float_mode(checks_overflow):
+            returned = kernel.body(**arguments)
+        if inspect.iscoroutine(returned):
+            await _resume(returned, checks_overflow)
+        elif inspect.isgenerator(returned):
+            raise AclError("a body that waits is written with `async def`, not `yield`")
+    except AclError as error:
+        raise AclError(error.reason, kernel.exception_code) from error
+    except Exception as error:
+        overflowed = checks_overflow and isinstance(error, FloatingPointError | OverflowError)
+        place = raising_line(error)
+        reason = f"{f'{place}: ' if place else ''}{type(error).__name__}: {error}"
+        code = ErrorCode.RT_AICORE_OVER_FLOW if overflowed else kernel.exception_code
+        raise AclError(reason, code) from error
+    finally:
+        memory.changed.fire()
+
+
+@types.coroutine
+def _resume(body: Coroutine[Any, None, object], checks: bool) -> Generator[Until, None, None]:
+    """Await `body`, with its float mode in force only while it is the one that runs."""
+    try:
+        while True:
+            with _float_mode(checks):
+                until = body.send(None)
+            if not isinstance(until, Until):
+                raise AclError("a body can await only what the device model gives it")
+            yield until
+    except StopIteration:
+        return
+    finally:
+        body.close()
+
+
+def _float_mode(checks_overflow: bool) -> AbstractContextManager[object]:
+    if "numpy" not in sys.modules:  # a body that takes no arrays runs without it
+        return nullcontext()
+    import numpy
+
+    return numpy.errstate(over="raise" if checks_overflow else "ignore")
+
+
+def _arguments(
+    body: Body, names: tuple[str, ...] | None, absent: Collection[str], args: bytes, memory: Memory
+) -> dict[str, object]:
+    wanted, takes_all = _parameters(body)
+    positions = {name: index for index, name in enumerate(wanted if names is None else names)}
+    arguments: dict[str, object] = {name: None for name in absent if takes_all or name in wanted}
+    for name in wanted | positions if takes_all else wanted:
+        parameter = wanted.get(name)
+        has_default = parameter is not None and parameter.default is not parameter.empty
+        if name not in positions:
+            if has_default or name in absent:
+                continue
+            raise AclError(f"the kernel has no parameter {name!r}; {did_you_mean(name, positions)}")
+        data = args[positions[name] * WORD_BYTES :][:WORD_BYTES]
+        place = f"{name} is word {positions[name]}"
+        if len(data) < WORD_BYTES:
+            if has_default and names is None:
+                continue
+            raise AclError(f"{place}, but the args block has {len(args) // WORD_BYTES} words")
+        try:
+            arguments[name] = _argument(int.from_bytes(data, "little"), parameter, memory)
+        except AclError as error:
+            raise AclError(f"{place}, and {error.reason}") from None
+    return arguments
+
+
+@lru_cache(maxsize=256)
+def _parameters(body: Body) -> tuple[dict[str, inspect.Parameter], bool]:
+    """The body's named parameters, and whether it has `**rest`."""
+    found = inspect.signature(body).parameters.values()
+    named = {p.name: p for p in found if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+    return named, any(p.kind is p.VAR_KEYWORD for p in found)
+
+
+def _argument(word: int, parameter: inspect.Parameter | None, memory: Memory) -> object:
+    """The word itself for an `int`, the tensors of a descriptor for a `list`, else a pointee."""
+    annotation = parameter.annotation if parameter else ""
+    spelt = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
+    if spelt == "int":
+        return word
+    if not word:
+        return None
+    return _tensor_list(word, memory) if spelt.startswith("list") else memory.pointee(word)
+
+
+def _tensor_list(block: int, memory: Memory) -> list[object]:
+    """A descriptor: the distance to its addresses, then each tensor's rank and dims."""
+    addresses = block + memory.read_word(block)
+    tensors: list[object] = []
+    cursor = block + WORD_BYTES
+    while cursor < addresses:
+        rank = memory.read_word(cursor) & 0xFFFFFFFF
+        cursor += WORD_BYTES * (1 + max(rank, 1))
+        address = memory.read_word(addresses + WORD_BYTES * len(tensors))
+        tensors.append(memory.pointee(address) if address else None)
+    return tensors

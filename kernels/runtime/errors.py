@@ -1,0 +1,100 @@
+"""ACL's error codes, and the exceptions that carry them."""
+
+import enum
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import attrs
+
+from gentask.ge.errors import Error
+
+if TYPE_CHECKING:
+    from gentask.kernels.runtime.scheduler import Task
+
+_MKLDNN_INVALID_ARGUMENTS = 3
+_MKLDNN_RUNTIME_ERROR = 7
+
+
+class ErrorCode(enum.IntEnum):
+    """The values of `aclError` that the model gives, less the prefix `ACL_ERROR_`."""
+
+    INVALID_PARAM = 100000
+    RT_PARAM_INVALID = 107000
+    RT_STREAM_CONTEXT = 107003
+    RT_MODEL_CONTEXT = 107004
+    RT_INVALID_HANDLE = 107017
+    RT_TASK_TIMEOUT = 107020
+    RT_STREAM_UNJOINED = 107025
+    RT_MODEL_CAPTURED = 107026
+    RT_STREAM_CAPTURED = 107027
+    RT_STREAM_NOT_CAPTURED = 107029
+    RT_STREAM_CAPTURE_UNMATCHED = 107036
+    RT_MODEL_UPDATE_FAILED = 107040
+    RT_FEATURE_NOT_SUPPORT = 207000
+    RT_MEMORY_ALLOCATION = 207001
+    RT_AICORE_OVER_FLOW = 207003
+    RT_NO_NOTIFY_RESOURCE = 207009
+    RT_TS_ERROR = 507001
+    RT_MODEL_EXECUTE = 507011
+    RT_AICORE_EXCEPTION = 507015
+    RT_AICPU_EXCEPTION = 507018
+    RT_KERNEL_DUPLICATE = 507028
+    RT_VECTOR_CORE_EXCEPTION = 507035
+    RT_STREAM_SYNC_TIMEOUT = 507046
+
+
+class AclError(Error):
+    """A call is refused, or a task fails. `task` is the offending task, if there is one."""
+
+    def __init__(
+        self, reason: str, code: ErrorCode = ErrorCode.RT_PARAM_INVALID, task: "Task | None" = None
+    ) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.code = code
+        self.task = task
+        self.while_running = False
+
+    @property
+    def mkldnn_status(self) -> int:
+        """The same error as an MKL-DNN stream would report it."""
+        return _MKLDNN_RUNTIME_ERROR if self.while_running else _MKLDNN_INVALID_ARGUMENTS
+
+    def __str__(self) -> str:
+        culprit = "" if self.task is None else f"{self.task}: "
+        return f"{culprit}{self.reason} (ACL error {self.code.value})"
+
+
+@attrs.frozen
+class Blocked:
+    """A task that holds up its stream."""
+
+    task: "Task"
+    stream: str
+    waits_for: str
+
+    def __str__(self) -> str:
+        return f"{self.task} on {self.stream} waits for {self.waits_for}"
+
+
+class Deadlock(AclError):
+    """No stream can go on. A real device would hang here."""
+
+    def __init__(self, blocked: Sequence[Blocked], task: "Task") -> None:
+        reason = "deadlock" + "".join(f"\n  {entry}" for entry in blocked)
+        super().__init__(reason, ErrorCode.RT_STREAM_SYNC_TIMEOUT, task)
+        self.blocked = tuple(blocked)
+        self.while_running = True
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+def unsigned(value: object, bits: int, what: str) -> int:
+    """`value`, if a C integer of this width holds it."""
+    if value is None:
+        raise AclError(f"{what} is None", ErrorCode.INVALID_PARAM)
+    number = value.__index__() if hasattr(value, "__index__") else None
+    if number is None or not 0 <= number < 1 << bits:
+        raise AclError(f"{what} is {value!r}; expected an unsigned {bits}-bit integer")
+    return int(number)

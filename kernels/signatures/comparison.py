@@ -1,0 +1,111 @@
+"""Laying a kernel's entry beside the words that its task loads."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import NamedTuple
+
+import attrs
+
+from gentask.ge.context import Context
+from gentask.ge.layout import Layout
+from gentask.kernels.signatures.entry import Argument, build_of, entry_arguments, meaning
+from gentask.kernels.signatures.signature import Declaration, Signature
+
+_NOTHING = "nothing"
+
+
+class Row(NamedTuple):
+    """One word, as the kernel and as the task have it."""
+
+    word: int
+    parameter: str
+    expected: str
+    loaded: str
+    mark: str  # empty where the two agree
+
+
+@attrs.frozen
+class SignatureComparison:
+    """`str()` gives the rows as a table."""
+
+    rows: tuple[Row, ...]
+    mismatches: tuple[str, ...]
+
+    def __str__(self) -> str:
+        from tabulate import tabulate
+
+        headers = "word", "parameter", "kernel expects", "task loads", ""
+        return tabulate(self.rows, headers, disable_numparse=True)
+
+
+def compare_signature(
+    signature: Signature, context: Context, layout: Layout
+) -> SignatureComparison:
+    """Compare by position, since a kernel may call its parameters what it likes.
+
+    Give generated nodes to `compiled_node` first: most would not be built for this kernel.
+    """
+    declarations = signature.declarations_for(context.op) or (None,)
+    found = [_compare(signature, declared, context, layout) for declared in declarations]
+    return next((comparison for comparison in found if comparison.mismatches), found[0])
+
+
+def _compare(
+    signature: Signature, declared: Declaration | None, context: Context, layout: Layout
+) -> SignatureComparison:
+    words = layout.arguments
+    build = build_of(signature, context, words)
+    usual_count = len(context.op.inputs) + len(context.op.outputs) + 2
+    arguments = entry_arguments(context, build)
+    if declared and len(declared.parameters) == usual_count + 1:
+        with_shapes = entry_arguments(context, attrs.evolve(build, output_shapes=True))
+        if len(words) == sum(bool(argument.accepts) for argument in with_shapes):
+            arguments, usual_count = with_shapes, usual_count + 1
+
+    taken = [argument for argument in arguments if argument.accepts]
+    rows = []
+    for index, (argument, word) in enumerate(zip_longest(taken, words)):
+        loaded = meaning(word) if word else _NOTHING
+        if argument is None:
+            rows.append(Row(index, "", _NOTHING, loaded, "differs"))
+        else:
+            mark = "" if loaded in argument.accepts else "differs"
+            expected = argument.accepts[0] if mark else loaded
+            rows.append(Row(index, _name(argument, declared), expected, loaded, mark))
+    mismatches = [*_declaration_faults(declared, usual_count, context), *_first_difference(rows)]
+    return SignatureComparison(tuple(rows), tuple(mismatches))
+
+
+def _name(argument: Argument, declared: Declaration | None) -> str:
+    if argument.position is None:
+        return f"{argument.name} (hidden)"
+    if declared is None:
+        return argument.name
+    if argument.position >= len(declared.parameters):
+        return "(not declared)"
+    return declared.parameters[argument.position].name or argument.name
+
+
+def _declaration_faults(
+    declared: Declaration | None, count: int, context: Context
+) -> Iterator[str]:
+    if declared is None:
+        return
+    kernel, op = f"{declared.location}: {declared.name}", context.op
+    if len(declared.parameters) != count:
+        yield (
+            f"{kernel} has {len(declared.parameters)} parameters, but {op.type} needs {count}: "
+            f"{len(op.inputs)} for inputs, {len(op.outputs)} for outputs, workspace and tiling"
+        )
+    for parameter in declared.parameters:
+        if not parameter.is_address:
+            yield f"{kernel} takes `{parameter.text}`, but the entry passes only GM_ADDR"
+
+
+def _first_difference(rows: list[Row]) -> Iterator[str]:
+    """One missing word shifts all the rest, so only the first is spelt out."""
+    if differing := [row for row in rows if row.mark]:
+        row, later = differing[0], len(differing) - 1
+        takes = f"{row.expected} for {row.parameter}" if row.parameter else "no more words"
+        rest = f" ({later} more after it)" if later else ""
+        yield f"at word {row.word} the task loads {row.loaded}, but the kernel takes {takes}{rest}"

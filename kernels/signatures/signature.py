@@ -1,0 +1,53 @@
+"""What a kernel's file says about its entry."""
+
+from pathlib import Path
+
+import attrs
+
+from gentask.ge.errors import InputError, Location
+from gentask.ge.operator import Operator
+
+
+@attrs.frozen
+class Parameter:
+    """One parameter of a `__global__` function."""
+
+    name: str  # empty if it has none
+    text: str
+    is_address: bool
+
+
+@attrs.frozen
+class Declaration:
+    """One `__global__` function."""
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    location: Location
+
+
+@attrs.frozen(kw_only=True)
+class Signature:
+    """A kernel's source or JSON. None: the file does not say, so the node's own task decides."""
+
+    path: str = ""
+    declarations: tuple[Declaration, ...] = ()  # JSON has none
+    syncs_cores: bool | None = None  # mixed, or synchronized in hardware
+    input_placeholders: bool | None = None  # an absent optional keeps its word
+    output_placeholders: bool | None = None
+    folded_lists: bool | None = None  # a dynamic port is one pointer to a descriptor
+
+    def declarations_for(self, op: Operator) -> tuple[Declaration, ...]:
+        """The function named after the operator or the file, once for each `#if` branch."""
+        names = list(dict.fromkeys(found.name for found in self.declarations))
+        if len(names) <= 1:
+            return self.declarations
+        for wanted in (op.type, Path(self.path).stem):
+            if named := tuple(d for d in self.declarations if _plain(d.name) == _plain(wanted)):
+                return named
+        reason = f"none of its kernels is named after {op.type} or the file: {', '.join(names)}"
+        raise InputError(reason, Location(self.path))
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "").lower()
