@@ -1,0 +1,104 @@
+"""Finding the C++ compiler, and running it in parallel without leaving a process behind."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from gentask import ge, templates
+
+STANDIN = templates.FOLDER / "standin"
+COMPILE_SECONDS = 600
+DIAGNOSTIC_LINES = 40
+
+INSTALL_HINT = (
+    "Install one with its sanitizers: `apt install g++`, `dnf install gcc-c++ libasan libubsan`, "
+    "or for clang `apt install clang libclang-rt-dev`. $CXX chooses among several."
+)
+_USUAL_NAMES = ("g++", "clang++", "c++")
+_SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+
+
+class CompileError(ge.InputError):
+    """The compiler or the linker refused. The hint holds its first messages."""
+
+
+class Compiler:
+    """`command`, else $CXX, else the first of the usual names. It may be `ccache g++ -m64`."""
+
+    def __init__(self, command: str | None, scratch: Path) -> None:
+        self._command = _find(command or os.environ.get("CXX", "").strip())
+        self._scratch = scratch
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._lock = threading.Lock()
+        self._is_stopped = False
+        version = self.run(["--version"], f"{shlex.join(self._command)} is no C++ compiler")
+        self.is_clang = b"clang" in version
+        self.identity = self._command, version, [os.environ.get(name) for name in _SEARCH_PATHS]
+
+    def run(self, arguments: Sequence[str | Path], failure: str, cwd: Path | None = None) -> bytes:
+        """What the compiler prints. `failure` is the message if it fails. Any thread may call."""
+        with self._lock:
+            if self._is_stopped:
+                raise CompileError("the build was stopped")
+            child = subprocess.Popen(
+                [*self._command, *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=cwd,
+                env=os.environ | {"TMPDIR": str(self._scratch), "LC_ALL": "C"},
+                start_new_session=True,  # so that its own children can be ended with it
+            )
+            self._running.add(child)
+        with child:
+            try:
+                output, messages = child.communicate(timeout=COMPILE_SECONDS)
+            except subprocess.TimeoutExpired:
+                raise CompileError(f"{failure}: no end after {COMPILE_SECONDS} s") from None
+            finally:
+                with self._lock:
+                    _end(child)
+                    self._running.remove(child)
+        if child.returncode:
+            raise CompileError(failure, hint=_first_lines(messages.decode(errors="replace")))
+        return output
+
+    def stop(self) -> None:
+        """End every run, and refuse new ones."""
+        with self._lock:
+            self._is_stopped = True
+            for child in self._running:
+                _end(child)
+
+
+def _find(command: str) -> list[str]:
+    if not command:
+        if path := next(filter(None, map(shutil.which, _USUAL_NAMES)), None):
+            return [path]
+        raise ge.InputError("there is no C++ compiler: neither g++ nor clang++", hint=INSTALL_HINT)
+    try:
+        name, *arguments = [command] if shutil.which(command) else shlex.split(command)
+    except ValueError as error:
+        raise ge.InputError(f"cannot read the compiler's command {command!r}: {error}") from None
+    if path := shutil.which(name):
+        return [str(Path(path).absolute()), *arguments]
+    raise ge.InputError(f"the C++ compiler {name!r} was not found", hint=INSTALL_HINT)
+
+
+def _end(child: "subprocess.Popen[bytes]") -> None:
+    if child.returncode is None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
+
+
+def _first_lines(text: str) -> str:
+    lines = text.rstrip().splitlines()
+    if (more := len(lines) - DIAGNOSTIC_LINES) > 0:
+        lines[DIAGNOSTIC_LINES:] = [f"({more} more lines)"]
+    return "\n".join(lines)

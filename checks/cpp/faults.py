@@ -1,0 +1,62 @@
+"""Crashes, hangs and sanitizer reports, told in one line."""
+
+import re
+import signal
+from pathlib import Path
+
+from gentask import ge
+from gentask.checks.cpp.compiler import STANDIN
+from gentask.ge.errors import Location
+
+FRAME_FORMAT = "    #%n %S"  # the sanitizers' own also holds addresses and long function names
+
+_FRAME = re.compile(r"^    #\d+ (.+?):(\d+)(?::\d+)?$", re.MULTILINE)
+_NOT_USERS = re.compile(rf"{re.escape(str(STANDIN))}|.*(/c\+\+/|sanitizer|compiler-rt|sysdeps/)")
+_FRAMES_SHOWN = 3
+# The first that matches names the fault: an abort is also how the first two end.
+_CAUSES = (
+    (r"instance of '(.+)'\n +what\(\): +(.*)", r"throws \1: \2"),
+    (r"instance of '(.+)'", r"throws \1"),
+    (r"Assertion [`'](.+)' failed", r"fails the assertion \1"),
+    (r"runtime error: (.+)", r"has undefined behaviour: \1"),
+    (r"LeakSanitizer: detected memory leaks", "leaks memory allocated"),
+    (r"AddressSanitizer: ((?:heap|stack)-use-after-(\w+))", r"has a use after \2 (\1)"),
+    (r"AddressSanitizer: (SEGV|ABRT|FPE|BUS|ILL)", r"crashes with SIG\1"),
+    (r"AddressSanitizer: (.+?)(?: on | \(|:|$)", r"is stopped by AddressSanitizer: \1"),
+)
+
+
+class Fault(ge.GenTaskError):
+    """A C++ callback did not return cleanly. `report` is all that its process printed."""
+
+    def __init__(self, message: str, report: str = "") -> None:
+        super().__init__(message)
+        self.report = report
+
+
+def cause(report: str, exit_status: int) -> str:
+    """What ended the process, as a predicate: "crashes with SIGSEGV"."""
+    for pattern, template in _CAUSES:
+        if found := re.search(pattern, report, re.MULTILINE):
+            return found.expand(template)
+    if exit_status < 0:
+        return f"is ended by a signal: {signal.strsignal(-exit_status)}"
+    last_lines = report.strip().splitlines()[-1:]
+    return ": ".join([f"ends the process with status {exit_status}", *last_lines])
+
+
+def places(report: str) -> str:
+    """The user's lines in the report's first stack, and the one that freed the memory."""
+    used, _, freed = report.partition("freed by thread")
+    text = " at " + ", called from ".join(frames) if (frames := _frames(used)) else ""
+    return text + "".join(f"; freed at {frame}" for frame in _frames(freed)[:1])
+
+
+def _frames(text: str) -> list[str]:
+    stack = text.partition("    #0 ")
+    frames = (
+        str(Location(str(Path(file)), int(line)))
+        for file, line in _FRAME.findall(stack[1] + stack[2].partition("\n\n")[0])
+        if not _NOT_USERS.match(file) and not file.endswith((".c", ".S"))
+    )
+    return list(dict.fromkeys(frames))[:_FRAMES_SHOWN]

@@ -1,0 +1,97 @@
+"""Holding C++, generated or hand-written, to what the Python callbacks do."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import attrs
+
+from gentask import ge
+from gentask.checks.cpp.builder import Options, Progress, build, no_progress
+from gentask.checks.cpp.comparison import Comparison, compare
+from gentask.checks.cpp.program import Program
+from gentask.checks.cpp.services import LogLevel
+from gentask.ge.errors import did_you_mean
+
+
+def installed_toolkit() -> Path | None:
+    """The CANN toolkit that $ASCEND_HOME_PATH names, if it has the headers of GenTask."""
+    home = os.environ.get("ASCEND_HOME_PATH")
+    return (
+        Path(home) if home and Path(home, "include/graph/kernel_launch_info.h").exists() else None
+    )
+
+
+def verify(
+    cases: Sequence[ge.Case],
+    *,
+    cann: str | None = None,
+    cpp: Sequence[Path] = (),
+    options: Options | None = None,
+    log_level: LogLevel = LogLevel.WARNING,
+    progress: Progress = no_progress,
+) -> list[Comparison]:
+    """Compare each case's Python callbacks with their translation, or with the files in `cpp`.
+
+    `cann` is a release of `gentask.codegen.RELEASES`; by default, the newest.
+    """
+    options = options or Options()
+    operators = _operators(cases)
+    if cpp:
+        program = build(files=cpp, options=_for_release(options, cann), progress=progress)
+    else:
+        program = _translated(operators, cann, options, progress)
+    with program:
+        program.log_level = log_level
+        return [compare(program, case) for case in progress(cases, "Comparing", len(cases))]
+
+
+def _operators(cases: Iterable[ge.Case]) -> Iterable[ge.Operator]:
+    """One of each type, as a program can register no more."""
+    found: dict[str, ge.Operator] = {}
+    for op in (case.op for case in cases):
+        if not any(_callbacks(op)):
+            raise ge.InputError(
+                f"{op.type} has no Python callback to compare with C++",
+                op.location,
+                hint="To run C++ on its own, use `gentask run --cpp` or `gentask check --cpp`.",
+            )
+        if _callbacks(found.setdefault(op.type, op)) != _callbacks(op):
+            raise ge.InputError(f"two operators are called {op.type}", op.location)
+    return found.values()
+
+
+def _callbacks(op: ge.Operator) -> tuple[object, object]:
+    return op.calc_op_param_callback, op.generate_task_callback
+
+
+def _for_release(options: Options, cann: str | None) -> Options:
+    """Hide from hand-written code what that release's headers lack."""
+    if cann is None:
+        return options
+    from gentask.codegen import RELEASES
+
+    if cann not in RELEASES:
+        raise ge.InputError(f"unknown CANN release {cann!r}; {did_you_mean(cann, RELEASES)}")
+    major = f"GENTASK_CANN_MAJOR={cann.partition('.')[0]}"
+    return attrs.evolve(options, defines=(*options.defines, major))
+
+
+def _translated(
+    operators: Iterable[ge.Operator], cann: str | None, options: Options, progress: Progress
+) -> Program:
+    from gentask.codegen import RELEASES, translate
+
+    texts: dict[str, str] = {}
+    files: list[Path] = []
+    includes = list(options.includes)
+    for op in operators:
+        translation = translate(op, cann=cann or RELEASES[-1])
+        if translation.source_name in texts:
+            reason = f"{op.type} and another operator would share {translation.source_name}"
+            raise ge.InputError(reason, op.location)
+        texts |= translation.files
+        files += translation.extern_sources
+        includes += translation.include_dirs
+    options = attrs.evolve(options, includes=list(dict.fromkeys(includes)))
+    return build(texts, files, options, progress)

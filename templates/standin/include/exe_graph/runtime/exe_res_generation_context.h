@@ -1,0 +1,58 @@
+// Stand-in for the context of CalcOpParam and GenerateTask. It dies when the callback returns.
+#pragma once
+
+#include <vector>
+
+#include "exe_graph/runtime/extended_kernel_context.h"
+#include "exe_graph/runtime/storage_shape.h"
+#include "graph/ascend_string.h"
+
+namespace gert {
+enum class ExecuteMode { kStaticOffloadExecute, kDynamicExecute, kEnd };
+
+// The default values matter: in C++11 they rule out braced lists, as GE's do.
+struct StreamInfo {
+  ge::AscendString name;
+  ge::AscendString reuse_key;
+  std::vector<int64_t> depend_value_input_indices;
+  bool required = true;
+  bool is_valid = false;
+  int64_t stream_id = -1;
+};
+
+enum class SyncResType { SYNC_RES_EVENT, SYNC_RES_NOTIFY, END };
+
+struct SyncResInfo {
+  SyncResType type;
+  ge::AscendString name;
+  ge::AscendString reuse_key;
+  bool required = true;
+  bool is_valid = false;
+  int32_t sync_res_id = -1;
+};
+
+class ExeResGenerationContext : public ExtendedKernelContext {
+ public:
+  int64_t GetOpId() const;
+  int64_t GetStreamId() const;
+  ExecuteMode GetExecuteMode() const;
+
+  bool IsConstInput(const ge::AscendString &name) const;
+  const StorageShape *GetInputShape(int64_t index) const;
+  const StorageShape *GetOutputShape(int64_t index) const;
+
+  std::vector<StreamInfo> GetAttachedStreamInfos() const;
+  ge::graphStatus SetAttachedStreamInfos(std::vector<StreamInfo> &infos) const;
+  std::vector<SyncResInfo> GetSyncResInfos() const;
+  ge::graphStatus SetSyncResInfos(std::vector<SyncResInfo> &infos) const;
+  std::vector<int64_t> GetWorkspaceBytes() const;
+  void SetWorkspaceBytes(const std::vector<int64_t> &sizes) const;
+
+  bool GetStrAttrVal(const char *attr_name, ge::AscendString &value) const;
+  bool SetStrAttrVal(const char *attr_name, const char *value) const;
+  bool GetIntAttrVal(const char *attr_name, int64_t &value) const;
+  bool SetIntAttrVal(const char *attr_name, int64_t value) const;
+  ge::graphStatus SetListStr(const std::string &attr_name,
+                             const std::vector<std::string> &values) const;
+};
+}  // namespace gert

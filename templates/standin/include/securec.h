@@ -1,0 +1,17 @@
+// Stand-in for the most used functions of the bounds-checking C library.
+#pragma once
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EOK 0
+typedef int errno_t;
+
+extern "C" {
+errno_t memcpy_s(void *target, size_t room, const void *source, size_t count);
+errno_t memset_s(void *target, size_t room, int byte, size_t count);
+errno_t strcpy_s(char *target, size_t room, const char *source);
+}

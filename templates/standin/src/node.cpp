@@ -1,0 +1,267 @@
+// The context and what hangs from it.
+#include "node.h"
+
+namespace gentask_standin {
+namespace {
+void ReadShape(Reader dims, gert::Shape &shape) {
+  while (dims.More()) shape.AppendDim(dims.Int());
+}
+
+size_t Count(Reader items) {
+  size_t count = 0;
+  for (; items.More(); items.Text()) ++count;
+  return count;
+}
+}  // namespace
+
+Node::Node(Reader fields)
+    : name(fields.Text()),
+      type(fields.Text()),
+      id(fields.Int()),
+      stream_id(fields.Int()),
+      execute_mode(static_cast<gert::ExecuteMode>(fields.Int())),
+      attr_num(fields.Word()),
+      attrs_(new char *[attr_num]()) {}
+
+Node::~Node() {
+  for (size_t index = 0; index < attr_num; ++index) delete[] attrs_[index];
+  delete[] attrs_;
+  delete inputs_;
+  delete outputs_;
+}
+
+const Side &Node::Inputs() const { return Fetched(inputs_, "inputs"); }
+const Side &Node::Outputs() const { return Fetched(outputs_, "outputs"); }
+
+const Side &Node::Fetched(Side *&side, const char *request) const {
+  if (side != nullptr) return *side;
+  Reader reply = Ask(Fields(request));
+  Reader ports = reply.List();
+  Reader tensors = reply.List();
+  const size_t count = Count(tensors);
+  side = new Side{std::vector<gert::AnchorInstanceInfo>(Count(ports)),
+                  std::vector<gert::CompileTimeTensorDesc>(count),
+                  std::vector<gert::StorageShape>(count)};
+  for (size_t index = 0; ports.More(); ++index) {
+    Reader port = ports.List();
+    const uint32_t start = static_cast<uint32_t>(port.Int());
+    side->ports[index] = gert::AnchorInstanceInfo(start, static_cast<uint32_t>(port.Int()));
+  }
+  for (size_t index = 0; index < count; ++index) {
+    Reader tensor = tensors.List();
+    side->descs[index].SetDataType(static_cast<ge::DataType>(tensor.Int()));
+    side->descs[index].SetOriginFormat(static_cast<ge::Format>(tensor.Int()));
+    side->descs[index].SetStorageFormat(static_cast<ge::Format>(tensor.Int()));
+    ReadShape(tensor.List(), side->shapes[index].MutableOriginShape());
+    ReadShape(tensor.List(), side->shapes[index].MutableStorageShape());
+  }
+  return *side;
+}
+
+const void *Node::Attr(size_t index) const {
+  if (index >= attr_num) return nullptr;
+  if (attrs_[index] == nullptr) {
+    const std::string bytes = Ask(Fields("attr_bytes").Word(index)).Text();
+    attrs_[index] = new char[bytes.size()];
+    bytes.copy(attrs_[index], bytes.size());
+  }
+  return attrs_[index];
+}
+}  // namespace gentask_standin
+
+namespace gert {
+namespace {
+using gentask_standin::Ask;
+using gentask_standin::Fields;
+using gentask_standin::Reader;
+
+template <typename Face>
+const gentask_standin::Node &Of(const Face *face) {
+  return *static_cast<const gentask_standin::Node *>(face);
+}
+
+template <typename T>
+const T *At(const std::vector<T> &items, size_t index) {
+  return index < items.size() ? &items[index] : nullptr;
+}
+
+ge::graphStatus StatusOf(const Fields &request) {
+  return static_cast<ge::graphStatus>(Ask(request).Int());
+}
+}  // namespace
+
+constexpr size_t Shape::kMaxDimNum;
+constexpr int64_t Shape::kInvalidDimValue;
+
+Shape::Shape(const std::initializer_list<int64_t> &dims) {
+  if (dims.size() > kMaxDimNum) return;
+  for (const int64_t dim : dims) AppendDim(dim);
+}
+
+int64_t Shape::GetShapeSize() const {
+  int64_t size = 1;
+  for (size_t index = 0; index < rank_; ++index) {
+    if (__builtin_mul_overflow(size, dims_[index], &size)) return kInvalidDimValue;
+  }
+  return size;
+}
+
+bool Shape::operator==(const Shape &other) const {
+  return rank_ == other.rank_ && memcmp(dims_, other.dims_, rank_ * sizeof *dims_) == 0;
+}
+
+void Shape::SetDim(size_t index, int64_t dim) {
+  if (index >= kMaxDimNum) return;
+  dims_[index] = dim;
+  if (index > rank_) rank_ = index;  // not index + 1: GE's rank leaves the new dimension out
+}
+
+Shape &Shape::AppendDim(int64_t dim) {
+  if (rank_ < kMaxDimNum) dims_[rank_++] = dim;
+  return *this;
+}
+
+const ContinuousVector *ContinuousVectorVector::Get(size_t index) const {
+  const char *row = reinterpret_cast<const char *>(this) + (&size_)[1 + index];
+  return reinterpret_cast<const ContinuousVector *>(row);
+}
+
+size_t RuntimeAttrs::GetAttrNum() const { return Of(this).attr_num; }
+const void *RuntimeAttrs::BytesAt(size_t index) const { return Of(this).Attr(index); }
+
+const char *ComputeNodeInfo::GetNodeName() const { return Of(this).name.c_str(); }
+const char *ComputeNodeInfo::GetNodeType() const { return Of(this).type.c_str(); }
+size_t ComputeNodeInfo::GetIrInputsNum() const { return Of(this).Inputs().ports.size(); }
+size_t ComputeNodeInfo::GetIrOutputsNum() const { return Of(this).Outputs().ports.size(); }
+size_t ComputeNodeInfo::GetInputsNum() const { return Of(this).Inputs().descs.size(); }
+size_t ComputeNodeInfo::GetOutputsNum() const { return Of(this).Outputs().descs.size(); }
+const RuntimeAttrs *ComputeNodeInfo::GetAttrs() const { return &Of(this); }
+
+const AnchorInstanceInfo *ComputeNodeInfo::GetInputInstanceInfo(size_t ir_index) const {
+  return At(Of(this).Inputs().ports, ir_index);
+}
+
+const AnchorInstanceInfo *ComputeNodeInfo::GetOutputInstanceInfo(size_t ir_index) const {
+  return At(Of(this).Outputs().ports, ir_index);
+}
+
+const CompileTimeTensorDesc *ComputeNodeInfo::GetInputTdInfo(size_t index) const {
+  return At(Of(this).Inputs().descs, index);
+}
+
+const CompileTimeTensorDesc *ComputeNodeInfo::GetOutputTdInfo(size_t index) const {
+  return At(Of(this).Outputs().descs, index);
+}
+
+const ComputeNodeInfo *ExtendedKernelContext::GetComputeNodeInfo() const { return &Of(this); }
+
+const CompileTimeTensorDesc *ExtendedKernelContext::GetDynamicInputDesc(
+    size_t ir_index, size_t relative_index) const {
+  const AnchorInstanceInfo *port = GetIrInputInstanceInfo(ir_index);
+  if (port == nullptr || relative_index >= port->GetInstanceNum()) return nullptr;
+  return GetInputDesc(port->GetInstanceStart() + relative_index);
+}
+
+int64_t ExeResGenerationContext::GetOpId() const { return Of(this).id; }
+int64_t ExeResGenerationContext::GetStreamId() const { return Of(this).stream_id; }
+ExecuteMode ExeResGenerationContext::GetExecuteMode() const { return Of(this).execute_mode; }
+
+bool ExeResGenerationContext::IsConstInput(const ge::AscendString &name) const {
+  return Ask(Fields("is_const_input").Text(name.GetString())).Int() != 0;
+}
+
+const StorageShape *ExeResGenerationContext::GetInputShape(int64_t index) const {
+  return At(Of(this).Inputs().shapes, static_cast<size_t>(index));
+}
+
+const StorageShape *ExeResGenerationContext::GetOutputShape(int64_t index) const {
+  return At(Of(this).Outputs().shapes, static_cast<size_t>(index));
+}
+
+std::vector<StreamInfo> ExeResGenerationContext::GetAttachedStreamInfos() const {
+  Reader rows = Ask(Fields("attached_stream_infos"));
+  std::vector<StreamInfo> infos(gentask_standin::Count(rows));
+  for (StreamInfo &info : infos) {
+    Reader row = rows.List();
+    info.name = row.Text().c_str();
+    info.reuse_key = row.Text().c_str();
+    info.depend_value_input_indices = row.Ints();
+    info.required = row.Int() != 0;
+    info.is_valid = row.Int() != 0;
+    info.stream_id = row.Int();
+  }
+  return infos;
+}
+
+ge::graphStatus ExeResGenerationContext::SetAttachedStreamInfos(
+    std::vector<StreamInfo> &infos) const {
+  Fields request("set_attached_stream_infos");
+  for (const StreamInfo &info : infos) {
+    Fields row(info.name.GetString());
+    row.Text(info.reuse_key.GetString()).Ints(info.depend_value_input_indices).Int(info.required);
+    request.List(row);
+  }
+  return StatusOf(request);
+}
+
+std::vector<SyncResInfo> ExeResGenerationContext::GetSyncResInfos() const {
+  Reader rows = Ask(Fields("sync_res_infos"));
+  std::vector<SyncResInfo> infos(gentask_standin::Count(rows));
+  for (SyncResInfo &info : infos) {
+    Reader row = rows.List();
+    info.type = static_cast<SyncResType>(row.Int());
+    info.name = row.Text().c_str();
+    info.reuse_key = row.Text().c_str();
+    info.required = row.Int() != 0;
+    info.is_valid = row.Int() != 0;
+    info.sync_res_id = static_cast<int32_t>(row.Int());
+  }
+  return infos;
+}
+
+ge::graphStatus ExeResGenerationContext::SetSyncResInfos(std::vector<SyncResInfo> &infos) const {
+  Fields request("set_sync_res_infos");
+  for (const SyncResInfo &info : infos) {
+    Fields row;
+    row.Int(static_cast<int>(info.type)).Text(info.name.GetString());
+    request.List(row.Text(info.reuse_key.GetString()).Int(info.required));
+  }
+  return StatusOf(request);
+}
+
+std::vector<int64_t> ExeResGenerationContext::GetWorkspaceBytes() const {
+  return Ask(Fields("workspace_bytes")).Ints();
+}
+
+void ExeResGenerationContext::SetWorkspaceBytes(const std::vector<int64_t> &sizes) const {
+  gentask_standin::Tell(Fields("set_workspace_bytes").Ints(sizes));
+}
+
+bool ExeResGenerationContext::GetStrAttrVal(const char *attr_name, ge::AscendString &value) const {
+  Reader found = Ask(Fields("get_str_attr_val").Text(attr_name));
+  const bool is_present = found.More();
+  value = is_present ? found.Text().c_str() : "";
+  return is_present;
+}
+
+bool ExeResGenerationContext::GetIntAttrVal(const char *attr_name, int64_t &value) const {
+  Reader found = Ask(Fields("get_int_attr_val").Text(attr_name));
+  if (!found.More()) return false;
+  value = found.Int();
+  return true;
+}
+
+bool ExeResGenerationContext::SetStrAttrVal(const char *attr_name, const char *value) const {
+  return StatusOf(Fields("set_str_attr_val").Text(attr_name).Text(value)) == ge::GRAPH_SUCCESS;
+}
+
+bool ExeResGenerationContext::SetIntAttrVal(const char *attr_name, int64_t value) const {
+  return StatusOf(Fields("set_int_attr_val").Text(attr_name).Int(value)) == ge::GRAPH_SUCCESS;
+}
+
+ge::graphStatus ExeResGenerationContext::SetListStr(const std::string &attr_name,
+                                                    const std::vector<std::string> &values) const {
+  gentask_standin::Tell(Fields("set_list_str").Text(attr_name).Texts(values));
+  return ge::GRAPH_SUCCESS;
+}
+}  // namespace gert
