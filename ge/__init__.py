@@ -7,6 +7,7 @@ from gentask.ge.bit_records import BitRecord, HcclCommParamDesc, bitfields, bits
 from gentask.ge.cases import Case, read_cases
 from gentask.ge.context import Context, ExecuteMode
 from gentask.ge.errors import Error, GenTaskError, InputError
+from gentask.ge.extern import extern
 from gentask.ge.node import Node
 from gentask.ge.node_info import (
     AnchorInstanceInfo,
@@ -19,6 +20,7 @@ from gentask.ge.node_info import (
 from gentask.ge.operator import Operator
 from gentask.ge.ports import Input, Output, Subgraph, TypeSymbol
 from gentask.ge.products import PRODUCTS, Product
+from gentask.ge.prototypes import load_prototype, read_prototypes
 from gentask.ge.raw.args import ArgDescType, HiddenInputSubType
 from gentask.ge.resources import StreamInfo, SyncResInfo, SyncResType
 from gentask.ge.runner import Result, run
@@ -69,8 +71,11 @@ __all__ = [
     "atoi",
     "bitfields",
     "bits",
+    "extern",
     "load_operators",
+    "load_prototype",
     "padding",
     "read_cases",
+    "read_prototypes",
     "run",
 ]

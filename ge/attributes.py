@@ -48,6 +48,8 @@ ATTR_KINDS = {
         AttrKind("ListNamedAttrs", None, tuple[_Empty, ...], ()),
     )
 }
+# The kinds that an OpDef has methods for.
+OP_DEF_KINDS = ("Int", "Float", "Bool", "String", "ListInt", "ListFloat", "ListBool", "ListListInt")
 
 
 def _kind_name(type: Any) -> str:

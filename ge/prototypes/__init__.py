@@ -1,0 +1,52 @@
+"""Operators from the prototypes that users have: REG_OP, OpDef and msopgen JSON.
+
+The readers are imported on first use, as this package is on every command's start-up path.
+"""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+from gentask.ge.errors import InputError, Location, calling_line, did_you_mean
+from gentask.ge.operator import Operator
+
+__all__ = ["load_prototype", "read_prototypes"]
+
+
+def read_prototypes(path: Path | str) -> list[Operator]:
+    """The operators that a file declares, without callbacks; none, if it is other C++."""
+    from gentask.ge.prototypes.reading import read_files
+
+    return [prototype.operator.replace() for prototype in read_files([path]).prototypes]
+
+
+def load_prototype(
+    path: Path | str,
+    name: str,
+    *,
+    groups: Iterable[str] | None = None,
+    socs: Iterable[str] | None = None,
+) -> Operator:
+    """The operator `name` of a prototype file, ready for its callbacks.
+
+    A relative path starts at the folder of the calling file. `groups` and `socs` replace the
+    prototype's; a `REG_OP` has neither.
+    """
+    from gentask.ge.prototypes.reading import read_files
+
+    caller = calling_line()
+    path = Path(caller.file).parent / path if caller else Path(path)
+    found = {prototype.operator.type: prototype for prototype in read_files([path]).prototypes}
+    if name not in found:
+        hint = did_you_mean(str(name), found)
+        raise InputError(f"{Location(str(path))} declares no operator {name!r}; {hint}")
+    for message in (*found[name].warnings, *found[name].disagreements):
+        warnings.warn(message, stacklevel=2)
+    op = found[name].operator
+    op = op.replace(
+        groups=op.groups if groups is None else groups,
+        socs=op.socs if socs is None else socs,
+        other_socs=op.other_socs if socs is None else (),
+    )
+    op.location, op.prototype_file = caller, str(path.absolute())
+    return op

@@ -1,0 +1,271 @@
+"""The values of constant C++ expressions, from tree-sitter's syntax tree."""
+
+import codecs
+import math
+import operator
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from gentask.ge.ports import DTYPES, FORMATS
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+LIST_ITEMS = 4_096  # in a list that is made by repeating a value
+
+Scope = Mapping[str, Any]
+UNKNOWN = object()  # in a scope, the value of a name that cannot be worked out
+
+_FLOAT_MAX = 3.4028234663852886e38
+_CONSTANTS: dict[str, Any] = {
+    **DTYPES,
+    **FORMATS,
+    "DT_MAX": max(DTYPES.values()) + 1,
+    "UNKNOWN_DIM": -1,
+    "UNKNOWN_DIM_NUM": -2,
+    "UNKNOWN_SHAPE": [-1],
+    "UNKNOWN_RANK": [-2],
+    **{f"INT{bits}_MAX": 2 ** (bits - 1) - 1 for bits in (8, 16, 32, 64)},
+    **{f"INT{bits}_MIN": -(2 ** (bits - 1)) for bits in (8, 16, 32, 64)},
+    **{f"UINT{bits}_MAX": 2**bits - 1 for bits in (8, 16, 32)},
+    "INT_MAX": 2**31 - 1,
+    "INT_MIN": -(2**31),
+    "FLT_MAX": _FLOAT_MAX,
+    "FLT_MIN": 2.0**-126,
+    "FLT_EPSILON": 2.0**-23,
+    "INFINITY": math.inf,
+    "NAN": math.nan,
+}
+_NUMERIC_LIMITS = {
+    "float": {"max": _FLOAT_MAX, "lowest": -_FLOAT_MAX, "min": 2.0**-126, "epsilon": 2.0**-23}
+    | {"infinity": math.inf, "quiet_NaN": math.nan},
+    **{
+        name: {"max": 2**bits - 1, "min": -(2**bits), "lowest": -(2**bits)}
+        for name, bits in (("int", 31), ("int32_t", 31), ("int64_t", 63))
+    },
+}
+_UNARY: dict[str, Callable[[Any], Any]] = {
+    "-": operator.neg,
+    "+": operator.pos,
+    "~": operator.invert,
+    "!": operator.not_,
+}
+_BINARY: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: a / b if float in (type(a), type(b)) else _truncated(a, b),
+    "%": lambda a, b: a - b * _truncated(a, b),
+    "<<": lambda a, b: a << range(64).index(b),
+    ">>": operator.rshift,
+    "|": operator.or_,
+    "&": operator.and_,
+    "^": operator.xor,
+    "&&": lambda a, b: bool(a and b),
+    "||": lambda a, b: bool(a or b),
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_INTEGER = re.compile(r"([-+]?)(0x[0-9a-f]+|0b[01]+|\d+)([ulz]*)")
+_INTEGER_TYPE = re.compile(r"\b(u?int\d*(_t)?|size_t|long|short|unsigned)\b")
+_ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|x([0-9a-fA-F]+)|(u\w{4}|U\w{8})|(.))", re.DOTALL)
+
+
+class UnknownValue(Exception):
+    """Only a compiler, or running the code, could tell."""
+
+
+def parse(text: str) -> "Node":
+    return _parser().parse(text.encode()).root_node
+
+
+def text_of(node: "Node | None") -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def field(node: "Node", name: str) -> "Node":
+    if (child := node.child_by_field_name(name)) is None:
+        raise UnknownValue
+    return child
+
+
+def evaluate_text(text: str, scope: Scope | None = None) -> Any:
+    root = parse(f"auto value = {text};")
+    if root.has_error or root.named_child_count != 1:
+        raise UnknownValue
+    return evaluate(field(field(root.named_children[0], "declarator"), "value"), scope or {})
+
+
+def evaluate(node: "Node", scope: Scope) -> Any:
+    """A number, bool, str, `DataType`, `Format`, or a list of them for anything in braces."""
+    try:
+        return _evaluate(node, scope)
+    except (ArithmeticError, LookupError, TypeError, ValueError):
+        raise UnknownValue from None
+
+
+def construct(type_name: str, arguments: "Node", scope: Scope) -> Any:
+    """The value of `Type(arguments)` or `Type{arguments}`."""
+    values = [evaluate(argument, scope) for argument in arguments.named_children]
+    is_container = re.search(r"\b(vector|array|initializer_list|OpList\w+)\b", type_name)
+    if is_container and arguments.type == "initializer_list":
+        return values
+    match values:
+        case [] if is_container or re.search(r"\b(Tensor|NamedAttrs|\w*[sS]tring)$", type_name):
+            return []
+        case [int(count), item] if is_container and 0 <= count <= LIST_ITEMS:
+            return [item] * count if not isinstance(item, list) or count < 2 else _unknown()
+        case [value] if isinstance(value, list) or not is_container:
+            return converted(type_name, value)
+    raise UnknownValue
+
+
+def converted(type_name: str, value: Any) -> Any:
+    """`value` in a variable of this type."""
+    if not isinstance(value, int | float):
+        return value
+    if re.search(r"\b(float(32_t)?|double)\b", type_name):
+        return float(value)
+    if re.search(r"\bbool\b", type_name):
+        return bool(value)
+    if integer := _INTEGER_TYPE.search(type_name):
+        if not math.isfinite(value) or (value < 0 and integer[0].startswith(("u", "size"))):
+            raise UnknownValue
+        return int(value)
+    return value if re.search(r"\b(auto|DataType|Format)\b", type_name) else _unknown()
+
+
+def attribute_value(kind: str, value: Any) -> Any:
+    """What an attribute of this kind holds when it is initialized with `value`."""
+    if kind in ("Tensor", "NamedAttrs"):
+        return value
+    if kind.startswith("List") or kind == "Bytes":
+        item = "Int" if kind == "Bytes" else kind.removeprefix("List")
+        return (
+            [attribute_value(item, each) for each in value] if type(value) is list else _unknown()
+        )
+    if isinstance(value, list) and len(value) < 2:  # `{}` and `{1}` initialize a scalar too
+        value = value[0] if value else "" if kind.endswith("String") else 0
+    if isinstance(value, list) or isinstance(value, str) != kind.endswith("String"):
+        raise UnknownValue
+    if kind == "Type":
+        return {member: name for name, member in DTYPES.items()}.get(value) or _unknown()
+    return converted(kind.lower(), value)
+
+
+def _evaluate(node: "Node", scope: Scope) -> Any:
+    parts = node.named_children
+    match node.type:
+        case "number_literal":
+            return _number(text_of(node))
+        case "true" | "false":
+            return node.type == "true"
+        case "string_literal" | "raw_string_literal" | "concatenated_string":
+            return _string(node).decode()
+        case "identifier" | "qualified_identifier":
+            name = text_of(node).rpartition(":")[2].strip()
+            value = scope[name] if name in scope else _CONSTANTS[name]
+            return _unknown() if value is UNKNOWN else value
+        case "initializer_list":
+            return _limited([_evaluate(part, scope) for part in parts])
+        case "parenthesized_expression":
+            return _evaluate(parts[0], scope)
+        case "unary_expression":
+            return _UNARY[text_of(field(node, "operator"))](_operand(parts[0], scope))
+        case "binary_expression":
+            apply = _BINARY[text_of(field(node, "operator"))]
+            return _bounded(apply(_operand(parts[0], scope), _operand(parts[1], scope)))
+        case "conditional_expression":
+            return _evaluate(parts[1 if _operand(parts[0], scope) else 2], scope)
+        case "cast_expression":
+            return converted(text_of(parts[0]), _evaluate(parts[1], scope))
+        case "compound_literal_expression":
+            return construct(text_of(parts[0]), parts[1], scope)
+        case "call_expression":
+            return _call(parts[0], parts[1], scope)
+    raise UnknownValue
+
+
+def _call(function: "Node", arguments: "Node", scope: Scope) -> Any:
+    name = text_of(function)
+    if function.type == "field_expression":
+        owner = _evaluate(field(function, "argument"), scope)
+        method = text_of(field(function, "field"))
+        return {"size": len, "c_str": str.__str__}[method](owner)  # type: ignore[operator]
+    if limit := re.search(r"numeric_limits<(\w+)>::(\w+)$", "".join(name.split())):
+        return _NUMERIC_LIMITS[limit[1]][limit[2]]  # type: ignore[index]
+    is_type = r"static_cast\s*<.*|[\w:\s]*(vector|array)\s*<.*|(\w*::)?(u?int\d*(_t)?|float|double"
+    is_type += r"|bool|string|AscendString|Tensor|NamedAttrs|DataType)"
+    return construct(name, arguments, scope) if re.fullmatch(is_type, name) else _unknown()
+
+
+def _operand(node: "Node", scope: Scope) -> int | float:
+    value = _evaluate(node, scope)
+    return value if isinstance(value, int | float) else _unknown()  # type: ignore[no-any-return]
+
+
+def _number(literal: str) -> int | float:
+    text = literal.replace("'", "").lower()
+    if integer := _INTEGER.fullmatch(text):
+        sign, digits, suffix = integer.groups()
+        is_octal = digits.isdigit() and digits.startswith("0")
+        if sign == "-" and "u" in suffix:
+            raise UnknownValue
+        return _bounded(int(sign + digits, 8 if is_octal else 0))
+    text = text.removesuffix("f").removesuffix("l")
+    return float.fromhex(text) if "x" in text else float(text)
+
+
+def _string(node: "Node") -> bytes:
+    if node.type == "concatenated_string":
+        return b"".join(map(_string, node.named_children))
+    literal = node.text or b""
+    if node.type == "raw_string_literal":
+        return literal[literal.index(b"(") + 1 : literal.rindex(b")")]
+    return _ESCAPE.sub(_unescaped, literal[literal.index(b'"') + 1 : -1])
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    octal, hexadecimal, code_point, letter = escape.groups()
+    if octal or hexadecimal:
+        return bytes([int(octal, 8) if octal else int(hexadecimal, 16)])
+    if code_point or letter in b"abfnrtv":
+        return codecs.decode(escape[0], "unicode_escape").encode()
+    return bytes(letter)
+
+
+def _truncated(dividend: int, divisor: int) -> int:
+    quotient = abs(dividend) // abs(divisor)
+    return quotient if (dividend < 0) == (divisor < 0) else -quotient
+
+
+def _bounded(number: int | float) -> int | float:
+    if isinstance(number, int) and abs(number) >= 2**64:
+        raise UnknownValue
+    return number
+
+
+def _limited(items: list[Any]) -> list[Any]:
+    """No attribute nests deeper, and lists of named lists could double with every line."""
+    rows = (row for row in items if isinstance(row, list))
+    if any(isinstance(item, list) for row in rows for item in row):
+        raise UnknownValue
+    return items
+
+
+def _unknown() -> Any:
+    raise UnknownValue
+
+
+@cache
+def _parser() -> "Parser":
+    import tree_sitter
+    import tree_sitter_cpp
+
+    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))

@@ -1,0 +1,178 @@
+"""Reading `OpDef` classes."""
+
+import enum
+import re
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from gentask.ge.attributes import OP_DEF_KINDS, Attr
+from gentask.ge.errors import InputError, Location
+from gentask.ge.ports import Input, Output, Port
+from gentask.ge.products import product_named
+from gentask.ge.prototypes.constants import declare, declared_name, file_scope, top_level
+from gentask.ge.prototypes.constructor import Call, Constructor, Part
+from gentask.ge.prototypes.expressions import UnknownValue, parse, text_of
+from gentask.ge.prototypes.prototype import Draft, Form, Prototype
+from gentask.ge.tensor_types import DataType, Format
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_Option = enum.Enum("_Option", "REQUIRED OPTIONAL DYNAMIC VIRTUAL ALL DTYPE FORMAT SHAPE")
+_LISTS = {
+    "DataType": ("dtypes", DataType),
+    "DataTypeList": ("any_dtype", DataType),
+    "Format": ("formats", Format),
+    "FormatList": ("any_format", Format),
+}
+_FOLLOWED = {
+    _Option.ALL: ("dtypes", "any_dtype", "formats", "any_format"),
+    _Option.DTYPE: ("dtypes", "any_dtype"),
+    _Option.FORMAT: ("formats", "any_format"),
+}
+
+
+def read(path: str, tokens: list[str]) -> Iterator[Prototype]:
+    text = "".join(tokens)
+    root = parse(text)
+    nodes = list(top_level(root))
+    scope = file_scope(root) | dict(_Option.__members__)
+    functions = _functions(nodes)
+    aliases = {name: alias for alias, name in re.findall(r"\busing\s+(\w+)\s*=\s*(\w+)\s*;", text)}
+    types = set()
+    for node in nodes:
+        bases = [child for child in node.named_children if child.type == "base_class_clause"]
+        if bases and re.search(r"\bOpDef\b", text_of(bases[0])):
+            name = text_of(node.child_by_field_name("name"))
+            at = Location(path, node.start_point[0] + 1)
+            draft = Draft(aliases.get(name, name), Form.OP_DEF, at)
+            types |= {name, draft.type}
+            yield _prototype(draft, _parts(draft, name, node, functions, scope))
+    for added in re.finditer(r"\bOP_ADD\s*\(\s*(\w+)", text):
+        if added[1] not in types:
+            place = Location(path, text.count("\n", 0, added.start()) + 1)
+            raise InputError(f"cannot find or parse `class {added[1]} : public OpDef`", place)
+
+
+def _functions(nodes: list["Node"]) -> dict[str, "Node"]:
+    """By name, without class or namespace."""
+    return {
+        declared_name(node.child_by_field_name("declarator") or node).rpartition(":")[2]: node
+        for node in nodes
+        if node.type == "function_definition" and node.child_by_field_name("body")
+    }
+
+
+def _parts(
+    draft: Draft, name: str, node: "Node", functions: dict[str, "Node"], scope: dict[str, Any]
+) -> Mapping[tuple[str, str], Part]:
+    members = list(top_level(node.named_children[-1]))
+    constructor = Constructor(draft, ChainMap(_functions(members), functions), ChainMap({}, scope))
+    with draft.reading(draft.location):
+        for member in members:
+            declare(member, constructor.globals)
+        if name not in constructor.functions:
+            raise InputError("its constructor is not in this file, or cannot be parsed")
+        constructor.follow(constructor.functions[name])
+    return constructor.parts
+
+
+def _prototype(draft: Draft, parts: Mapping[tuple[str, str], Part]) -> Prototype:
+    for (method, name), part in parts.items():
+        with draft.reading(part.location):
+            if method == "Attr":
+                draft.add("attrs", _attr(draft, name, part), part.location)
+            elif method in ("Input", "Output"):
+                port = _port(draft, Input if method == "Input" else Output, name, part)
+                draft.add(f"{method.lower()}s", port, part.location)
+    socs = _names(draft, parts.get(("AICore", "")), "AddConfig")
+    groups = _names(draft, parts.get(("MC2", "")), "HcclGroup")
+    known = [soc for soc in socs if _is_known_soc(soc)]
+    return draft.finish(
+        groups=_declared_groups(draft, groups),
+        socs=known if socs else None,
+        other_socs=[soc for soc in socs if soc not in known],
+    )
+
+
+def _port(draft: Draft, cls: type[Port], name: str, part: Part) -> Port:
+    keys: dict[str, Any] = {}
+    for call in part.calls:
+        if call.method == "ParamType":
+            option = _option(call)
+            if option == _Option.VIRTUAL:
+                draft.warn(f"the virtual port {name!r} became optional", call.location)
+                option = _Option.OPTIONAL
+            keys["kind"] = option.name.lower()
+        elif call.method in _LISTS:
+            key, member = _LISTS[call.method]
+            match call.arguments:
+                case [[list(items)]] | [list(items)] if all(type(i) is member for i in items):
+                    keys[key] = items
+                case _:
+                    reason = f"cannot work out the {call.method} of {name!r}, so it is left out"
+                    draft.warn(reason, call.location)
+        elif call.method == "Follow":
+            leader, scope = [*call.arguments, _Option.ALL, _Option.ALL][:2]
+            followed = _FOLLOWED.get(scope, ()) if isinstance(scope, _Option) else ()
+            for port in draft.members.get("inputs", ()):
+                if port.name == leader:
+                    keys |= {key: getattr(port, key) for key in followed}
+    return cls(name, **keys)
+
+
+def _attr(draft: Draft, name: str, part: Part) -> Attr:
+    typed = [call for call in part.calls if call.method in OP_DEF_KINDS]
+    if not typed:
+        draft.warn(f"attribute {name!r} has no type, so GE makes it a Bool", part.location)
+        typed = [Call("Bool", (), part.location)]
+    attr = Attr(name, typed[-1].method)
+    options = [_option(call) for call in part.calls if call.method == "AttrType"]
+    if _Option.OPTIONAL not in options:
+        return attr
+
+    def default() -> object:
+        value = typed[-1].arguments[0] if typed[-1].arguments else []  # as `{}`: zero or empty
+        if not isinstance(value, int | float | str | list):
+            raise UnknownValue
+        return value
+
+    return draft.with_default(attr, default, typed[-1].location)
+
+
+def _option(call: Call) -> _Option:
+    match call.arguments:
+        case [_Option() as option]:
+            return option
+    raise InputError(f"{call.method} takes REQUIRED, OPTIONAL or DYNAMIC", call.location)
+
+
+def _names(draft: Draft, part: Part | None, method: str) -> list[str]:
+    """The strings that are passed first to each call of `method`."""
+    names: list[str] = []
+    for call in part.calls if part else ():
+        if call.method == method:
+            first = call.arguments[0] if call.arguments else None
+            for name in first if isinstance(first, list) else [first]:
+                if isinstance(name, str):
+                    names.append(name)
+                else:
+                    draft.warn(f"cannot work out what {method} is given", call.location)
+    return names
+
+
+def _declared_groups(draft: Draft, groups: list[str]) -> list[str]:
+    strings = {attr.name for attr in draft.members.get("attrs", ()) if attr.type == "String"}
+    for name in groups:
+        if name not in strings:
+            draft.warn(f"left out the group {name!r}: it is no string attribute", draft.location)
+    return [name for name in groups if name in strings]
+
+
+def _is_known_soc(name: str) -> bool:
+    try:
+        product_named(name)
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,99 @@
+"""One declaration of an operator, with the places that it was read from."""
+
+import enum
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import attrs
+
+from gentask.ge.attributes import Attr
+from gentask.ge.errors import InputError, Location
+from gentask.ge.operator import Operator
+from gentask.ge.ports import dtype_name
+from gentask.ge.prototypes.expressions import UnknownValue, attribute_value
+
+# What people write for a dtype, though GE has no such name. Keys are without `DT_`.
+_MEANT = {"HALF": "FLOAT16", "FP16": "FLOAT16", "BFLOAT16": "BF16", "FLOAT64": "DOUBLE"}
+_MEANT |= {"FP32": "FLOAT", "FLOAT32": "FLOAT"}
+_MEANT |= {"FP8_E5M2": "FLOAT8_E5M2", "FP8_E4M3FN": "FLOAT8_E4M3FN"}
+
+
+def meant_dtype(name: object) -> str:
+    """GE's name for a dtype, also from such spellings as `fp32` and `DT_BFLOAT16`."""
+    return dtype_name(_MEANT.get(str(name).upper().removeprefix("DT_"), name))
+
+
+class Form(enum.Enum):
+    """How a prototype is written. Where two disagree, the earlier form is believed."""
+
+    REG_OP = "REG_OP"
+    OP_DEF = "OpDef"
+    MSOPGEN = "msopgen JSON"
+
+
+@attrs.frozen
+class Prototype:
+    """An operator as a file declares it. `places` is keyed like `("inputs", "x")`."""
+
+    operator: Operator
+    form: Form
+    location: Location
+    places: Mapping[tuple[str, str], Location]
+    warnings: tuple[str, ...]
+    disagreements: tuple[str, ...] = ()
+
+
+@attrs.define
+class Draft:
+    """A prototype while it is being read."""
+
+    type: str
+    form: Form
+    location: Location
+    members: dict[str, list[Any]] = attrs.Factory(dict)
+    places: dict[tuple[str, str], Location] = attrs.Factory(dict)
+    warnings: list[str] = attrs.Factory(list)
+
+    def add(self, key: str, member: Any, location: Location) -> None:
+        """Append to the `Operator` argument `key`."""
+        if (key, member.name) in self.places:
+            raise InputError(f"{member.name!r} is among its {key} twice", location)
+        self.places[key, member.name] = location
+        self.members.setdefault(key, []).append(member)
+
+    def warn(self, message: str, location: Location) -> None:
+        self.warnings.append(f"{location}: {self.type}: {message}")
+
+    def known(self, spell: Callable[[object], str], name: object, at: Location) -> str | None:
+        """GE's name for a dtype or format; else None, with a warning."""
+        try:
+            return spell(name)
+        except InputError as error:
+            self.warn(f"left out {error.message.partition('; expected')[0]}", at)
+            return None
+
+    def with_default(self, attr: Attr, evaluate: Callable[[], object], at: Location) -> Attr:
+        """`attr` with a default from C++; as it is, with a warning, if that has no clear value."""
+        try:
+            return Attr(attr.name, attr.type, attribute_value(attr.type, evaluate()))
+        except (UnknownValue, InputError):
+            reason = f"cannot work out the default of {attr.name!r} as {attr.type}"
+            self.warn(f"{reason}, so the attribute became required", at)
+            return attr
+
+    @contextmanager
+    def reading(self, location: Location) -> Iterator[None]:
+        """Give errors the operator's name and this place."""
+        try:
+            yield
+        except InputError as error:
+            message = f"{self.type}: {error.message}"
+            raise InputError(message, error.location or location, hint=error.hint) from None
+
+    def finish(self, **keys: Any) -> Prototype:
+        with self.reading(self.location):
+            operator = Operator(self.type, **self.members, **keys)
+        operator.location = self.location
+        warnings = tuple(dict.fromkeys(self.warnings))
+        return Prototype(operator, self.form, self.location, self.places, warnings)

@@ -1,0 +1,56 @@
+"""From files to prototypes, whichever form each is in."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+import attrs
+
+from gentask.ge.errors import InputError, Location
+from gentask.ge.files import read_text
+from gentask.ge.prototypes import msopgen, op_def, reg_op
+from gentask.ge.prototypes.merging import merge
+from gentask.ge.prototypes.preprocessor import FILE_BYTES, Preprocessor
+from gentask.ge.prototypes.prototype import Prototype
+
+
+@attrs.frozen
+class Reading:
+    """Prototypes, and the warnings that belong to none of them."""
+
+    prototypes: tuple[Prototype, ...]
+    warnings: tuple[str, ...]
+
+
+def read_files(paths: Iterable[Path | str]) -> Reading:
+    """One prototype for each operator, merged from all its declarations."""
+    declarations: dict[str, list[Prototype]] = {}
+    warnings: list[str] = []
+    for path in map(Path, paths):
+        reading = _read(path, read_text(path, limit=FILE_BYTES))
+        warnings += reading.warnings
+        for prototype in reading.prototypes:
+            declarations.setdefault(prototype.operator.type, []).append(prototype)
+    return Reading(tuple(map(merge, declarations.values())), tuple(warnings))
+
+
+def _read(path: Path, text: str) -> Reading:
+    try:
+        if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
+            return Reading(tuple(msopgen.read(str(path), text)), ())
+        return _read_cpp(path, text)
+    except RecursionError:
+        raise InputError("the file is nested too deeply", Location(str(path))) from None
+
+
+# `load_prototype` is called once for each operator of a header.
+@lru_cache(maxsize=4)
+def _read_cpp(path: Path, text: str) -> Reading:
+    preprocessor = Preprocessor()
+    tokens = preprocessor.run(path, text)
+    prototypes = list(reg_op.read(str(path), tokens)) if "REG_OP" in tokens else []
+    if "OpDef" in tokens:
+        prototypes += op_def.read(str(path), tokens)
+    if not prototypes:
+        preprocessor.warnings.append(f"{Location(str(path))}: there is no REG_OP or OpDef in it")
+    return Reading(tuple(prototypes), tuple(preprocessor.warnings))
