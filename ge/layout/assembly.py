@@ -8,7 +8,7 @@ from gentask.ge.layout.expansion import DESC_KINDS, INSTANCE_KINDS, PORT_KINDS, 
 from gentask.ge.layout.resources import Tensor, Tensors, group_attributes, why_no_contexts
 from gentask.ge.layout.words import WORD_BYTES, LoadError, Word, check_word_count
 
-_SKIPPED_IN_FUSION = frozenset(
+SKIPPED_IN_FUSION = frozenset(
     {SlotKind.FFTS_ADDR, SlotKind.OP_TYPE, SlotKind.TILING_CONTEXT, SlotKind.EVENT_ADDR}
 )
 _ONE_TENSOR = 1 << 32  # a shape's header holds this count above the rank
@@ -82,7 +82,7 @@ class Assembly:
             port = f"{side.role}:{side.ports[slot.index].name}"
             self._add(slot, port, 0, "its block was never loaded")
             self._pointers.append((self.words[-1], slot))
-        elif self._kind != "fusion" or kind not in _SKIPPED_IN_FUSION:
+        elif self._kind != "fusion" or kind not in SKIPPED_IN_FUSION:
             self._add_other(slot)
 
     def _add_other(self, slot: Slot) -> None:

@@ -65,7 +65,7 @@ def load_format(
             assembly.add_legacy()
     except LoadError as error:
         if kind != "fusion":
-            raise LoadError(str(error), error.stage, allocated) from None
+            raise LoadError(str(error), error.stage, allocated, len(assembly.words)) from None
         cut_short = str(error)
     if kind == "aicore":
         assembly.add_leftovers(args)
@@ -75,7 +75,7 @@ def load_format(
     if needed > available:
         what = f"{len(assembly.words)} words{' and the server names' if name_bytes else ''}"
         reason = f"{what} take {needed} bytes, but GE makes room for {available}"
-        raise LoadError(f"{reason}; {_SHORT_RESERVATIONS}", "fit", allocated)
+        raise LoadError(f"{reason}; {_SHORT_RESERVATIONS}", "fit", allocated, len(assembly.words))
     return Layout(
         kind=kind,
         text=text,

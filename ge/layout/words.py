@@ -16,12 +16,15 @@ Stage = Literal["syntax", "index", "assemble", "fit"]
 
 
 class LoadError(Error):
-    """GE would fail to load the task. `allocated` is None if it gives up before allocating."""
+    """GE would fail to load the task."""
 
-    def __init__(self, reason: str, stage: Stage, allocated: int | None = None) -> None:
+    def __init__(
+        self, reason: str, stage: Stage, allocated: int | None = None, words: int = 0
+    ) -> None:
         super().__init__(reason)
         self.stage = stage
-        self.allocated = allocated
+        self.allocated = allocated  # None if GE gives up before it allocates
+        self.words = words  # how many it had assembled
 
 
 @attrs.define(unsafe_hash=True)  # frozen would triple the cost of making one
@@ -61,6 +64,10 @@ class Layout:
     groups: tuple[str, ...] = ()  # the attribute behind each `hcom:N`
     unloaded: tuple[Slot, ...] = ()  # tokens that load no word
     cut_short: str = ""  # why a fusion task stopped loading; GE ignores that failure
+
+    @property
+    def loaded(self) -> int:
+        return len(self.words) * WORD_BYTES
 
     @property
     def contents(self) -> list[str | int]:

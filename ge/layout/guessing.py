@@ -1,0 +1,78 @@
+"""The smallest node that a bare format could belong to."""
+
+from collections.abc import Sequence
+
+from gentask.ge import limits
+from gentask.ge.args_format import ALL, Slot, SlotKind
+from gentask.ge.bit_records import HcclCommParamDesc
+from gentask.ge.cases import Case
+from gentask.ge.errors import InputError
+from gentask.ge.layout.expansion import DESC_KINDS, TENSOR_KINDS, read_tokens
+from gentask.ge.layout.words import LoadError
+from gentask.ge.node import Node
+from gentask.ge.operator import Attr, Input, Operator, Output
+
+
+def guess_case(text: str, kind: str | None = None) -> Case:
+    """A node with just the ports, workspaces and groups that `text` asks for.
+
+    The case holds the format as `text`, and lists under `assumed` what had to be made up.
+    """
+    try:
+        slots = [token.slot for token in read_tokens(text)]
+    except LoadError:
+        slots = []  # loading the case will say why
+    kinds = {slot.kind for slot in slots}
+    inputs, outputs = _port_kinds(slots, "i"), _port_kinds(slots, "o")
+    workspaces = _count([s for s in slots if s.kind is SlotKind.WORKSPACE], limits.WORKSPACES)
+    groups = _count([slot for slot in slots if slot.hidden == "hcom"], limits.TENSORS)
+    op = Operator(
+        "Unknown",
+        [Input(f"x{index}", port) for index, port in enumerate(inputs)],
+        [Output(f"y{index}", port) for index, port in enumerate(outputs)],
+        [Attr(f"group{index:0{len(str(groups - 1))}}", str) for index in range(groups)],
+    )
+    overflow = SlotKind.OVERFLOW_ADDR in kinds
+    tiling_context = not kinds.isdisjoint((SlotKind.TILING_CONTEXT, SlotKind.OP_TYPE))
+    node = Node(
+        workspaces=Node().workspaces * workspaces,
+        attrs={"globalworkspace_type": 0} if overflow else {},
+        overflow_buffer=overflow,
+        tiling_context=tiling_context,
+    )
+    task = kind or guess_kind(text)
+    assumed = {
+        f"a task of kind {task}": kind is None,
+        f"inputs: {len(inputs)}, outputs: {len(outputs)}, each with one scalar tensor": True,
+        f"workspaces: {workspaces}": True,
+        f"groups: {groups}, and one attached stream": groups > 0,
+        "the model has an overflow buffer": overflow,
+        "the tiling context exists": tiling_context,
+    }
+    data = {"op": op.to_json(), "node": node.to_json(), "task": task, "text": text}
+    return Case(op, node, {}, data | {"assumed": [line for line in assumed if assumed[line]]})
+
+
+def guess_kind(text: str) -> str:
+    """A server if the format starts with what looks like its descriptor, else a kernel."""
+    try:
+        first = read_tokens(text)[:1]
+    except LoadError:
+        first = ()
+    desc = HcclCommParamDesc.unpack(first[0].slot.value if first else 0)
+    return "aicpu_kfc" if desc.version in (1, 2) and desc.group_num else "aicore"
+
+
+def _port_kinds(slots: Sequence[Slot], letter: str) -> list[str]:
+    own = [slot for slot in slots if slot.kind in TENSOR_KINDS and slot.kind.value[0] == letter]
+    dynamic = {slot.index for slot in own if slot.kind in DESC_KINDS}
+    ports = range(_count(own, limits.TENSORS))
+    return ["dynamic" if index in dynamic else "required" for index in ports]
+
+
+def _count(slots: Sequence[Slot], limit: int) -> int:
+    """How many things there must be for each slot's index to name one."""
+    for slot in slots:
+        if slot.index >= limit:
+            raise InputError(f"{slot} needs a node that is over the limit of {limit} of those")
+    return max((1 if slot.index == ALL else max(slot.index + 1, 0) for slot in slots), default=0)
