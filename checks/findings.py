@@ -1,0 +1,37 @@
+"""What a rule reports."""
+
+from typing import Literal
+
+import attrs
+
+from gentask.ge.errors import Location
+
+Severity = Literal["error", "warning"]
+
+
+@attrs.frozen
+class Finding:
+    """An error fails to load, hangs or reads a wrong word. A warning is only suspect."""
+
+    rule: str
+    severity: Severity
+    reason: str
+    location: Location | None = None  # the callback line that made the task
+    task_index: int | None = None
+    task_kind: str | None = None
+
+    @property
+    def message(self) -> str:
+        task = "" if self.task_index is None else f"task {self.task_index} ({self.task_kind}): "
+        return f"{self.location}: {task}{self.reason}" if self.location else task + self.reason
+
+    @property
+    def identity(self) -> object:
+        """Equal for findings that are one mistake, seen on different nodes."""
+        return self.rule, self.severity, self.location, self.task_kind
+
+    def to_json(self) -> dict[str, str]:
+        return {"rule": self.rule, "severity": self.severity, "message": self.message}
+
+    def __str__(self) -> str:
+        return f"{self.severity}[{self.rule}] {self.message}"

@@ -1,0 +1,103 @@
+"""`gentask check`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gentask.cli import options
+
+if TYPE_CHECKING:
+    from gentask.checks import Verdict
+    from gentask.ge.errors import Location
+
+KernelFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--kernel", metavar="FILE", help="Hold the words to this Ascend C source or compiler JSON."
+    ),
+]
+
+
+def command(
+    source: options.OptionalSource = None,
+    op: options.Ops = None,
+    cases: options.Cases = None,
+    kernel: KernelFile = None,
+    cpp: options.Cpp = None,
+    includes: options.Includes = None,
+    defines: options.Defines = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find the mistakes that fail to load, hang or read a wrong word.
+
+    Without --cases, each operator is tried on the nodes that matter to it. Without SRC, the rules
+    judge the tasks that the cases hold.
+    """
+    from gentask import checks
+    from gentask.checks.exploration.coverage import unreached_lines
+    from gentask.checks.exploration.values import constants_in_cpp
+    from gentask.cli import cpp as compiled
+    from gentask.cli import display, inputs
+
+    signature = None
+    if kernel:
+        from gentask.kernels import read_signature
+
+        signature = read_signature(kernel)
+    with (
+        compiled.operators(source, op, cpp, includes, defines, cases) as operators,
+        inputs.user_output(),
+    ):
+        if cases is None and operators:
+            hints = constants_in_cpp(cpp or ())
+            each = display.progress(operators, "Checking")
+            reports = [checks.check_operator(one, signature, hints) for one in each]
+            verdicts = [verdict for report in reports for verdict in report.verdicts]
+            shown = [] if as_json else [v for report in reports for v in report.distinct()]
+        else:
+            selected = display.progress(inputs.select_cases(operators, cases, op), "Checking")
+            reports, verdicts = [], [checks.check_case(case, signature) for case in selected]
+            shown = [verdict for verdict in verdicts if verdict.findings]
+        texts = [] if as_json else [*_matching_table(verdicts), *map(str, shown)]
+
+    if as_json:
+        for verdict in verdicts:
+            print(verdict.case.to_line({"findings": [f.to_json() for f in verdict.findings]}))
+    else:
+        for text in texts:
+            print(text, end="\n\n")
+        _print_unreached(unreached_lines(report.coverage for report in reports))
+        _print_summary(verdicts, shown)
+    raise typer.Exit(any(f.severity == "error" for v in verdicts for f in v.findings))
+
+
+def _matching_table(verdicts: Sequence["Verdict"]) -> list[str]:
+    """The first side-by-side table, unless a finding will bring one."""
+    if any(f.rule == "kernel-signature" for verdict in verdicts for f in verdict.findings):
+        return []
+    tables = (verdict.signature_table() for verdict in verdicts)
+    return [table] if (table := next(filter(None, tables), "")) else []
+
+
+def _print_unreached(lines: Sequence["Location"]) -> None:
+    from linecache import getline
+
+    if lines:
+        print("No variant reached these lines:")
+        for line in lines:
+            print(f"  {line}: {getline(line.file, line.line).strip()}")
+        print()
+
+
+def _print_summary(verdicts: Sequence["Verdict"], shown: Sequence["Verdict"]) -> None:
+    from gentask.cli.display import plural
+
+    operators = {verdict.case.op.type: verdict.case.op for verdict in verdicts}
+    for op in operators.values():
+        for rule, reason in op.silenced.items():
+            print(f"{op.type} silences {rule}: {reason}")
+    severities = [finding.severity for verdict in shown for finding in verdict.findings]
+    counts = ", ".join(plural(severities.count(name), name) for name in ("error", "warning"))
+    print(f"{plural(len(operators), 'operator')}, {plural(len(verdicts), 'node')}: {counts}")
