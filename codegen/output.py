@@ -68,6 +68,12 @@ def state_of(file: GeneratedFile) -> State:
     return State.STALE if intact else State.EDITED
 
 
+def outdated(files: Sequence[GeneratedFile]) -> list[str]:
+    """A line for each file that is not as it would be generated."""
+    states = [(file.path, state_of(file)) for file in files]
+    return [f"{path} {state.value}" for path, state in states if state != State.CURRENT]
+
+
 def owner_of(path: Path) -> Owner | None:
     """The operator that this file's stamp names."""
     stamp = _last_stamp(_read(path)) if path.is_file() else None

@@ -109,7 +109,9 @@ def _formats(given: object) -> tuple[str, ...]:
 
 
 def _any_dtype(given: object) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_DTYPE_OR_SET.each(given)))
+    """One set, or single types: C++ cannot write the two together."""
+    names = tuple(dict.fromkeys(_DTYPE_OR_SET.each(given)))
+    return names if len(names) == 1 else expand_sets(names)
 
 
 def _any_format(given: object) -> tuple[str, ...]:

@@ -7,11 +7,16 @@ import typer
 
 from gentask.cli import options
 
+_EMIT = "impl (the callbacks; the default), regop, opdef, cmake or all. Repeat it, or use commas."
+_LAYOUT = "flat, msopgen (DIR is the project) or ops-transformer (DIR is a family, such as mc2)."
+
 
 def command(
     source: options.Source,
     folder: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="Where to write.")],
     op: options.Ops = None,
+    emit: Annotated[list[str] | None, typer.Option(metavar="WHAT", help=_EMIT)] = None,
+    layout: Annotated[str, typer.Option(metavar="NAME", help=_LAYOUT)] = "flat",
     cann: Annotated[
         str | None,
         typer.Option(metavar="RELEASE", help="The CANN release to build with; default: newest."),
@@ -23,28 +28,31 @@ def command(
         bool, typer.Option("--force", help="Replace files that were written or edited by hand.")
     ] = False,
 ) -> None:
-    """Write the C++ of the callbacks."""
+    """Write the callbacks as C++, and on request the REG_OP, OpDef and CMake."""
     from gentask import codegen
     from gentask.cli import display, inputs
     from gentask.codegen import output
+    from gentask.codegen.registration.layouts import artefacts_named, layout_named
     from gentask.codegen.registration.plan import Plan
 
     plan = Plan(
+        layout=layout_named(layout),
+        emit=artefacts_named(emit or ["impl"]),
         source=source,
-        operators=inputs.load(source, op),
+        operators=inputs.load(source, None),
+        only=op or (),
         folder=folder,
         cann=cann or codegen.RELEASES[-1],
     )
     files = plan.files()
-    problems = list(plan.leftovers())
-    if check:
-        states = [(file.path, output.state_of(file)) for file in files]
-        problems += [(path, state.value) for path, state in states if state != state.CURRENT]
-    else:
+    warnings = list(plan.warnings())
+    if not check:
         for path in output.update(folder, files, force=force):
             print(f"wrote {path}")
-    for path, problem in problems:
-        print(f"{path} {problem}")
-    if check and problems:
+        warnings += plan.leftovers()
+    for warning in warnings:
+        typer.echo(f"warning: {warning}", err=True)
+    if check and (problems := [*output.outdated(files), *plan.leftovers()]):
+        print("\n".join(problems))
         raise typer.Exit(1)
-    print(f"{display.plural(len(files), 'file')} up to date")
+    print(f"{display.plural(len(files), 'file')} up to date in {folder}")

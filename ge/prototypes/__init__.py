@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from gentask.ge.errors import InputError, Location, calling_line, did_you_mean
+from gentask.ge.errors import calling_line
 from gentask.ge.operator import Operator
 
 __all__ = ["load_prototype", "read_prototypes"]
@@ -17,7 +17,7 @@ def read_prototypes(path: Path | str) -> list[Operator]:
     """The operators that a file declares, without callbacks; none, if it is other C++."""
     from gentask.ge.prototypes.reading import read_files
 
-    return [prototype.operator.replace() for prototype in read_files([path]).prototypes]
+    return read_files([path]).operators
 
 
 def load_prototype(
@@ -36,13 +36,10 @@ def load_prototype(
 
     caller = calling_line()
     path = Path(caller.file).parent / path if caller else Path(path)
-    found = {prototype.operator.type: prototype for prototype in read_files([path]).prototypes}
-    if name not in found:
-        hint = did_you_mean(str(name), found)
-        raise InputError(f"{Location(str(path))} declares no operator {name!r}; {hint}")
-    for message in (*found[name].warnings, *found[name].disagreements):
+    (prototype,) = read_files([path]).select([name]).prototypes
+    for message in (*prototype.warnings, *prototype.disagreements):
         warnings.warn(message, stacklevel=2)
-    op = found[name].operator
+    op = prototype.operator
     op = op.replace(
         groups=op.groups if groups is None else groups,
         socs=op.socs if socs is None else socs,

@@ -1,13 +1,14 @@
 """From files to prototypes, whichever form each is in."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
 import attrs
 
-from gentask.ge.errors import InputError, Location
+from gentask.ge.errors import InputError, Location, did_you_mean
 from gentask.ge.files import read_text
+from gentask.ge.operator import Operator
 from gentask.ge.prototypes import msopgen, op_def, reg_op
 from gentask.ge.prototypes.merging import merge
 from gentask.ge.prototypes.preprocessor import FILE_BYTES, Preprocessor
@@ -20,6 +21,29 @@ class Reading:
 
     prototypes: tuple[Prototype, ...]
     warnings: tuple[str, ...]
+
+    @property
+    def operators(self) -> list[Operator]:
+        """Copies, so that giving one a callback changes no other reading."""
+        return [prototype.operator.replace() for prototype in self.prototypes]
+
+    def select(self, types: Collection[str]) -> "Reading":
+        """Only these operators, or all if none is named. There must be at least one."""
+        known = [prototype.operator.type for prototype in self.prototypes]
+        if not known:
+            raise InputError("\n".join(self.warnings))
+        for name in types:
+            if name not in known:
+                hint = did_you_mean(str(name), known)
+                raise InputError(f"no prototype of {name!r} was found; {hint}")
+        kept = [each for each in self.prototypes if not types or each.operator.type in types]
+        return Reading(tuple(kept), self.warnings)
+
+    def report(self) -> Iterator[str]:
+        for source in (self, *self.prototypes):
+            yield from (f"warning: {warning}" for warning in source.warnings)
+        for prototype in self.prototypes:
+            yield from (f"disagreement: {line}" for line in prototype.disagreements)
 
 
 def read_files(paths: Iterable[Path | str]) -> Reading:

@@ -1,0 +1,45 @@
+"""`gentask import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gentask.cli import options
+
+
+def command(
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="REG_OP headers, OpDef sources or msopgen JSON."),
+    ],
+    target: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="Write here instead of printing."),
+    ] = None,
+    op: options.Ops = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Give one operator's IR a line instead of Python.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Turn prototypes into Python; exit 1 if two of one operator disagree."""
+    import json
+
+    from gentask.codegen import output
+    from gentask.codegen.registration.python import python_module
+    from gentask.ge.prototypes.reading import read_files
+
+    reading = read_files(files).select(op or ())
+    for line in reading.report():
+        typer.echo(line, err=True)
+    if as_json:
+        text = "".join(json.dumps(each.to_json()) + "\n" for each in reading.operators)
+    else:
+        text = python_module(reading.operators)
+    if target is None:
+        print(text, end="")
+    else:
+        output.create(target.parent, {target: text}, force=force)
+        print(f"wrote {target}")
+    raise typer.Exit(any(prototype.disagreements for prototype in reading.prototypes))

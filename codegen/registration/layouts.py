@@ -1,0 +1,59 @@
+"""The kinds of file that `generate` makes, and where each kind of project keeps them."""
+
+import enum
+from collections.abc import Iterable, Mapping
+
+import attrs
+
+from gentask import ge
+from gentask.ge.errors import did_you_mean
+
+
+class Artefact(enum.Enum):
+    IMPL = "impl"
+    REG_OP = "regop"
+    OP_DEF = "opdef"
+    CMAKE = "cmake"
+
+
+@attrs.frozen
+class Layout:
+    """Paths below DIR. `{op}` is the operator's type in snake case."""
+
+    name: str
+    paths: Mapping[Artefact, str]
+
+
+def _layout(name: str, graph_folder: str, op_def: str, cmake: str) -> Layout:
+    paths = {
+        Artefact.IMPL: graph_folder + "{op}_gen_task.cpp",
+        Artefact.REG_OP: graph_folder + "{op}_proto.h",
+        Artefact.OP_DEF: op_def,
+        Artefact.CMAKE: cmake,
+    }
+    return Layout(name, paths)
+
+
+_LAYOUTS = (
+    _layout("flat", "", "{op}_def.cpp", "gentask.cmake"),
+    # msopgen builds all of op_host three times, so the callbacks go in a folder beside it.
+    _layout("msopgen", "op_graph/", "op_host/{op}.cpp", "op_graph/gentask.cmake"),
+    _layout("ops-transformer", "{op}/op_graph/", "{op}/op_host/{op}_def.cpp", "gentask.cmake"),
+)
+
+
+def layout_named(name: str) -> Layout:
+    layouts = {layout.name: layout for layout in _LAYOUTS}
+    if name not in layouts:
+        raise ge.InputError(f"unknown --layout {name!r}; {did_you_mean(name, layouts)}")
+    return layouts[name]
+
+
+def artefacts_named(values: Iterable[str]) -> frozenset[Artefact]:
+    """What `--emit` asks for. Each value is a name, or several with commas between."""
+    choices = {each.value: [each] for each in Artefact} | {"all": list(Artefact)}
+    names = [name.strip() for value in values for name in value.split(",")]
+    for name in names:
+        if name not in choices:
+            raise ge.InputError(f"unknown --emit {name!r}; {did_you_mean(name, choices)}")
+    return frozenset(each for name in names for each in choices[name])

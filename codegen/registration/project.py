@@ -1,0 +1,44 @@
+"""The project that `gentask new` starts."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from gentask import ge, templates
+from gentask.codegen.registration.python import python_definition
+from gentask.codegen.text import camel_case, snake_case
+
+SOURCE = "ops.py"
+GENERATED = "generated"
+
+_FILES = (SOURCE, "test_ops.py", "CMakeLists.txt", "README.md")
+
+
+def blank_operator(name: str | None, folder: Path) -> ge.Operator:
+    """An operator with one HCCL group, named after the folder unless it has a name."""
+    from_folder = camel_case(re.sub("[^A-Za-z0-9]+", "_", folder.resolve().name))
+    dtypes = ["DT_FLOAT16", "DT_BF16"]
+    return ge.Operator(
+        name or (from_folder if from_folder[:1].isalpha() else f"Op{from_folder}"),
+        inputs=[ge.Input("x", dtypes=dtypes, formats="ND")],
+        outputs=[ge.Output("y", dtypes=dtypes, formats="ND")],
+        attrs=[ge.Attr("group", str)],
+        socs=["Ascend910B", "Ascend910_93"],
+    )
+
+
+def only_operator(operators: Sequence[ge.Operator]) -> ge.Operator:
+    if len(operators) > 1:
+        raise ge.InputError(f"choose one with --op: {', '.join(op.type for op in operators)}")
+    return operators[0]
+
+
+def project_files(folder: Path, op: ge.Operator, emit: str) -> dict[Path, str]:
+    values = {
+        "type": op.type,
+        "stem": snake_case(op.type),
+        "definition": python_definition("op", op),
+        "has_groups": bool(op.groups),
+        "emit": emit,
+    }
+    return {folder / name: templates.render(f"project/{name}.j2", **values) for name in _FILES}

@@ -1,0 +1,95 @@
+"""Writing operators as Python, laid out as a formatter would leave it."""
+
+import builtins
+import keyword
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import attrs
+
+from gentask import ge, templates
+from gentask.codegen.text import snake_case
+from gentask.ge.attributes import ATTR_KINDS
+from gentask.ge.operator import ALL_SOCS
+
+LINE_WIDTH = 100
+
+_CLASSES = {"inputs": "Input", "outputs": "Output", "attrs": "Attr"}
+_CLASSES |= {"symbols": "TypeSymbol", "subgraphs": "Subgraph"}
+
+
+@attrs.frozen
+class _Brackets:
+    """A call or a list: on one line if that fits, else an item to a line."""
+
+    opening: str
+    items: Sequence["_Brackets | str"]
+    closing: str
+
+    def __str__(self) -> str:
+        return self.opening + ", ".join(map(str, self.items)) + self.closing
+
+    def lines(self, indent: str = "", end: str = "") -> Iterator[str]:
+        if len(line := f"{indent}{self}{end}") <= LINE_WIDTH or not self.items:
+            yield line
+            return
+        yield indent + self.opening
+        for item in self.items:
+            inner = indent + "    "
+            yield from [f"{inner}{item},"] if isinstance(item, str) else item.lines(inner, ",")
+        yield indent + self.closing + end
+
+
+def python_module(operators: Iterable[ge.Operator]) -> str:
+    taken = {"ge", *keyword.kwlist, *vars(builtins)}
+    definitions = []
+    for op in operators:
+        name = snake_case(op.type)
+        while name in taken or name.startswith("__"):
+            name = f"op{name}" if name.startswith("__") else f"{name}_op"
+        taken.add(name)
+        definitions.append(python_definition(name, op))
+    return templates.render("registration/operators.py.j2", definitions=definitions)
+
+
+def python_definition(variable: str, op: ge.Operator) -> str:
+    ir = op.to_json()
+    arguments = [_value(op.type)]
+    for key, cls in _CLASSES.items():
+        if members := ir.get(key):
+            arguments.append(_Brackets(f"{key}=[", [_member(cls, each) for each in members], "]"))
+    defaults = {"groups": op.default_groups, "socs": ALL_SOCS, "other_socs": ()}
+    for key, default in defaults.items():
+        if getattr(op, key) != default:
+            arguments.append(_value(getattr(op, key), f"{key}="))
+    return "\n".join(_Brackets(f"{variable} = ge.Operator(", arguments, ")").lines())
+
+
+def _member(cls: str, ir: dict[str, Any]) -> _Brackets:
+    arguments = [_value(ir.pop("name"))]
+    if kind := ir.pop("type", None):
+        arguments.append(_python_type(kind))
+    if ir.get("kind") == "required":
+        del ir["kind"]
+    return _Brackets(f"ge.{cls}(", arguments + [_value(ir[key], f"{key}=") for key in ir], ")")
+
+
+def _python_type(kind: str) -> str:
+    python = ATTR_KINDS[kind].python
+    if python is None:
+        return _string(kind)
+    text = python.__name__ if python in (int, float, bool, str, bytes, ge.DataType) else str(python)
+    return text.replace(f"{ge.DataType.__module__}.", "").replace("DataType", "ge.DataType")
+
+
+def _value(value: object, prefix: str = "") -> _Brackets | str:
+    if isinstance(value, list | tuple):
+        return _Brackets(f"{prefix}[", [_value(item) for item in value], "]")
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'{prefix}float("{value}")'
+    return prefix + (_string(value) if isinstance(value, str) else repr(value).replace("e+", "e"))
+
+
+def _string(text: str) -> str:
+    return repr(text) if '"' in text else f'"{repr(text)[1:-1]}"'

@@ -1,0 +1,60 @@
+// Stand-in for the part of OpDef that gentask generates. It checks types, and registers nothing.
+#pragma once
+
+#include <vector>
+
+#include "graph/operator_reg.h"
+
+namespace ops {
+enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
+enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
+
+struct OpParamDef {
+  OpParamDef &ParamType(Option) { return *this; }
+  OpParamDef &DataType(std::vector<ge::DataType>) { return *this; }
+  OpParamDef &DataTypeList(std::vector<ge::DataType>) { return *this; }
+  OpParamDef &Format(std::vector<ge::Format>) { return *this; }
+  OpParamDef &FormatList(std::vector<ge::Format>) { return *this; }
+  OpParamDef &UnknownShapeFormat(std::vector<ge::Format>) { return *this; }
+  OpParamDef &Follow(const char *, FollowType = FollowType::ALL) { return *this; }
+};
+
+struct OpAttrDef {
+  OpAttrDef &AttrType(Option) { return *this; }
+  OpAttrDef &Int(int64_t = 0) { return *this; }
+  OpAttrDef &Float(float = 0) { return *this; }
+  OpAttrDef &Bool(bool = false) { return *this; }
+  OpAttrDef &String(const char * = "") { return *this; }
+  OpAttrDef &ListInt(std::vector<int64_t> = {}) { return *this; }
+  OpAttrDef &ListFloat(std::vector<float> = {}) { return *this; }
+  OpAttrDef &ListBool(std::vector<bool> = {}) { return *this; }
+  OpAttrDef &ListListInt(std::vector<std::vector<int64_t>> = {}) { return *this; }
+};
+
+struct OpAICoreDef {
+  OpAICoreDef &AddConfig(const char *) { return *this; }
+};
+
+struct OpMC2Def {
+  OpMC2Def &HcclGroup(const char *) { return *this; }
+  OpMC2Def &HcclGroup(std::vector<const char *>) { return *this; }
+};
+
+class OpDef {
+ public:
+  explicit OpDef(const char *) {}
+  OpParamDef &Input(const char *) { return port_; }
+  OpParamDef &Output(const char *) { return port_; }
+  OpAttrDef &Attr(const char *) { return attr_; }
+  OpAICoreDef &AICore() { return ai_core_; }
+  OpMC2Def &MC2() { return mc2_; }
+
+ private:
+  OpParamDef port_;
+  OpAttrDef attr_;
+  OpAICoreDef ai_core_;
+  OpMC2Def mc2_;
+};
+}  // namespace ops
+
+#define OP_ADD(type, ...) static const type g_##type##_added(#type)
