@@ -10,9 +10,9 @@ from gentask.kernels.dry_run.loading import Loaded, kernel_for
 from gentask.kernels.dry_run.report import DryRun, TaskRun
 from gentask.kernels.runtime.device import Device
 from gentask.kernels.runtime.errors import AclError, ErrorCode
+from gentask.kernels.runtime.notifies import Notify, NotifyRecord, NotifyWait
 from gentask.kernels.runtime.scheduler import Launch, Signal, Task, Until
 from gentask.kernels.runtime.stream import Stream, StreamKind
-from gentask.kernels.runtime.sync import Notify, NotifyRecord, NotifyWait
 
 
 class Work(Protocol):
@@ -36,9 +36,7 @@ class Rank:
         for task in tasks:
             if task.stream_id not in self._streams:
                 self._streams[task.stream_id] = device.create_stream(StreamKind.LAZY)
-            stream = self._streams[task.stream_id]
-            stream.submit(self._runnable(task))
-            self.launches.append(stream.launches[-1])
+            self.launches += self._streams[task.stream_id].submit(self._runnable(task))
         for stream in self._streams.values():
             stream.release()
 

@@ -5,13 +5,12 @@ import sys
 import types
 from collections.abc import Collection, Coroutine, Generator
 from contextlib import AbstractContextManager, nullcontext
-from functools import lru_cache
 from typing import Any
 
 from gentask.ge.errors import did_you_mean, raising_line
 from gentask.ge.layout import WORD_BYTES
 from gentask.kernels.runtime.errors import AclError, ErrorCode
-from gentask.kernels.runtime.functions import Body, Kernel
+from gentask.kernels.runtime.functions import Kernel
 from gentask.kernels.runtime.memory import Memory
 from gentask.kernels.runtime.scheduler import Launch, Until
 
@@ -26,7 +25,7 @@ async def run_body(
     assert kernel.body
     memory, checks_overflow = launch.device.memory, bool(launch.attributes.float_overflow_check)
     try:
-        arguments = _arguments(kernel.body, kernel.parameters, absent, args, memory)
+        arguments = _arguments(kernel, absent, args, memory)
         with _float_mode(checks_overflow):
             returned = kernel.body(**arguments)
         if inspect.iscoroutine(returned):
@@ -70,9 +69,11 @@ def _float_mode(checks_overflow: bool) -> AbstractContextManager[object]:
 
 
 def _arguments(
-    body: Body, names: tuple[str, ...] | None, absent: Collection[str], args: bytes, memory: Memory
+    kernel: Kernel, absent: Collection[str], args: bytes, memory: Memory
 ) -> dict[str, object]:
-    wanted, takes_all = _parameters(body)
+    names, declared = kernel.parameters, kernel.body_parameters
+    wanted = {p.name: p for p in declared if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+    takes_all = any(p.kind is p.VAR_KEYWORD for p in declared)
     positions = {name: index for index, name in enumerate(wanted if names is None else names)}
     arguments: dict[str, object] = {name: None for name in absent if takes_all or name in wanted}
     for name in wanted | positions if takes_all else wanted:
@@ -93,14 +94,6 @@ def _arguments(
         except AclError as error:
             raise AclError(f"{place}, and {error.reason}") from None
     return arguments
-
-
-@lru_cache(maxsize=256)
-def _parameters(body: Body) -> tuple[dict[str, inspect.Parameter], bool]:
-    """The body's named parameters, and whether it has `**rest`."""
-    found = inspect.signature(body).parameters.values()
-    named = {p.name: p for p in found if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
-    return named, any(p.kind is p.VAR_KEYWORD for p in found)
 
 
 def _argument(word: int, parameter: inspect.Parameter | None, memory: Memory) -> object:

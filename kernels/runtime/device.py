@@ -8,11 +8,12 @@ from gentask.ge.errors import did_you_mean
 from gentask.ge.products import DEFAULT_SOC, Product, product_of
 from gentask.kernels.runtime.attributes import OVERFLOW_ATTRIBUTES, StreamAttr
 from gentask.kernels.runtime.errors import AclError, ErrorCode, unsigned
+from gentask.kernels.runtime.events import Event, EventFlag
 from gentask.kernels.runtime.functions import Function, FunctionAddr, Kernel, KernelType
 from gentask.kernels.runtime.memory import Memory
+from gentask.kernels.runtime.notifies import Notify
 from gentask.kernels.runtime.scheduler import FOREVER, Scheduler
 from gentask.kernels.runtime.stream import Stream, StreamKind
-from gentask.kernels.runtime.sync import Event, EventFlag, Notify
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -164,12 +165,18 @@ class Device:
         if self.stops_on_failure and self.stopped_by is None:
             self.stopped_by = error
             for stream in self.streams:
-                stream.lane.clear()
-                stream.release()
+                stream.drop_queued()
 
     def raise_if_stopped(self) -> None:
         if self.stopped_by:
             raise self.stopped_by
+
+    def check_owns(self, resource: object, kind: type[Notify] | type[Event]) -> None:
+        if not isinstance(resource, kind):
+            code = ErrorCode.INVALID_PARAM if resource is None else ErrorCode.RT_INVALID_HANDLE
+            raise AclError(f"{resource!r} is no {kind.__name__.lower()}", code)
+        if resource.device is not self:
+            raise AclError(f"{resource} belongs to another device", ErrorCode.RT_STREAM_CONTEXT)
 
     def require_model_tasks(self, what: str) -> None:
         if not self.product.has_model_tasks:
@@ -186,10 +193,8 @@ class Device:
             return self.default_stream
         if not isinstance(stream, Stream):
             raise AclError(f"{stream!r} is no stream", ErrorCode.RT_INVALID_HANDLE)
-        if stream.device is not self and attribute in (
-            StreamAttr.FAILURE_MODE,
-            *OVERFLOW_ATTRIBUTES,
-        ):
+        is_per_context = attribute in (StreamAttr.FAILURE_MODE, *OVERFLOW_ATTRIBUTES)
+        if is_per_context and stream.device is not self:
             raise AclError(f"{stream} belongs to another device", ErrorCode.RT_STREAM_CONTEXT)
         return stream
 

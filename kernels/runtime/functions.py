@@ -1,8 +1,10 @@
 """Kernels: their descriptions, their handles on a device, and the task that launches one."""
 
 import enum
+import inspect
 import struct
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -72,6 +74,10 @@ class Kernel:
 
         kernel = read_compiler_json(path).kernel(tiling_key)
         return attrs.evolve(kernel, body=body, parameters=parameters)
+
+    @cached_property
+    def body_parameters(self) -> tuple[inspect.Parameter, ...]:
+        return tuple(inspect.signature(self.body).parameters.values()) if self.body else ()
 
     @property
     def runs_on_cube(self) -> bool:

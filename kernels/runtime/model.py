@@ -9,18 +9,17 @@ import attrs
 
 from gentask.kernels.runtime.attributes import StreamAttributes
 from gentask.kernels.runtime.errors import AclError, ErrorCode
-from gentask.kernels.runtime.functions import KernelLaunch, KernelType
-from gentask.kernels.runtime.scheduler import Lane, Launch, Task, Until
-from gentask.kernels.runtime.sync import (
+from gentask.kernels.runtime.events import (
     Event,
     EventFlag,
     EventRecord,
     EventReset,
     EventTask,
     EventWait,
-    ValueWait,
-    ValueWrite,
 )
+from gentask.kernels.runtime.functions import KernelLaunch, KernelType
+from gentask.kernels.runtime.scheduler import Lane, Launch, Task, Until
+from gentask.kernels.runtime.values import ValueWait, ValueWrite
 
 if TYPE_CHECKING:
     from gentask.kernels.runtime.device import Device

@@ -12,12 +12,12 @@ from gentask.kernels.runtime.attributes import (
     stream_attr,
 )
 from gentask.kernels.runtime.errors import AclError, ErrorCode
-from gentask.kernels.runtime.model import Model
+from gentask.kernels.runtime.events import EventWait
 from gentask.kernels.runtime.scheduler import FOREVER, Lane, Launch, Task
-from gentask.kernels.runtime.sync import EventWait
 
 if TYPE_CHECKING:
     from gentask.kernels.runtime.device import Device
+    from gentask.kernels.runtime.model import Model
 
 
 class StreamKind(enum.IntEnum):
@@ -43,17 +43,20 @@ class Stream:
         self.kind = kind
         self.name = name
         self.attributes = StreamAttributes()
-        self.launches: list[Launch] = []  # all that was submitted, as it last ran
+        self.tasks: list[Task] = []  # all that was submitted, for a rerun
         self.lane = Lane(device.scheduler, name, self._note_failure)
         self.capturing: Model | None = None
-        self._released = 0  # launches from here on are still held back
+        # Beside `tasks`. Keeping every launch would double the garbage collector's work.
+        self._task_attributes: list[StreamAttributes] = []
+        self._held: list[Launch] = []
         self._failure: AclError | None = None
         self._state = _State.OPEN
 
-    def submit(self, *tasks: Task) -> None:
-        """Queue the tasks. A refused one raises, and those before it stay queued.
+    def submit(self, *tasks: Task) -> list[Launch]:
+        """Queue the tasks, and return a launch to watch for each that is not captured.
 
-        A task that fails while it runs is reported by the next `synchronize` or `wait`.
+        A refused task raises, and those before it stay queued. One that fails while it runs is
+        reported by the next `synchronize` or `wait`.
         """
         self._check_alive()
         if self._state is not _State.OPEN:
@@ -64,9 +67,13 @@ class Stream:
                 raise AclError(f"{task!r} is no task")
             if task.lazy != tasks[0].lazy:
                 raise AclError("all or none of the tasks of one submit can be lazy", task=task)
+        first = len(self._held)
         try:
             for task in tasks:
-                self._accept(task, self.attributes)
+                if self._accept(task, self.attributes):
+                    self.tasks.append(task)
+                    self._task_attributes.append(self.attributes)
+            return self._held[first:]
         finally:
             if tasks and self.kind is StreamKind.EAGER and not tasks[0].lazy:
                 self.release()
@@ -102,14 +109,9 @@ class Stream:
         if self._state is not _State.STOPPED:
             raise AclError(f"{self} can be rerun only after wait()")
         self.device.raise_if_stopped()
-        earlier, self.launches = self.launches, []
-        try:
-            for launch in earlier:
-                self._accept(launch.task, launch.attributes)
-        except AclError:
-            self.launches = earlier
-            raise
-        self._released, self._state = 0, _State.RERUNNING
+        self._state = _State.RERUNNING
+        for task, attributes in zip(self.tasks, self._task_attributes, strict=True):
+            self._accept(task, attributes)
         self.release()
         self.device.scheduler.run()
         self.report_failure()
@@ -129,7 +131,7 @@ class Stream:
     def is_complete(self) -> bool:
         """`aclrtStreamQuery`."""
         self._check_alive()
-        return not self.lane.queue and self._released == len(self.launches)
+        return not (self.lane.queue or self._held)
 
     def set_attribute(self, attribute: StreamAttr, value: int) -> None:
         """Tasks that are queued already keep the old value."""
@@ -147,14 +149,16 @@ class Stream:
         self._check_alive()
         return self.attributes.get(stream_attr(attribute), self.device.product)
 
-    def capture_begin(self) -> Model:
+    def capture_begin(self) -> "Model":
         """From here on, tasks go into the returned model instead of running."""
+        from gentask.kernels.runtime.model import Model
+
         self._check_not_capturing()
         if self is self.device.default_stream:
             raise AclError("the default stream cannot be captured")
         return Model(self)
 
-    def capture_end(self) -> Model:
+    def capture_end(self) -> "Model":
         self._check_alive()
         model = self.capturing
         if model is None:
@@ -163,7 +167,7 @@ class Stream:
         return model
 
     @contextmanager
-    def capture(self) -> Iterator[Model]:
+    def capture(self) -> Iterator["Model"]:
         """`capture_begin` and `capture_end` around a block."""
         model = self.capture_begin()
         try:
@@ -175,9 +179,12 @@ class Stream:
 
     def release(self) -> None:
         """Hand the device the tasks that were held back."""
-        if self.device.stopped_by is None:
-            self.lane.extend(self.launches[self._released :])
-        self._released = len(self.launches)
+        self.lane.extend(self._held)
+        self._held = []
+
+    def drop_queued(self) -> None:
+        self.release()
+        self.lane.clear()
 
     def report_failure(self) -> None:
         failure, self._failure = self._failure, None
@@ -199,27 +206,31 @@ class Stream:
     def __repr__(self) -> str:
         return self.name
 
-    def _accept(self, task: Task, attributes: StreamAttributes) -> None:
+    def _accept(self, task: Task, attributes: StreamAttributes) -> bool:
+        """Hold a launch of `task`; False if a capture takes it instead."""
         try:
             task.check(self.device)
             if isinstance(task, EventWait) and task.event.captured_by:
                 task.event.captured_by.join(self)
             if self.capturing:
                 self.capturing.add(task, self)
-            else:
-                launch = Launch(task, self.device, attributes)
-                task.bind(launch)
-                self.launches.append(launch)
+                return False
+            launch = Launch(task, self.device, attributes)
+            task.bind(launch)
         except AclError as error:
             error.task = error.task or task
             raise
+        self._held.append(launch)
+        return True
 
     def _note_failure(self, error: AclError) -> None:
         self._failure = self._failure or error
         self.device.note_failure(error)
 
     def _discard(self) -> None:
-        self.lane.clear()
+        self.drop_queued()
+        if self.capturing:
+            self.capturing.abandon_capture()
         self._state = _State.DESTROYED
         self.device.streams.remove(self)
 

@@ -5,16 +5,11 @@ from ctypes import Structure, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
 from typing import TYPE_CHECKING
 
 from gentask.kernels.runtime.errors import AclError
+from gentask.kernels.runtime.events import EventRecord, EventReset, EventWait
 from gentask.kernels.runtime.functions import KernelLaunch
 from gentask.kernels.runtime.model import TaskType, task_type
 from gentask.kernels.runtime.scheduler import Task
-from gentask.kernels.runtime.sync import (
-    EventRecord,
-    EventReset,
-    EventWait,
-    ValueWait,
-    ValueWrite,
-)
+from gentask.kernels.runtime.values import ValueWait, ValueWrite
 
 if TYPE_CHECKING:
     from gentask.kernels.runtime.device import Device

@@ -100,7 +100,7 @@ def tensor_arguments(context: Context, build: Build) -> Iterator[Argument]:
             kept = build.input_placeholders if is_input else build.output_placeholders
             accepts = ((NULL, label) if kept else ()) if is_absent else (label,)
             yield Argument(name, accepts, position)
-        elif is_input and not count:
+        elif not count:
             yield Argument(name, (), position)
         elif build.folded_lists:
             yield Argument(name, (f"list of {label}",), position)

@@ -1,0 +1,85 @@
+"""Dry runs that compute: several ranks, with Python bodies for kernel and server."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from gentask.ge.context import Context
+from gentask.ge.errors import InputError
+from gentask.ge.layout import group_attributes
+from gentask.ge.tasks import KernelLaunchInfo
+from gentask.kernels.dry_run.binding import Binding
+from gentask.kernels.dry_run.hccl import Group, HcclContext
+from gentask.kernels.dry_run.loading import Loaded
+from gentask.kernels.dry_run.rank import Rank
+from gentask.kernels.dry_run.report import DryRun
+from gentask.kernels.dry_run.server import decode, parameter_names
+from gentask.kernels.dry_run.simulation import load_all
+from gentask.kernels.runtime.bodies import run_body
+from gentask.kernels.runtime.device import Device
+from gentask.kernels.runtime.functions import Body, Kernel, KernelType
+from gentask.kernels.runtime.scheduler import Launch, Scheduler
+from gentask.kernels.signatures.entry import build_of, entry_arguments, tensor_arguments
+from gentask.kernels.signatures.signature import Signature
+
+
+def simulate_ranks(
+    context: Context,
+    tasks: Sequence[KernelLaunchInfo],
+    tensors: Sequence[Mapping[str, Any]],
+    *,
+    kernel: Body | None = None,
+    server: Body | None = None,
+) -> list[DryRun]:
+    """`simulate` on one device for each item of `tensors`, which holds arrays by port name.
+
+    `kernel` is the body of the last kernel task and `server` that of each KFC task. Each gets
+    the parameters that it names from the words where the real one would look for them.
+    """
+    if isinstance(tensors, Mapping) or not tensors:
+        raise InputError("tensors must be a list that has one dict of arrays for each rank")
+    loaded = load_all(context, tasks)
+    if isinstance(loaded, DryRun):
+        return [loaded] * len(tensors)
+    values = (context.raw.values[attribute] for attribute in group_attributes(context))
+    groups = {value: Group(value, len(tensors)) for value in values}
+    last_kernel = next((task for task in reversed(loaded) if task.is_kernel), None)
+    scheduler = Scheduler()
+    ranks = []
+    for number, given in enumerate(tensors):
+        device = Device(context.node.product, scheduler=scheduler)
+        contexts = {value: HcclContext(group, number) for value, group in groups.items()}
+        binding = Binding(context, device.memory, given, contexts)
+        bodies = _Bodies(context, binding, last_kernel, kernel, server)
+        ranks.append((Rank(device, loaded, bodies), binding))
+    scheduler.run()
+    return [attrs.evolve(rank.report(), tensors=binding.tensors()) for rank, binding in ranks]
+
+
+@attrs.frozen
+class _Bodies:
+    context: Context
+    binding: Binding
+    last_kernel: Loaded | None
+    kernel: Body | None
+    server: Body | None
+
+    async def __call__(self, task: Loaded, launch: Launch) -> None:
+        assert task.layout
+        build = build_of(Signature(), self.context)
+        if task.is_server and self.server:
+            # A server has a word for every port, whatever the kernel was built with.
+            build = attrs.evolve(build, input_placeholders=True, folded_lists=False)
+            arguments = list(tensor_arguments(self.context, build))
+            tensors = [argument.name for argument in arguments if argument.accepts]
+            names = parameter_names(decode(task.layout), tensors)
+            kernel = Kernel("server", KernelType.AICPU, body=self.server, parameters=names)
+        elif task is self.last_kernel and self.kernel:
+            arguments = entry_arguments(self.context, build)
+            names = tuple(argument.name for argument in arguments if argument.accepts)
+            kernel = Kernel("kernel", body=self.kernel, parameters=names)
+        else:
+            return
+        absent = [argument.name for argument in arguments if not argument.accepts]
+        await run_body(kernel, self.binding.pack(task.layout), launch, absent)

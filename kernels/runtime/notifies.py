@@ -1,0 +1,70 @@
+"""Notifies: one record frees one wait."""
+
+from typing import TYPE_CHECKING
+
+import attrs
+
+from gentask.kernels.runtime.errors import AclError, ErrorCode, unsigned
+from gentask.kernels.runtime.scheduler import Launch, Signal, Task, Until
+
+if TYPE_CHECKING:
+    from gentask.kernels.runtime.device import Device
+
+
+@attrs.define(eq=False, repr=False)
+class Notify:
+    """A flag that a record sets and one wait takes."""
+
+    device: "Device"
+    name: str
+    is_set: bool = attrs.field(default=False, init=False)
+    is_awaited: bool = attrs.field(default=False, init=False)
+    signal: Signal = attrs.field(factory=Signal, init=False)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@attrs.frozen(eq=False)
+class _NotifyTask(Task):
+    notify: Notify
+
+    def check(self, device: "Device") -> None:
+        device.check_owns(self.notify, Notify)
+
+
+@attrs.frozen(eq=False)
+class NotifyRecord(_NotifyTask):
+    """`aclrtRecordNotify`. Two records before a wait count once."""
+
+    async def run(self, launch: Launch) -> None:
+        self.notify.is_set = True
+        self.notify.signal.fire()
+
+    def __str__(self) -> str:
+        return f"record of {self.notify}"
+
+
+@attrs.frozen(eq=False)
+class NotifyWait(_NotifyTask):
+    """`aclrtWaitAndResetNotify`. The timeout is in seconds; 0 is none."""
+
+    timeout_s: int = 0
+
+    def check(self, device: "Device") -> None:
+        super().check(device)
+        unsigned(self.timeout_s, 32, "the timeout")
+
+    async def run(self, launch: Launch) -> None:
+        notify, deadline = self.notify, launch.device.scheduler.deadline(self.timeout_s)
+        if notify.is_awaited:
+            raise AclError(f"another task waits for {notify} already", ErrorCode.RT_TS_ERROR)
+        notify.is_awaited = True
+        try:
+            await Until(notify.signal, lambda: notify.is_set, f"a record of {notify}", deadline)
+        finally:
+            notify.is_awaited = False
+        notify.is_set = False
+
+    def __str__(self) -> str:
+        return f"wait for {self.notify}"

@@ -1,0 +1,82 @@
+"""Writing a word of device memory, and waiting for one."""
+
+import enum
+from typing import TYPE_CHECKING
+
+import attrs
+
+from gentask.ge.layout import WORD_BYTES
+from gentask.kernels.runtime.errors import AclError, unsigned
+from gentask.kernels.runtime.scheduler import Launch, Task, Until
+
+if TYPE_CHECKING:
+    from gentask.kernels.runtime.device import Device
+
+_ALL_BITS = 2**64 - 1
+
+
+class WaitFlag(enum.IntEnum):
+    """`ACL_STREAM_WAIT_VALUE_*`: how a value wait compares the word in memory with its value."""
+
+    GEQ = 0
+    EQ = 1
+    AND = 2
+    NOR = 3
+
+    def holds(self, word: int, value: int) -> bool:
+        match self:
+            case WaitFlag.GEQ:
+                return (word - value) & _ALL_BITS < 2**63  # the difference as an int64_t
+            case WaitFlag.EQ:
+                return word == value
+            case WaitFlag.AND:
+                return bool(word & value)
+            case WaitFlag.NOR:
+                return word | value != _ALL_BITS
+
+
+@attrs.frozen(eq=False)
+class _ValueTask(Task):
+    address: int
+    value: int
+
+    def check(self, device: "Device") -> None:
+        device.require_model_tasks("value writes or waits")
+        unsigned(self.value, 64, "the value")
+        if unsigned(self.address, 64, "the address") % WORD_BYTES:
+            raise AclError(f"the address is not a multiple of {WORD_BYTES}")
+        device.memory.span(self.address, WORD_BYTES)
+
+
+@attrs.frozen(eq=False)
+class ValueWrite(_ValueTask):
+    """`aclrtValueWrite`: stores a 64-bit word."""
+
+    async def run(self, launch: Launch) -> None:
+        launch.device.memory.write_word(self.address, int(self.value))
+
+    def __str__(self) -> str:
+        return f"write of the value {self.value}"
+
+
+@attrs.frozen(eq=False)
+class ValueWait(_ValueTask):
+    """`aclrtValueWait`: holds its stream until a 64-bit word compares as `flag` says."""
+
+    flag: int = WaitFlag.GEQ
+
+    def check(self, device: "Device") -> None:
+        super().check(device)
+        if self.flag not in tuple(WaitFlag):
+            raise AclError(f"the flag is {self.flag!r}; see WaitFlag")
+
+    async def run(self, launch: Launch) -> None:
+        memory, flag = launch.device.memory, WaitFlag(self.flag)
+        await Until(
+            memory.changed,
+            lambda: flag.holds(memory.read_word(self.address), int(self.value)),
+            f"the word at {self.address:#x} to be {flag.name} {self.value}",
+        )
+
+    def __str__(self) -> str:
+        return f"wait for the value {self.value}"
