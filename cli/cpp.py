@@ -1,6 +1,7 @@
 """C++ on the command line: `--cpp` in place of the Python callbacks, and what `verify` prints."""
 
 import io
+import itertools
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,24 @@ if TYPE_CHECKING:
     from gentask.checks.cpp import Comparison
 
 _DIFFERENCES_SHOWN = 3  # of each operator: one mistake tends to show in every case
+
+
+def repeat_option(arguments: Sequence[str]) -> list[str]:
+    """Turn `--cpp a.cpp b.cpp`, which a shell's glob gives, into the repeated option of typer.
+
+    The list ends at the first argument that is no C++ source, so SRC may follow it.
+    """
+    from gentask.checks.cpp.builder import SOURCE_SUFFIXES
+
+    repeated: list[str] = []
+    is_listing = False
+    for previous, argument in itertools.pairwise(["", *arguments]):
+        if is_listing and argument.endswith(SOURCE_SUFFIXES) and not argument.startswith("-"):
+            repeated.append("--cpp")
+        else:
+            is_listing = previous == "--cpp" or argument.startswith("--cpp=")
+        repeated.append(argument)
+    return repeated
 
 
 @contextmanager

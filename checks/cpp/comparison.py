@@ -15,7 +15,7 @@ from gentask.ge.task_json import task_to_json
 
 @attrs.frozen
 class Comparison:
-    """One case on both sides. Two sides that fail with the same status agree; a fault never does."""
+    """One case on both sides. Failures with the same status agree; a fault never does."""
 
     case: ge.Case
     python: ge.Result

@@ -47,7 +47,7 @@ class Process:
             try:
                 self._child = subprocess.Popen(
                     [executable],
-                    stdin=theirs,
+                    stdin=theirs.fileno(),
                     stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT,
                     env=_environment(),

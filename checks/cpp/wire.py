@@ -10,7 +10,7 @@ LENGTH = struct.Struct("=I")
 
 
 def pack(fields: Iterable[Value]) -> bytes:
-    parts = []
+    parts: list[bytes] = []
     for field in fields:
         if isinstance(field, bytes):
             data = field

@@ -8,7 +8,7 @@ namespace {
 using gentask_standin::Fields;
 using gentask_standin::Reader;
 
-const graphStatus kParamInvalid = 0x50000001;  // what a setter of an invalid object returns
+const graphStatus kParamInvalid = 1343225857;  // what a setter of an invalid object returns
 
 // These calls carry all their state, so one that was made before needs no round trip.
 Reader Model(const Fields &request) { return Reader(gentask_standin::AskOnce(request)); }
