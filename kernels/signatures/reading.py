@@ -17,14 +17,15 @@ DECLARATION_CHARACTERS = 16_384
 DECLARATIONS = 256
 
 # Comments, literals and macro definitions. Each takes the rest of its line or file if it is left
-# open, so that no text is scanned twice.
+# open, so that no text is scanned twice. Repeated groups are bounded, as `re` keeps a state for
+# each turn.
 _NOT_CODE = re.compile(
-    r"""//(?:\\\n|.)*
+    r"""(?://|\#[ \t]*define\b).*(?:(?<=\\)\n.*){0,9999}
     | /\*(?s:.*?)(?:\*/|\Z)
     | R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)
-    | "(?:\\[\s\S]|[^"\\\n])*"?
+    | "[^"\\\n]*(?:\\[\s\S][^"\\\n]*){0,9999}"?
     | '(?:\\.[0-9a-fA-F]{0,8}|[^'\\\n])'
-    | \#[ \t]*define\b(?:\\\n|.)*""",
+    """,
     re.VERBOSE,
 )
 _GLOBAL = re.compile(r"\b__global__\b")
