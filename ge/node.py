@@ -2,6 +2,7 @@
 
 import enum
 from collections.abc import Callable, Collection, Mapping
+from copy import copy
 from typing import Annotated, Any, TypeVar
 
 import attrs
@@ -30,7 +31,7 @@ _BLOCK_DIM_ATTR = "tvm_blockdim"
 
 def _key(type: Any, default: Any) -> Any:
     def check(value: object, field: "attrs.Attribute[Any]") -> Any:
-        return expect(value, type, f"node.{field.name}")
+        return copy(value) if value is default else expect(value, type, f"node.{field.name}")
 
     convert: Callable[..., Any] = attrs.Converter(check, takes_field=True)  # type: ignore[assignment]
     return attrs.field(default=default, converter=convert)
@@ -114,6 +115,8 @@ _KEYS = attrs.fields_dict(Node)
 
 
 def _named(members: type[_Enum], prefix: str, name: str | int, what: str) -> _Enum:
+    if isinstance(name, str) and name in members.__members__:
+        return members[name]
     for member in members:
         if name == member.value or str(name).upper().removeprefix(prefix) == member.name.upper():
             return member

@@ -4,6 +4,7 @@ Source: the platform files of the CANN runtime, and its API reference.
 """
 
 import re
+from functools import lru_cache
 
 import attrs
 
@@ -122,6 +123,7 @@ _FAMILIES = (*PRODUCTS, _ASCEND_350)
 DEFAULT_SOC = "Ascend910B1"
 
 
+@lru_cache(maxsize=64)
 def product_of(soc: str) -> Product:
     """The product with this full SoC name. The full name `Ascend910B` is an Ascend910."""
     for product in _FAMILIES:

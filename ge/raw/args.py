@@ -73,6 +73,7 @@ class Arg:
         return str(Slot(self.kind, self.ir_index, self.is_folded, self.custom_value))
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def new(cls, type: ArgDescType, ir_index: int = ALL, is_folded: bool = False) -> "Arg":
         return cls(_KIND_OF_TYPE.get(type), ir_index, is_folded)
 
@@ -81,6 +82,7 @@ class Arg:
         return cls(SlotKind.CUSTOM_VALUE, custom_value=value)
 
     @classmethod
+    @lru_cache(maxsize=2)
     def create_hidden_input(cls, sub_type: HiddenInputSubType) -> "Arg":
         return cls(SlotKind.HIDDEN_INPUT, hidden_input_sub_type=sub_type)
 
