@@ -1,1 +1,6 @@
-"""Python callbacks to C++."""
+"""Python callbacks to C++, and the files that register an operator."""
+
+from gentask.codegen.api import RELEASES
+from gentask.codegen.translation import Translation, translate
+
+__all__ = ["RELEASES", "Translation", "translate"]

@@ -10,7 +10,7 @@ from gentask.ge.values import UINT32, c_text, fit
 if TYPE_CHECKING:
     from gentask.ge.context import Context
 
-_KINDS: dict[int, str] = {
+KINDS: dict[int, str] = {
     TaskType.KERNEL: "aicore",
     TaskType.ALL_KERNEL: "aicore_with_handle",
     TaskType.NOTIFY_RECORD: "hcom_record",
@@ -89,7 +89,7 @@ class KernelLaunchInfo:
         is_kfc = message.kernel.context.kernel_type == KernelType.AI_CPU_KFC
         if is_kfc and message.type == TaskType.KERNEL:
             return "aicpu_kfc"
-        return _KINDS.get(message.type, f"type_{message.type}")
+        return KINDS.get(message.type, f"type_{message.type}")
 
     @property
     def stream_id(self) -> int:

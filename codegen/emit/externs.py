@@ -1,0 +1,53 @@
+"""The function that carries a call from translated code to hand-written C++."""
+
+from gentask import ge
+from gentask.codegen import ir, types
+from gentask.codegen.emit.names import Names
+from gentask.codegen.emit.spelling import is_handle, spell_type
+from gentask.codegen.emit.statements import INDENT, Line
+from gentask.codegen.text import string_literal
+
+
+def define_extern(function: ir.Function, head: str, names: Names) -> list[Line]:
+    """`head` holds `{}` where the parameters go."""
+    assert function.extern is not None
+    declared, arguments, before, after = [], [], [], []
+    with names.block():
+        by_type = {p.type: names.declare_variable(p) for p in function.parameters}
+        for parameter in function.parameters:
+            name, type = names[parameter], spell_type(parameter.type, names)
+            by_value = is_handle(parameter.type) or parameter.type is not types.STR
+            declared.append(f"{type} {name}" if by_value else f"const {type} &{name}")
+            if isinstance(parameter.type, types.ListType):
+                data = names.declare((parameter, "bytes"), f"{name}_bytes")
+                before.append(f"std::vector<TaskBytes> {data} = SerializeTasks({name});")
+                after.append(f"LoadTasks({by_type[types.ApiType(ge.Context)]}, {data}, {name});")
+                arguments.append(data)
+            else:
+                arguments.append(_ARGUMENTS[type].format(name))
+        call = f"::{function.extern.name}({', '.join(arguments)})"
+        if function.result is types.NONE:
+            body = [
+                f"CheckStatus({call}, {string_literal(function.extern.name + ' failed')});",
+                *after,
+            ]
+        else:
+            result, type = (
+                names.declare(function.extern, "result"),
+                spell_type(function.result, names),
+            )
+            body = [f"const {type} {result}({call});", *after, f"return {result};"]
+    return [
+        Line(head.replace("{}", ", ".join(declared), 1) + " {"),
+        *(Line(INDENT + line, function.location) for line in before + body),
+        Line("}"),
+    ]
+
+
+_ARGUMENTS = {
+    "Int": 'Signed({0}, 64, "{0}")',
+    "bool": "{0}",
+    "Str": "{0}.CStr()",
+    "Context": "{0}.Get()",
+    "Task": "{0}.Info()",
+}

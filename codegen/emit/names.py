@@ -1,0 +1,85 @@
+"""C++ identifiers for Python names: the same name wherever it can be, and never a clash."""
+
+import re
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+from gentask.codegen import ir
+from gentask.codegen.emit.support import support_names
+from gentask.codegen.text import camel_case
+
+_KEYWORDS = """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t
+    char16_t char32_t class co_await co_return co_yield compl concept const const_cast consteval
+    constexpr constinit continue decltype default delete do double dynamic_cast else enum explicit
+    export extern false float for friend goto if inline int long mutable namespace new noexcept not
+    not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires
+    restrict return short signed sizeof static static_assert static_cast struct switch template
+    this thread_local throw true try typedef typeid typename typeof union unsigned using virtual
+    void volatile wchar_t while xor xor_eq"""
+_MACROS = """alloca assert assert_perror errno i386 issubnormal linux major makedev math_errhandling
+    minor offsetof pthread_cleanup_pop pthread_cleanup_push sched_priority setjmp stderr stdin
+    stdout strdupa strndupa unix Dlog DlogSub DlogWithKV L_ctermid L_cuserid L_tmpnam P_tmpdir"""
+_USED_BY_THE_EMITTER = """fe ge gentask gert std int64_t uint8_t uint64_t CalcOpParam GenerateTask
+    kDefinition kFieldBits"""
+_RESERVED = frozenset(f"{_KEYWORDS} {_MACROS} {_USED_BY_THE_EMITTER}".split())
+# Macros are too many to list, but follow these patterns.
+_LIKE_A_MACRO = re.compile(
+    r"[A-Z][A-Z0-9_]+|(dlog|va|atomic)_.*|(hto[bl]e|[bl]e)\d\d(toh)?|(M|PRI|SCN)[_a-z].*[A-Z0-9].*"
+)
+
+
+def identifier(name: str) -> str:
+    """`name`, changed no more than C++ needs."""
+    name = name.partition(" ")[0]  # lowering marks its own names after a space
+    ascii_name = "".join(c if c.isascii() else f"u{ord(c):04x}" for c in name)
+    # C++ reserves names that start with `_` or hold `__`.
+    plain = re.sub("_+", "_", ascii_name).lstrip("_")
+    if not plain[:1].isalpha():
+        plain = f"item{plain}"
+    if plain in _RESERVED or plain in support_names() or _LIKE_A_MACRO.fullmatch(plain):
+        return f"{plain.rstrip('_')}_value" if plain.isupper() else f"{plain.rstrip('_')}_"
+    return plain
+
+
+def constant_name(name: str) -> str:
+    """`SO_NAME` is `kSoName`: in capitals, it could be a macro of any header."""
+    return f"k{camel_case(name.strip('_'))}"
+
+
+class Names:
+    """The names in use in a file, and in the blocks that are open."""
+
+    def __init__(self) -> None:
+        self._names: dict[Hashable, str] = {}
+        self._scopes: list[set[str]] = [set()]
+
+    def __getitem__(self, thing: Hashable) -> str:
+        return self._names[thing]
+
+    def __contains__(self, thing: Hashable) -> bool:
+        return thing in self._names
+
+    def declare(self, thing: Hashable, wanted: str) -> str:
+        name = base = identifier(wanted)
+        number = 1
+        while any(name in scope for scope in self._scopes):
+            number += 1
+            name = f"{base.rstrip('_')}_{number}"
+        self._scopes[-1].add(name)
+        self._names[thing] = name
+        return name
+
+    def declare_variable(self, variable: ir.Variable) -> str:
+        return self.declare(variable, variable.name)
+
+    def share(self, variable: ir.Variable, other: ir.Variable) -> None:
+        """Let `variable` be another name for `other`."""
+        self._names[variable] = self._names[other]
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        self._scopes.append(set())
+        try:
+            yield
+        finally:
+            self._scopes.pop()

@@ -1,0 +1,64 @@
+"""The user's records and enums as C++ types."""
+
+import inspect
+
+from gentask.codegen import types
+from gentask.codegen.emit.names import Names
+from gentask.codegen.emit.spelling import enum_members, field_names, spell_type
+from gentask.codegen.text import comment_lines, string_literal
+
+
+def define_type(type: types.RecordType | types.EnumType, names: Names) -> list[str]:
+    name, doc = names[type], inspect.cleandoc(vars(type.cls).get("__doc__") or "")
+    is_made_up = doc.startswith((f"{type.cls.__name__}(", "An enumeration."))  # by Python
+    lines = [] if is_made_up else comment_lines(doc)
+    if isinstance(type, types.EnumType):
+        return [*lines, f"enum class {name} {{ {', '.join(enum_members(type.cls).values())} }};"]
+    members = _bit_members(type, name) if type.bits else _plain_members(type, name, names)
+    return [*lines, f"struct {name} {{", *(line and f"  {line}" for line in members), "};"]
+
+
+def checked_field(record: types.RecordType, name: str, value: str, line: str = "") -> str:
+    """`value`, failing if it does not fit the field."""
+    for field in record.bits:
+        if field.name == name:
+            check, what = (
+                "Signed" if field.signed else "Unsigned",
+                string_literal(f"{record}.{name}"),
+            )
+            return f"{check}({value}, {field.width}, {what}{line and ', ' + line})"
+    return value
+
+
+def _plain_members(record: types.RecordType, name: str, names: Names) -> list[str]:
+    fields = [
+        (spell_type(type, names), field_names(record)[field]) for field, type in record.fields
+    ]
+    parameters = ", ".join(f"{type} {field}" for type, field in fields)
+    initializers = ", ".join(f"{field}({field})" for _, field in fields)
+    return [
+        f"{name}() = default;",
+        f"explicit {name}({parameters}) : {initializers} {{}}",
+        "",
+        *(f"{type} {field};" for type, field in fields),
+    ]
+
+
+def _bit_members(record: types.RecordType, name: str) -> list[str]:
+    cpp = field_names(record)
+    fields, mask, offset = [], 0, 0
+    for field in record.bits:
+        label = "" if field.is_padding else f" {cpp[field.name]}"
+        fields.append(f"{'int64_t' if field.signed else 'uint64_t'}{label} : {field.width};")
+        mask |= 0 if field.is_padding else ((1 << field.width) - 1) << offset
+        offset += field.width
+    parameters = "".join(f"Int {field}, " for field in cpp.values())
+    return [
+        *fields,
+        f"static constexpr uint64_t kFieldBits = {mask:#x}ULL;",
+        "",
+        f"{name}() = default;",
+        f"explicit {name}({parameters}GENTASK_LINE) : {name}() {{",
+        *(f"  this->{cpp[f]} = {checked_field(record, f, cpp[f], 'line')};" for f in cpp),
+        "}",
+    ]

@@ -1,0 +1,90 @@
+"""How types and literals are written in C++."""
+
+import enum
+
+from typing_extensions import assert_never
+
+from gentask.codegen import api, types
+from gentask.codegen.emit.names import Names, constant_name, identifier
+from gentask.codegen.text import string_literal
+from gentask.codegen.types import Type
+from gentask.ge.values import INT32, INT64
+
+_BASIC = {
+    types.INT: "Int",
+    types.BOOL: "bool",
+    types.STR: "Str",
+    types.BYTES: "TaskBytes",
+    types.NONE: "NoneType",
+    types.UNKNOWN: "Int",  # the items of a list that stays empty
+}
+
+
+def spell_type(type: Type, names: Names) -> str:
+    inner = [spell_type(part, names) for part in types.parts(type)]
+    match type:
+        case types.Basic():
+            return _BASIC[type]
+        case types.ApiType(cls):
+            return api.CLASSES[cls].cpp
+        case types.EnumType(cls):
+            return api.ENUMS[cls][0] if cls in api.ENUMS else names[type]
+        case types.RecordType():
+            return names[type]
+        case types.OptionalType():
+            return f"Optional<{inner[0]}>"
+        case types.ListType():
+            return f"List<{inner[0]}>"
+        case types.LazyType():
+            return f"Lazy<{inner[0]}>"
+        case types.DictType():
+            return f"Dict<{inner[0]}, {inner[1]}>"
+        case types.TupleType():
+            return f"std::tuple<{', '.join(inner)}>"
+        case types.FunctionType(result=result):
+            returns = "void" if result is types.NONE else inner[-1]
+            return f"std::function<{returns}({', '.join(inner[:-1])})>"
+    assert_never(type)
+
+
+def spell_literal(value: object, names: Names) -> str:
+    match value:
+        case enum.Enum():
+            cls = type(value)
+            if cls in api.ENUMS:
+                return api.ENUMS[cls][1](value.name)
+            return f"{names[types.EnumType(cls)]}::{enum_members(cls)[value]}"
+        case bool():
+            return "true" if value else "false"
+        case int():
+            if value == INT64.start:
+                return "INT64_MIN"  # its digits alone do not fit
+            return f"{value}{'' if value in INT32 else 'LL' if value in INT64 else 'ULL'}"
+        case str():
+            return string_literal(value)
+        case bytes():
+            return f"TaskBytes{{{', '.join(map(hex, value))}}}"
+    return "None"
+
+
+def enum_members(cls: type[enum.Enum]) -> dict[enum.Enum, str]:
+    names = Names()
+    return {member: names.declare(member.name, constant_name(member.name)) for member in cls}
+
+
+def field_names(record: types.RecordType) -> dict[str, str]:
+    """Fields start in lower case, so that none can hide a type."""
+    names = Names()
+    names.declare(None, "line")  # the last parameter of a checking constructor
+    return {name: names.declare(name, _lower_first(identifier(name))) for name, _ in record.fields}
+
+
+def _lower_first(name: str) -> str:
+    return name[:1].lower() + name[1:]
+
+
+def is_handle(type: Type) -> bool:
+    """Whether the value can change through a copy, so that `const` would mislead."""
+    if isinstance(type, types.ApiType):
+        return bool(api.CLASSES[type.cls].writes)
+    return isinstance(type, types.ListType) and type.mutable

@@ -1,0 +1,131 @@
+"""One operator's source file: its types, constants, functions and registration."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from gentask import ge, templates
+from gentask.codegen import api, ir, types
+from gentask.codegen.emit.externs import define_extern
+from gentask.codegen.emit.names import Names, constant_name
+from gentask.codegen.emit.records import define_type
+from gentask.codegen.emit.spelling import spell_type
+from gentask.codegen.emit.statements import Line, Statements
+from gentask.codegen.emit.wrapping import wrap
+from gentask.codegen.reach import Reach
+from gentask.codegen.text import comment_lines, string_literal
+
+
+def write_source(op: ge.Operator, callbacks: Mapping[str, ir.Call], reach: Reach) -> str:
+    names = Names()
+    statements = Statements(names)
+    user_types = list(dict.fromkeys(_user_types(reach)))
+    for type in user_types:
+        names.declare(type, type.cls.__name__[:1].upper() + type.cls.__name__[1:])
+    for constant in reach.constants:
+        names.declare((constant.name, constant.value), constant_name(constant.name))
+    for function in reach.functions:
+        names.declare(function, function.name)
+
+    paragraphs = [[Line(line) for line in define_type(type, names)] for type in user_types]
+    paragraphs.append([_constant(constant, statements, names) for constant in reach.constants])
+    paragraphs += (_function(function, statements, names) for function in reach.functions)
+    lines = [line for paragraph in paragraphs if paragraph for line in (*paragraph, Line(""))]
+    body = [
+        (part, line.origin)
+        for line in lines
+        for text in line.text.split("\n")
+        for part in wrap(text)
+    ]
+
+    def render(origins: Iterable[str]) -> str:
+        return templates.render(
+            "callbacks.cpp.j2",
+            type=op.type,
+            headers=dict.fromkeys(extern.header for extern in reach.externs),
+            body="\n".join(text for text, _ in body),
+            definition=_definition(op, reach, origins),
+            **{
+                role: role in callbacks and _entry(callbacks[role], statements, names)
+                for role in ("calc_op_param", "generate_task")
+            },
+        )
+
+    first_line = render(()).partition("namespace {\n\n")[0].count("\n") + 3
+    origins, last = [], ""
+    for number, (_, origin) in enumerate(body, first_line):
+        if origin and (python := f"{Path(origin.file).name}:{origin.line}") != last:
+            origins.append(f"{{{number}, {string_literal(last := python)}}}")
+    return render(origins)
+
+
+def _user_types(reach: Reach) -> Iterator[types.RecordType | types.EnumType]:
+    """Each after the types that it holds."""
+
+    def within(type: types.Type) -> Iterator[types.RecordType | types.EnumType]:
+        for part in types.parts(type):
+            yield from within(part)
+        if isinstance(type, types.RecordType | types.EnumType) and type.cls not in api.ENUMS:
+            yield type
+
+    for function in reach.functions:
+        nodes = list(ir.walk(*function.body))
+        variables = [
+            *function.parameters,
+            *(n.variable for n in nodes if isinstance(n, ir.Declare | ir.For)),
+        ]
+        found = [
+            function.result,
+            *(getattr(thing, "type", types.NONE) for thing in (*variables, *nodes)),
+        ]
+        for type in dict.fromkeys(found):
+            yield from within(type)
+
+
+def _constant(constant: ir.Global, statements: Statements, names: Names) -> Line:
+    type = constant.value.type
+    is_plain = type in (types.INT, types.BOOL) or isinstance(type, types.EnumType)
+    head = f"{'constexpr' if is_plain else 'const'} {spell_type(type, names)}"
+    value = statements.expressions.initializer(constant.value)
+    name = names[constant.name, constant.value]
+    return Line(f"{head} {name} = {value};  {comment_lines(constant.name)[0]}")
+
+
+def _function(function: ir.Function, statements: Statements, names: Names) -> list[Line]:
+    result = "void" if function.result is types.NONE else spell_type(function.result, names)
+    head = f"{result} {names[function]}({{}})"
+    doc = [Line(line) for line in comment_lines(function.doc)]
+    if function.extern:
+        return doc + define_extern(function, head, names)
+    return doc + statements.function(head, function.parameters, function.body)
+
+
+def _entry(call: ir.Call, statements: Statements, names: Names) -> str:
+    """The callback as a function pointer. One with further parameters gets their defaults."""
+    assert isinstance(call.function, ir.Function)
+    if not call.labelled:
+        return names[call.function]
+    given = [argument.variable for argument in call.arguments if isinstance(argument, ir.Local)]
+    lines = statements.function("[]({})", given, (ir.Evaluate(call),))
+    return " ".join(line.text.strip() for line in lines)
+
+
+def _definition(op: ge.Operator, reach: Reach, origins: Iterable[str]) -> str:
+    def texts(values: Iterable[str]) -> Sequence[str]:
+        return [string_literal(value) for value in values]
+
+    in_ir = {attr.name for attr in op.attrs}
+    fields = {
+        "inputs": texts(port.name for port in op.inputs),
+        "outputs": texts(port.name for port in op.outputs),
+        "attrs": [f"{{{', '.join(texts((attr.name, attr.type)))}}}" for attr in op.attrs],
+        "groups": texts(op.groups),
+        "other_attrs": texts(name for name in reach.attr_names if name not in in_ir),
+        "variables": texts(reach.variable_names),
+        "origins": origins,
+    }
+    lines = [
+        part
+        for field, items in fields.items()
+        for part in wrap(f"    /*{field}=*/{{{', '.join(items)}}},")
+    ]
+    return "\n".join(["const Definition kDefinition = {", *lines, "};"])

@@ -1,0 +1,100 @@
+"""From Python classes and annotations to the subset's types."""
+
+import collections.abc as abc
+import dataclasses
+import enum
+import types as python_types
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import attrs
+
+from gentask.codegen import api, types
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.types import BOOL, BYTES, INT, NONE, STR, UNKNOWN, Type
+
+BASIC_TYPES = {int: INT, bool: BOOL, str: STR, bytes: BYTES, type(None): NONE}
+_SEQUENCES = (abc.Sequence, abc.Iterable, abc.Collection)
+
+
+def hints_of(owner: object) -> dict[str, Any]:
+    """The annotations of a function or class; none if they name something that is missing."""
+    try:
+        return get_type_hints(owner)
+    except Exception:
+        return {}
+
+
+def type_of_hint(hint: Any) -> Type:
+    """The type that an annotation names; UNKNOWN for any part that is outside the subset."""
+    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    if origin is abc.Callable and arguments and isinstance(arguments[0], list):
+        return types.FunctionType(
+            tuple(map(type_of_hint, arguments[0])), type_of_hint(arguments[1])
+        )
+    if origin is Literal:
+        return types.join(*(type_of_hint(type(value)) for value in arguments)) or UNKNOWN
+    parts = [type_of_hint(argument) for argument in arguments] or [UNKNOWN]
+    if origin in (Union, python_types.UnionType):
+        return (UNKNOWN not in parts and types.join(*parts)) or UNKNOWN
+    if origin is list:
+        return types.ListType(parts[0])
+    if origin in _SEQUENCES:
+        return types.ListType(parts[0], "Sequence", mutable=False)
+    if origin in (set, frozenset, abc.Set):
+        return types.ListType(parts[0], "set", mutable=False)
+    if origin is tuple:
+        is_fixed = arguments and arguments[-1] is not ...
+        return types.TupleType(tuple(parts)) if is_fixed else types.tuple_of(parts[0])
+    if origin in (dict, abc.Mapping):
+        return types.DictType(parts[0], parts[-1])
+    if hint is None:
+        return NONE
+    try:
+        return type_of_class(hint) if isinstance(hint, type) else UNKNOWN
+    except Refusal:
+        return UNKNOWN
+
+
+def type_of_class(cls: type) -> Type:
+    if cls in BASIC_TYPES:
+        return BASIC_TYPES[cls]
+    if cls in api.CLASSES:
+        return types.ApiType(cls)
+    if issubclass(cls, enum.Enum) and not issubclass(cls, enum.Flag):
+        return types.EnumType(cls)
+    if bits := vars(cls).get("__bit_fields__"):
+        return types.RecordType(cls, tuple((f.name, INT) for f in bits if not f.is_padding), bits)
+    if names := _field_names(cls):
+        return types.RecordType(cls, tuple(_field_types(cls, names)))
+    raise Refusal(
+        f"a {cls.__name__} cannot be translated",
+        hint="Use int, bool, str, None, enums, lists, tuples, sets, dicts, or records of those "
+        "(dataclasses, named tuples, @ge.bitfields).",
+    )
+
+
+def _field_names(cls: type) -> list[str]:
+    if cls.__module__.startswith("gentask."):
+        return []
+    if dataclasses.is_dataclass(cls):
+        return [field.name for field in dataclasses.fields(cls)]
+    if attrs.has(cls):
+        return [field.name for field in attrs.fields(cls)]
+    return list(getattr(cls, "_fields", ())) if issubclass(cls, tuple) else []
+
+
+def _field_types(cls: type, names: list[str]) -> abc.Iterator[tuple[str, Type]]:
+    hints = hints_of(cls)
+    for name in names:
+        hint = hints.get(name, Any)
+        type = UNKNOWN if _mentions(hint, cls) else types.read_only(type_of_hint(hint))
+        if not types.is_settled(type) or "Callable[" in str(type):
+            raise Refusal(
+                f"{cls.__name__}.{name} has no type that can be translated",
+                hint="Annotate each field of a record, with a type such as int or tuple[str, ...].",
+            )
+        yield name, type
+
+
+def _mentions(hint: Any, cls: type) -> bool:
+    return hint is cls or any(_mentions(argument, cls) for argument in get_args(hint))

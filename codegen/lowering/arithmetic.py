@@ -1,0 +1,99 @@
+"""Operators on integers, and `+` and `*` on text and lists."""
+
+import ast
+import operator
+from collections.abc import Callable
+
+from gentask.codegen import ir, primitives, types
+from gentask.codegen.ir import Expr
+from gentask.codegen.lowering.constants import integer
+from gentask.codegen.lowering.containers import fresh
+from gentask.codegen.lowering.conversions import in_order, let
+from gentask.codegen.lowering.iteration import as_list
+from gentask.codegen.lowering.scope import Scope, present
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.types import BOOL, INT, STR, ListType, TupleType
+
+_MAX_FOLDED_BITS = 128
+_FOLDS: dict[type[ast.AST], Callable[..., int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.LShift: operator.lshift,
+    ast.Pow: operator.pow,
+    ast.USub: operator.neg,
+    ast.Invert: operator.invert,
+}
+
+
+def fold(node: ast.expr) -> int | None:
+    """The value of literal arithmetic. It lets `(1 << 64) - 1` pass through a 65-bit step."""
+    match node:
+        case ast.Constant(int() as value) if not isinstance(value, bool):
+            return value
+        case ast.UnaryOp(op, operand) if type(op) in _FOLDS:
+            inner = fold(operand)
+            return None if inner is None else _FOLDS[type(op)](inner)
+        case ast.BinOp(left, op, right) if type(op) in _FOLDS:
+            b = fold(right)
+            a = None if b is None else fold(left)
+            if a is None or b is None or max(a.bit_length(), b.bit_length()) > _MAX_FOLDED_BITS:
+                return None
+            if not isinstance(op, ast.LShift | ast.Pow) or 0 <= b <= _MAX_FOLDED_BITS:
+                return _FOLDS[type(op)](a, b)
+    return None
+
+
+def lower_unary(scope: Scope, node: ast.UnaryOp) -> Expr:
+    if (folded := fold(node)) is not None:
+        return integer(folded)
+    operand = scope.require(scope.lower(node.operand), INT)
+    if isinstance(node.op, ast.UAdd):
+        return operand
+    primitive = primitives.NEGATE if isinstance(node.op, ast.USub) else primitives.INVERT
+    return scope.apply(INT, primitive, [operand])
+
+
+def lower_binary(scope: Scope, node: ast.BinOp) -> Expr:
+    if (folded := fold(node)) is not None:
+        return integer(folded)
+    return binary(scope, scope.lower(node.left), node.op, scope.lower(node.right))
+
+
+def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
+    a, b = types.without_none(left.type), types.without_none(right.type)
+    if isinstance(op, ast.Div):
+        raise Refusal("`/` gives a float, which cannot be translated", hint="Use // instead.")
+    if {a, b} <= {INT, BOOL} and type(op) in primitives.ARITHMETIC:
+        is_small = isinstance(right, ir.Literal) and right.value in range(65)
+        if isinstance(op, ast.Pow) and not is_small:
+            hint = "For a power of two, write 1 << n."
+            raise Refusal("an exponent must be a literal from 0 to 64", hint=hint)
+        result = scope.apply(INT, primitives.ARITHMETIC[type(op)], [left, right], [INT, INT])
+        gives_bool = a is b is BOOL and isinstance(op, ast.BitAnd | ast.BitOr | ast.BitXor)
+        return scope.truth(result) if gives_bool else result
+    if isinstance(op, ast.Add) and a is b is STR:
+        return scope.apply(STR, primitives.CONCATENATE, [left, right], [STR, STR])
+    steps, (left, right) = in_order([left, right])
+    if isinstance(op, ast.Add) and _kind(a) == _kind(b) and _kind(a) in ("list", "tuple"):
+        lists = as_list(scope, left)[0], as_list(scope, right)[0]
+        if joined := types.join(*(part.type for part in lists)):
+            operands = tuple(scope.convert(part, joined) for part in lists)
+            return let(steps, ir.Apply(fresh(joined), primitives.CONCATENATE, operands))
+    if isinstance(op, ast.Mult):
+        for items, times in ((left, right), (right, left)):
+            kind = _kind(types.without_none(items.type))
+            if kind in ("list", "tuple", "str") and types.without_none(times.type) in (INT, BOOL):
+                items = present(items) if kind == "str" else as_list(scope, items)[0]
+                repeated = items, scope.require(times, INT)
+                return let(steps, ir.Apply(fresh(items.type), primitives.REPEAT, repeated))
+    hint = (
+        "Use an f-string." if STR in (a, b) else "Give both sides one type that has this operator."
+    )
+    raise Refusal(f"this operator does not take a {left.type} and a {right.type}", hint=hint)
+
+
+def _kind(type: types.Type) -> str:
+    if isinstance(type, ListType):
+        return type.kind
+    return "tuple" if isinstance(type, TupleType) else str(type)

@@ -1,0 +1,169 @@
+"""Assignments to variables, items and fields."""
+
+import ast
+import dataclasses
+
+from gentask.codegen import api, ir, primitives, types
+from gentask.codegen.ir import Expr
+from gentask.codegen.lowering import containers
+from gentask.codegen.lowering.annotations import type_of_hint
+from gentask.codegen.lowering.arithmetic import binary
+from gentask.codegen.lowering.calls import api_operand, parameter_type
+from gentask.codegen.lowering.conversions import convert, in_order, let, snapshot, stored
+from gentask.codegen.lowering.iteration import unpack
+from gentask.codegen.lowering.names import api_member, lower_owner
+from gentask.codegen.lowering.scope import Scope, present
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.types import INT, NONE, UNKNOWN, OptionalType, Type
+
+
+def assign(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
+    steps, value = (value.steps, value.value) if isinstance(value, ir.Let) else ((), value)
+    return steps + unpack(scope, target, value, lambda leaf, part: _store(scope, leaf, part))
+
+
+def lower_assign(scope: Scope, node: ast.Assign) -> ir.Body:
+    value = scope.lower(node.value)
+    if len(node.targets) == 1:
+        return assign(scope, node.targets[0], value)
+    steps, shared = ((), value) if isinstance(value, ir.Literal) else snapshot(value, "value")
+    return steps + tuple(s for target in node.targets for s in assign(scope, target, shared))
+
+
+def lower_annotated(scope: Scope, node: ast.AnnAssign) -> ir.Body:
+    if node.value is None:
+        return ()
+    value = scope.lower(node.value)
+    joined = types.join(value.type, _annotation(scope, node.annotation))
+    if isinstance(node.target, ast.Name) and joined and convert(value, joined):
+        return set_variable(scope, node.target.id, value, joined)
+    return assign(scope, node.target, value)
+
+
+def _annotation(scope: Scope, node: ast.expr) -> Type:
+    """Python never evaluates a local's annotation, so one that fails says nothing."""
+    text = (
+        node.value
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        else ast.unparse(node)
+    )
+    try:
+        return type_of_hint(eval(text, dict(scope.source.function.__globals__)))
+    except Exception:
+        return UNKNOWN
+
+
+def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = None) -> ir.Body:
+    type = at_least or value.type
+    variable = scope.findings.variable_for(name, type, scope.flow.bound.get(name))
+    scope.bind(variable)
+    if value.type is not NONE and not isinstance(value.type, OptionalType):
+        scope.flow.not_none.add(name)
+    if _is_new_record(value):
+        scope.flow.owned.add(name)
+    if value == ir.local(variable):
+        return ()
+    return (ir.Assign(variable, scope.convert(value, variable.type)),)
+
+
+def _is_new_record(value: Expr) -> bool:
+    match value:
+        case ir.Let(value=inner):
+            return _is_new_record(inner)
+        case ir.Display(types.RecordType()):
+            return True
+        case ir.Apply(types.ApiType(cls), primitive):
+            return primitive.cpp == api.CLASSES[cls].cpp
+        case ir.Apply(primitive=primitive):
+            return primitive is primitives.UNPACK
+    return False
+
+
+def _store(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
+    match target:
+        case ast.Name(name):
+            return set_variable(scope, name, value)
+        case ast.Subscript(owner, ast.Slice() as span):
+            operands = [value, scope.lower(owner), *containers.slice_bounds(scope, span)]
+            steps, (value, items, *bounds) = in_order(operands)
+            return (*steps, ir.Evaluate(containers.set_slice(scope, items, bounds, value)))
+        case ast.Subscript(owner, index):
+            steps, (value, items, position) = in_order(
+                [value, scope.lower(owner), scope.lower(index)]
+            )
+            return (*steps, ir.Evaluate(containers.set_item(scope, items, position, value)))
+        case ast.Attribute():
+            return _set_field(scope, target, value)
+    raise Refusal("`*` in an assignment cannot be translated", hint="Index or slice the list.")
+
+
+def _set_field(scope: Scope, target: ast.Attribute, value: Expr) -> ir.Body:
+    owner, name = lower_owner(scope, target.value), target.attr
+    is_api = isinstance(owner.type, types.ApiType)
+    setter = api.setter(owner.type.cls, name) if isinstance(owner.type, types.ApiType) else None
+    if not (setter if is_api else name in _settable_fields(owner.type)):
+        has_method = hasattr(getattr(owner.type, "cls", None), f"set_{name}")
+        hint = f"Call set_{name}(...)." if has_method else f"Make a new {owner.type} instead."
+        raise Refusal(f"{owner.type}.{name} cannot be assigned", hint=hint)
+    is_owned = isinstance(target.value, ast.Name) and target.value.id in scope.flow.owned
+    if not (is_owned and isinstance(owner, ir.Local)):
+        raise Refusal(
+            f"this {owner.type} may have another name too, which would not see the change in C++",
+            hint="Set its fields where it is made, before it is stored or passed on.",
+        )
+    if isinstance(owner.type, types.RecordType):
+        field = dict(owner.type.fields)[name]
+        checked = scope.require(value, field) if owner.type.bits else scope.convert(value, field)
+        return (ir.SetField(owner, name, checked),)
+    assert setter is not None and isinstance(owner.type, types.ApiType)
+    operand = api_operand(
+        scope, value, parameter_type(api_member(owner.type.cls, name).hints["return"])
+    )
+    return (ir.Evaluate(ir.Apply(NONE, setter, (owner, operand))),)
+
+
+def _settable_fields(type: Type) -> list[str]:
+    if not isinstance(type, types.RecordType):
+        return []
+    is_plain = dataclasses.is_dataclass(type.cls) and "__setattr__" not in vars(type.cls)
+    return [name for name, _ in type.fields] if type.bits or is_plain else []
+
+
+def lower_augmented(scope: Scope, node: ast.AugAssign) -> ir.Body:
+    """`x op= y` evaluates the parts of x once, and changes a list in place."""
+    target = node.target
+    if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
+        first, items = stored(present(scope.lower(target.value)), "items")
+        second, index = stored(scope.lower(target.slice), "index")
+        items, type = containers.changing(scope, items)
+        current: Expr = ir.Apply(type.item, primitives.ITEM, (items, scope.require(index, INT)))
+        steps = first + second
+    else:
+        current = scope.lower(target)
+    type_now = types.without_none(current.type)
+    if isinstance(type_now, types.ListType) and type_now.kind != "tuple":
+        if not isinstance(node.op, ast.Add) or not isinstance(target, ast.Name):
+            raise Refusal("only `name += items` changes a list in place here", hint="Use extend.")
+        return (ir.Evaluate(containers.extend(scope, current, node.value)),)
+    result = binary(scope, current, node.op, scope.lower(node.value))
+    if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
+        return (*steps, ir.Evaluate(containers.set_item(scope, items, index, result)))
+    return assign(scope, target, result)
+
+
+def lower_delete(scope: Scope, node: ast.Delete) -> ir.Body:
+    steps = []
+    for target in node.targets:
+        if not isinstance(target, ast.Subscript):
+            raise Refusal("only the items of a list can be deleted", hint="Remove this line.")
+        owner = scope.lower(target.value)
+        if isinstance(target.slice, ast.Slice):
+            before, (owner, *bounds) = in_order(
+                [owner, *containers.slice_bounds(scope, target.slice)]
+            )
+            nothing = ir.Display(types.ListType(UNKNOWN), ())
+            removal = let(before, containers.set_slice(scope, owner, bounds, nothing))
+        else:
+            removal = containers.call_list_method(scope, present(owner), "pop", [target.slice])
+        steps.append(ir.Evaluate(removal))
+    return tuple(steps)

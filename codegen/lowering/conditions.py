@@ -1,0 +1,247 @@
+"""Comparisons and boolean logic, with what each outcome proves about None."""
+
+import ast
+
+import attrs
+
+from gentask.codegen import api, ir, primitives, types
+from gentask.codegen.ir import Effect, Expr
+from gentask.codegen.lowering.constants import common_type
+from gentask.codegen.lowering.conversions import discarded, in_order, let, stored
+from gentask.codegen.lowering.iteration import as_list
+from gentask.codegen.lowering.scope import Scope, has_value, negated, present
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.types import BOOL, INT, NONE, STR, OptionalType, Type
+
+_LONGEST_CHAIN = 3  # `x in (a, b, c)` reads better as comparisons; a longer one, as a list
+
+
+@attrs.frozen
+class Condition:
+    test: Expr
+    if_true: frozenset[str] = frozenset()  # the variables that are then not None
+    if_false: frozenset[str] = frozenset()
+
+    @property
+    def known(self) -> bool | None:
+        """Its value, if the types settle it. The other branch is then not translated."""
+        return bool(self.test.value) if isinstance(self.test, ir.Literal) else None
+
+    def negated(self) -> "Condition":
+        return Condition(negated(self.test), self.if_false, self.if_true)
+
+
+def condition(scope: Scope, node: ast.expr) -> Condition:
+    """`node` where only its truth matters."""
+    match node:
+        case ast.UnaryOp(ast.Not(), operand):
+            return condition(scope, operand).negated()
+        case ast.BoolOp(ast.And(), operands):
+            return _all(scope, operands, negate=False)
+        case ast.BoolOp(ast.Or(), operands):
+            return _all(scope, operands, negate=True).negated()
+    with scope.at(node):
+        if isinstance(node, ast.Name) and node.id in scope.flow.bound:
+            value = scope.read(node)
+            test = ir.Literal(BOOL, False) if value.type is NONE else scope.truth(value)
+            return Condition(test, frozenset({node.id}))
+        return Condition(scope.truth(scope.lower(node)), *_proofs(node))
+
+
+def _proofs(node: ast.expr) -> tuple[frozenset[str], frozenset[str]]:
+    match node:
+        case ast.Compare(ast.Name(name), [ast.Is() | ast.Eq()], [ast.Constant(None)]):
+            return frozenset(), frozenset({name})
+        case ast.Compare(ast.Name(name), [ast.IsNot() | ast.NotEq()], [ast.Constant(None)]):
+            return frozenset({name}), frozenset()
+    return frozenset(), frozenset()
+
+
+def _all(scope: Scope, operands: list[ast.expr], *, negate: bool) -> Condition:
+    """Whether every operand is true or, with `negate`, false."""
+    tests: list[Expr] = []
+    proven: frozenset[str] = frozenset()
+    for operand in operands:
+        with scope.assuming(proven):
+            part = condition(scope, operand)
+        part = part.negated() if negate else part
+        proven |= part.if_true
+        if part.known is not True:
+            tests.append(part.test)
+        if part.known is False:
+            break
+    if len(tests) < 2:
+        return Condition(tests[0] if tests else ir.Literal(BOOL, True), proven)
+    if negate:
+        return Condition(negated(ir.Apply(BOOL, primitives.OR, tuple(map(negated, tests)))), proven)
+    return Condition(ir.Apply(BOOL, primitives.AND, tuple(tests)), proven)
+
+
+def lower_if_else(scope: Scope, node: ast.IfExp) -> Expr:
+    test = condition(scope, node.test)
+    branches = []
+    for outcome, proven, branch in (
+        (True, test.if_true, node.body),
+        (False, test.if_false, node.orelse),
+    ):
+        if test.known in (None, outcome):
+            with scope.assuming(proven):
+                branches.append(scope.lower(branch))
+    return branches[0] if len(branches) == 1 else _choose(scope, test.test, *branches)
+
+
+def _choose(scope: Scope, test: Expr, if_true: Expr, if_false: Expr) -> Expr:
+    type = common_type([if_true, if_false], "the two possible values")
+    return ir.Conditional(type, test, scope.convert(if_true, type), scope.convert(if_false, type))
+
+
+def lower_and_or(scope: Scope, node: ast.BoolOp) -> Expr:
+    """As a value, `and` and `or` give one of their operands."""
+    is_or, (first, *others) = isinstance(node.op, ast.Or), node.values
+    rest = others[0] if len(others) == 1 else ast.copy_location(ast.BoolOp(node.op, others), node)
+    left = scope.lower(first)
+    if_true, if_false = _proofs(first)
+    if isinstance(first, ast.Name):
+        if_true = frozenset({first.id})
+    if isinstance(left, ir.Literal) or (left.type is NONE and isinstance(left, ir.Local)):
+        is_true = isinstance(left, ir.Literal) and bool(left.value)
+        return left if is_true == is_or else scope.lower(rest)
+    with scope.assuming(if_false if is_or else if_true):
+        right = scope.lower(rest)
+    if left.type is BOOL and right.type is BOOL:
+        return ir.Apply(BOOL, primitives.OR if is_or else primitives.AND, (left, right))
+    is_simple = right.type in (INT, STR) and ir.effect(right) is Effect.PURE
+    if is_or and is_simple and left.type == OptionalType(right.type):
+        return ir.Apply(right.type, primitives.VALUE_OR, (left, right))
+    steps, left = stored(left, "first")
+    branches = (present(left), right) if is_or else (right, left)
+    return let(steps, _choose(scope, scope.truth(left), *branches))
+
+
+def lower_comparison(scope: Scope, node: ast.Compare) -> Expr:
+    if len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn):
+        test = _membership(scope, scope.lower(node.left), node.comparators[0])
+        return test if isinstance(node.ops[0], ast.In) else negated(test)
+    return _chain(scope, scope.lower(node.left), node.ops, node.comparators)
+
+
+def _chain(scope: Scope, left: Expr, operators: list[ast.cmpop], operands: list[ast.expr]) -> Expr:
+    """In `a < b < c`, b is evaluated once, and c only if `a < b`."""
+    right = scope.lower(operands[0])
+    if len(operators) == 1:
+        return _compare(scope, left, operators[0], right)
+    steps: ir.Body = ()
+    if not isinstance(right, ir.Literal | ir.Global | ir.Local):
+        before, left = stored(left, "left")
+        after, right = stored(right, "middle")
+        steps = before + after
+    tests = (
+        _compare(scope, left, operators[0], right),
+        _chain(scope, right, operators[1:], operands[1:]),
+    )
+    return let(steps, ir.Apply(BOOL, primitives.AND, tests))
+
+
+def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr:
+    if isinstance(operator, ast.In | ast.NotIn):
+        raise Refusal("`in` cannot be chained with a comparison", hint="Join the two with `and`.")
+    if isinstance(operator, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
+        if NONE in (left.type, right.type):
+            test = _both_none(scope, left, right)
+            return test if isinstance(operator, ast.Is | ast.Eq) else negated(test)
+        if isinstance(operator, ast.Is | ast.IsNot):
+            _check_identity(left.type, right.type)
+        shared = comparable(left.type, right.type)
+        symbol = "==" if isinstance(operator, ast.Is | ast.Eq) else "!="
+    else:
+        kinds = {types.without_none(left.type), types.without_none(right.type)}
+        if not (kinds <= {INT, BOOL} or kinds == {STR}):
+            raise Refusal(f"{left.type} and {right.type} have no order", hint="Order ints or strs.")
+        shared, symbol = STR if STR in kinds else INT, primitives.COMPARISONS[type(operator)]
+    return scope.apply(
+        BOOL, primitives.infix(symbol, Effect.READS), [left, right], [shared, shared]
+    )
+
+
+def _both_none(scope: Scope, left: Expr, right: Expr) -> Expr:
+    steps, operands = in_order([left, right])
+    other, none = operands if right.type is NONE else reversed(operands)
+    steps += discarded(none)
+    if isinstance(other.type, OptionalType):
+        return let(steps, negated(has_value(other)))
+    return let(steps + discarded(other), ir.Literal(BOOL, other.type is NONE))
+
+
+def _check_identity(left: Type, right: Type) -> None:
+    shared = types.without_none(types.join(left, right) or types.UNKNOWN)
+    has_identity = isinstance(shared, types.ApiType) and shared.cls in api.COMPARED_BY_IDENTITY
+    if not (has_identity or shared is BOOL or isinstance(shared, types.EnumType)):
+        raise Refusal(f"`is` cannot compare {left} with {right}", hint="Use == instead.")
+
+
+def comparable(left: Type, right: Type) -> Type:
+    """The type in which `==` between these two gives Python's answer."""
+    if {types.without_none(left), types.without_none(right)} == {INT, BOOL} and BOOL in (
+        left,
+        right,
+    ):
+        return right if left is BOOL else left
+    shared = types.join(left, right)
+    if shared is None:
+        hint = "Compare values of one type." + (
+            " Text needs quotes." if STR in (left, right) else ""
+        )
+        raise Refusal(f"a {left} is compared with a {right}", hint=hint)
+    if not _has_equality(shared):
+        raise Refusal(f"{left} and {right} cannot be compared", hint="Compare their parts.")
+    return shared
+
+
+def _has_equality(type: Type) -> bool:
+    match type:
+        case types.ApiType(cls):
+            return cls in api.COMPARED_BY_IDENTITY
+        case types.RecordType() | types.DictType() | types.ListType(kind="set" | "Sequence"):
+            return False
+        case _:
+            return all(map(_has_equality, types.parts(type)))
+
+
+def probe(scope: Scope, value: Expr, item: Type) -> Expr:
+    """`value` in a form that C++ can compare with each item of a container."""
+    if item is types.UNKNOWN:
+        raise Refusal("this container is always empty", hint="Annotate it with its item type.")
+    shared = comparable(item, value.type)
+    if types.without_none(shared) != types.without_none(item):
+        raise Refusal(f"a {value.type} is looked for among {item}", hint="Give them one type.")
+    return (
+        scope.require(value, shared)
+        if value.type is BOOL and shared is INT
+        else scope.convert(value, shared)
+    )
+
+
+def _membership(scope: Scope, value: Expr, node: ast.expr) -> Expr:
+    match node:
+        case ast.Call(ast.Name("range"), [_] | [_, _] as bounds, []) if (
+            "range" not in scope.local_names
+        ):
+            if scope.source.look_up("range") is range:
+                limits = [ir.Literal(INT, 0), *map(scope.lower, bounds)][-2:]
+                targets: list[Type] = [OptionalType(INT), INT, INT]
+                return scope.apply(BOOL, primitives.IN_RANGE, [value, *limits], targets)
+        case ast.Set(members):
+            node = ast.copy_location(ast.Tuple(members, ast.Load()), node)
+    steps, (value, container) = in_order([value, scope.lower(node)])
+    container = present(container)
+    if container.type is STR:
+        return let(steps, scope.apply(BOOL, primitives.HAS_PART, [container, value], [STR, STR]))
+    if isinstance(container, ir.Display) and not isinstance(container.type, types.DictType):
+        items = container.items
+        if not items:
+            return let(steps + discarded(value), ir.Literal(BOOL, False))
+        if len(items) <= _LONGEST_CHAIN and ir.effect(value, container) is Effect.PURE:
+            tests = tuple(_compare(scope, value, ast.Eq(), item) for item in items)
+            return let(steps, ir.Apply(BOOL, primitives.OR, tests) if len(tests) > 1 else tests[0])
+    listed, item = as_list(scope, container, any_order=True)
+    return let(steps, ir.Apply(BOOL, primitives.CONTAINS, (listed, probe(scope, value, item))))

@@ -1,0 +1,254 @@
+"""Displays, subscripts, and the methods of lists and dicts."""
+
+import ast
+
+import attrs
+
+from gentask.codegen import ir, primitives, types
+from gentask.codegen.ir import Expr
+from gentask.codegen.lowering import comprehensions
+from gentask.codegen.lowering.conditions import comparable, probe
+from gentask.codegen.lowering.constants import common_type
+from gentask.codegen.lowering.conversions import in_order, let, stored
+from gentask.codegen.lowering.iteration import as_list
+from gentask.codegen.lowering.scope import Scope, mismatch, present
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.types import INT, NONE, STR, DictType, ListType, TupleType, Type
+from gentask.ge.errors import did_you_mean
+
+_BOUND = types.OptionalType(INT)
+_LIST_METHODS = "append clear copy count extend index insert pop remove reverse".split()  # noqa: SIM905
+
+
+def lower_display(scope: Scope, node: ast.List | ast.Tuple) -> Expr:
+    kind = "list" if isinstance(node, ast.List) else "tuple"
+    if any(isinstance(item, ast.Starred) for item in node.elts):
+        return _with_stars(scope, node.elts, kind)
+    items = [scope.lower(item) for item in node.elts]
+    if kind == "tuple":
+        steps, items = in_order(items)
+        return let(steps, ir.Display(TupleType(tuple(item.type for item in items)), tuple(items)))
+    return _list_of(scope, items)
+
+
+def _list_of(scope: Scope, items: list[Expr]) -> Expr:
+    item = common_type(items, "the items")  # C++ evaluates a braced list in order
+    return ir.Display(ListType(item), tuple(scope.convert(value, item) for value in items))
+
+
+def _with_stars(scope: Scope, nodes: list[ast.expr], kind: str) -> Expr:
+    """`[a, *b, c]` starts as `[a]`, and is extended and appended to in that order."""
+    values = [
+        items_of(scope, n.value) if isinstance(n, ast.Starred) else scope.lower(n) for n in nodes
+    ]
+    starred = [isinstance(node, ast.Starred) for node in nodes]
+    lists = [v if star else _list_of(scope, [v]) for v, star in zip(values, starred, strict=True)]
+    joined = common_type(
+        [attrs.evolve(part, type=types.parts(part.type)[0]) for part in lists], "the items"
+    )
+    result = ir.Variable("items", ListType(joined, kind, mutable=kind == "list"))
+    head = starred.index(True)
+    first = tuple(scope.convert(value, joined) for value in values[:head])
+    steps: list[ir.Statement] = [ir.Declare(result, ir.Display(result.type, first))]
+    for value, star in zip(values[head:], starred[head:], strict=True):
+        grow = primitives.method(
+            (primitives.EXTEND if star else primitives.APPEND).cpp, ir.Effect.READS
+        )
+        added = scope.convert(value, sequence_of(joined) if star else joined)
+        steps.append(ir.Evaluate(ir.Apply(NONE, grow, (ir.local(result), added))))
+    return let(steps, ir.local(result))
+
+
+def lower_dict(scope: Scope, node: ast.Dict) -> Expr:
+    entries = []
+    for key, value in zip(node.keys, node.values, strict=True):
+        if key is None:
+            raise Refusal("** in a dict cannot be translated", hint="List the entries.")
+        entries += [scope.lower(key), scope.lower(value)]
+    steps, entries = in_order(entries)
+    table = DictType(
+        common_type(entries[::2], "the keys"), common_type(entries[1::2], "the values")
+    )
+    if "list[" in str(comparable(table.key, table.key)):
+        raise Refusal("a list cannot be a key", hint="Use a tuple.")
+    targets = [table.key, table.value] * len(node.keys)
+    return let(steps, ir.Display(table, tuple(map(scope.convert, entries, targets))))
+
+
+def sequence_of(item: Type) -> ListType:
+    """What takes a list or a tuple of `item`, only to read it."""
+    return ListType(item, "Sequence", mutable=False)
+
+
+def items_of(scope: Scope, node: ast.expr, *, any_order: bool = False) -> Expr:
+    """Everything that `node` yields, as a list that may be `node` itself."""
+    with scope.at(node):
+        if isinstance(node, ast.GeneratorExp):
+            return comprehensions.lower_list(scope, node)
+        return as_list(scope, scope.lower_any(node), any_order=any_order)[0]
+
+
+def lower_subscript(scope: Scope, node: ast.Subscript) -> Expr:
+    owner = scope.lower(node.value)
+    type = types.without_none(owner.type)
+    if isinstance(node.slice, ast.Slice):
+        steps, (owner, *bounds) = in_order([owner, *slice_bounds(scope, node.slice)])
+        owner = present(owner) if type is STR else _indexable(scope, owner)
+        sliced = fresh(owner.type)
+        return let(
+            steps, scope.apply(sliced, primitives.SLICE, [owner, *bounds], [None, _BOUND, _BOUND])
+        )
+    steps, (owner, index) = in_order([owner, scope.lower(node.slice)])
+    owner = present(owner)
+    if isinstance(type, DictType):
+        key = probe(scope, index, type.key)
+        return let(steps, ir.Apply(type.value, primitives.LOOK_UP, (owner, key)))
+    if isinstance(type, TupleType) and isinstance(index, ir.Literal) and index.type is INT:
+        position, count = index.value, len(type.items)
+        if isinstance(position, int) and -count <= position < count:
+            return let(steps, ir.Member(type.items[position], owner, position % count))
+    if type is not STR:
+        owner = _indexable(scope, owner)
+    item = owner.type.item if isinstance(owner.type, ListType) else STR
+    return let(steps, ir.Apply(item, primitives.ITEM, (owner, scope.require(index, INT))))
+
+
+def _indexable(scope: Scope, owner: Expr) -> Expr:
+    type = types.without_none(owner.type)
+    if not isinstance(type, ListType | TupleType) or getattr(type, "kind", "") == "set":
+        raise Refusal(f"a {type} has no positions", hint="Index a list, a tuple or a str.")
+    return as_list(scope, owner)[0]
+
+
+def fresh(type: Type) -> Type:
+    """The type of a new container made from this one: a copy of a constant list may change."""
+    return attrs.evolve(type, mutable=type.kind == "list") if isinstance(type, ListType) else type
+
+
+def slice_bounds(scope: Scope, node: ast.Slice) -> list[Expr]:
+    if node.step is not None:
+        raise Refusal("a slice cannot have a step", hint="Use a comprehension over range(...).")
+    return [
+        scope.lower(bound) if bound else ir.Literal(NONE, None)
+        for bound in (node.lower, node.upper)
+    ]
+
+
+def changing(scope: Scope, owner: Expr, added: Type = types.UNKNOWN) -> tuple[Expr, ListType]:
+    """`owner` as a list that may change, and that can take an item of type `added`."""
+    type = types.without_none(owner.type)
+    if not isinstance(type, ListType) or type.kind != "list":
+        hint = "Only a list can. Make one with list(...)."
+        raise Refusal(f"a {type} cannot change in generated code", hint=hint)
+    if not type.mutable:
+        raise Refusal(
+            "this list is, or may be, part of a constant or record, so it cannot change",
+            hint="GE calls from many threads. Change a copy: list(...).",
+        )
+    item = types.join(type.item, added)
+    if item is None:
+        raise mismatch(added, type.item)
+    return scope.convert(present(owner), ListType(item)), ListType(item)
+
+
+def set_item(scope: Scope, owner: Expr, index: Expr, value: Expr) -> Expr:
+    """The operands must be in order already."""
+    owner, type = changing(scope, owner, value.type)
+    operands = owner, scope.require(index, INT), scope.convert(value, type.item)
+    return ir.Apply(NONE, primitives.SET_ITEM, operands)
+
+
+def set_slice(scope: Scope, owner: Expr, bounds: list[Expr], values: Expr) -> Expr:
+    values, item = as_list(scope, values)
+    owner, type = changing(scope, owner, item)
+    start, stop = (scope.require(bound, _BOUND) for bound in bounds)
+    operands = owner, start, stop, scope.convert(values, sequence_of(type.item))
+    return ir.Apply(NONE, primitives.SET_SLICE, operands)
+
+
+def extend(scope: Scope, owner: Expr, node: ast.expr) -> Expr:
+    if isinstance(node, ast.GeneratorExp):  # it may look at the list while the list grows
+        steps, owner = stored(owner, "list")
+
+        def append(element: ast.expr) -> ir.Body:
+            return (ir.Evaluate(_add(scope, primitives.APPEND, [owner, scope.lower(element)])),)
+
+        return let((*steps, *comprehensions.loops(scope, node, append)), ir.Literal(NONE, None))
+    steps, (owner, values) = in_order([owner, items_of(scope, node)])
+    owner, type = changing(scope, owner, types.parts(values.type)[0])
+    operands = owner, scope.convert(values, sequence_of(type.item))
+    return let(steps, ir.Apply(NONE, primitives.EXTEND, operands))
+
+
+def _add(scope: Scope, primitive: ir.Primitive, operands: list[Expr]) -> Expr:
+    steps, (owner, *index, value) = in_order(operands)
+    owner, type = changing(scope, owner, value.type)
+    position = [scope.require(part, INT) for part in index]
+    return let(
+        steps, ir.Apply(NONE, primitive, (owner, *position, scope.convert(value, type.item)))
+    )
+
+
+def call_list_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.expr]) -> Expr:
+    match name, arguments:
+        case "append", [item]:
+            return _add(scope, primitives.APPEND, [owner, scope.lower(item)])
+        case "insert", [index, item]:
+            return _add(scope, primitives.INSERT, [owner, scope.lower(index), scope.lower(item)])
+        case "extend", [items]:
+            return extend(scope, owner, items)
+        case "pop", [] | [_]:
+            owner, type = changing(scope, owner)
+            operands = [owner, *map(scope.lower, arguments)]
+            return scope.apply(type.item, primitives.POP, operands, [None, INT])
+        case "clear" | "reverse", []:
+            primitive = primitives.CLEAR if name == "clear" else primitives.REVERSE
+            return ir.Apply(NONE, primitive, (changing(scope, owner)[0],))
+        case "copy", [] if getattr(owner.type, "kind", "") == "list":
+            return ir.Apply(fresh(owner.type), primitives.COPY, (owner,))
+        case "count" | "index" | "remove", [wanted]:
+            owner = changing(scope, owner)[0] if name == "remove" else _indexable(scope, owner)
+            steps, (owner, value) = in_order([owner, scope.lower(wanted)])
+            search = owner, probe(scope, value, types.parts(owner.type)[0])
+            result = NONE if name == "remove" else INT
+            return let(steps, ir.Apply(result, primitives.SEARCHES[name], search))
+    raise unknown_method(owner.type, name, _LIST_METHODS)
+
+
+def call_dict_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.expr]) -> Expr:
+    assert isinstance(owner.type, DictType)
+    key, value = owner.type.key, owner.type.value
+    match name, arguments:
+        case "keys", []:
+            return ir.Apply(sequence_of(key), primitives.KEYS, (owner,))
+        case "values", []:
+            return ir.Apply(sequence_of(value), primitives.VALUES, (owner,))
+        case "items", []:
+            steps, owner = stored(owner, "table")
+            halves = tuple(call_dict_method(scope, owner, half, []) for half in ("keys", "values"))
+            return let(
+                steps, ir.Apply(types.LazyType(TupleType((key, value))), primitives.ZIP, halves)
+            )
+        case "get", [_] | [_, _]:
+            operands = [owner, *map(scope.lower, arguments), ir.Literal(NONE, None)][:3]
+            steps, (owner, wanted, default) = in_order(operands)
+            result = types.join(value, default.type)
+            if result is None:
+                raise mismatch(default.type, value)
+            if types.without_none(result) != types.without_none(value):
+                owner = scope.convert(owner, DictType(key, result))
+            search = owner, probe(scope, wanted, key), scope.convert(default, result)
+            return let(steps, ir.Apply(result, primitives.GET, search))
+    raise unknown_method(owner.type, name, ["get", "items", "keys", "values"])
+
+
+def unknown_method(type: Type, name: str, known: list[str]) -> Refusal:
+    if name in known:
+        reason = f"{name} cannot be translated with these arguments"
+        return Refusal(reason, hint="Pass only the required ones, by position.")
+    close = did_you_mean(name, known)
+    hint = f"What translates: {', '.join(known)}." if known else "Check the name and the type."
+    return Refusal(
+        f"{name} on a {type} cannot be translated" + (f"; {close}" if "?" in close else ""),
+        hint=hint,
+    )

@@ -1,0 +1,76 @@
+"""Declaring each variable in the innermost C++ block that can hold it.
+
+Python's names outlive an `if` or a loop, so some have to be declared ahead of it.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+
+from gentask.codegen import ir
+
+
+def declare(body: ir.Body, variables: Iterable[ir.Variable]) -> ir.Body:
+    """`body` with a `Declare` for each of `variables` that it uses."""
+    mentions = [_mentions(statement) for statement in body]
+    ahead: dict[int, list[ir.Variable]] = {}
+    inner: dict[int, list[ir.Variable]] = {}
+    for variable in variables:
+        users = [index for index, mentioned in enumerate(mentions) if variable in mentioned]
+        if all(_stays_inside(body[index], variable) for index in users):
+            for index in users:
+                inner.setdefault(index, []).append(variable)
+        else:
+            ahead.setdefault(users[0], []).append(variable)
+
+    result: list[ir.Statement] = []
+    for index, statement in enumerate(body):
+        for variable in ahead.get(index, ()):
+            if isinstance(statement, ir.Assign) and statement.variable is variable:
+                statement = ir.Declare(variable, statement.value)
+            else:
+                result.append(ir.Declare(variable, None))
+        if index in inner:
+            blocks: dict[str, Any] = {
+                name: declare(block, inner[index]) for name, block in _blocks(statement).items()
+            }
+            statement = attrs.evolve(statement, **blocks)
+        result.append(statement)
+    return tuple(result)
+
+
+def _mentions(statement: ir.Statement) -> set[ir.Variable]:
+    return {node.variable for node in ir.walk(statement) if isinstance(node, ir.Local | ir.Assign)}
+
+
+def _blocks(statement: ir.Statement) -> dict[str, ir.Body]:
+    if isinstance(statement, ir.If):
+        return {"body": statement.body, "orelse": statement.orelse}
+    return {"body": statement.body} if isinstance(statement, ir.For | ir.While) else {}
+
+
+def _head_reads(statement: ir.Statement, variable: ir.Variable) -> bool:
+    head = ir.children(statement)[0] if _blocks(statement) else statement
+    return variable in ir.variables_read(head)
+
+
+def _stays_inside(statement: ir.Statement, variable: ir.Variable) -> bool:
+    """Whether each block of a compound statement gets its value by itself."""
+    blocks = _blocks(statement).values()
+    if not blocks or _head_reads(statement, variable):
+        return False
+    return all(_first_use(block, variable) != "read" for block in blocks)
+
+
+def _first_use(body: ir.Body, variable: ir.Variable) -> str | None:
+    """`read` if some path reads it unassigned; `settled` if no path ends with it unassigned."""
+    for statement in body:
+        uses = [_first_use(block, variable) for block in _blocks(statement).values()]
+        if _head_reads(statement, variable) or "read" in uses:
+            return "read"
+        assigns = isinstance(statement, ir.Assign) and statement.variable is variable
+        leaves = isinstance(statement, ir.Return | ir.Raise | ir.Break | ir.Continue)
+        if assigns or leaves or uses == ["settled", "settled"]:
+            return "settled"
+    return None

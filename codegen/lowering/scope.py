@@ -1,0 +1,206 @@
+"""One pass over one function, with the steps that all kinds of expression share."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import FunctionType
+from typing import Protocol
+
+from gentask import ge
+from gentask.codegen import api, ir, primitives, types
+from gentask.codegen.ir import Expr
+from gentask.codegen.lowering import conversions
+from gentask.codegen.lowering.source import FunctionSource, Refusal
+from gentask.codegen.lowering.variables import Findings, Flow
+from gentask.codegen.types import BOOL, INT, STR, OptionalType, Type
+
+MAX_NESTING = 60  # of expressions; compilers give up at about 256 brackets
+
+
+class Program(Protocol):
+    cann: str
+
+    def instantiate(self, function: FunctionType, parameters: Sequence[Type]) -> ir.Function: ...
+
+
+class Scope:
+    def __init__(
+        self,
+        program: Program,
+        source: FunctionSource,
+        findings: Findings,
+        lower: Callable[["Scope", ast.expr], Expr],
+    ) -> None:
+        self.program = program
+        self.source = source
+        self.findings = findings
+        self.flow = Flow()
+        self.local_names = set(source.local_names)
+        self.in_message = False  # in the text of a raise or a log call
+        self._lower = lower
+        self._depth = 0
+
+    @contextmanager
+    def at(self, node: ast.AST | None) -> Iterator[None]:
+        """Place each refusal that has no place yet at `node`."""
+        try:
+            yield
+        except Refusal as refusal:
+            refusal.at(self.source.location(node) if node else None)
+            raise
+
+    def lower_any(self, node: ast.expr) -> Expr:
+        """As `lower`, but it may be a call without a result, or a lazy iterator."""
+        self._depth += 1
+        try:
+            with self.at(node):
+                if self._depth > MAX_NESTING:
+                    reason = f"this expression is nested over {MAX_NESTING} deep"
+                    raise Refusal(reason, hint="Put its parts in variables.")
+                return self._lower(self, node)
+        finally:
+            self._depth -= 1
+
+    def lower(self, node: ast.expr) -> Expr:
+        """An expression whose value can be stored."""
+        value = self.lower_any(node)
+        with self.at(node):
+            if isinstance(value.type, types.LazyType):
+                raise Refusal("an iterator can only be looped over", hint="Wrap it in list(...).")
+            if isinstance(value.type, types.FunctionType):
+                raise Refusal("a function can only be called, or passed on", hint="Call it here.")
+        if value.type is types.NONE and not isinstance(value, ir.Literal | ir.Local):
+            return ir.Let(types.NONE, (ir.Evaluate(value),), ir.Literal(types.NONE, None))
+        return value
+
+    @contextmanager
+    def assuming(self, not_none: frozenset[str]) -> Iterator[None]:
+        """For the part of an expression that runs only if a test has passed."""
+        before = self.flow.not_none
+        self.flow.not_none = before | not_none
+        try:
+            yield
+        finally:
+            self.flow.not_none = before
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        """For a comprehension or lambda, whose names vanish with it."""
+        outer, names = self.flow, set(self.local_names)
+        self.flow = outer.copy()
+        try:
+            yield
+        finally:
+            outer.owned &= self.flow.owned
+            self.flow, self.local_names = outer, names
+
+    def bind(self, variable: ir.Variable) -> None:
+        self.local_names.add(variable.name)
+        self.flow.bound[variable.name] = variable
+        self.flow.not_none.discard(variable.name)
+        self.flow.owned.discard(variable.name)
+
+    def variable(self, node: ast.Name) -> ir.Local:
+        """A local as it is declared, whatever is known about it here."""
+        if node.id not in self.flow.bound:
+            raise Refusal(
+                f"{node.id} may be unassigned here, or have another type on each path",
+                self.source.location(node),
+                hint=f"Give {node.id} a value of one type before the `if` or the loop.",
+            )
+        return ir.local(self.flow.bound[node.id])
+
+    def read(self, node: ast.Name) -> Expr:
+        value = self.variable(node)
+        if node.id in self.flow.not_none and isinstance(value.type, OptionalType):
+            return ir.Apply(value.type.inner, primitives.KNOWN_VALUE, (value,))
+        return value
+
+    def convert(self, value: Expr, target: Type) -> Expr:
+        """`value` as `target`, with its meaning unchanged."""
+        converted = conversions.convert(value, target, self.findings.widen)
+        if converted is None:
+            raise mismatch(value.type, target)
+        return converted
+
+    def require(self, value: Expr, target: Type) -> Expr:
+        """`value` as an operand of type `target`: None fails there, and a bool is 0 or 1."""
+        if not isinstance(target, OptionalType):
+            value = present(value)
+        if target is BOOL:
+            return self.truth(value)
+        if value.type is BOOL and types.without_none(target) is INT:
+            value = ir.Apply(INT, primitives.INT_OF_BOOL, (value,))
+        return self.convert(value, target)
+
+    def truth(self, value: Expr) -> Expr:
+        """What `bool(value)` gives."""
+        inner = types.without_none(value.type)
+        if value.type is BOOL:
+            return value
+        if isinstance(value, ir.Literal):
+            return ir.Literal(BOOL, bool(value.value))
+        if isinstance(inner, types.ListType | types.DictType) or inner in (INT, STR, BOOL):
+            return ir.Apply(BOOL, primitives.TRUTHY, (value,))
+        if inner is types.NONE or inner == types.TupleType(()):
+            return conversions.let(conversions.discarded(value), ir.Literal(BOOL, False))
+        if _is_always_true(inner):
+            return has_value(self.convert(value, types.optional(inner)))
+        raise Refusal(f"a {inner} cannot serve as a condition", hint="Compare it with something.")
+
+    def apply(
+        self,
+        result: Type,
+        primitive: ir.Primitive,
+        operands: Sequence[Expr],
+        targets: Sequence[Type | None] = (),
+    ) -> Expr:
+        """An operation on `operands`, each required to have its target type if it has one."""
+        steps, ordered = conversions.in_order(operands)
+        for index, target in enumerate(targets[: len(ordered)]):
+            if target is not None:
+                ordered[index] = self.require(ordered[index], target)
+        return conversions.let(steps, ir.Apply(result, primitive, tuple(ordered)))
+
+    def context(self) -> Expr | None:
+        """The callback's context, if some variable here holds it."""
+        wanted = types.ApiType(ge.Context)
+        return next((ir.local(v) for v in self.flow.bound.values() if v.type == wanted), None)
+
+
+def present(value: Expr) -> Expr:
+    """`value`, failing if it is None as Python would at its use."""
+    if isinstance(value.type, OptionalType):
+        return ir.Apply(value.type.inner, primitives.VALUE, (value,))
+    return value
+
+
+def has_value(value: Expr) -> Expr:
+    return ir.Apply(BOOL, primitives.HAS_VALUE, (value,))
+
+
+def negated(condition: Expr) -> Expr:
+    match condition:
+        case ir.Literal(value=value):
+            return ir.Literal(BOOL, not value)
+        case ir.Apply(primitive=primitives.NOT, operands=(inner,)):
+            return inner
+    return ir.Apply(BOOL, primitives.NOT, (condition,))
+
+
+def mismatch(found: Type, wanted: Type) -> Refusal:
+    hint = f"Make it a {wanted}."
+    if not (types.is_settled(found) and types.is_settled(wanted)):
+        hint = "Annotate the empty list with its item type, as in `sizes: list[int] = []`."
+    elif types.join(found, wanted):
+        hint = f"Annotate it with the type that it needs everywhere: {types.join(found, wanted)}."
+    return Refusal(f"this has type {found}, where {wanted} is needed", hint=hint)
+
+
+def _is_always_true(type: Type) -> bool:
+    if isinstance(type, types.EnumType):
+        return all(map(bool, type.cls))
+    if isinstance(type, types.RecordType):
+        is_tuple = issubclass(type.cls, tuple)
+        return not hasattr(type.cls, "__bool__") and (is_tuple or not hasattr(type.cls, "__len__"))
+    return isinstance(type, types.TupleType) or getattr(type, "cls", None) in api.CLASSES

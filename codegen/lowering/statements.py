@@ -1,0 +1,236 @@
+"""Control flow."""
+
+import ast
+import inspect
+
+import attrs
+
+from gentask import ge
+from gentask.codegen import ir, types
+from gentask.codegen.lowering import assignments, desugar, strings
+from gentask.codegen.lowering.conditions import condition
+from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.functions import Arguments
+from gentask.codegen.lowering.iteration import LOOP_ITEM, iterable
+from gentask.codegen.lowering.names import resolve
+from gentask.codegen.lowering.scope import Scope, negated
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.variables import Flow
+from gentask.codegen.types import BOOL, NONE
+from gentask.ge.errors import GRAPH_FAILED
+
+_REFUSED = {
+    "Try": ("`try`", "Test first; a failure ends the callback."),
+    "TryStar": ("`try`", "Test first; a failure ends the callback."),
+    "With": ("`with`", "Call what it would call."),
+    "FunctionDef": ("a nested function", "Move it to module level, and pass it what it needs."),
+    "ClassDef": ("a nested class", "Move it to module level."),
+    "Import": ("an import inside a function", "Move it to the top of the file."),
+    "ImportFrom": ("an import inside a function", "Move it to the top of the file."),
+    "Global": ("`global`", "GE calls from many threads. Pass the value in and return it."),
+    "Nonlocal": ("`nonlocal`", "GE calls from many threads. Pass the value in and return it."),
+}
+
+
+def unsupported(node: ast.stmt) -> Refusal:
+    what, hint = _REFUSED.get(type(node).__name__, ("this statement", "Leave it out."))
+    return Refusal(f"{what} cannot be translated", hint=hint)
+
+
+@attrs.define
+class _Loop:
+    broken: ir.Variable | None  # set by `break`, if the loop has an `else`
+    breaks: list[Flow] = attrs.Factory(list)
+    continues: list[Flow] = attrs.Factory(list)
+
+
+class Statements:
+    """One pass over a body. It carries on past a refusal, which a later line may yet resolve."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.refusals: list[Refusal] = []
+        self.flags: list[ir.Variable] = []
+        self._loops: list[_Loop] = []
+
+    def block(self, nodes: list[ast.stmt]) -> ir.Body:
+        body: list[ir.Statement] = []
+        for previous, node in zip([None, *nodes], nodes, strict=False):
+            if not self.scope.flow.reachable:
+                break
+            source = self.scope.source
+            try:
+                with self.scope.at(node):
+                    if lowered := self._statement(node):
+                        body += (
+                            ir.Source(source.location(node), *source.remarks(node, previous)),
+                            *lowered,
+                        )
+            except Refusal as refusal:
+                self.refusals.append(refusal)
+                self.scope.flow.reachable = not isinstance(node, ast.Return | ast.Raise)
+        return tuple(body)
+
+    def _statement(self, node: ast.stmt) -> ir.Body:
+        scope = self.scope
+        match node:
+            case ast.Pass() | ast.Expr(ast.Constant()):
+                return ()
+            case ast.Expr(value):
+                return (ir.Evaluate(scope.lower_any(value)),)
+            case ast.Assign():
+                return assignments.lower_assign(scope, node)
+            case ast.AnnAssign():
+                return assignments.lower_annotated(scope, node)
+            case ast.AugAssign():
+                return assignments.lower_augmented(scope, node)
+            case ast.Delete():
+                return assignments.lower_delete(scope, node)
+            case ast.If():
+                return self._if(node)
+            case ast.Match():
+                return self.block(desugar.match_as_ifs(scope, node))
+            case ast.Assert():
+                return self._assert(node)
+            case ast.For() | ast.While():
+                return self._loop(node)
+            case ast.Break() | ast.Continue():
+                return self._jump(node)
+            case ast.Return(result):
+                return self.leave(scope.lower_any(result) if result else constant(None))
+            case ast.Raise():
+                return self._raise(node)
+        raise unsupported(node)
+
+    def _if(self, node: ast.If) -> ir.Body:
+        scope = self.scope
+        assignment, rest = desugar.split_walrus(node.test)
+        before = assignments.lower_assign(scope, assignment) if assignment else ()
+        test, start = condition(scope, rest), scope.flow
+        if test.known is not None:
+            scope.flow = start.copy(test.if_true if test.known else test.if_false)
+            return before + self.block(node.body if test.known else node.orelse)
+        scope.flow = start.copy(test.if_true)
+        body, after_body = self.block(node.body), scope.flow
+        scope.flow = start.copy(test.if_false)
+        orelse = self.block(node.orelse)
+        scope.flow = scope.flow.merged(after_body)
+        return (*before, ir.If(test.test, body, orelse))
+
+    def _assert(self, node: ast.Assert) -> ir.Body:
+        failing, text = desugar.assert_as_if(node)
+        test = condition(self.scope, failing)
+        if test.known is False:
+            return ()
+        failure = ir.Raise(strings.lower_message(self.scope, text), GRAPH_FAILED)
+        self.scope.flow.not_none |= test.if_false
+        self.scope.flow.reachable = test.known is None
+        return (failure,) if test.known else (ir.If(test.test, (failure,)),)
+
+    def _loop(self, node: ast.For | ast.While) -> ir.Body:
+        scope = self.scope
+        source = iterable(scope, node.iter) if isinstance(node, ast.For) else None
+        if source and isinstance(source[0], ir.Display) and not source[0].items:
+            return self.block(node.orelse)
+        head = scope.flow.without(scope.findings.lost_in_loops.get(node, set()))
+        scope.flow = head.copy()
+        loop = _Loop(ir.Variable("broken", BOOL) if node.orelse else None)
+        self._loops.append(loop)
+        try:
+            statement, finished = self._for(node, *source) if source else self._while(node)
+        finally:
+            self._loops.pop()
+        again = head.merged(scope.flow, *loop.continues)
+        scope.findings.lose(node, head.facts() - again.facts())
+        scope.flow = finished
+        orelse = self.block(node.orelse)
+        scope.flow = scope.flow.merged(*loop.breaks)
+        if not (loop.broken and loop.breaks):
+            return (statement, *orelse)
+        self.flags.append(loop.broken)
+        unbroken = ir.If(negated(ir.local(loop.broken)), orelse)
+        return ir.Assign(loop.broken, constant(False)), statement, unbroken
+
+    def _for(
+        self, node: ast.For | ast.While, items: ir.Expr, type: types.Type
+    ) -> tuple[ir.Statement, Flow]:
+        assert isinstance(node, ast.For)
+        finished, item = self.scope.flow.copy(), ir.Variable(LOOP_ITEM, type)
+        bindings = assignments.assign(self.scope, node.target, ir.local(item))
+        return ir.For(item, items, bindings + self.block(node.body)), finished
+
+    def _while(self, node: ast.For | ast.While) -> tuple[ir.Statement, Flow]:
+        assert isinstance(node, ast.While)
+        test = condition(self.scope, node.test)
+        finished = self.scope.flow.copy(test.if_false)
+        finished.reachable = test.known is not True
+        self.scope.flow.not_none |= test.if_true
+        self.scope.flow.reachable = test.known is not False
+        return ir.While(test.test, self.block(node.body)), finished
+
+    def _jump(self, node: ast.Break | ast.Continue) -> ir.Body:
+        loop, flow = self._loops[-1], self.scope.flow
+        (loop.breaks if isinstance(node, ast.Break) else loop.continues).append(flow.copy())
+        flow.reachable = False
+        if isinstance(node, ast.Continue):
+            return (ir.Continue(),)
+        return (
+            (ir.Assign(loop.broken, constant(True)), ir.Break()) if loop.broken else (ir.Break(),)
+        )
+
+    def leave(self, value: ir.Expr) -> ir.Body:
+        """Return `value`, and widen the function's result to hold it."""
+        findings = self.scope.findings
+        if isinstance(value.type, types.LazyType | types.FunctionType):
+            raise Refusal(f"a {value.type} cannot be returned", hint="Return a list or a value.")
+        result = types.join(findings.result, value.type)
+        if result is None:
+            reason = f"this returns {value.type}, but another line returns {findings.result}"
+            raise Refusal(reason, hint="Return one type, or None.")
+        findings.changed |= findings.result not in (result, types.UNKNOWN)
+        findings.result = result
+        self.scope.flow.reachable = False
+        if result is NONE:
+            return (
+                (ir.Return(),)
+                if isinstance(value, ir.Literal)
+                else (ir.Evaluate(value), ir.Return())
+            )
+        return (ir.Return(self.scope.convert(value, result)),)
+
+    def _raise(self, node: ast.Raise) -> ir.Body:
+        error = node.exc
+        call = error if isinstance(error, ast.Call) else None
+        static = error and resolve(self.scope, call.func if call else error)
+        cls = static and static.value
+        is_builtin = (
+            isinstance(cls, type) and issubclass(cls, Exception) and cls.__module__ == "builtins"
+        )
+        if node.cause or not (static and (cls is ge.GenTaskError or is_builtin)):
+            raise Refusal(
+                "this raise cannot be translated", hint='Write raise ge.GenTaskError("why").'
+            )
+        arguments = Arguments.of(call) if call else Arguments([])
+        given = arguments.bind(_ERROR_SIGNATURES[is_builtin], static.name)
+        text, status = given.get("message"), given.get("status")
+        message = (
+            strings.lower_message(self.scope, text)
+            if isinstance(text, ast.expr)
+            else constant(static.name)
+        )
+        number = self._status(status) if isinstance(status, ast.expr) else GRAPH_FAILED
+        self.scope.flow.reachable = False
+        return (ir.Raise(message, number),)
+
+    def _status(self, node: ast.expr) -> int:
+        value = self.scope.lower(node)
+        value = value.value if isinstance(value, ir.Global) else value
+        if not (isinstance(value, ir.Literal) and type(value.value) is int):
+            raise Refusal("a status must be a constant int", hint="Raise once for each status.")
+        return ge.GenTaskError("", value.value).status
+
+
+_ERROR_SIGNATURES = {
+    False: inspect.signature(ge.GenTaskError),
+    True: inspect.signature(lambda message="", /: None),
+}

@@ -1,0 +1,80 @@
+"""A function's variables: their types, and what is known about them at each line.
+
+Types are found by lowering the function again until a pass learns nothing new. `Findings` lasts
+through all passes; `Flow` belongs to one point in one pass.
+"""
+
+import ast
+
+import attrs
+
+from gentask.codegen import ir, types
+from gentask.codegen.types import UNKNOWN, Type
+
+
+@attrs.define
+class Flow:
+    """What holds on every path to a point of the function."""
+
+    bound: dict[str, ir.Variable] = attrs.Factory(dict)
+    not_none: set[str] = attrs.Factory(set)
+    owned: set[str] = attrs.Factory(set)  # records that no other name or container refers to
+    reachable: bool = True
+
+    def copy(self, not_none: frozenset[str] = frozenset()) -> "Flow":
+        return Flow(dict(self.bound), self.not_none | not_none, set(self.owned), self.reachable)
+
+    def merged(self, *others: "Flow") -> "Flow":
+        """What holds whichever of these paths was taken."""
+        first, *rest = [flow for flow in (self, *others) if flow.reachable] or [self]
+        merged = first.copy()
+        for flow in rest:
+            merged.bound = {n: v for n, v in merged.bound.items() if flow.bound.get(n) is v}
+            merged.not_none &= flow.not_none
+            merged.owned &= flow.owned
+        return merged
+
+    def facts(self) -> set[tuple[str, str]]:
+        kinds = {"bound": self.bound, "not_none": self.not_none, "owned": self.owned}
+        return {(kind, name) for kind, names in kinds.items() for name in names}
+
+    def without(self, facts: set[tuple[str, str]]) -> "Flow":
+        return Flow(
+            {name: v for name, v in self.bound.items() if ("bound", name) not in facts},
+            {name for name in self.not_none if ("not_none", name) not in facts},
+            {name for name in self.owned if ("owned", name) not in facts},
+        )
+
+
+@attrs.define
+class Findings:
+    """What the passes so far have learnt."""
+
+    variables: dict[str, list[ir.Variable]] = attrs.Factory(dict)  # a name may serve several types
+    result: Type = UNKNOWN
+    lost_in_loops: dict[ast.AST, set[tuple[str, str]]] = attrs.Factory(dict)
+    changed: bool = False
+
+    def variable_for(self, name: str, type: Type, current: ir.Variable | None) -> ir.Variable:
+        """The variable that takes a value of `type` under this name."""
+        known = self.variables.setdefault(name, [])
+        for variable in sorted(known, key=lambda variable: variable is not current):
+            if joined := types.join(variable.type, type):
+                self.widen(variable, joined)
+                return next(v for v in known if v.type == joined)
+        known.append(ir.Variable(name, type))
+        return known[-1]
+
+    def widen(self, variable: ir.Variable, type: Type) -> bool:
+        """Give one of our variables a wider type from the next pass on."""
+        known = self.variables.get(variable.name, [])
+        if variable not in known or variable.type == type:
+            return False
+        known[known.index(variable)] = ir.Variable(variable.name, type)
+        self.changed = True
+        return True
+
+    def lose(self, loop: ast.AST, facts: set[tuple[str, str]]) -> None:
+        """These held on entering the loop, but not on going round again."""
+        self.lost_in_loops.setdefault(loop, set()).update(facts)
+        self.changed |= bool(facts)

@@ -1,0 +1,49 @@
+"""From an operator to the C++ files of its callbacks."""
+
+from pathlib import Path
+
+import attrs
+
+from gentask import ge
+from gentask.codegen.api import RELEASES
+from gentask.codegen.emit.support import SUPPORT_HEADER, support_header
+from gentask.codegen.emit.unit import write_source
+from gentask.codegen.lowering.program import CONTEXT, TASKS, Program
+from gentask.codegen.reach import Reach
+from gentask.codegen.text import snake_case
+from gentask.ge.errors import did_you_mean
+
+
+@attrs.frozen
+class Translation:
+    source_name: str
+    files: dict[str, str]  # the source and the support header, by file name
+    extern_sources: tuple[Path, ...]  # the hand-written C++ that `@ge.extern` names
+    include_dirs: tuple[Path, ...]  # where its headers are
+
+
+def translate(op: ge.Operator, *, cann: str = RELEASES[-1]) -> Translation:
+    """The C++ that does what the callbacks of `op` do. Raises `InputError` where it could not."""
+    if cann not in RELEASES:
+        raise ge.InputError(f"unknown CANN release {cann!r}; {did_you_mean(cann, RELEASES)}")
+    program = Program(cann)
+    calls = {}
+    try:
+        if op.calc_op_param_callback:
+            calls["calc_op_param"] = program.callback(op.calc_op_param_callback, [CONTEXT])
+        if op.generate_task_callback:
+            calls["generate_task"] = program.callback(op.generate_task_callback, [CONTEXT, TASKS])
+        reach = Reach.of(calls.values())
+        source = write_source(op, calls, reach)
+    except ge.InputError as error:
+        raise error.at(op.location) from None
+    except RecursionError:
+        reason = f"the callbacks of {op.type} are nested too deeply"
+        raise ge.InputError(reason, op.location, hint="Flatten the code.") from None
+    name = f"{snake_case(op.type)}_gen_task.cpp"
+    return Translation(
+        name,
+        {name: source, SUPPORT_HEADER: support_header()},
+        tuple(dict.fromkeys(e.folder / e.source for e in reach.externs if e.source)),
+        tuple(dict.fromkeys(extern.folder for extern in reach.externs)),
+    )

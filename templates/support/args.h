@@ -1,0 +1,133 @@
+// ---- Arguments ----
+
+// A shared ge::ArgDescInfo.
+class Arg {
+ public:
+  Arg() = default;
+  explicit Arg(ge::ArgDescType type, Int ir_index = -1, bool is_folded = false, GENTASK_LINE)
+      : Arg(ge::ArgDescInfo(type, IrIndex(ir_index, line), is_folded)) {
+    prints_nothing_ = type == ge::ArgDescType::kEnd;
+  }
+  static Arg CreateCustomValue(Int value, GENTASK_LINE) {
+    return Arg(ge::ArgDescInfo::CreateCustomValue(Unsigned(value, 64, "the custom value", line)));
+  }
+  static Arg CreateHiddenInput(ge::HiddenInputSubType type) { return Arg(ge::ArgDescInfo::CreateHiddenInput(type)); }
+
+  ge::ArgDescType GetType() const { return info_->GetType(); }
+  Int GetIrIndex() const { return info_->GetIrIndex(); }
+  bool IsFolded() const { return info_->IsFolded(); }
+  Int GetCustomValue() const { return info_->GetCustomValue(); }
+  ge::HiddenInputSubType GetHiddenInputSubType() const { return info_->GetHiddenInputSubType(); }
+
+  void SetIrIndex(Int ir_index, GENTASK_LINE) const { info_->SetIrIndex(IrIndex(ir_index, line)); }
+  void SetFolded(bool is_folded) const { info_->SetFolded(is_folded); }
+  void SetCustomValue(Int value, GENTASK_LINE) const {
+    CheckStatus(info_->SetCustomValue(Unsigned(value, 64, "the custom value", line)),
+                "only a custom value takes a value", line);
+  }
+  void SetHiddenInputSubType(ge::HiddenInputSubType type, GENTASK_LINE) const {
+    CheckStatus(info_->SetHiddenInputSubType(type), "only a hidden input has a sub-type", line);
+  }
+
+  friend bool operator==(const Arg &a, const Arg &b) { return a.info_ == b.info_; }
+  friend bool operator!=(const Arg &a, const Arg &b) { return a.info_ != b.info_; }
+
+ private:
+  friend class ArgsFormatSerializer;
+  explicit Arg(ge::ArgDescInfo info) : info_(std::make_shared<ge::ArgDescInfo>(std::move(info))) {}
+  explicit Arg(std::shared_ptr<ge::ArgDescInfo> info) : info_(std::move(info)) {}
+  static int32_t IrIndex(Int index, int line) { return static_cast<int32_t>(Signed(index, 32, "the IR index", line)); }
+
+  std::shared_ptr<ge::ArgDescInfo> info_;
+  bool prints_nothing_ = false;  // GE cannot tell this kEnd from one that stands for a token
+};
+
+// GE's serializer, made to keep what it would lose or else to fail.
+class ArgsFormatSerializer {
+ public:
+  static List<Arg> Deserialize(const Optional<Str> &args_format, GENTASK_LINE) {
+    const Str text = args_format.Value(line);
+    if (text.Bytes().size() > kMaxFormatCharacters && text.Len() > kMaxFormatCharacters) {
+      Throw(line, "the args format is too long");
+    }
+    const auto infos = std::make_shared<std::vector<ge::ArgDescInfo>>(ge::ArgsFormatSerializer::Deserialize(text.CStr()));
+    if (infos->empty() && Truthy(text)) {
+      Throw(line, "GE refuses the args format " + text.Bytes());
+    }
+    List<Arg> args;
+    args.Items().reserve(infos->size() + kRoomForContexts);
+    Numbers next;
+    const char *brace = text.CStr();
+    for (ge::ArgDescInfo &info : *infos) {
+      if (!Restore(brace + 1, info, next)) {
+        Throw(line, "serializing would change the args format " + text.Bytes());
+      }
+      args.Append(Arg(std::shared_ptr<ge::ArgDescInfo>(infos, &info)));
+      brace = std::strchr(brace, '}') + 1;
+    }
+    return args;
+  }
+
+  static Str Serialize(const List<Arg> &args, GENTASK_LINE) {
+    std::vector<ge::ArgDescInfo> infos;
+    infos.reserve(args.Items().size());
+    for (const Arg &arg : args.Items()) {
+      if (arg.prints_nothing_) {
+        Throw(line, "an argument of type END cannot be serialized");
+      }
+      if (arg.GetType() == ge::ArgDescType::kHiddenInput && arg.GetHiddenInputSubType() != ge::HiddenInputSubType::kHcom) {
+        Throw(line, "a hidden input needs the sub-type HCOM");
+      }
+      infos.push_back(*arg.info_);
+    }
+    return ge::ArgsFormatSerializer::Serialize(infos).GetString();
+  }
+
+ private:
+  static constexpr size_t kRoomForContexts = 3;
+  // What Serialize will number the next token of each kind.
+  struct Numbers {
+    int32_t hidden = 0;
+    int32_t input = 0;
+    int32_t output = 0;
+  };
+
+  template <size_t size>
+  static bool Skip(const char *&token, const char (&keyword)[size]) {
+    const bool found = *token == *keyword && std::strncmp(token, keyword, size - 1) == 0;
+    token += found ? size - 1 : 0;
+    return found;
+  }
+  static int32_t Number(const char *digits) {
+    return *digits == '*' ? -1 : static_cast<int32_t>(std::strtoll(digits, nullptr, 10));
+  }
+
+  // Puts back the index that GE dropped from a token that it accepted. False if nothing can.
+  static bool Restore(const char *token, ge::ArgDescInfo &info, Numbers &next) {
+    if (Skip(token, "i_instance")) {
+      return Number(token) == next.input++;
+    }
+    if (Skip(token, "o_instance")) {
+      return Number(token) == next.output++;
+    }
+    if (Skip(token, "hi.")) {
+      return Skip(token, "hcom") && Number(token) == next.hidden++;
+    }
+    if (Skip(token, "ws")) {
+      if (*token != '*') {
+        info.SetIrIndex(Number(token));
+      }
+    } else if (Skip(token, ".32b") || Skip(token, "#.32b")) {
+      info.SetIrIndex(-2);
+    } else if (Skip(token, "tiling_context.")) {
+      info.SetIrIndex(Skip(token, "tiling_data") ? 0 : Skip(token, "tiling_key") ? 1 : 2);
+    } else if (Skip(token, "event_addr")) {
+      uint32_t id = 0;
+      for (; *token != '}'; ++token) {
+        id = *token >= '0' && *token <= '9' ? id * 10 + static_cast<uint32_t>(*token - '0') : id;
+      }
+      info.SetIrIndex(static_cast<int32_t>(id));
+    }
+    return true;
+  }
+};

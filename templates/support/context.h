@@ -1,0 +1,221 @@
+// ---- The context ----
+
+class StreamInfo {
+ public:
+  explicit StreamInfo(Str name = Str(), Str reuse_key = Str()) : name_(std::move(name)), reuse_key_(std::move(reuse_key)) {}
+  StreamInfo(Str name, Str reuse_key, const List<Int> &indices, bool required = true, bool is_valid = false,
+             Int stream_id = -1, GENTASK_LINE)
+      : StreamInfo(std::move(name), std::move(reuse_key)) {
+    SetDependValueInputIndices(indices, line);
+    required_ = required;
+    is_valid_ = is_valid;
+    stream_id_ = Signed(stream_id, 64, "the stream id", line);
+  }
+  explicit StreamInfo(const gert::StreamInfo &info)
+      : name_(info.name.GetString()), reuse_key_(info.reuse_key.GetString()), indices_(info.depend_value_input_indices),
+        required_(info.required), is_valid_(info.is_valid), stream_id_(info.stream_id) {}
+  gert::StreamInfo Request() const {
+    gert::StreamInfo info;
+    info.name = name_.CStr();
+    info.reuse_key = reuse_key_.CStr();
+    info.depend_value_input_indices = indices_;
+    info.required = required_;
+    return info;
+  }
+
+  Str GetName() const { return name_; }
+  Str GetReuseKey() const { return reuse_key_; }
+  List<Int> GetDependValueInputIndices() const { return ToInts(indices_.data(), indices_.size()); }
+  bool GetRequired() const { return required_; }
+  bool IsValid() const { return is_valid_; }
+  Int GetStreamId() const { return stream_id_; }
+
+  void SetName(const Str &name) { name_ = name; }
+  void SetReuseKey(const Str &reuse_key) { reuse_key_ = reuse_key; }
+  void SetDependValueInputIndices(const List<Int> &indices, GENTASK_LINE) {
+    indices_ = ToInt64s(indices, "an input index", line);
+  }
+  void SetRequired(bool required) { required_ = required; }
+
+ private:
+  Str name_;
+  Str reuse_key_;
+  std::vector<int64_t> indices_;
+  bool required_ = true;
+  bool is_valid_ = false;
+  int64_t stream_id_ = -1;
+};
+
+class SyncResInfo {
+ public:
+  SyncResInfo() : info_() {}
+  explicit SyncResInfo(gert::SyncResType type, const Str &name = Str(), const Str &reuse_key = Str(),
+                       bool required = true, bool is_valid = false, Int sync_res_id = -1, GENTASK_LINE) {
+    SetType(type);
+    SetName(name);
+    SetReuseKey(reuse_key);
+    SetRequired(required);
+    info_.is_valid = is_valid;
+    info_.sync_res_id = static_cast<int32_t>(Signed(sync_res_id, 32, "the resource id", line));
+  }
+  explicit SyncResInfo(const gert::SyncResInfo &info) : info_(info) {}
+  gert::SyncResInfo Request() const { return info_; }
+
+  gert::SyncResType GetType() const { return info_.type; }
+  Str GetName() const { return info_.name.GetString(); }
+  Str GetReuseKey() const { return info_.reuse_key.GetString(); }
+  bool GetRequired() const { return info_.required; }
+  bool IsValid() const { return info_.is_valid; }
+  Int GetSyncResId() const { return info_.sync_res_id; }
+
+  void SetType(gert::SyncResType type) { info_.type = type; }
+  void SetName(const Str &name) { info_.name = name.CStr(); }
+  void SetReuseKey(const Str &reuse_key) { info_.reuse_key = reuse_key.CStr(); }
+  void SetRequired(bool required) { info_.required = required; }
+
+ private:
+  gert::SyncResInfo info_;
+};
+
+inline std::vector<std::string> ToStrings(const List<Str> &texts) {
+  std::vector<std::string> all;
+  for (const Str &text : texts.Items()) {
+    all.push_back(text.Bytes());
+  }
+  return all;
+}
+
+class Context {
+ public:
+  Context() = default;
+  Context(const gert::ExeResGenerationContext *context, const Definition &definition)
+      : context_(context), definition_(&definition) {}
+  const gert::ExeResGenerationContext *Get() const { return context_; }
+
+  Str GetNodeName() const { return context_->GetNodeName(); }
+  Str GetNodeType() const { return context_->GetNodeType(); }
+  Int GetOpId() const { return context_->GetOpId(); }
+  Int GetStreamId() const { return context_->GetStreamId(); }
+  gert::ExecuteMode GetExecuteMode() const { return context_->GetExecuteMode(); }
+  List<Str> GetGroups() const { return definition_->groups; }
+
+  Str GetSocVersion(GENTASK_LINE) const { return Str(Platform(line).options.GetSocVersion()); }
+  Str GetShortSocVersion(GENTASK_LINE) const { return Platform(line).Version("Short_SoC_version", line); }
+  Str GetNpuArch(GENTASK_LINE) const { return Platform(line).Version("NpuArch", line); }
+  Optional<Str> Getenv(const Str &name) const {
+    // The C library would read "A=B" as a variable A whose value starts with "B=".
+    const char *value = name.Contains("=") ? nullptr : std::getenv(name.CStr());
+    return value == nullptr ? None : Optional<Str>(value);
+  }
+
+  List<StreamInfo> GetAttachedStreamInfos() const { return Answers<StreamInfo>(context_->GetAttachedStreamInfos()); }
+  void SetAttachedStreamInfos(const List<StreamInfo> &infos, GENTASK_LINE) const {
+    std::vector<gert::StreamInfo> requests = Requests<gert::StreamInfo>(infos);
+    CheckStatus(context_->SetAttachedStreamInfos(requests), "GE needs at least one stream, and a name for each", line);
+  }
+  List<SyncResInfo> GetSyncResInfos() const { return Answers<SyncResInfo>(context_->GetSyncResInfos()); }
+  void SetSyncResInfos(const List<SyncResInfo> &infos, GENTASK_LINE) const {
+    std::vector<gert::SyncResInfo> requests = Requests<gert::SyncResInfo>(infos);
+    CheckStatus(context_->SetSyncResInfos(requests), "GE needs at least one resource, and a name for each", line);
+  }
+  List<Int> GetWorkspaceBytes() const {
+    const std::vector<int64_t> sizes = context_->GetWorkspaceBytes();
+    return ToInts(sizes.data(), sizes.size());
+  }
+  void SetWorkspaceBytes(const List<Int> &sizes, GENTASK_LINE) const {
+    if (Truthy(sizes) && Min(sizes) < -1) {
+      Throw(line, "a workspace size is negative");
+    }
+    context_->SetWorkspaceBytes(ToInt64s(sizes, "a workspace size", line));
+  }
+
+  RuntimeAttrs GetAttrs() const { return RuntimeAttrs(context_->GetAttrs(), definition_); }
+  Optional<Str> GetStrAttrVal(const Str &name) const {
+    ge::AscendString value;
+    return context_->GetStrAttrVal(name.CStr(), value) ? Optional<Str>(value.GetString()) : None;
+  }
+  Optional<Int> GetIntAttrVal(const Str &name) const {
+    int64_t value = 0;
+    return context_->GetIntAttrVal(name.CStr(), value) ? Optional<Int>(value) : None;
+  }
+  void SetStrAttrVal(const Str &name, const Str &value, GENTASK_LINE) const {
+    CheckSet(context_->SetStrAttrVal(name.CStr(), value.CStr()), name, line);
+  }
+  void SetIntAttrVal(const Str &name, Int value, GENTASK_LINE) const {
+    CheckSet(context_->SetIntAttrVal(name.CStr(), Signed(value, 64, "the attribute's value", line)), name, line);
+  }
+  void SetListStr(const Str &name, const List<Str> &values, GENTASK_LINE) const {
+    CheckSet(context_->SetListStr(name.Bytes(), ToStrings(values)) == ge::GRAPH_SUCCESS, name, line);
+  }
+
+  ComputeNodeInfo GetComputeNodeInfo(GENTASK_LINE) const {
+    return ViewOf<ComputeNodeInfo>(context_->GetComputeNodeInfo()).Value(line);
+  }
+  Int GetComputeNodeInputNum() const { return context_->GetComputeNodeInputNum(); }
+  Int GetComputeNodeOutputNum() const { return context_->GetComputeNodeOutputNum(); }
+  Optional<AnchorInstanceInfo> GetIrInputInstanceInfo(Int ir_index) const {
+    return ViewOf<AnchorInstanceInfo>(context_->GetIrInputInstanceInfo(Position(ir_index)));
+  }
+  Optional<AnchorInstanceInfo> GetIrOutputInstanceInfo(Int ir_index) const {
+    return ViewOf<AnchorInstanceInfo>(context_->GetIrOutputInstanceInfo(Position(ir_index)));
+  }
+  bool IsConstInput(const Str &name) const { return context_->IsConstInput(name.CStr()); }
+  Optional<StorageShape> GetInputShape(Int index) const {
+    return ViewOf<StorageShape>(context_->GetInputShape(static_cast<int64_t>(Position(index))));
+  }
+  Optional<StorageShape> GetOutputShape(Int index) const {
+    return ViewOf<StorageShape>(context_->GetOutputShape(static_cast<int64_t>(Position(index))));
+  }
+  Optional<TensorDesc> GetInputDesc(Int index) const { return ViewOf<TensorDesc>(context_->GetInputDesc(Position(index))); }
+  Optional<TensorDesc> GetOutputDesc(Int index) const {
+    return ViewOf<TensorDesc>(context_->GetOutputDesc(Position(index)));
+  }
+  Optional<TensorDesc> GetRequiredInputDesc(Int ir_index) const { return GetDynamicInputDesc(ir_index, 0); }
+  Optional<TensorDesc> GetOptionalInputDesc(Int ir_index) const { return GetDynamicInputDesc(ir_index, 0); }
+  Optional<TensorDesc> GetDynamicInputDesc(Int ir_index, Int relative_index) const {
+    return ViewOf<TensorDesc>(context_->GetDynamicInputDesc(Position(ir_index), Position(relative_index)));
+  }
+
+ private:
+  struct Platform {
+    explicit Platform(int line) {
+      if (fe::PlatformInfoManager::Instance().GetPlatformInfoWithOutSocVersion(infos, options) != 0) {
+        Throw(line, "the platform cannot be read");
+      }
+    }
+    Str Version(const char *key, int line) {
+      std::string value;
+      if (!infos.GetPlatformResWithLock("version", key, value)) {
+        Throw(line, std::string("the platform has no ") + key);
+      }
+      return Str(std::move(value));
+    }
+    fe::PlatFormInfos infos;
+    fe::OptionalInfos options;
+  };
+
+  template <typename Ours, typename Theirs>
+  static List<Ours> Answers(const std::vector<Theirs> &infos) {
+    List<Ours> list;
+    for (const Theirs &info : infos) {
+      list.Append(Ours(info));
+    }
+    return list;
+  }
+  template <typename Theirs, typename Ours>
+  static std::vector<Theirs> Requests(const List<Ours> &infos) {
+    std::vector<Theirs> requests;
+    for (const Ours &info : infos.Items()) {
+      requests.push_back(info.Request());
+    }
+    return requests;
+  }
+  static void CheckSet(bool done, const Str &name, int line) {
+    if (!done) {
+      Throw(line, "GE cannot set the attribute " + name.Bytes());
+    }
+  }
+
+  const gert::ExeResGenerationContext *context_ = nullptr;
+  const Definition *definition_ = nullptr;
+};

@@ -1,0 +1,62 @@
+// ---- Failures and None ----
+
+struct Failure {
+  int line;
+  std::string reason;
+  ge::graphStatus status;
+};
+
+[[noreturn]] inline void Throw(int line, const std::string &reason, ge::graphStatus status = ge::GRAPH_FAILED) {
+  throw Failure{line, reason, status};
+}
+
+inline void CheckStatus(ge::graphStatus status, const char *reason, GENTASK_LINE) {
+  if (status != ge::GRAPH_SUCCESS) {
+    Throw(line, reason, status);
+  }
+}
+
+struct NoneType {};
+constexpr NoneType None{};
+
+inline bool Truthy(bool value) { return value; }
+
+template <typename T>
+class Optional {
+ public:
+  Optional() : present_(false), value_() {}
+  Optional(NoneType) : Optional() {}
+  Optional(T value) : present_(true), value_(std::move(value)) {}
+  // Lets a literal stand for an Optional<Int> or an Optional<Str>.
+  template <typename Literal,
+            typename = typename std::enable_if<(std::is_integral<Literal>::value || std::is_pointer<Literal>::value) &&
+                                               std::is_convertible<Literal, T>::value>::type>
+  Optional(Literal value) : present_(true), value_(value) {}
+
+  bool HasValue() const { return present_; }
+  // Only where the code has ruled out None.
+  const T &operator*() const { return value_; }
+  T Value(GENTASK_LINE) const {
+    if (!present_) {
+      Throw(line, "a value is None");
+    }
+    return value_;
+  }
+  T Or(const T &fallback) const { return present_ && Truthy(value_) ? value_ : fallback; }
+
+  friend bool Truthy(const Optional &item) { return item.present_ && Truthy(item.value_); }
+  friend bool operator==(const Optional &a, const Optional &b) {
+    return a.present_ == b.present_ && (!a.present_ || a.value_ == b.value_);
+  }
+  friend bool operator!=(const Optional &a, const Optional &b) { return !(a == b); }
+
+ private:
+  bool present_;
+  T value_;
+};
+
+// By value, so that an item of a temporary cannot dangle.
+template <size_t index, typename Tuple>
+typename std::tuple_element<index, Tuple>::type Item(const Tuple &tuple) {
+  return std::get<index>(tuple);
+}

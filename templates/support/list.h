@@ -1,0 +1,299 @@
+// ---- Lists, dicts and loops ----
+
+// A position for `insert` or a slice: from the end if negative, and never out of range.
+inline size_t Clamp(Int index, size_t size) {
+  const Wide position = index < 0 ? index.Get() + size : index.Get();
+  return position < 0 ? 0 : position > size ? size : static_cast<size_t>(position);
+}
+
+// A list, or a tuple or set whose items have one type. Copies share their items.
+template <typename T>
+class List {
+ public:
+  List() : items_(std::make_shared<std::vector<T>>()) {}
+  List(std::initializer_list<T> items) : items_(std::make_shared<std::vector<T>>(items)) {}
+
+  // It looks at the size on each step, as Python does, so the loop may change the list.
+  struct Cursor {
+    List list;
+    size_t index;
+    T operator*() const { return list.Items()[index]; }
+    void operator++() { ++index; }
+    bool operator!=(const Cursor &) const { return index < list.Items().size(); }
+  };
+  Cursor begin() const { return Cursor{*this, 0}; }
+  Cursor end() const { return begin(); }
+
+  std::vector<T> &Items() const { return *items_; }
+  Int Len() const { return Items().size(); }
+  T operator[](Operand index) const { return Items()[Position(index.value, index.at)]; }
+  List Slice(const Optional<Int> &start, const Optional<Int> &stop) const {
+    const std::pair<size_t, size_t> span = Span(start, stop);
+    List part;
+    part.Items().assign(At(span.first), At(span.second));
+    return part;
+  }
+  List Copy() const { return Slice(None, None); }
+  List Repeat(Int times, GENTASK_LINE) const {
+    List all;
+    for (int64_t left = Signed(times, 64, "the count", line); left > 0 && !Items().empty(); --left) {
+      all.Extend(*this);
+    }
+    return all;
+  }
+  // For `a, b = items`.
+  List OfLength(size_t size, GENTASK_LINE) const {
+    if (Items().size() != size) {
+      Throw(line, "cannot unpack " + Len().Decimal() + " values into " + std::to_string(size));
+    }
+    return *this;
+  }
+
+  template <typename Key>
+  Int Count(const Key &key) const {
+    size_t count = 0;
+    for (const T item : *this) {
+      count += item == key ? 1 : 0;
+    }
+    return count;
+  }
+  template <typename Key>
+  bool Contains(const Key &key) const {
+    return Count(key) != 0;
+  }
+  template <typename Key>
+  Int Index(const Key &key, GENTASK_LINE) const {
+    for (size_t index = 0; index < Items().size(); ++index) {
+      if (T(Items()[index]) == key) {
+        return index;
+      }
+    }
+    Throw(line, "the value is not there");
+  }
+
+  void Set(Int index, const T &item, GENTASK_LINE) const { Items()[Position(index.Get(), line)] = item; }
+  void Append(T item) const { Items().push_back(std::move(item)); }
+  void Insert(Int index, T item, GENTASK_LINE) const {
+    Items().insert(At(Clamp(Signed(index, 64, "the index", line), Items().size())), std::move(item));
+  }
+  void Extend(const List &other) const { SetSlice(Len(), None, other); }
+  void SetSlice(const Optional<Int> &start, const Optional<Int> &stop, const List &other) const {
+    const List source = other.items_ == items_ ? Copy() : other;
+    const std::pair<size_t, size_t> span = Span(start, stop);
+    Items().erase(At(span.first), At(span.second));
+    Items().insert(At(span.first), source.Items().begin(), source.Items().end());
+  }
+  T Pop(Int index = -1, GENTASK_LINE) const {
+    const size_t position = Position(index.Get(), line);
+    const T item = Items()[position];
+    Items().erase(At(position));
+    return item;
+  }
+  template <typename Key>
+  void Remove(const Key &key, GENTASK_LINE) const {
+    Pop(Index(key, line));
+  }
+  void Clear() const { Items().clear(); }
+  void Reverse() const { std::reverse(Items().begin(), Items().end()); }
+
+  friend bool Truthy(const List &list) { return !list.Items().empty(); }
+  friend bool operator==(const List &a, const List &b) { return a.Items() == b.Items(); }
+  friend bool operator!=(const List &a, const List &b) { return !(a == b); }
+  friend List operator+(const List &a, const List &b) {
+    List both;
+    both.Items().reserve(a.Items().size() + b.Items().size());
+    both.Extend(a);
+    both.Extend(b);
+    return both;
+  }
+
+ private:
+  typename std::vector<T>::iterator At(size_t index) const { return Items().begin() + static_cast<ptrdiff_t>(index); }
+  size_t Position(Wide index, int line) const {
+    const Wide size = Items().size();
+    if (index < -size || index >= size) {
+      Throw(line, "index " + Int::Checked(index, line).Decimal() + " is out of range for " + Len().Decimal() + " items");
+    }
+    return static_cast<size_t>(index < 0 ? index + size : index);
+  }
+  std::pair<size_t, size_t> Span(const Optional<Int> &start, const Optional<Int> &stop) const {
+    const size_t first = start.HasValue() ? Clamp(*start, Items().size()) : 0;
+    return std::make_pair(first, std::max(first, Clamp(stop.HasValue() ? *stop : Len(), Items().size())));
+  }
+
+  std::shared_ptr<std::vector<T>> items_;
+};
+
+// A dict that never changes. It keeps its order, and is small enough to search from the start.
+template <typename Key, typename T>
+class Dict {
+ public:
+  Dict() = default;
+  Dict(std::initializer_list<std::pair<Key, T>> entries) {
+    for (const std::pair<Key, T> &entry : entries) {
+      if (keys_.Contains(entry.first)) {
+        values_.Set(keys_.Index(entry.first), entry.second);
+      } else {
+        keys_.Append(entry.first);
+        values_.Append(entry.second);
+      }
+    }
+  }
+
+  List<Key> Keys() const { return keys_; }
+  List<T> Values() const { return values_; }
+  template <typename Probe>
+  T At(const Probe &key, GENTASK_LINE) const {
+    return values_[keys_.Index(key, line)];
+  }
+  template <typename Probe, typename Result>
+  Result Get(const Probe &key, const Result &fallback) const {
+    return keys_.Contains(key) ? Result(At(key)) : fallback;
+  }
+
+  friend bool Truthy(const Dict &dict) { return Truthy(dict.keys_); }
+
+ private:
+  List<Key> keys_;
+  List<T> values_;
+};
+
+// Items that are made one at a time, for a single loop.
+template <typename T>
+class Lazy {
+ public:
+  // `next` stores the next item, or returns false at the end.
+  explicit Lazy(std::function<bool(T &)> next) : next_(std::move(next)) {}
+  bool Next(T &item) const { return next_(item); }
+
+  struct Cursor {
+    const Lazy *source;
+    T item;
+    T operator*() const { return item; }
+    void operator++() { source = source->Next(item) ? source : nullptr; }
+    bool operator!=(const Cursor &) const { return source != nullptr; }
+  };
+  Cursor begin() const {
+    Cursor cursor{this, T()};
+    ++cursor;
+    return cursor;
+  }
+  Cursor end() const { return Cursor{nullptr, T()}; }
+
+ private:
+  std::function<bool(T &)> next_;
+};
+
+inline Lazy<Int> Range(Int start, Int stop, Int step = 1, GENTASK_LINE) {
+  if (step == 0) {
+    Throw(line, "the step of a range is zero");
+  }
+  Wide next = start.Get();
+  return Lazy<Int>([=](Int &item) mutable -> bool {
+    if (step > 0 ? next >= stop.Get() : next <= stop.Get()) {
+      return false;
+    }
+    item = Int::Checked(next, line);
+    next += step.Get();
+    return true;
+  });
+}
+
+inline Lazy<Int> Range(Int stop) { return Range(0, stop); }
+
+inline bool InRange(const Optional<Int> &value, Int start, Int stop) {
+  return value.HasValue() && start <= *value && *value < stop;
+}
+
+template <typename T>
+Lazy<T> Each(const Lazy<T> &items) {
+  return items;
+}
+
+template <typename T>
+Lazy<T> Each(const List<T> &list) {
+  size_t next = 0;
+  return Lazy<T>([=](T &item) mutable -> bool {
+    if (next >= list.Items().size()) {
+      return false;
+    }
+    item = list.Items()[next++];
+    return true;
+  });
+}
+
+template <typename T>
+Lazy<T> Reversed(const List<T> &list) {
+  size_t left = list.Items().size();
+  return Lazy<T>([=](T &item) mutable -> bool {
+    if (left == 0 || left > list.Items().size()) {
+      return false;
+    }
+    item = list.Items()[--left];
+    return true;
+  });
+}
+
+template <template <typename> class As, typename A, template <typename> class Bs, typename B>
+Lazy<std::tuple<A, B>> Zip(const As<A> &as, const Bs<B> &bs, bool strict = false, GENTASK_LINE) {
+  const Lazy<A> first = Each(as);
+  const Lazy<B> second = Each(bs);
+  return Lazy<std::tuple<A, B>>([=](std::tuple<A, B> &pair) -> bool {
+    const bool has_first = first.Next(std::get<0>(pair));
+    const bool has_second = (has_first || strict) && second.Next(std::get<1>(pair));
+    if (strict && has_first != has_second) {
+      Throw(line, "the arguments of zip differ in length");
+    }
+    return has_first && has_second;
+  });
+}
+
+template <template <typename> class Items, typename T>
+Lazy<std::tuple<Int, T>> Enumerate(const Items<T> &items, Int start = 0, GENTASK_LINE) {
+  const Lazy<T> source = Each(items);
+  Wide next = start.Get();
+  return Lazy<std::tuple<Int, T>>([=](std::tuple<Int, T> &pair) mutable -> bool {
+    if (!source.Next(std::get<1>(pair))) {
+      return false;
+    }
+    std::get<0>(pair) = Int::Checked(next++, line);
+    return true;
+  });
+}
+
+template <typename T>
+List<T> ToList(const Lazy<T> &items) {
+  List<T> list;
+  for (const T item : items) {
+    list.Append(item);
+  }
+  return list;
+}
+
+template <typename T>
+List<T> Sorted(const List<T> &items) {
+  const List<T> list = items.Copy();
+  std::sort(list.Items().begin(), list.Items().end());
+  return list;
+}
+
+template <typename T>
+T Min(const List<T> &items, GENTASK_LINE) {
+  return items[Operand(std::min_element(items.Items().begin(), items.Items().end()) - items.Items().begin(), line)];
+}
+
+template <typename T>
+T Max(const List<T> &items, GENTASK_LINE) {
+  return items[Operand(std::max_element(items.Items().begin(), items.Items().end()) - items.Items().begin(), line)];
+}
+
+inline Int Min(Int a, Int b) { return b < a ? b : a; }
+inline Int Max(Int a, Int b) { return b > a ? b : a; }
+
+inline Int Sum(const List<Int> &items, Int start = 0, GENTASK_LINE) {
+  Wide total = start.Get();
+  for (const Int item : items) {
+    total += item.Get();
+  }
+  return Int::Checked(total, line);
+}

@@ -1,0 +1,161 @@
+// ---- What a callback reads from its node ----
+
+// What the generated code knows about its operator.
+struct Definition {
+  struct Attr {
+    const char *name;
+    const char *type;
+  };
+  struct Origin {
+    int line;
+    const char *python;
+  };
+  std::vector<const char *> inputs;
+  std::vector<const char *> outputs;
+  std::vector<Attr> attrs;
+  List<Str> groups;
+  std::vector<const char *> other_attrs;  // read by name, but not in the IR
+  std::vector<const char *> variables;    // of the environment
+  std::vector<Origin> origins;            // where each run of C++ lines comes from
+};
+
+template <typename View, typename T>
+Optional<View> ViewOf(const T *pointer) {
+  return pointer == nullptr ? Optional<View>() : Optional<View>(View(*pointer));
+}
+
+// GE answers an index that is out of range with null. This one is, without any sum on it wrapping.
+inline size_t Position(Int index) { return index < 0 || index > INT32_MAX ? INT32_MAX : index.Magnitude(); }
+
+template <typename T>
+List<Int> ToInts(const T *numbers, size_t count) {
+  List<Int> list;
+  list.Items().assign(numbers, numbers + count);
+  return list;
+}
+
+inline std::vector<int64_t> ToInt64s(const List<Int> &numbers, const char *what, int line) {
+  std::vector<int64_t> all;
+  for (const Int &number : numbers.Items()) {
+    all.push_back(Signed(number, 64, what, line));
+  }
+  return all;
+}
+
+class Shape {
+ public:
+  Shape() = default;
+  explicit Shape(const gert::Shape &shape) {
+    for (size_t index = 0; index < shape.GetDimNum(); ++index) {
+      dims_.Append(shape.GetDim(index));
+    }
+  }
+  List<Int> GetDims() const { return dims_; }
+  Int GetDimNum() const { return dims_.Len(); }
+  bool IsScalar() const { return !Truthy(dims_); }
+  Int GetDim(Int index, GENTASK_LINE) const { return dims_[Operand(Position(index), line)]; }
+  Int GetShapeSize(GENTASK_LINE) const {
+    Int size = dims_.Contains(Int(0)) ? 0 : 1;
+    for (const Int &dim : dims_.Items()) {
+      size = Multiply(size.Get(), dim.Get(), line);
+    }
+    return Signed(size, 64, "the shape's size", line);
+  }
+
+ private:
+  List<Int> dims_;
+};
+
+// A view of something that GE owns for as long as the callback runs.
+template <typename T>
+class View {
+ public:
+  View() = default;
+  explicit View(const T &viewed) : viewed_(&viewed) {}
+
+ protected:
+  const T *viewed_ = nullptr;
+};
+
+struct StorageShape : View<gert::StorageShape> {
+  using View::View;
+  Shape GetOriginShape() const { return Shape(viewed_->GetOriginShape()); }
+  Shape GetStorageShape() const { return Shape(viewed_->GetStorageShape()); }
+};
+
+struct TensorDesc : View<gert::CompileTimeTensorDesc> {
+  using View::View;
+  ge::DataType GetDataType() const { return viewed_->GetDataType(); }
+  ge::Format GetOriginFormat() const { return viewed_->GetOriginFormat(); }
+  ge::Format GetStorageFormat() const { return viewed_->GetStorageFormat(); }
+};
+
+struct AnchorInstanceInfo : View<gert::AnchorInstanceInfo> {
+  using View::View;
+  Int GetInstanceStart() const { return viewed_->GetInstanceStart(); }
+  Int GetInstanceNum() const { return viewed_->GetInstanceNum(); }
+};
+
+struct ComputeNodeInfo : View<gert::ComputeNodeInfo> {
+  using View::View;
+  Str GetNodeName() const { return viewed_->GetNodeName(); }
+  Str GetNodeType() const { return viewed_->GetNodeType(); }
+  Int GetIrInputsNum() const { return viewed_->GetIrInputsNum(); }
+  Int GetIrOutputsNum() const { return viewed_->GetIrOutputsNum(); }
+  Int GetInputsNum() const { return viewed_->GetInputsNum(); }
+  Int GetOutputsNum() const { return viewed_->GetOutputsNum(); }
+  Optional<AnchorInstanceInfo> GetInputInstanceInfo(Int ir_index) const {
+    return ViewOf<AnchorInstanceInfo>(viewed_->GetInputInstanceInfo(Position(ir_index)));
+  }
+  Optional<AnchorInstanceInfo> GetOutputInstanceInfo(Int ir_index) const {
+    return ViewOf<AnchorInstanceInfo>(viewed_->GetOutputInstanceInfo(Position(ir_index)));
+  }
+};
+
+// GE checks no type here, so the operator's definition does.
+class RuntimeAttrs {
+ public:
+  RuntimeAttrs() = default;
+  RuntimeAttrs(const gert::RuntimeAttrs *attrs, const Definition *definition) : attrs_(attrs), definition_(definition) {}
+
+  Int GetAttrNum() const { return attrs_ == nullptr ? 0 : std::min(attrs_->GetAttrNum(), definition_->attrs.size()); }
+  Optional<Int> GetInt(Int index, GENTASK_LINE) const {
+    return Has(index, "Int", line) ? ViewOf<Int>(attrs_->GetInt(Position(index))) : None;
+  }
+  Optional<bool> GetBool(Int index, GENTASK_LINE) const {
+    return Has(index, "Bool", line) ? ViewOf<bool>(attrs_->GetBool(Position(index))) : None;
+  }
+  Optional<Str> GetStr(Int index, GENTASK_LINE) const {
+    return Has(index, "String", line) ? Optional<Str>(attrs_->GetStr(Position(index))) : None;
+  }
+  Optional<List<Int>> GetListInt(Int index, GENTASK_LINE) const {
+    const auto *list = Has(index, "ListInt", line) ? attrs_->GetListInt(Position(index)) : nullptr;
+    return list == nullptr ? None : Optional<List<Int>>(ToInts(list->GetData(), list->GetSize()));
+  }
+  Optional<List<List<Int>>> GetListListInt(Int index, GENTASK_LINE) const {
+    const auto *lists = Has(index, "ListListInt", line) ? attrs_->GetListListInt(Position(index)) : nullptr;
+    if (lists == nullptr) {
+      return None;
+    }
+    List<List<Int>> rows;
+    for (size_t row = 0; row < lists->GetSize(); ++row) {
+      rows.Append(ToInts(static_cast<const int64_t *>(lists->Get(row)->GetData()), lists->Get(row)->GetSize()));
+    }
+    return rows;
+  }
+
+ private:
+  bool Has(Int index, const char *type, int line) const {
+    if (!InRange(index, 0, GetAttrNum())) {
+      return false;
+    }
+    const Definition::Attr &attr = definition_->attrs[Position(index)];
+    if (std::strcmp(attr.type, type) != 0) {
+      Throw(line, Concat("attribute ", index, " is '", attr.name, "' of type ", attr.type, ", not ", type).Bytes());
+    }
+    return true;
+  }
+
+  const gert::RuntimeAttrs *attrs_ = nullptr;
+  const Definition *definition_ = nullptr;
+};

@@ -1,0 +1,161 @@
+// ---- Tasks ----
+
+typedef std::vector<uint8_t> TaskBytes;
+
+// One field of a serialized message. GE has no getter for a task's type, so it is read here.
+struct WireField {
+  const uint8_t *begin;
+  const uint8_t *end;
+  uint64_t number;
+
+  WireField operator[](uint64_t wanted) const {
+    WireField found{nullptr, nullptr, 0};
+    for (const uint8_t *at = begin; at != end;) {
+      const uint64_t tag = Varint(at);
+      const uint64_t wire_type = tag & 7;
+      const uint64_t value = wire_type == 0 || wire_type == 2 ? Varint(at) : 0;
+      const uint64_t size = wire_type == 2 ? value : wire_type == 1 ? 8 : wire_type == 5 ? 4 : 0;
+      const uint8_t *next = at + std::min<uint64_t>(size, static_cast<uint64_t>(end - at));
+      found = tag >> 3 == wanted ? WireField{at, next, value} : found;
+      at = next;
+    }
+    return found;
+  }
+  uint64_t Varint(const uint8_t *&at) const {
+    uint64_t value = 0;
+    for (unsigned shift = 0; at != end && shift < 64; shift += 7) {
+      value |= static_cast<uint64_t>(*at & 0x7F) << shift;
+      if ((*at++ & 0x80) == 0) {
+        break;
+      }
+    }
+    return value;
+  }
+};
+
+// A shared ge::KernelLaunchInfo. An incoming one is loaded only once the callback looks at it.
+class Task {
+ public:
+  Task() = default;
+  Task(Context context, TaskBytes bytes) : state_(std::make_shared<State>()) {
+    state_->context = context;
+    state_->bytes = std::move(bytes);
+  }
+
+  static Task LoadFromData(Context context, const TaskBytes &bytes, GENTASK_LINE) {
+    const Task task(context, bytes);
+    task.Info(line);
+    return task;
+  }
+  static Task CreateAicpuKfcTask(Context context, const Str &so_name, const Str &kernel_name) {
+    return Task(context, "aicpu_kfc",
+                ge::KernelLaunchInfo::CreateAicpuKfcTask(context.Get(), so_name.CStr(), kernel_name.CStr()));
+  }
+  static Task CreateHcomRecordTask(Context context, const Str &group_name = "group") {
+    return Task(context, "hcom_record", ge::KernelLaunchInfo::CreateHcomRecordTask(context.Get(), group_name.CStr()));
+  }
+  static Task CreateHcomWaitTask(Context context, const Str &group_name = "group") {
+    return Task(context, "hcom_wait", ge::KernelLaunchInfo::CreateHcomWaitTask(context.Get(), group_name.CStr()));
+  }
+  // These two are templates so that the header also compiles with CANN 8.5.0, which lacks them.
+  template <typename Ge = ge::KernelLaunchInfo>
+  static Task CreateCcuTask(Context context, const List<Str> &groups) {
+    return Task(context, "ccu", Ge::CreateCcuTask(context.Get(), ToStrings(groups)));
+  }
+  template <typename Ge = ge::KernelLaunchInfo>
+  static Task CreateFusionTask(Context context, const List<Task> &sub_tasks, GENTASK_LINE) {
+    std::vector<Ge> infos;
+    infos.reserve(sub_tasks.Items().size());
+    for (const Task &task : sub_tasks.Items()) {
+      if (!task.CanBeFused()) {
+        Throw(line, "a task of kind " + task.GetKind().Bytes() + " cannot be fused");
+      }
+      infos.push_back(task.Info(line));
+    }
+    return Task(context, "fusion", Ge::CreateFusionTask(context.Get(), infos));
+  }
+
+  Str GetKind() const {
+    if (state_->kind != nullptr) {
+      return state_->kind;
+    }
+    const uint64_t type = Wire()[kTypeField].number;
+    const bool is_server = type == 0 && Wire()[kKernelField][1][1].number == kKfcKernelType;
+    return is_server ? Str("aicpu_kfc") : KindOfType(type) ? Str(KindOfType(type)) : Concat("type_", Int(type));
+  }
+  Int GetStreamId(GENTASK_LINE) const { return Info(line).GetStreamId(); }
+  Int GetBlockDim(GENTASK_LINE) const { return Info(line).GetBlockDim(); }
+  Optional<Str> GetArgsFormat(GENTASK_LINE) const {
+    const char *text = Info(line).GetArgsFormat();
+    return text == nullptr ? None : Optional<Str>(text);
+  }
+  Str GetSoName(GENTASK_LINE) const { return Info(line).GetSoName(); }
+  Str GetKernelName(GENTASK_LINE) const { return Info(line).GetKernelName(); }
+
+  void SetStreamId(Int stream_id, GENTASK_LINE) const {
+    Info(line).SetStreamId(static_cast<uint32_t>(Unsigned(stream_id, 32, "the stream id", line)));
+  }
+  void SetBlockDim(Int block_dim, GENTASK_LINE) const {
+    CheckStatus(Info(line).SetBlockDim(static_cast<uint32_t>(Unsigned(block_dim, 32, "the block dim", line))),
+                "this kind of task has no block dim", line);
+  }
+  void SetArgsFormat(const Optional<Str> &text, GENTASK_LINE) const {
+    CheckStatus(Info(line).SetArgsFormat(text.HasValue() ? (*text).CStr() : nullptr),
+                "the task cannot take this args format", line);
+  }
+
+  TaskBytes Serialize() const { return state_->info ? state_->info->Serialize() : state_->bytes; }
+  Task Copy() const { return Task(state_->context, Serialize()); }
+  ge::KernelLaunchInfo &Info(GENTASK_LINE) const {
+    if (!state_->info) {
+      state_->info.reset(
+          new ge::KernelLaunchInfo(ge::KernelLaunchInfo::LoadFromData(state_->context.Get(), state_->bytes)));
+      if (state_->info->GetSoName() == nullptr) {
+        Throw(line, "the bytes are not a TaskDef");
+      }
+    }
+    return *state_->info;
+  }
+
+  friend bool operator==(const Task &a, const Task &b) { return a.state_ == b.state_; }
+  friend bool operator!=(const Task &a, const Task &b) { return a.state_ != b.state_; }
+
+ private:
+  enum : uint64_t { kTypeField = 2, kKernelField = 20, kFusionField = 53, kKfcKernelType = 10 };
+  struct State {
+    Context context;
+    const char *kind = nullptr;  // of a task that the callback made; any other has `bytes`
+    TaskBytes bytes;
+    std::unique_ptr<ge::KernelLaunchInfo> info;
+  };
+
+  Task(Context context, const char *kind, ge::KernelLaunchInfo info) : Task(context, TaskBytes()) {
+    state_->kind = kind;
+    state_->info.reset(new ge::KernelLaunchInfo(std::move(info)));
+  }
+  WireField Wire() const { return WireField{state_->bytes.data(), state_->bytes.data() + state_->bytes.size(), 0}; }
+  bool CanBeFused() const {
+    const Str kind = GetKind();
+    const bool has_group = state_->kind != nullptr || Wire()[kFusionField][4][2][3].begin != nullptr;
+    return kind.StartsWith("aicore") || (kind == "ccu" && has_group);
+  }
+
+  std::shared_ptr<State> state_;
+};
+
+inline void LoadTasks(Context context, const std::vector<TaskBytes> &bytes, const List<Task> &tasks) {
+  tasks.Clear();
+  tasks.Items().reserve(bytes.size() + 3);  // a server brings a wait and a record
+  for (const TaskBytes &task : bytes) {
+    tasks.Append(Task(context, task));
+  }
+}
+
+inline std::vector<TaskBytes> SerializeTasks(const List<Task> &tasks) {
+  std::vector<TaskBytes> bytes;
+  bytes.reserve(tasks.Items().size());
+  for (const Task &task : tasks.Items()) {
+    bytes.push_back(task.Serialize());
+  }
+  return bytes;
+}

@@ -1,0 +1,144 @@
+// ---- Text ----
+
+// UTF-8 text. Lengths and positions count characters, not bytes.
+class Str {
+ public:
+  Str() = default;
+  Str(const char *text) : bytes_(text == nullptr ? "" : text) {}
+  explicit Str(std::string bytes) : bytes_(std::move(bytes)) {}
+
+  const std::string &Bytes() const { return bytes_; }
+  const char *CStr() const { return bytes_.c_str(); }
+  Int Len() const { return std::count_if(bytes_.begin(), bytes_.end(), StartsCharacter); }
+  List<Str> Characters() const {
+    List<Str> characters;
+    for (const char byte : bytes_) {
+      if (StartsCharacter(byte) || !Truthy(characters)) {
+        characters.Append(Str());
+      }
+      characters.Items().back().bytes_ += byte;
+    }
+    return characters;
+  }
+  Str operator[](Operand index) const { return Characters()[index]; }
+  Str Slice(const Optional<Int> &start, const Optional<Int> &stop) const {
+    return Str().Join(Characters().Slice(start, stop));
+  }
+
+  bool Contains(const Str &part) const { return bytes_.find(part.bytes_) != std::string::npos; }
+  bool StartsWith(const Str &prefix) const { return bytes_.compare(0, prefix.bytes_.size(), prefix.bytes_) == 0; }
+  bool EndsWith(const Str &suffix) const {
+    const size_t size = suffix.bytes_.size();
+    return size <= bytes_.size() && bytes_.compare(bytes_.size() - size, size, suffix.bytes_) == 0;
+  }
+  bool StartsWithAny(const List<Str> &prefixes) const { return HoldsForAny(&Str::StartsWith, prefixes); }
+  bool EndsWithAny(const List<Str> &suffixes) const { return HoldsForAny(&Str::EndsWith, suffixes); }
+  Int Find(const Str &part) const {
+    const size_t offset = bytes_.find(part.bytes_);
+    return offset == std::string::npos ? Int(-1) : Str(bytes_.substr(0, offset)).Len();
+  }
+  Int Count(const Str &part) const { return Pieces(part).Items().size() - 1; }
+
+  Str RemovePrefix(const Str &prefix) const {
+    return StartsWith(prefix) ? Str(bytes_.substr(prefix.bytes_.size())) : *this;
+  }
+  Str RemoveSuffix(const Str &suffix) const {
+    return EndsWith(suffix) ? Str(bytes_.substr(0, bytes_.size() - suffix.bytes_.size())) : *this;
+  }
+  Str Replace(const Str &part, const Str &replacement) const { return replacement.Join(Pieces(part)); }
+  Str Repeat(Int times, GENTASK_LINE) const {
+    return Str().Join((bytes_.empty() ? List<Str>() : List<Str>{*this}).Repeat(times, line));
+  }
+  List<Str> Split(const Str &separator, GENTASK_LINE) const {
+    if (separator.bytes_.empty()) {
+      Throw(line, "the separator is empty");
+    }
+    return Pieces(separator);
+  }
+  Str Join(const List<Str> &parts) const {
+    Str all;
+    for (size_t index = 0; index < parts.Items().size(); ++index) {
+      all.bytes_.append(index == 0 ? "" : CStr()).append(parts.Items()[index].bytes_);
+    }
+    return all;
+  }
+
+  friend bool Truthy(const Str &text) { return !text.bytes_.empty(); }
+  friend Str operator+(const Str &a, const Str &b) { return Str(a.bytes_ + b.bytes_); }
+  friend bool operator==(const Str &a, const Str &b) { return a.bytes_ == b.bytes_; }
+  friend bool operator!=(const Str &a, const Str &b) { return a.bytes_ != b.bytes_; }
+  friend bool operator<(const Str &a, const Str &b) { return a.bytes_ < b.bytes_; }
+  friend bool operator<=(const Str &a, const Str &b) { return a.bytes_ <= b.bytes_; }
+  friend bool operator>(const Str &a, const Str &b) { return a.bytes_ > b.bytes_; }
+  friend bool operator>=(const Str &a, const Str &b) { return a.bytes_ >= b.bytes_; }
+
+  static bool StartsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
+
+ private:
+  bool HoldsForAny(bool (Str::*test)(const Str &) const, const List<Str> &parts) const {
+    for (const Str &part : parts.Items()) {
+      if ((this->*test)(part)) {
+        return true;
+      }
+    }
+    return false;
+  }
+  // What lies between the occurrences of `part`. Empty text occurs around every character.
+  List<Str> Pieces(const Str &part) const {
+    if (part.bytes_.empty()) {
+      return List<Str>{Str()} + Characters() + List<Str>{Str()};
+    }
+    List<Str> pieces;
+    size_t start = 0;
+    for (size_t end; (end = bytes_.find(part.bytes_, start)) != std::string::npos; start = end + part.bytes_.size()) {
+      pieces.Append(Str(bytes_.substr(start, end - start)));
+    }
+    pieces.Append(Str(bytes_.substr(start)));
+    return pieces;
+  }
+
+  std::string bytes_;
+};
+
+inline std::string Text(const char *text) { return text; }
+inline std::string Text(const Str &text) { return text.Bytes(); }
+inline std::string Text(Int number) { return number.Decimal(); }
+inline std::string Text(bool value) { return value ? "True" : "False"; }
+template <typename T>
+std::string Text(const Optional<T> &value) {
+  return value.HasValue() ? Text(*value) : "None";
+}
+
+// An f-string.
+template <typename... Parts>
+Str Concat(const Parts &...parts) {
+  std::string all;
+  for (const std::string &part : {Text(parts)...}) {
+    all += part;
+  }
+  return Str(std::move(all));
+}
+
+// `digits` spells the base: "01" is binary. Zeros after the sign and `prefix` pad to `width`.
+inline Str Digits(Int number, const Str &digits, const Str &prefix, size_t width) {
+  const std::string head = (number < 0 ? "-" : "") + prefix.Bytes();
+  const size_t base = digits.Bytes().size();
+  std::string tail;
+  for (uint64_t rest = number.Magnitude(); rest != 0 || tail.empty() || head.size() + tail.size() < width; rest /= base) {
+    tail.insert(tail.begin(), digits.Bytes()[rest % base]);
+  }
+  return Str(head + tail);
+}
+
+inline Str Quoted(const Optional<Str> &text) { return text.HasValue() ? Concat("'", *text, "'") : Str("None"); }
+
+inline Int Atoi(const Optional<Str> &text) { return static_cast<int32_t>(std::strtoll(text.Or("").CStr(), nullptr, 10)); }
+
+[[noreturn]] inline void Fail(const Str &reason, ge::graphStatus status = ge::GRAPH_FAILED, GENTASK_LINE) {
+  Throw(line, reason.Bytes(), status);
+}
+
+inline void LogDebug(const Str &text) { dlog_debug(OP, "%s", text.CStr()); }
+inline void LogInfo(const Str &text) { dlog_info(OP, "%s", text.CStr()); }
+inline void LogWarning(const Str &text) { dlog_warn(OP, "%s", text.CStr()); }
+inline void LogError(const Str &text) { dlog_error(OP, "%s", text.CStr()); }
