@@ -21,12 +21,16 @@ _STAMP = re.compile(
 )
 
 
+def _plain(name: str) -> str:
+    return re.sub(r"[^\w. -]", "_", name)
+
+
 @attrs.frozen
 class Owner:
     """The operator that a file was generated for, and the name of the Python file it is in."""
 
     op_type: str
-    source_name: str = attrs.field(converter=lambda name: re.sub(r"[^\w. -]", "_", str(name)))
+    source_name: str = attrs.field(converter=_plain)
 
 
 @attrs.frozen

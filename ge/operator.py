@@ -98,7 +98,7 @@ class Operator:
 
     def replace(self, /, **keys: Any) -> "Operator":
         """A new operator, without callbacks, that has these arguments changed."""
-        twin = Operator(**({key: getattr(self, key) for key in _KEYS} | {"doc": self.doc} | keys))
+        twin = Operator(**({key: getattr(self, key) for key in (*_KEYS, "doc")} | keys))
         twin.location = self.location
         return twin
 

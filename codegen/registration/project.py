@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gentask import ge, templates
+from gentask.codegen import RELEASES, output
+from gentask.codegen.registration.layouts import artefacts_named, layout_named
+from gentask.codegen.registration.literals import class_name
+from gentask.codegen.registration.plan import Plan
 from gentask.codegen.registration.python import python_definition
 from gentask.codegen.text import camel_case, snake_case
 
-SOURCE = "ops.py"
-GENERATED = "generated"
-
-_FILES = (SOURCE, "test_ops.py", "CMakeLists.txt", "README.md")
+_FILES = ("ops.py", "test_ops.py", "CMakeLists.txt", "README.md")
 
 
 def blank_operator(name: str | None, folder: Path) -> ge.Operator:
@@ -33,12 +34,24 @@ def only_operator(operators: Sequence[ge.Operator]) -> ge.Operator:
     return operators[0]
 
 
-def project_files(folder: Path, op: ge.Operator, emit: str) -> dict[Path, str]:
+def start(folder: Path, op: ge.Operator, *, has_prototype: bool, force: bool) -> list[Path]:
+    """Write the project, with its generated files, and return the paths."""
+    emit = "impl,cmake" if has_prototype else "all"
     values = {
-        "type": op.type,
+        "type": class_name(op),
         "stem": snake_case(op.type),
         "definition": python_definition("op", op),
         "has_groups": bool(op.groups),
         "emit": emit,
     }
-    return {folder / name: templates.render(f"project/{name}.j2", **values) for name in _FILES}
+    texts = {folder / name: templates.render(f"project/{name}.j2", **values) for name in _FILES}
+    output.create(folder, texts, force=force)
+    plan = Plan(
+        source=folder / "ops.py",
+        operators=ge.load_operators(folder / "ops.py"),
+        folder=folder / "generated",
+        layout=layout_named("flat"),
+        emit=artefacts_named([emit]),
+        cann=RELEASES[-1],
+    )
+    return [*texts, *output.update(plan.folder, plan.files(), force=force)]

@@ -13,7 +13,7 @@ from gentask.ge.ports import DTYPES, FORMATS
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-LIST_ITEMS = 4_096  # in a list that is made by repeating a value
+LIST_ITEMS = 4_096  # in one list, with those of the lists in it
 
 Scope = Mapping[str, Any]
 UNKNOWN = object()  # in a scope, the value of a name that cannot be worked out
@@ -72,8 +72,13 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_INTEGER = re.compile(r"([-+]?)(0x[0-9a-f]+|0b[01]+|\d+)([ulz]*)")
+_INTEGER = re.compile(r"([-+]?)(0x[0-9a-f]+|0b[01]+|\d+)[ulz]*")
+_WRAPS = re.compile(r"[-~]\s*\d[\w']*[uU][lL]*")  # to a value that depends on the type's width
 _INTEGER_TYPE = re.compile(r"\b(u?int\d*(_t)?|size_t|long|short|unsigned)\b")
+_TYPE = re.compile(
+    r"(\w*::)?((static_cast|vector|array)<.*|u?int\d*(_t)?|float|double|bool|string"
+    r"|AscendString|Tensor|NamedAttrs|DataType)"
+)
 _ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|x([0-9a-fA-F]+)|(u\w{4}|U\w{8})|(.))", re.DOTALL)
 
 
@@ -82,7 +87,7 @@ class UnknownValue(Exception):
 
 
 def parse(text: str) -> "Node":
-    return _parser().parse(text.encode()).root_node
+    return _parser().parse(text.encode(errors="surrogatepass")).root_node
 
 
 def text_of(node: "Node | None") -> str:
@@ -115,12 +120,12 @@ def construct(type_name: str, arguments: "Node", scope: Scope) -> Any:
     values = [evaluate(argument, scope) for argument in arguments.named_children]
     is_container = re.search(r"\b(vector|array|initializer_list|OpList\w+)\b", type_name)
     if is_container and arguments.type == "initializer_list":
-        return values
+        return _limited(values)
     match values:
         case [] if is_container or re.search(r"\b(Tensor|NamedAttrs|\w*[sS]tring)$", type_name):
             return []
         case [int(count), item] if is_container and 0 <= count <= LIST_ITEMS:
-            return [item] * count if not isinstance(item, list) or count < 2 else _unknown()
+            return _limited([item] * count)
         case [value] if isinstance(value, list) or not is_container:
             return converted(type_name, value)
     raise UnknownValue
@@ -161,6 +166,8 @@ def attribute_value(kind: str, value: Any) -> Any:
 
 def _evaluate(node: "Node", scope: Scope) -> Any:
     parts = node.named_children
+    if node.type in ("number_literal", "unary_expression") and _WRAPS.fullmatch(text_of(node)):
+        raise UnknownValue
     match node.type:
         case "number_literal":
             return _number(text_of(node))
@@ -193,30 +200,26 @@ def _evaluate(node: "Node", scope: Scope) -> Any:
 
 
 def _call(function: "Node", arguments: "Node", scope: Scope) -> Any:
-    name = text_of(function)
+    name = re.sub(r"\s*([:<>])\s*", r"\1", text_of(function))
     if function.type == "field_expression":
         owner = _evaluate(field(function, "argument"), scope)
         method = text_of(field(function, "field"))
-        return {"size": len, "c_str": str.__str__}[method](owner)  # type: ignore[operator]
-    if limit := re.search(r"numeric_limits<(\w+)>::(\w+)$", "".join(name.split())):
-        return _NUMERIC_LIMITS[limit[1]][limit[2]]  # type: ignore[index]
-    is_type = r"static_cast\s*<.*|[\w:\s]*(vector|array)\s*<.*|(\w*::)?(u?int\d*(_t)?|float|double"
-    is_type += r"|bool|string|AscendString|Tensor|NamedAttrs|DataType)"
-    return construct(name, arguments, scope) if re.fullmatch(is_type, name) else _unknown()
+        return {"size": len, "c_str": str.__str__}[method](owner)
+    if limit := re.search(r"numeric_limits<(\w+)>::(\w+)$", name):
+        return _NUMERIC_LIMITS[limit[1]][limit[2]]
+    return construct(name, arguments, scope) if _TYPE.fullmatch(name) else _unknown()
 
 
 def _operand(node: "Node", scope: Scope) -> int | float:
     value = _evaluate(node, scope)
-    return value if isinstance(value, int | float) else _unknown()  # type: ignore[no-any-return]
+    return value if isinstance(value, int | float) else _unknown()
 
 
 def _number(literal: str) -> int | float:
     text = literal.replace("'", "").lower()
     if integer := _INTEGER.fullmatch(text):
-        sign, digits, suffix = integer.groups()
+        sign, digits = integer.groups()
         is_octal = digits.isdigit() and digits.startswith("0")
-        if sign == "-" and "u" in suffix:
-            raise UnknownValue
         return _bounded(int(sign + digits, 8 if is_octal else 0))
     text = text.removesuffix("f").removesuffix("l")
     return float.fromhex(text) if "x" in text else float(text)
@@ -252,9 +255,10 @@ def _bounded(number: int | float) -> int | float:
 
 
 def _limited(items: list[Any]) -> list[Any]:
-    """No attribute nests deeper, and lists of named lists could double with every line."""
-    rows = (row for row in items if isinstance(row, list))
-    if any(isinstance(item, list) for row in rows for item in row):
+    """Lists of named lists could double with every line. No attribute nests three deep."""
+    rows = [row for row in items if isinstance(row, list)]
+    is_long = len(items) + sum(map(len, rows)) > LIST_ITEMS
+    if is_long or any(isinstance(item, list) for row in rows for item in row):
         raise UnknownValue
     return items
 

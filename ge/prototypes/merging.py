@@ -16,6 +16,8 @@ _NOUNS = {"inputs": "input", "outputs": "output", "attrs": "attribute"}
 
 def merge(declarations: Sequence[Prototype]) -> Prototype:
     """The first REG_OP's ports and attributes, with what only an OpDef or JSON file can say."""
+    if len(declarations) == 1:
+        return declarations[0]
     firsts: dict[Form, Prototype] = {}
     warnings: list[str] = []
     for each in declarations:

@@ -86,6 +86,7 @@ def _prototype(draft: Draft, parts: Mapping[tuple[str, str], Part]) -> Prototype
             elif method in ("Input", "Output"):
                 port = _port(draft, Input if method == "Input" else Output, name, part)
                 draft.add(f"{method.lower()}s", port, part.location)
+    _loosen_unpaired_lists(draft)
     socs = _names(draft, parts.get(("AICore", "")), "AddConfig")
     groups = _names(draft, parts.get(("MC2", "")), "HcclGroup")
     known = [soc for soc in socs if _is_known_soc(soc)]
@@ -120,6 +121,24 @@ def _port(draft: Draft, cls: type[Port], name: str, part: Part) -> Port:
                 if port.name == leader:
                     keys |= {key: getattr(port, key) for key in followed}
     return cls(name, **keys)
+
+
+def _loosen_unpaired_lists(draft: Draft) -> None:
+    """Lists of different lengths cannot go by position. An AI CPU operator means them as sets."""
+    sides = [draft.members.get(key, []) for key in ("inputs", "outputs")]
+    lengths = {len(names) for side in sides for p in side for names in (p.dtypes, p.formats)}
+    if len(lengths - {0, 1}) > 1:
+        draft.warn("its type lists differ in length, so they are read as sets", draft.location)
+        for side in sides:
+            side[:] = [
+                type(port)(
+                    port.name,
+                    port.kind,
+                    any_dtype=port.dtypes + port.any_dtype,
+                    any_format=port.formats + port.any_format,
+                )
+                for port in side
+            ]
 
 
 def _attr(draft: Draft, name: str, part: Part) -> Attr:

@@ -113,10 +113,10 @@ class Preprocessor:
         code: list[str] = []
         first_line = number = 1
         for line in _lines(text):
-            breaks = "".join(line).count("\n")
-            words = [token for token in line if not token.isspace()]
+            written = "".join(line)
+            breaks, is_directive = written.count("\n"), written.lstrip().startswith("#")
             is_active = not branches or branches[-1].is_active
-            is_directive = words[:1] == ["#"]
+            words = [token for token in line if not token.isspace()] if is_directive else []
             if is_active and not is_directive:
                 code += line
             else:
@@ -132,7 +132,7 @@ class Preprocessor:
                         self._obey(words[1], line[line.index(words[2], 2) :], path)
                 except InputError as error:
                     raise error.at(here) from None
-            elif not is_active and not branches[-1].is_quiet and _DECLARING.intersection(words):
+            elif not is_active and not branches[-1].is_quiet and _DECLARING.intersection(line):
                 branches[-1].is_quiet = True
                 reason = "skipped declarations: this branch is off when no macro is predefined"
                 self.warnings.append(f"{branches[-1].location}: {reason}")
@@ -176,7 +176,8 @@ class Preprocessor:
     def _obey(self, directive: str, operands: list[str], path: Path) -> None:
         name = operands[0]
         if directive == "include":
-            self._include(path.parent / name.strip('"'))
+            if name.startswith('"'):
+                self._include(path.parent / name.strip('"'))
         elif directive == "undef":
             self._macros.pop(name, None)
         elif name.isidentifier() and name not in _GE_MACROS:
@@ -200,6 +201,9 @@ class Preprocessor:
     ) -> None:
         if depth > MACRO_DEPTH:
             raise InputError(f"macros are nested more than {MACRO_DEPTH} deep")
+        if self._macros.keys().isdisjoint(tokens):
+            out += tokens
+            return
         index = 0
         while index < len(tokens):
             name, index = tokens[index], index + 1

@@ -93,7 +93,7 @@ class Draft:
 
     def finish(self, **keys: Any) -> Prototype:
         with self.reading(self.location):
-            operator = Operator(self.type, **self.members, **keys)
+            operator = Operator(self.type, **(self.members | keys))
         operator.location = self.location
         warnings = tuple(dict.fromkeys(self.warnings))
         return Prototype(operator, self.form, self.location, self.places, warnings)

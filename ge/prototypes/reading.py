@@ -40,8 +40,9 @@ class Reading:
         return Reading(tuple(kept), self.warnings)
 
     def report(self) -> Iterator[str]:
-        for source in (self, *self.prototypes):
-            yield from (f"warning: {warning}" for warning in source.warnings)
+        yield from (f"warning: {warning}" for warning in self.warnings)
+        for prototype in self.prototypes:
+            yield from (f"warning: {warning}" for warning in prototype.warnings)
         for prototype in self.prototypes:
             yield from (f"disagreement: {line}" for line in prototype.disagreements)
 

@@ -1,0 +1,36 @@
+"""`gentask new`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the project goes.")],
+    prototypes: Annotated[
+        list[Path] | None,
+        typer.Option("--from", metavar="FILE", help="The operator's prototype; may repeat."),
+    ] = None,
+    op: Annotated[
+        str | None,
+        typer.Option(metavar="TYPE", help="The operator to name, or to take from the prototype."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
+) -> None:
+    """Start a project: an operator, its tests, its C++ and CMake."""
+    import shlex
+
+    from gentask.codegen.registration import project
+    from gentask.ge.prototypes.reading import read_files
+
+    if prototypes:
+        reading = read_files(prototypes).select([op] if op else [])
+        operator = project.only_operator(reading.operators)
+        for line in reading.report():
+            typer.echo(line, err=True)
+    else:
+        operator = project.blank_operator(op, folder)
+    for path in project.start(folder, operator, has_prototype=bool(prototypes), force=force):
+        print(f"wrote {path}")
+    print(f"next: cd {shlex.quote(str(folder))} && pytest")

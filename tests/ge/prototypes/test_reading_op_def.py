@@ -1,0 +1,88 @@
+import pytest
+
+from gentask import ge
+from gentask.ge.prototypes.reading import read_files
+
+
+def op_def(body, before=""):
+    return f"{before}\nstruct A : OpDef {{ A(const char *n) : OpDef(n) {{\n{body}\n}} }};"
+
+
+def test_constants_helpers_lambdas_and_loops_are_followed(data):
+    reading = read_files([data / "shuffle_def.cpp"])
+    (op,) = reading.operators
+    assert list(reading.report()) == []
+    assert op.inputs == (
+        ge.Input("x", dtypes=["float16", "bf16"], formats="ND"),
+        ge.Input("in", "dynamic", dtypes=["int32", "int64"]),
+        ge.Input("x_scale", "optional", any_dtype="float", any_format="ND"),
+    )
+    assert op.outputs == (
+        ge.Output("x", dtypes=["float16", "bf16"], formats="ND"),
+        ge.Output("lambda", "dynamic", formats=["ND", "FRACTAL_NZ"]),
+    )
+    assert [attr.default for attr in op.attrs] == [None, 16, "a // b, /* c */ )"]
+    assert (op.groups, op.socs, op.other_socs) == (("group",), ("Ascend910B",), ("kirinx90",))
+
+
+def test_an_optional_attribute_without_a_value_is_zero_or_empty(read):
+    kinds = ("Int", "Float", "Bool", "String", "ListInt")
+    body = "".join(f'Attr("a{kind}").AttrType(OPTIONAL).{kind}();' for kind in kinds)
+    defaults = [attr.default for attr in read(op_def(body)).operator.attrs]
+    assert repr(defaults) == "[0, 0.0, False, '', ()]"
+
+
+def test_a_constructor_may_stand_outside_a_class_with_another_name(read):
+    text = """struct Def : ops::OpDef { explicit Def(const char *name); };
+        Def::Def(const char *name) : OpDef(name) { Input("x"); }
+        using A = Def;
+        OP_ADD(A);"""
+    op = read(text).operator
+    assert (op.type, op.inputs) == ("A", (ge.Input("x"),))
+
+
+@pytest.mark.parametrize(
+    ("body", "warning"),
+    [
+        ('Input("x").DataType(MakeTypes());', "cannot work out the DataType of 'x'"),
+        (
+            'std::vector<ge::DataType> t = {DT_BOOL}; t.push_back(f()); Input("x").DataType(t);',
+            "cannot work out the DataType of 'x'",
+        ),
+        ('Input("x"); AddTheRest(*this);', "AddTheRest is not in this file"),
+        ('Input("x"); if (f()) AICore().AddConfig("a");', "left out this AddConfig"),
+        ('Input("x"); MC2().HcclGroup("group");', "left out the group 'group'"),
+    ],
+)
+def test_what_cannot_be_known_is_left_out_with_a_warning(read, body, warning):
+    prototype = read(op_def(body))
+    assert prototype.operator.inputs == (ge.Input("x"),)
+    assert warning in prototype.warnings[0]
+
+
+def test_lists_of_different_lengths_are_sets(read):
+    body = """Input("x").DataType({DT_INT8, DT_INT16, DT_BOOL});
+        Output("y").DataType({DT_INT32, DT_INT64});"""
+    assert read(op_def(body)).operator.outputs == (ge.Output("y", any_dtype=["int32", "int64"]),)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (op_def('if (f()) { this->Input("x"); }'), "cannot tell what this declares"),
+        (op_def("while (f()) Add(*this);", 'void Add(OpDef &o) { o.Input("x"); }'), "cannot tell"),
+        (op_def("this->Input(Name());"), "cannot work out the name"),
+        (op_def('this->Input("x").ParamType(SOMETIMES);'), "ParamType takes"),
+        (op_def('this->Input("x") @ 1;'), "cannot parse"),
+        ("\n\nOP_ADD(B); OpDef *p;", "cannot find or parse `class B"),
+    ],
+)
+def test_ports_are_never_guessed(read, text, message):
+    with pytest.raises(ge.InputError, match=message) as caught:
+        read(text)
+    assert caught.value.location.line == 3
+
+
+def test_a_helper_that_calls_itself_is_refused(read):
+    with pytest.raises(ge.InputError, match="nested too deeply"):
+        read(op_def("Again();", "void Again() { Again(); }"))
