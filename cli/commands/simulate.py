@@ -15,15 +15,15 @@ def command(
     defines: options.Defines = None,
 ) -> None:
     """Dry-run the tasks on streams. Without SRC, the tasks that the cases hold."""
-    from gentask import kernels
     from gentask.cli import cpp as compiled
     from gentask.cli import display, inputs
+    from gentask.kernels.dry_run.simulation import default_cases, simulate_case
 
     with compiled.operators(source, op, cpp, includes, defines, cases) as operators:
-        selected = inputs.select_cases(operators, cases, op)
+        selected = inputs.select_cases(operators, cases, op, default_cases)
         with inputs.user_output():
             runs = [
-                kernels.simulate_case(case, given=operators is None)
+                simulate_case(case, given=operators is None)
                 for case in display.progress(selected, "Simulating")
             ]
     for case, run in zip(selected, runs, strict=True):

@@ -23,6 +23,12 @@ def test_without_source_the_cases_own_tasks_run_and_the_output_is_input_again():
     assert gentask("simulate", "--cases", "-", "--json", input=done.stdout).stdout == done.stdout
 
 
+def test_each_operator_runs_on_a_soc_that_it_declares():
+    done = gentask("simulate", EXAMPLES / "mc2", "--json")
+    assert [line["outcome"] for line in json_lines(done)] == ["completed"] * 26
+    assert done.returncode == 0
+
+
 def test_a_deadlock_says_who_waits_for_what():
     done = gentask("simulate", "--cases", VECTORS / "faults.jsonl")
     assert "task 0 (aicpu_kfc) on stream 0 waits for the start of task 1 (aicore)" in done.stdout
