@@ -17,6 +17,7 @@ Constant = str | int | float
 
 _MOST_MEMBERS = 256  # of one table
 _DEEPEST = 3  # tables inside tables
+_COMPARES = ("COMPARE_OP", "CONTAINS_OP", "IS_OP", "BINARY_AND", "BINARY_MODULO")
 _ENDS_EXPRESSION = ("STORE_FAST", "STORE_DEREF", "POP_TOP", "RETURN_", "RAISE_", "FOR_ITER")
 
 
@@ -26,7 +27,8 @@ class Site:
 
     constants: list[object] = attrs.Factory(list)
     names: list[list[str]] = attrs.Factory(list)  # a variable, then attributes of it
-    compares: bool = False  # else it only looks up, and a bare number is an index
+    compares: bool = False  # if it does not, a bare number in it is only an index
+    looks_up: bool = False
 
     def values(self, frame: FrameType) -> set[Constant]:
         """The numbers and strings that it holds now, or that stand in its tables."""
@@ -54,9 +56,10 @@ def sites_in(code: CodeType) -> Mapping[int, Site]:
         name, argument = instruction.opname, instruction.argval
         if name == "EXTENDED_ARG":  # the interpreter reports this offset for what it extends
             continue
+        is_operator, symbol = name == "BINARY_OP", instruction.argrepr
         branches = "JUMP_IF" in name or (name.startswith("POP_JUMP") and "NONE" not in name)
-        compares = branches or name in ("COMPARE_OP", "CONTAINS_OP")
-        looks_up = name == "BINARY_SUBSCR" or instruction.argrepr == "[]"
+        compares = branches or name in _COMPARES or (is_operator and symbol in ("&", "%"))
+        looks_up = name == "BINARY_SUBSCR" or (is_operator and symbol == "[]")
         if name in ("LOAD_CONST", "LOAD_SMALL_INT"):
             site.constants.append(argument)
         elif name in ("LOAD_ATTR", "LOAD_METHOD") and site.names:
@@ -67,6 +70,7 @@ def sites_in(code: CodeType) -> Mapping[int, Site]:
             looks_up = any(path[-1] in ("get", "index", "startswith") for path in site.names)
         if compares or looks_up:
             site.compares |= compares
+            site.looks_up |= looks_up
             sites.update(dict.fromkeys(range(start, instruction.offset + 1, 2), site))
         start = instruction.offset + 2
         if "JUMP" in name or name.startswith(_ENDS_EXPRESSION):

@@ -19,8 +19,11 @@ class Coverage:
 
     @classmethod
     def of(cls, offsets: Iterable[tuple[CodeType, set[int]]]) -> "Coverage":
-        lines, reached = set(), set()
+        merged: dict[int, tuple[CodeType, set[int]]] = {}
         for code, ran in offsets:
+            merged.setdefault(id(code), (code, set()))[1].update(ran)
+        lines, reached = set(), set()
+        for code, ran in merged.values():
             for start, stop, number in code.co_lines():
                 if number and number != code.co_firstlineno:
                     lines.add((code.co_filename, number))

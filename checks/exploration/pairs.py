@@ -5,11 +5,7 @@ from collections.abc import Iterator, Sequence
 
 
 def covering_rows(sizes: Sequence[int]) -> Iterator[list[int]]:
-    """Rows of one level for each factor, chosen greedily. The first has level 0 throughout.
-
-    >>> list(covering_rows([2, 2, 2]))
-    [[0, 0, 0], [1, 1, 1], [0, 1, 1], [1, 0, 0], [0, 0, 1], [0, 1, 0]]
-    """
+    """Rows of one level for each factor, chosen greedily. The first has level 0 throughout."""
     # Each level has a bit, so that its partners are one integer.
     starts = [0, *itertools.accumulate(sizes)]
     levels = [range(start, stop) for start, stop in itertools.pairwise(starts)]

@@ -3,6 +3,7 @@
 import itertools
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import attrs
@@ -11,6 +12,7 @@ from gentask import ge
 from gentask.checks.exploration.comparisons import Constant
 from gentask.checks.exploration.coverage import Coverage
 from gentask.checks.exploration.nodes import (
+    BLOCK_DIM,
     SOC,
     Choices,
     Key,
@@ -19,7 +21,7 @@ from gentask.checks.exploration.nodes import (
     node_factors,
 )
 from gentask.checks.exploration.pairs import covering_rows
-from gentask.checks.exploration.tracing import Trace, settings_read, trace
+from gentask.checks.exploration.tracing import EndlessError, Trace, settings_read, trace
 from gentask.checks.exploration.values import first_values, trial_values
 
 MOST_RUNS = 20_000  # of one operator's callbacks, in the search for its variants
@@ -101,7 +103,7 @@ class _Search:
         """The simplest choices for each thing that the callbacks do on each SoC without failing."""
         distinct: dict[object, Choices] = {}
         for run in self._kept.values():
-            if run.trace.result.failure is None:
+            if run.trace.result.failure is None and BLOCK_DIM not in run.choices:
                 distinct.setdefault((run.choices.get(SOC), run.path, run.outcome), run.choices)
         return list(distinct.values())
 
@@ -128,34 +130,39 @@ class _Search:
         return Exploration(tuple(variants), Coverage.of(offsets))
 
     def _alternatives(self, run: _Run, key: Key) -> Iterator[Choices]:
+        """`run` with each untried value of `key` that changes what the callbacks do."""
         soc = run.choices.get(SOC)
-        fresh: set[Constant] = set()
-        tables = False
+        constants: set[Constant] = set()
+        table_keys: set[object] = set()
         for (site, tested), values in run.trace.compared.items():
             if tested == key:
-                new = {value for value in values if self._is_new((soc, key, site, value))}
-                fresh |= new
-                tables |= bool(new) and not site.compares
+                constants.update(v for v in values if self._is_new((soc, key, site, v)))
+                table_keys.update(values if site.looks_up else ())
 
-        def behaviour(other: _Run) -> object:
+        def trials(values: Iterable[object]) -> Iterator[_Run]:
+            for value in values:
+                # A constant from another test may be far too large for a count.
+                with suppress(EndlessError):
+                    yield self._run({**run.choices, key: value})
+
+        def differ(one: _Run, other: _Run) -> bool:
             # A value that is only copied into a task is no branch, but one that picks from a
             # table is. Callbacks in C++ show nothing but their outcome.
-            return other.path, other.outcome if tables or not other.trace.offsets else None
-
-        def trial(value: object) -> _Run:
-            return self._run({**run.choices, key: value})
+            picks = not table_keys.isdisjoint(each.choices.get(key) for each in (one, other))
+            by_outcome = picks or not one.trace.offsets
+            return one.path != other.path or (by_outcome and one.outcome != other.outcome)
 
         if self._is_new((soc, key)):
-            fresh.update(self._hints)
-            seen = {behaviour(run)}
-            for other in map(trial, first_values(self._op, key)):
-                if behaviour(other) not in seen:
-                    seen.add(behaviour(other))
-                    yield other.choices
+            constants.update(self._hints)
+            seen = [run]
+            for candidate in trials(first_values(self._op, key)):
+                if all(differ(candidate, other) for other in seen):
+                    seen.append(candidate)
+                    yield candidate.choices
         present = run.trace.result.context.node.attrs.get(key[1]) if key[0] == "attrs" else None
-        for series in trial_values(self._op, key, fresh):
-            for pair in itertools.pairwise(map(trial, series)):
-                if behaviour(pair[0]) != behaviour(pair[1]):
+        for series in trial_values(self._op, key, constants):
+            for pair in itertools.pairwise(trials(series)):
+                if differ(*pair):
                     yield from (each.choices for each in pair if each.choices[key] != present)
 
     def _is_new(self, trial: object) -> bool:
@@ -172,7 +179,7 @@ class _Search:
             case = case_for(self._op, choices)
             traced = trace(case)
             result = traced.result
-            tasks = result.tasks and tuple(task.serialize() for task in result.tasks)
+            tasks = tuple(task.serialize() for task in result.tasks or ())
             outcome = repr(result.calc), tasks
             self._runs[name] = _Run(choices, case, traced, traced.path, outcome)
         return self._runs[name]

@@ -1,6 +1,8 @@
 """Running a case while watching which instructions of the callbacks run."""
 
+import itertools
 import sys
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from types import CodeType, FrameType
@@ -11,10 +13,22 @@ import attrs
 from gentask import ge
 from gentask.checks.exploration.comparisons import Constant, Site, sites_in
 from gentask.checks.exploration.nodes import Key
+from gentask.ge.errors import Location
+
+MOST_INSTRUCTIONS = 2_000_000  # in one run; real callbacks take a few thousand
 
 _Tracer = Callable[[FrameType, str, Any], Any]
+_MOST_VISITS = 64  # of a test in a loop, after which its values are no longer noted
 _LIBRARIES = {"gentask", "attr", "bitstruct", "google", "msgspec"}
 _RECIPES = "gentask.ge.recipes"
+
+
+class EndlessError(ge.InputError):
+    """A run passed the limit on instructions."""
+
+
+class _Stop(BaseException):
+    """Gets past a callback's `except Exception`. Its argument is where the callback was."""
 
 
 @attrs.define
@@ -53,6 +67,9 @@ def trace(case: ge.Case) -> Trace:
     sys.settrace(watcher.on_call)
     try:
         result = case.run()
+    except _Stop as stop:
+        reason = f"the callback is still running after {MOST_INSTRUCTIONS} instructions"
+        raise EndlessError(reason, stop.args[0], hint=f"case: {case.to_line({})}") from None
     finally:
         sys.settrace(previous)
     return Trace(result, watcher.offsets, watcher.compared)
@@ -81,6 +98,8 @@ class _Watcher:
         self.offsets: dict[CodeType, set[int]] = {}
         self.compared: dict[tuple[Site, Key], set[Constant]] = {}
         self._context: ge.Context | None = None
+        self._visits: Counter[Site] = Counter()
+        self._counter = itertools.count()
 
     def on_call(self, frame: FrameType, event: str, argument: object) -> _Tracer | None:
         file, caller = frame.f_code.co_filename, frame.f_back
@@ -97,12 +116,14 @@ class _Watcher:
 
     def _tracer_for(self, code: CodeType) -> _Tracer:
         ran = self.offsets.setdefault(code, set())
-        context = self._context
+        context, counter = self._context, self._counter
         sites: Any = None
 
         def on_instruction(frame: FrameType, event: str, argument: object) -> _Tracer:
             nonlocal sites
             ran.add(frame.f_lasti)
+            if next(counter) > MOST_INSTRUCTIONS:
+                raise _Stop(Location(code.co_filename, frame.f_lineno or code.co_firstlineno))
             if context and (context.attrs_read or context.env_read):
                 if sites is None:
                     sites = sites_in(code)
@@ -114,6 +135,9 @@ class _Watcher:
 
     def _note(self, site: Site, frame: FrameType, context: ge.Context) -> None:
         """Any setting that was read before this test may be what it tests."""
+        self._visits[site] += 1
+        if self._visits[site] > _MOST_VISITS:
+            return
         values = site.values(frame)
         for key in settings_read(context):
             self.compared.setdefault((site, key), set()).update(values)

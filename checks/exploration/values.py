@@ -8,7 +8,7 @@ from typing import Any
 
 from gentask import ge
 from gentask.checks.exploration.comparisons import Constant
-from gentask.checks.exploration.nodes import Key
+from gentask.checks.exploration.nodes import BLOCK_DIM, Key
 from gentask.ge.files import read_text
 from gentask.ge.values import INT64, is_c_text
 
@@ -29,8 +29,7 @@ def trial_values(op: ge.Operator, key: Key, constants: Collection[Constant]) -> 
     if group == "env":
         return against_unknown + [[str(number) for number in series] for series in around]
 
-    declared = {attr.name: attr.type for attr in op.attrs}
-    match declared.get(name):
+    match _type_of(op, key):
         case None:  # outside the IR, so of either type
             return against_unknown + around
         case "String":
@@ -50,20 +49,21 @@ def trial_values(op: ge.Operator, key: Key, constants: Collection[Constant]) -> 
 def first_values(op: ge.Operator, key: Key) -> list[Any]:
     """The values that matter if they behave otherwise than the present one, compared or not."""
     group, name = key
-    attr = next((attr for attr in op.attrs if attr.name == name), None)
+    type = _type_of(op, key)
     if group == "env":
         return ["1", "0", "", UNKNOWN]
-    if attr is None:
+    if type is None:
         return [1, 0, UNKNOWN]
-    if name in op.groups:  # a required group is never empty
-        return [] if attr.default is None else [f"some_{name}"]
+    if name in op.groups:  # an optional one may be empty by default
+        is_required = any(attr.name == name and attr.default is None for attr in op.attrs)
+        return [] if is_required else [f"some_{name}"]
     by_type: dict[str, list[Any]] = {
         "Bool": [False, True],
         "Int": [0, 1],
         "Float": [0.0, 1.0],
         "String": ["", UNKNOWN],
     }
-    return by_type.get(attr.type, [()] if attr.type.startswith("List") else [])
+    return by_type.get(type, [()] if type.startswith("List") else [])
 
 
 def constants_in_cpp(files: Iterable[Path]) -> list[Constant]:
@@ -71,6 +71,11 @@ def constants_in_cpp(files: Iterable[Path]) -> list[Constant]:
     found = (match for file in files for match in _CPP_CONSTANT.finditer(read_text(file)))
     constants: dict[Constant, None] = {match[1] or int(match[2]): None for match in found}
     return list(constants)[:_MOST_CPP_CONSTANTS]
+
+
+def _type_of(op: ge.Operator, key: Key) -> str | None:
+    declared = {attr.name: attr.type for attr in op.attrs}
+    return declared.get(key[1], "Int" if key == BLOCK_DIM else None)
 
 
 def _could_be_value(text: str, name: str) -> bool:

@@ -32,7 +32,7 @@ def missing_slot(subject: Subject) -> Iterator[Problem]:
         return
     if after is None:
         yield error(None, f"the kernel task is gone, with its arguments {before.text}")
-    elif after.layout is None or after.text == before.text:
+    elif after.layout is None or after.layout.cut_short or after.text == before.text:
         return
     elif before.error and before.error.stage == "syntax":
         lost = f"the incoming format {before.text} is malformed, so its arguments are lost"

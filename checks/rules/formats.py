@@ -58,7 +58,7 @@ def slot_width(subject: Subject) -> Iterator[Problem]:
         tokens = read_tokens(layout.text)
         for token in tokens:
             slot = token.slot
-            if slot.index == BITS_32 and slot.kind in _WIDE_OR_NARROW:
+            if slot.index == BITS_32 and slot.kind in _WIDE_OR_NARROW and str(slot) not in trusted:
                 yield warning(task, f"{slot} loads 8 bytes, not 4")
             elif slot.folded and slot.kind in PORT_KINDS:
                 ports = subject.op.inputs if slot.kind is SlotKind.INPUT else subject.op.outputs

@@ -39,8 +39,6 @@ def meaning(layout: Layout, word: Word) -> str:
 
 def explain(layout: Layout) -> str:
     """A table of the words, then the sizes and whatever loads no word."""
-    from tabulate import tabulate
-
     desc = layout.descriptor
     target = desc.tiling_off if desc and desc.version != 2 else None
     rows = [
@@ -52,7 +50,12 @@ def explain(layout: Layout) -> str:
         )
         for word in layout.words
     ]
-    lines = [tabulate(rows, ("word", "offset", "token", "meaning"), disable_numparse=True)]
+    # Laid out here, so that snapshots do not change with a table library's version.
+    width = max([len("token"), *(len(row[2]) for row in rows)])
+    lines = [
+        f"{index:>4}  {offset:>6}  {token:{width}}  {text}"
+        for index, offset, token, text in [("word", "offset", "token", "meaning"), *rows]
+    ]
     if target is not None and target >= len(rows):
         lines.append(f"tiling_off points at word {target}, past the last one")
     if layout.unloaded:

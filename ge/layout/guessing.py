@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from gentask.ge import limits
 from gentask.ge.args_format import ALL, Slot, SlotKind
+from gentask.ge.attributes import Attr
 from gentask.ge.bit_records import HcclCommParamDesc
 from gentask.ge.cases import Case
 from gentask.ge.errors import InputError
 from gentask.ge.layout.expansion import DESC_KINDS, TENSOR_KINDS, read_tokens
 from gentask.ge.layout.words import LoadError
 from gentask.ge.node import Node
-from gentask.ge.operator import Attr, Input, Operator, Output
+from gentask.ge.operator import Operator
+from gentask.ge.ports import Input, Output
 
 
 def guess_case(text: str, kind: str | None = None) -> Case:

@@ -1,7 +1,7 @@
 """What the loader finds on a node: its tensors, groups and attached streams."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import attrs
 
@@ -53,7 +53,8 @@ class Tensors:
         ]
 
 
-def sides(context: Context) -> dict[str, Tensors]:
+@lru_cache(maxsize=1)  # the tasks of one node are loaded one after another
+def sides(context: Context) -> Mapping[str, Tensors]:
     """The node's tensors, under the letter that their tokens start with."""
     op, node = context.op, context.node
     return {

@@ -1,0 +1,27 @@
+"""What a test module needs at import time. The rest is on the `gentask` fixture."""
+
+from pathlib import Path
+
+import pytest
+
+from gentask import ge
+from gentask.checks.exploration import variants
+from gentask.checks.testing.bench import Bench, Run
+from gentask.ge.errors import Location
+
+__all__ = ["Bench", "Run", "each_variant", "load_operator"]
+
+
+def load_operator(source: Path | str, type: str | None = None) -> ge.Operator:
+    """The operator that a Python file or folder defines. Give `type` if there are several."""
+    op, *others = ge.load_operators(source, only=[type] if type else ())
+    if others:
+        names = ", ".join(found.type for found in (op, *others))
+        raise ge.InputError(f"name one of its operators: {names}", Location(str(source)))
+    return op
+
+
+def each_variant(*operators: ge.Operator) -> pytest.MarkDecorator:
+    """Run the test once for each variant of these operators, as its argument `case`."""
+    cases = [case for op in operators for case in variants(op)]
+    return pytest.mark.parametrize("case", cases, ids=lambda case: f"{case.name}-{case.node.soc}")

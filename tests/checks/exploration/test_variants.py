@@ -1,0 +1,262 @@
+import contextlib
+import enum
+import itertools
+import sys
+import types
+from typing import NamedTuple
+
+import attrs
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gentask import checks, ge
+from gentask.checks.exploration import search, tracing
+from gentask.checks.exploration.coverage import unreached_lines
+from gentask.checks.exploration.pairs import covering_rows
+from gentask.ge import recipes
+
+MODES = ("slow", "fast")
+MODE_SET = frozenset({"fast", "safe"})
+BLOCKS = {"slow": 2, "fast": 4}
+settings = types.ModuleType("settings")
+settings.FAST = "fast"
+
+
+class Mode(enum.Enum):
+    PLAIN = "plain"
+    FAST = "fast"
+
+
+class Named(NamedTuple):
+    mode: str
+
+
+@attrs.frozen
+class Record:
+    mode: str
+
+
+NAMED, RECORD = Named("fast"), Record("fast")
+
+
+def operator(generate=None, inputs=(), attributes=(), socs=("Ascend910B",)):
+    declared = attributes or [
+        ge.Attr("mode", str, default="plain"),
+        ge.Attr("level", int, default=0),
+        ge.Attr("flag", bool, default=False),
+        ge.Attr("other", str, default=""),
+        ge.Attr("sizes", list[int], default=[]),
+    ]
+    op = ge.Operator("Sample", inputs or [ge.Input("x")], [ge.Output("y")], declared, socs=socs)
+    return op.with_callbacks(None, generate)
+
+
+def mode(context):
+    return context.get_str_attr_val("mode")
+
+
+def level(context):
+    return context.get_int_attr_val("level")
+
+
+def closure(wanted):
+    return lambda context: mode(context) == wanted
+
+
+def matches(context):
+    match mode(context):
+        case "quick" | "fast":
+            return True
+    return False
+
+
+def loops(context):
+    value = mode(context)
+    for name, result in (("slow", False), ("fast", True)):
+        if name == value:
+            return result
+    return False
+
+
+def reads_all_first(context):
+    first, second, third = mode(context), context.get_str_attr_val("other"), level(context)
+    return first == "on" and second == "on" and third > 40
+
+
+CONDITIONS = {
+    "literal": lambda context: mode(context) == "fast",
+    "tuple": lambda context: mode(context) in MODES,
+    "set": lambda context: mode(context) in MODE_SET,
+    "inline set": lambda context: mode(context) in {"a", "b"},
+    "dict value": lambda context: BLOCKS.get(mode(context), 1) == 4,
+    "another module": lambda context: mode(context) == settings.FAST,
+    "enum": lambda context: Mode(mode(context)) is Mode.FAST,
+    "named tuple": lambda context: mode(context) == NAMED.mode,
+    "record": lambda context: mode(context) == RECORD.mode,
+    "closure": closure("fast"),
+    "default argument": lambda context, wanted="fast": mode(context) == wanted,
+    "match": matches,
+    "loop": loops,
+    "prefix": lambda context: mode(context).lower().startswith("mesh"),
+    "threshold": lambda context: level(context) > 100,
+    "range": lambda context: level(context) in range(7, 9),
+    "mask": lambda context: level(context) & 4,
+    "flag by position": lambda context: context.attrs.get_bool(2),
+    "list length": lambda context: len(context.attrs.get_list_int(4)) == 3,
+    "outside the IR": lambda context: context.get_int_attr_val("_blocks") == 6,
+    "variable set": lambda context: context.getenv("DEBUG") is not None,
+    "variable as text": lambda context: context.getenv("DEBUG") == "verbose",
+    "variable as number": lambda context: ge.atoi(context.getenv("DEBUG")) == 3,
+    "three at once": reads_all_first,
+    "only on some nodes": lambda context: not context.workspace_bytes and mode(context) == "fast",
+}
+
+
+@pytest.mark.parametrize("name", CONDITIONS)
+def test_a_mistake_behind_a_comparison_is_found(name):
+    def generate(context, tasks):
+        if CONDITIONS[name](context):
+            tasks[-1].set_args_format("{oops")
+
+    rules = {
+        f.rule for v in checks.check_operator(operator(generate)).distinct() for f in v.findings
+    }
+    assert rules == {"format-syntax"}
+
+
+def test_each_key_of_a_table_is_tried_but_a_value_that_is_only_copied_is_not():
+    def generate(context, tasks):
+        tasks[-1].set_block_dim(BLOCKS.get(mode(context), 1) + level(context))
+
+    tried = [case.node.attrs for case in checks.variants(operator(generate))]
+    assert {values.get("mode") for values in tried} == {None, "slow", "fast", "unknown"}
+    assert not any("level" in values for values in tried)
+
+
+def test_a_branch_meets_every_form_and_the_finding_comes_once_on_the_smallest_node():
+    def generate(context, tasks):
+        is_special = context.npu_arch == "3510" and mode(context) == "fast"
+        if is_special and "instance" in tasks[-1].args_format:
+            tasks[-1].set_args_format("{oops")
+
+    optional = [ge.Input(f"x{index}", kind="optional") for index in range(5)]
+    op = operator(generate, [ge.Input("x"), *optional], socs=["Ascend910B", "Ascend950"])
+    [verdict] = checks.check_operator(op).distinct()
+    node = verdict.case.node
+    assert set(node.to_json()) == {"soc", "attrs", "tasks"}
+    assert (node.soc, node.attrs["mode"]) == ("Ascend950PR_957b", "fast")
+    assert checks.check_case(verdict.case).findings == verdict.findings
+
+
+def test_many_optional_inputs_stay_few_variants_with_every_pair():
+    names = [f"x{index}" for index in range(18)]
+    cases = checks.variants(operator(inputs=[ge.Input(name, kind="optional") for name in names]))
+    assert len(cases) < 25
+    for one, other in itertools.combinations(names, 2):
+        met = {(case.node.inputs.get(one, 1), case.node.inputs.get(other, 1)) for case in cases}
+        assert len(met) == 4
+
+
+def test_variants_have_each_form_of_node_and_are_sound_for_no_callback():
+    inputs = [ge.Input("xs", kind="dynamic"), ge.Input("bias", kind="optional")]
+    op = operator(inputs=inputs, socs=None)
+    cases = checks.variants(op)
+    formats = " ".join(task["args_format"] for c in cases for task in (c.node.tasks or ())[-1:])
+    for token in ("i_instance", "i_desc0", "{}", "{ws1*}{t}", "{ffts_addr}", "{overflow_addr}"):
+        assert token in formats
+    assert {len(case.node.workspaces) for case in cases} == {0, 1, 2}
+    assert {case.node.inputs.get("xs", 1) for case in cases} == {0, 1, 2}
+    assert {case.node.product for case in cases} == set(ge.PRODUCTS)
+    assert [case.data for case in checks.variants(op)] == [case.data for case in cases]
+    assert checks.check_operator(op).distinct() == []
+
+
+def test_the_recipes_get_no_finding_on_dynamic_ports():
+    inputs = [ge.Input("xs", kind="dynamic"), ge.Input("bias", kind="optional")]
+    op = operator(inputs=inputs, attributes=[ge.Attr("group", str)], socs=None)
+    op = op.with_callbacks(recipes.request_kfc_stream, recipes.add_kfc_server)
+    assert checks.check_operator(op).distinct() == []
+
+
+def rejects_unknown(context, tasks):
+    if mode(context) not in MODES:
+        raise ge.GenTaskError("unknown mode")
+
+
+def fails_on_950(context, tasks):
+    if mode(context) is not None and context.npu_arch == "3510":
+        raise ge.GenTaskError("not ported yet")
+
+
+@pytest.mark.parametrize(
+    ("generate", "socs", "expected"),
+    [
+        (rejects_unknown, None, []),
+        (fails_on_950, ["Ascend910B"], []),
+        (fails_on_950, ["Ascend910B", "Ascend950"], ["error"]),
+        (fails_on_950, ["Ascend950"], ["warning"]),
+    ],
+)
+def test_a_required_attribute_excuses_a_failure_but_not_all_of_them(generate, socs, expected):
+    report = checks.check_operator(operator(generate, attributes=[ge.Attr("mode", str)], socs=socs))
+    assert [f.severity for v in report.distinct() for f in v.findings] == expected
+
+
+def test_lines_that_no_variant_reaches_are_named():
+    def generate(context, tasks):
+        if mode(context) == "fast":
+            tasks[-1].set_block_dim(1)
+        if context.op_id > context.op_id:
+            tasks[-1].set_block_dim(2)
+
+    [line] = unreached_lines([checks.check_operator(operator(generate)).coverage])
+    assert (line.file, line.line) == (__file__, generate.__code__.co_firstlineno + 4)
+
+
+def test_a_debuggers_trace_function_is_put_back():
+    def debugger(frame, event, argument):
+        return None
+
+    previous = sys.gettrace()
+    sys.settrace(debugger)
+    try:
+        checks.variants(operator(rejects_unknown))
+        assert sys.gettrace() is debugger
+    finally:
+        sys.settrace(previous)
+
+
+def test_a_search_that_does_not_end_is_refused(monkeypatch):
+    monkeypatch.setattr(search, "MOST_RUNS", 3)
+    with pytest.raises(ge.InputError, match="over 3 runs"):
+        checks.variants(operator(rejects_unknown))
+
+
+def test_a_callback_that_does_not_end_is_refused_at_its_line(monkeypatch):
+    def generate(context, tasks):
+        while tasks:
+            with contextlib.suppress(Exception):
+                tasks.reverse()
+
+    monkeypatch.setattr(tracing, "MOST_INSTRUCTIONS", 1000)
+    with pytest.raises(ge.InputError, match=r"test_variants\.py:\d+: .* still running"):
+        checks.variants(operator(generate))
+
+
+def test_a_trial_value_that_makes_a_loop_endless_is_dropped(monkeypatch):
+    def generate(context, tasks):
+        for _ in range(level(context)):
+            tasks.reverse()
+        if context.op_id > 2**40:
+            tasks.reverse()
+
+    monkeypatch.setattr(tracing, "MOST_INSTRUCTIONS", 1000)
+    assert max(case.node.attrs.get("level", 0) for case in checks.variants(operator(generate))) < 9
+
+
+@given(st.lists(st.integers(1, 5), max_size=12))
+def test_covering_rows_hold_every_pair(sizes):
+    rows = list(covering_rows(sizes))
+    for one, other in itertools.combinations(range(len(sizes)), 2):
+        assert len({(row[one], row[other]) for row in rows}) == sizes[one] * sizes[other]

@@ -1,0 +1,80 @@
+import json
+
+import pytest
+
+from support import EXAMPLES, VECTORS, gentask, json_lines, vectors
+
+OP = {"type": "Sample", "inputs": [{"name": "x"}], "outputs": [{"name": "y"}]}
+
+
+def test_every_recorded_layout_comes_out_as_json_that_is_valid_input():
+    done = gentask("explain", "--cases", VECTORS / "layout.jsonl", "--json")
+    results = [(line["id"], line["words"], line["allocated"]) for line in json_lines(done)]
+    assert results == [(case["id"], case["words"], case["allocated"]) for case in vectors("layout")]
+    assert done.returncode == 1
+    assert gentask("explain", "--cases", "-", "--json", input=done.stdout).stdout == done.stdout
+
+
+def test_every_recorded_layout_can_be_put_in_words():
+    text = gentask("explain", "--cases", VECTORS / "layout.jsonl").stdout
+    assert text.count("the load fails: ") == sum("failure" in case for case in vectors("layout"))
+    for phrase in ("HCCL context of group_tp", "null (input bias: absent)", "-2: dimension 0"):
+        assert phrase in text
+
+
+def test_a_bare_format_gets_a_node_that_it_fits():
+    hcoms = "".join(f"{{hi.hcom{index}*}}" for index in range(11))
+    text = hcoms + "{i_instance3*}{o1*}{ws2*}{overflow_addr}{tiling_context.tiling_key}"
+    [line] = json_lines(gentask("explain", text, "--json"))
+    assert line["words"][10:] == [
+        "hcom:10",
+        "input:x3",
+        "output:y1",
+        "workspace:2",
+        "overflow",
+        "tiling_context.tiling_key",
+    ]
+    assert "workspaces: 3" in line["assumed"]
+    assert "HCCL context of group10" in gentask("explain", text).stdout.splitlines()[12]
+
+
+def test_the_kind_of_task_can_be_named():
+    assert (
+        "no word for {ffts_addr}" in gentask("explain", "{ffts_addr}{t}", "--task", "fusion").stdout
+    )
+
+
+def test_a_format_that_ge_refuses_is_a_bad_answer():
+    done = gentask("explain", "{i0*}{t")
+    assert (done.returncode, "never closed" in done.stdout) == (1, True)
+
+
+def test_the_tasks_of_a_source_file_are_explained():
+    done = gentask("explain", EXAMPLES / "all_gather_matmul.py")
+    assert "task 1: aicpu_kfc" in done.stdout
+    assert "tiling data  <-- tiling_off" in done.stdout
+    [line] = json_lines(gentask("explain", EXAMPLES / "all_gather_matmul.py", "--json"))
+    assert [layout and len(layout["words"]) for layout in line["layouts"]] == [None, 9, None, 8]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "case", "reason"),
+    [
+        ([], None, "give a FORMAT"),
+        (["{i999999999*}"], None, "over the limit"),
+        (["{t}", "--task", "hcom_wait"], None, "task:"),
+        (["missing.py"], None, "cannot read it"),
+        ([], {"text": 7}, "-:1: text:"),
+        ([], {"text": "{t}", "args_size": 10**12}, "args_size:"),
+        (
+            [],
+            {"text": "{ws*}" * 13000, "node": {"workspaces": [8] * 1024}},
+            "more than 65536 words",
+        ),
+    ],
+)
+def test_bad_input_gets_one_message(arguments, case, reason):
+    cases = ["--cases", "-"] if case else []
+    done = gentask("explain", *arguments, *cases, input=json.dumps({"op": OP, **(case or {})}))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert reason in done.stderr
