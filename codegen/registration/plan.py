@@ -56,6 +56,9 @@ class Plan:
         for op in self._selected:
             if Artefact.OP_DEF in self.emit and (ports := untyped_ports(op)):
                 yield f"{op.location}: {op.type}'s OpDef needs dtypes for {', '.join(ports)}"
+            if Artefact.REG_OP in self.emit and any("NamedAttrs" in a.type for a in op.attrs):
+                need = "GE's private graph/ge_attr_value.h first, for its NamedAttrs"
+                yield f"{op.location}: {op.type}'s REG_OP needs {need}"
         if self.emit == {Artefact.IMPL} and not self._translations:
             yield "no operator has a callback, so there is no IMPL_OP source; see --emit"
 

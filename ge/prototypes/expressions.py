@@ -72,6 +72,7 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_METHODS: dict[str, Callable[[Any], Any]] = {"size": len, "c_str": str.__str__}
 _INTEGER = re.compile(r"([-+]?)(0x[0-9a-f]+|0b[01]+|\d+)[ulz]*")
 _WRAPS = re.compile(r"[-~]\s*\d[\w']*[uU][lL]*")  # to a value that depends on the type's width
 _INTEGER_TYPE = re.compile(r"\b(u?int\d*(_t)?|size_t|long|short|unsigned)\b")
@@ -157,7 +158,7 @@ def attribute_value(kind: str, value: Any) -> Any:
         )
     if isinstance(value, list) and len(value) < 2:  # `{}` and `{1}` initialize a scalar too
         value = value[0] if value else "" if kind.endswith("String") else 0
-    if isinstance(value, list) or isinstance(value, str) != kind.endswith("String"):
+    if not isinstance(value, str if kind.endswith("String") else int | float):
         raise UnknownValue
     if kind == "Type":
         return {member: name for name, member in DTYPES.items()}.get(value) or _unknown()
@@ -200,11 +201,10 @@ def _evaluate(node: "Node", scope: Scope) -> Any:
 
 
 def _call(function: "Node", arguments: "Node", scope: Scope) -> Any:
-    name = re.sub(r"\s*([:<>])\s*", r"\1", text_of(function))
     if function.type == "field_expression":
-        owner = _evaluate(field(function, "argument"), scope)
-        method = text_of(field(function, "field"))
-        return {"size": len, "c_str": str.__str__}[method](owner)
+        method = _METHODS[text_of(field(function, "field"))]
+        return method(_evaluate(field(function, "argument"), scope))
+    name = re.sub(" ?([:<>]) ?", r"\1", " ".join(text_of(function).split()))
     if limit := re.search(r"numeric_limits<(\w+)>::(\w+)$", name):
         return _NUMERIC_LIMITS[limit[1]][limit[2]]
     return construct(name, arguments, scope) if _TYPE.fullmatch(name) else _unknown()

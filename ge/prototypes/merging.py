@@ -1,6 +1,6 @@
 """Making one operator of several declarations, and saying where they differ."""
 
-import struct
+from array import array
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -74,7 +74,7 @@ def _as_stored(value: Any) -> object:
     """GE keeps a float in 32 bits, so `0.1f` and `0.10000000149` are one default."""
     if isinstance(value, tuple):
         return tuple(map(_as_stored, value))
-    return struct.pack("f", value + 0.0) if isinstance(value, float) else value
+    return array("f", [value + 0.0]).tobytes() if isinstance(value, float) else value
 
 
 def _described(member: Port | Attr) -> str:

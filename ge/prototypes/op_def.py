@@ -12,7 +12,7 @@ from gentask.ge.ports import Input, Output, Port
 from gentask.ge.products import product_named
 from gentask.ge.prototypes.constants import declare, declared_name, file_scope, top_level
 from gentask.ge.prototypes.constructor import Call, Constructor, Part
-from gentask.ge.prototypes.expressions import UnknownValue, parse, text_of
+from gentask.ge.prototypes.expressions import parse, text_of
 from gentask.ge.prototypes.prototype import Draft, Form, Prototype
 from gentask.ge.tensor_types import DataType, Format
 
@@ -151,13 +151,8 @@ def _attr(draft: Draft, name: str, part: Part) -> Attr:
     if _Option.OPTIONAL not in options:
         return attr
 
-    def default() -> object:
-        value = typed[-1].arguments[0] if typed[-1].arguments else []  # as `{}`: zero or empty
-        if not isinstance(value, int | float | str | list):
-            raise UnknownValue
-        return value
-
-    return draft.with_default(attr, default, typed[-1].location)
+    value = typed[-1].arguments[0] if typed[-1].arguments else []  # as `{}`: zero or empty
+    return draft.with_default(attr, lambda: value, typed[-1].location)
 
 
 def _option(call: Call) -> _Option:

@@ -127,3 +127,11 @@ def test_bad_input_writes_nothing(generate, tmp_path, options, more, message):
     done = generate(*options)
     assert (done.returncode, (tmp_path / "out dir").exists()) == (2, False)
     assert message in done.stderr
+
+
+def test_what_a_toolkit_would_reject_is_a_warning(generate, tmp_path):
+    more = 'a = ge.Operator("A", [ge.Input("x")])\n'
+    more += 'b = ge.Operator("B", attrs=[ge.Attr("n", "NamedAttrs")])\n'
+    (tmp_path / "ops.py").write_text(OPS + more)
+    assert "A's OpDef needs dtypes for x" in generate("--emit", "opdef", "--op", "A").stderr
+    assert "ops.py:11: B's REG_OP needs GE's private" in generate("--emit", "regop").stderr

@@ -63,7 +63,8 @@ def test_invalid_json_has_a_line(read):
         read('{"op": "A",\n}', "a.json")
 
 
-def test_a_lone_surrogate_is_no_default(read):
-    attr = {"name": "a", "type": "int", "param_type": "optional", "default_value": "\ud800"}
+@pytest.mark.parametrize(("kind", "default"), [("int", "\ud800"), ("type", {}), ("float", [[1]])])
+def test_a_senseless_default_is_a_warning(read, kind, default):
+    attr = {"name": "a", "type": kind, "param_type": "optional", "default_value": default}
     prototype = read(json.dumps({"op": "A", "attr": [attr]}), "a.json")
     assert "cannot work out the default of 'a'" in prototype.warnings[0]

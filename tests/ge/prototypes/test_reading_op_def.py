@@ -1,6 +1,7 @@
 import pytest
 
 from gentask import ge
+from gentask.ge.prototypes import expressions
 from gentask.ge.prototypes.reading import read_files
 
 
@@ -86,3 +87,10 @@ def test_ports_are_never_guessed(read, text, message):
 def test_a_helper_that_calls_itself_is_refused(read):
     with pytest.raises(ge.InputError, match="nested too deeply"):
         read(op_def("Again();", "void Again() { Again(); }"))
+
+
+def test_the_work_for_a_chain_grows_with_its_length(read, monkeypatch):
+    evaluate, visits = expressions._evaluate, []
+    monkeypatch.setattr(expressions, "_evaluate", lambda *a: visits.append(a) or evaluate(*a))
+    read(op_def('Input("x")' + ".AutoContiguous()" * 200 + ";"))
+    assert 200 < len(visits) < 400
