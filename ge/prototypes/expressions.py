@@ -161,7 +161,9 @@ def attribute_value(kind: str, value: Any) -> Any:
     if not isinstance(value, str if kind.endswith("String") else int | float):
         raise UnknownValue
     if kind == "Type":
-        return {member: name for name, member in DTYPES.items()}.get(value) or _unknown()
+        return (
+            next((name for name, member in DTYPES.items() if member == value), None) or _unknown()
+        )
     return converted(kind.lower(), value)
 
 

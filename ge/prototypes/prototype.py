@@ -92,8 +92,9 @@ class Draft:
             raise InputError(message, error.location or location, hint=error.hint) from None
 
     def finish(self, **keys: Any) -> Prototype:
+        keys |= self.members
         with self.reading(self.location):
-            operator = Operator(self.type, **(self.members | keys))
+            operator = Operator(self.type, **keys)
         operator.location = self.location
         warnings = tuple(dict.fromkeys(self.warnings))
         return Prototype(operator, self.form, self.location, self.places, warnings)
