@@ -45,21 +45,21 @@ def missing_slot(subject: Subject) -> Iterator[Problem]:
 
 
 def repeated_slot(subject: Subject) -> Iterator[Problem]:
-    before = subject.incoming_kernel
     for task, layout in subject.layouts():
         places: dict[str, list[int]] = {}
         for word in layout.arguments:
             if word.name:
                 places.setdefault(argument_name(word), []).append(word.index)
-        for name, indices in places.items():
-            if len(indices) == 1:
-                continue
-            if task.is_kernel and before and argument_names(before.layout).count(name) > 1:
-                continue
-            # The vendor's own servers repeat their first input, and never read the copies.
-            report = error if task.is_kernel or "input:" not in name else warning
-            reason = f"{name} is loaded {len(indices)} times, not once: words {listing(indices)}"
-            yield report(task, f"{reason} of {task.text}")
+        repeats = {name: indices for name, indices in places.items() if len(indices) > 1}
+        if repeats and task.is_kernel:
+            given = Counter(_expected_arguments(subject))
+            repeats = {name: at for name, at in repeats.items() if len(at) > given[name]}
+        if repeats:
+            # The vendor's own servers repeat their first input in place of the others.
+            is_usual = not task.is_kernel and all("input:" in name for name in repeats)
+            found = listing(f"{name} (words {listing(at)})" for name, at in repeats.items())
+            reason = f"{task.text} loads {found} more than once; each belongs in one word"
+            yield (warning if is_usual else error)(task, reason)
 
 
 def slot_order(subject: Subject) -> Iterator[Problem]:

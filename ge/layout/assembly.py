@@ -30,6 +30,7 @@ class Assembly:
         self._kind = kind
         self._pointers: list[tuple[Word, Slot]] = []
         self._hidden_kind: str | None = None  # hcom and tilefwk share a list; the first fills it
+        self._groups: tuple[str, ...] = ()  # found at the first hcom slot
         self._has_tiling_context = context.node.tiling_context
         self._empty_outputs = {f"output:{name}" for name in context.node.empty_outputs}
 
@@ -141,9 +142,11 @@ class Assembly:
                 raise LoadError(f"{slot} indexes the tilefwk list, which has 1 entry", "assemble")
             self._add(slot, "tilefwk:0")
             return
-        if reason := why_no_contexts(self._context):
-            raise LoadError(f"{slot} gets no context: {reason}", "assemble")
-        groups = group_attributes(self._context)
+        if not self._groups:
+            if reason := why_no_contexts(self._context):
+                raise LoadError(f"{slot} gets no context: {reason}", "assemble")
+            self._groups = group_attributes(self._context)
+        groups = self._groups
         if not 0 <= slot.index < len(groups):
             raise LoadError(
                 f"{slot} asks for group {slot.index}, "
