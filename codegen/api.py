@@ -126,7 +126,7 @@ def _member(cls: Any, name: str) -> ApiMember:
     function = getattr(cls, name)
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
     if name == CONSTRUCTOR:
-        primitive = Primitive(api_class.cpp, Form.FUNCTION, effect)
+        primitive = Primitive(api_class.cpp, Form.CONSTRUCTOR, effect)
         hints = (fields or _hints(function)) | {"return": cls}
     elif isinstance(python, staticmethod):
         primitive = Primitive(f"{api_class.cpp}::{camel_case(name)}", Form.FUNCTION, effect)

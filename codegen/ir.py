@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import attrs
 
-from gentask.codegen.types import Type
+from gentask.codegen.types import RecordType, Type
 from gentask.ge.errors import Location
 from gentask.ge.extern import Extern
 
@@ -25,6 +25,7 @@ class Effect(enum.IntEnum):
 
 class Form(enum.Enum):
     FUNCTION = enum.auto()
+    CONSTRUCTOR = enum.auto()
     METHOD = enum.auto()  # the first operand is the object
     INFIX = enum.auto()
     PREFIX = enum.auto()
@@ -324,10 +325,17 @@ def _own_effect(node: Node) -> Effect:
             return Effect.WRITES
         case For() | SetField():
             return Effect.READS
-        case Display(type) if getattr(type, "bits", ()):
+        case Display(RecordType(bits=bits)) if bits:
             return Effect.READS  # a value may not fit its field
         case _:
             return Effect.PURE
+
+
+def is_new_object(value: Expr) -> bool:
+    """Whether `value` is the construction of a record, or of an object of GE's API."""
+    if isinstance(value, Display):
+        return isinstance(value.type, RecordType)
+    return isinstance(value, Apply) and value.primitive.form is Form.CONSTRUCTOR
 
 
 def variables_read(*nodes: Node) -> set[Variable]:

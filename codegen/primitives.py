@@ -55,7 +55,7 @@ ABS = function("Abs")
 SUM = function("Sum", READS)
 MIN, MAX = function("Min", READS), function("Max", READS)
 MIN_ITEM, MAX_ITEM = function("Min", READS, deduces=True), function("Max", READS, deduces=True)
-PACK = function("Pack", deduces=True)
+PACK = function("Pack")
 UNPACK = function("Unpack<{type}>", READS)
 
 LEN = method("Len", READS)

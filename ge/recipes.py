@@ -1,7 +1,10 @@
-"""The usual steps of an MC2 callback. They are ordinary Python, translated like yours."""
+"""The usual steps of an MC2 callback. They are ordinary Python, translated like yours.
+
+They edit formats as text, which loses nothing and spares GE's slow serializer.
+"""
 
 from gentask import ge
-from gentask.ge import ArgDescInfo, ArgDescType, ArgsFormatSerializer, KernelLaunchInfo
+from gentask.ge import ArgsFormatSerializer, KernelLaunchInfo
 from gentask.ge.products import KFC_SERVER, KFC_SERVER_BY_ARCH
 
 __all__ = [
@@ -45,25 +48,24 @@ def add_kfc_server(
 ) -> None:
     """Insert the contexts, and add a server that gets the node's tensors and workspaces."""
     info = context.compute_node_info
-    args: list[ArgDescInfo] = []
+    tensors = ""
     words = info.outputs_num + len(context.workspace_bytes)
     for port in range(info.ir_inputs_num):
         source = 0 if repeat_first_input else port
-        args.append(ArgDescInfo(ArgDescType.IR_INPUT, source))
+        tensors += f"{{i{source}*}}"
         instances = info.get_input_instance_info(source)
         assert instances is not None
         words += max(instances.instance_num, 1)  # an absent input loads a null word
     for port in range(info.ir_outputs_num):
-        args.append(ArgDescInfo(ArgDescType.IR_OUTPUT, port))
-    args.append(ArgDescInfo(ArgDescType.WORKSPACE))
+        tensors += f"{{o{port}*}}"
     insert_contexts(context, tasks)
-    start_server(context, tasks, create_server(context, args, words), synchronize)
+    start_server(context, tasks, create_server(context, tensors + "{ws*}", words), synchronize)
 
 
 def add_moe_server(context: ge.Context, tasks: list[KernelLaunchInfo], block_dim: int = 0) -> None:
     """Insert the contexts, and add a server that gets only those and the tiling data."""
     insert_contexts(context, tasks)
-    server = create_server(context, [], 0)
+    server = create_server(context, "", 0)
     server.set_block_dim(block_dim)
     start_server(context, tasks, server, synchronize=True)
 
@@ -83,32 +85,30 @@ def fuse_with_ccu(context: ge.Context, tasks: list[KernelLaunchInfo]) -> None:
     tasks[-1] = fusion
 
 
-def hccl_contexts(context: ge.Context) -> list[ArgDescInfo]:
+def hccl_contexts(context: ge.Context) -> str:
     if not context.groups:
         raise ge.GenTaskError("the operator has no HCCL group")
-    return [ArgDescInfo.create_hidden_input(ge.HiddenInputSubType.HCOM) for _ in context.groups]
+    return "".join(f"{{hi.hcom{number}*}}" for number in range(len(context.groups)))
 
 
 def format_with_contexts(context: ge.Context, kernel: KernelLaunchInfo) -> str:
     """A kernel takes its contexts ahead of the tensors, but after an FFTS address."""
-    text = kernel.args_format
-    if not text:
+    text = kernel.args_format or ""
+    if not ArgsFormatSerializer.deserialize(text):  # which fails on a malformed format
         raise ge.GenTaskError("the kernel has no args format to put the HCCL contexts in")
-    args = ArgsFormatSerializer.deserialize(text)
-    position = 1 if text.startswith("{ffts_addr") else 0
-    args[position:position] = hccl_contexts(context)
-    return ArgsFormatSerializer.serialize(args)
+    if "{hi." in text:
+        raise ge.GenTaskError(f"the kernel has its HCCL contexts already: {text}")
+    position = text.find("}") + 1 if text.startswith("{ffts_addr") else 0
+    return text[:position] + hccl_contexts(context) + text[position:]
 
 
-def create_server(context: ge.Context, args: list[ArgDescInfo], words: int) -> KernelLaunchInfo:
+def create_server(context: ge.Context, args: str, words: int) -> KernelLaunchInfo:
     """A server that takes `args`, which load as `words` words, between contexts and tiling."""
     groups = len(context.groups)
     desc = ge.HcclCommParamDesc(version=1, group_num=groups, tiling_off=1 + groups + words)
-    head = [ArgDescInfo.create_custom_value(desc.pack()), *hccl_contexts(context)]
-    args_format = ArgsFormatSerializer.serialize([*head, *args, ArgDescInfo(ArgDescType.TILING)])
     so_name, kernel_name = KFC_SERVER_BY_ARCH.get(context.npu_arch, KFC_SERVER)
     server = KernelLaunchInfo.create_aicpu_kfc_task(context, so_name, kernel_name)
-    server.set_args_format(args_format)
+    server.set_args_format(f"{{#{desc.pack()}}}{hccl_contexts(context)}{args}{{t}}")
     return server
 
 

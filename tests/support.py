@@ -1,6 +1,7 @@
 """What many tests need: the recorded vectors, the examples and the command line."""
 
 import json
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -43,3 +44,8 @@ def assert_recorded(results, case):
     assert results["tasks"] == expected["tasks"], case["id"]
     status = 0xFFFFFFFF if expected["status"] == "failure" else expected["status"]
     assert results["status"] == status, case["id"]
+
+
+def available(compiler):
+    """This compiler if the machine has it; else None, which stands for the default one."""
+    return shutil.which(compiler)

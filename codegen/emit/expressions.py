@@ -106,8 +106,13 @@ class Expressions:
         if isinstance(node.key, int):
             return f"Item<{node.key}>({self.exact(node.owner)})"
         assert isinstance(node.owner.type, types.RecordType)
-        field = f"{self._object(node.owner)}.{field_names(node.owner.type)[node.key]}"
+        field = f"{self._dot(node.owner)}{field_names(node.owner.type)[node.key]}"
         return f"Int({field})" if node.owner.type.bits else field
+
+    def _dot(self, owner: Expr) -> str:
+        if isinstance(owner, ir.Apply) and owner.primitive is primitives.KNOWN_VALUE:
+            return f"{self.exact(owner.operands[0])}->"
+        return f"{self._object(owner)}."
 
     def _object(self, node: Expr) -> str:
         """For before a `.` or `[`."""
@@ -116,12 +121,12 @@ class Expressions:
     def _apply(self, node: ir.Apply) -> str:
         primitive, operands = node.primitive, node.operands
         match primitive.form:
-            case Form.FUNCTION:
+            case Form.FUNCTION | Form.CONSTRUCTOR:
                 name = primitive.cpp.format(type=spell_type(node.type, self._names))
                 return f"{name}({self._list(operands, exact=primitive.deduces)})"
             case Form.METHOD:
                 rest = self._list(operands[1:], exact=primitive.deduces)
-                return f"{self._object(operands[0])}.{primitive.cpp}({rest})"
+                return f"{self._dot(operands[0])}{primitive.cpp}({rest})"
             case Form.INDEX:
                 return f"{self._object(operands[0])}[{self.loose(operands[1])}]"
             case Form.PREFIX:

@@ -46,16 +46,13 @@ def _plain_members(record: types.RecordType, name: str, names: Names) -> list[st
 
 def _bit_members(record: types.RecordType, name: str) -> list[str]:
     cpp = field_names(record)
-    fields, mask, offset = [], 0, 0
+    fields = []
     for field in record.bits:
-        label = "" if field.is_padding else f" {cpp[field.name]}"
-        fields.append(f"{'int64_t' if field.signed else 'uint64_t'}{label} : {field.width};")
-        mask |= 0 if field.is_padding else ((1 << field.width) - 1) << offset
-        offset += field.width
+        declared = ["int64_t" if field.signed else "uint64_t", cpp.get(field.name, "")]
+        fields.append(f"{' '.join(declared).rstrip()} : {field.width};")
     parameters = "".join(f"Int {field}, " for field in cpp.values())
     return [
         *fields,
-        f"static constexpr uint64_t kFieldBits = {mask:#x}ULL;",
         "",
         f"{name}() = default;",
         f"explicit {name}({parameters}GENTASK_LINE) : {name}() {{",

@@ -59,7 +59,9 @@ def spell_literal(value: object, names: Names) -> str:
         case int():
             if value == INT64.start:
                 return "INT64_MIN"  # its digits alone do not fit
-            return f"{value}{'' if value in INT32 else 'LL' if value in INT64 else 'ULL'}"
+            if value in INT32:
+                return str(value)
+            return f"{value:#x}ULL" if value > 0 else f"{value}LL"
         case str():
             return string_literal(value)
         case bytes():

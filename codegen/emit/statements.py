@@ -15,6 +15,7 @@ from gentask.codegen.text import comment_lines
 from gentask.ge.errors import GRAPH_FAILED, Location
 
 INDENT = "  "
+_LEADING_FIELDS = {ir.If: "condition", ir.For: "iterable", ir.Raise: "message"}
 
 
 @attrs.frozen
@@ -33,6 +34,7 @@ class Statements:
     def __init__(self, names: Names) -> None:
         self._names = names
         self._place: Location | None = None
+        self._built_for: dict[ir.Variable, ir.Variable] = {}  # a list in the making, and its name
         self.expressions = Expressions(names, self._lambda)
 
     def function(self, head: str, parameters: Sequence[ir.Variable], body: ir.Body) -> list[Line]:
@@ -66,7 +68,7 @@ class Statements:
 
     def _block(self, body: ir.Body) -> list[Line]:
         lines: list[Line] = []
-        body = tuple(_flattened(body))
+        body = tuple(self._flattened(body))
         with self._names.block():
             for index, statement in enumerate(body):
                 if isinstance(statement, ir.Source):
@@ -88,18 +90,9 @@ class Statements:
         loose = self.expressions.loose
         match node:
             case ir.Declare():
-                head = self._declaration(node.variable, rest, has_value=node.value is not None)
-                value = "{}" if node.value is None else self.expressions.initializer(node.value)
-                is_object = (
-                    isinstance(node.variable.type, types.ListType | types.OptionalType)
-                    or node.variable.type is types.STR
-                )
-                text = f"{head};" if value == "{}" and is_object else f"{head} = {value};"
-                if value == "{}" and not is_object:
-                    text = f"{head}{{}};"
-                return [self._line(text, node)]
+                return [self._line(self._declare(node, rest), node)]
             case ir.Assign():
-                return [self._line(f"{self._names[node.variable]} = {loose(node.value)};", node)]
+                return [self._line(self._assign(node), node)]
             case ir.SetField(ir.Local(types.RecordType() as record), name, value):
                 field = f"{loose(node.owner)}.{field_names(record)[name]}"
                 return [self._line(f"{field} = {checked_field(record, name, loose(value))};", node)]
@@ -135,6 +128,18 @@ class Statements:
                 raise AssertionError(node)
         assert_never(node)
 
+    def _declare(self, node: ir.Declare, scope: ir.Body) -> str:
+        head = self._declaration(node.variable, scope, has_value=node.value is not None)
+        if node.value is None:
+            return f"{head}{{}};"
+        value = self.expressions.initializer(node.value)
+        constructor = f"{spell_type(node.variable.type, self._names)}("
+        if value == "{}":
+            return f"{head};"
+        if _is_construction(node.value) and value != f"{constructor})":
+            return f"{head}({value.removeprefix(constructor)};"
+        return f"{head} = {value};"
+
     def _declaration(self, variable: ir.Variable, scope: ir.Body, *, has_value: bool = True) -> str:
         nodes = list(ir.walk(*scope))
         is_read = any(isinstance(node, ir.Local) and node.variable is variable for node in nodes)
@@ -145,7 +150,38 @@ class Statements:
         )
         qualifiers = ("" if is_read else "GENTASK_UNUSED ") + ("const " if is_const else "")
         type = spell_type(variable.type, self._names)
-        return f"{qualifiers}{type} {self._names.declare_variable(variable)}"
+        final = self._built_for.get(variable, variable)
+        name = self._names.declare_variable(final)
+        self._names.share(variable, final)
+        return f"{qualifiers}{type} {name}"
+
+    def _assign(self, node: ir.Assign) -> str:
+        name = self._names[node.variable]
+        match node.value:
+            case ir.Apply(
+                types.Basic.INT | types.Basic.STR,
+                ir.Primitive("+" | "-" as sign),
+                (ir.Local(variable=left), step),
+            ):
+                if left is node.variable:
+                    return f"{name} {sign}= {self.expressions.loose(step)};"
+        return f"{name} = {self.expressions.loose(node.value)};"
+
+    def _flattened(self, body: ir.Body) -> Iterator[ir.Statement]:
+        """The statements, with the steps of a leading `Let` run ahead instead of in a lambda."""
+        for statement in body:
+            field = _LEADING_FIELDS.get(type(statement), "value")
+            value = getattr(statement, field, None)
+            if not isinstance(value, ir.Let):
+                if not (isinstance(statement, ir.Evaluate) and isinstance(value, ir.Literal)):
+                    yield statement
+            elif isinstance(statement, ir.Declare) and _builds_list(value, statement.variable):
+                assert isinstance(value.value, ir.Local)
+                self._built_for[value.value.variable] = statement.variable
+                yield from self._flattened(value.steps)
+            else:
+                simpler: dict[str, Any] = {field: value.value}
+                yield from self._flattened((*value.steps, attrs.evolve(statement, **simpler)))
 
     def _if(self, node: ir.If, keyword: str) -> list[Line]:
         test = self.expressions.loose(node.condition)
@@ -174,6 +210,14 @@ class Statements:
             return [head, *self._block(body), Line("}")]
 
 
+def _is_construction(value: ir.Expr) -> bool:
+    """Whether it is `Type(a, b)` in a form that `Type name(a, b)` cannot mistake for a function."""
+    if not ir.is_new_object(value):
+        return False
+    parts = ir.children(value)
+    return any(isinstance(part, ir.Literal | ir.Local | ir.Global) for part in parts)
+
+
 def _changes(node: ir.Node, variable: ir.Variable) -> bool:
     match node:
         case ir.Assign(target) | ir.SetField(ir.Local(variable=target)):
@@ -186,17 +230,11 @@ def _changes(node: ir.Node, variable: ir.Variable) -> bool:
     return False
 
 
-def _flattened(body: ir.Body) -> Iterator[ir.Statement]:
-    """The statements, with the steps of a leading `Let` run ahead instead of in a lambda."""
-    fields = {ir.If: "condition", ir.For: "iterable", ir.Raise: "message"}
-    for statement in body:
-        field = fields.get(type(statement), "value")
-        value = getattr(statement, field, None)
-        if isinstance(value, ir.Let):
-            simpler: dict[str, Any] = {field: value.value}
-            yield from _flattened((*value.steps, attrs.evolve(statement, **simpler)))
-        elif not (isinstance(statement, ir.Evaluate) and isinstance(value, ir.Literal)):
-            yield statement
+def _builds_list(value: ir.Let, target: ir.Variable) -> bool:
+    """Whether `value` fills a new list, which can then have the name of `target` from the start."""
+    first = value.steps[0]
+    is_own = isinstance(first, ir.Declare) and value.value == ir.local(first.variable)
+    return is_own and is_handle(target.type) and len(value.steps) > 1
 
 
 def _copy_of(parameter: ir.Variable, body: ir.Body) -> ir.Variable | None:

@@ -1,5 +1,6 @@
 """One operator's source file: its types, constants, functions and registration."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -10,9 +11,10 @@ from gentask.codegen.emit.names import Names, constant_name
 from gentask.codegen.emit.records import define_type
 from gentask.codegen.emit.spelling import spell_type
 from gentask.codegen.emit.statements import Line, Statements
-from gentask.codegen.emit.wrapping import wrap
+from gentask.codegen.emit.wrapping import WIDTH, wrap
 from gentask.codegen.reach import Reach
 from gentask.codegen.text import comment_lines, string_literal
+from gentask.ge.errors import Location
 
 
 def write_source(op: ge.Operator, callbacks: Mapping[str, ir.Call], reach: Reach) -> str:
@@ -23,8 +25,12 @@ def write_source(op: ge.Operator, callbacks: Mapping[str, ir.Call], reach: Reach
         names.declare(type, type.cls.__name__[:1].upper() + type.cls.__name__[1:])
     for constant in reach.constants:
         names.declare((constant.name, constant.value), constant_name(constant.name))
-    for function in reach.functions:
-        names.declare(function, function.name)
+    first_files: dict[str, str] = {}
+    for function in reversed(reach.functions):  # where two modules use a name, the caller keeps it
+        file = function.location.file
+        is_taken = first_files.setdefault(function.name, file) != file
+        module = re.sub(r"\W", "_", Path(file).stem)
+        names.declare(function, f"{module}_{function.name}" if is_taken else function.name)
 
     paragraphs = [[Line(line) for line in define_type(type, names)] for type in user_types]
     paragraphs.append([_constant(constant, statements, names) for constant in reach.constants])
@@ -37,13 +43,13 @@ def write_source(op: ge.Operator, callbacks: Mapping[str, ir.Call], reach: Reach
         for part in wrap(text)
     ]
 
-    def render(origins: Iterable[str]) -> str:
+    def render(marks: Iterable[str]) -> str:
         return templates.render(
             "callbacks.cpp.j2",
             type=op.type,
             headers=dict.fromkeys(extern.header for extern in reach.externs),
             body="\n".join(text for text, _ in body),
-            definition=_definition(op, reach, origins),
+            definition=_definition(op, reach, marks),
             **{
                 role: role in callbacks and _entry(callbacks[role], statements, names)
                 for role in ("calc_op_param", "generate_task")
@@ -51,11 +57,18 @@ def write_source(op: ge.Operator, callbacks: Mapping[str, ir.Call], reach: Reach
         )
 
     first_line = render(()).partition("namespace {\n\n")[0].count("\n") + 3
-    origins, last = [], ""
-    for number, (_, origin) in enumerate(body, first_line):
-        if origin and (python := f"{Path(origin.file).name}:{origin.line}") != last:
-            origins.append(f"{{{number}, {string_literal(last := python)}}}")
-    return render(origins)
+    return render(_marks([origin for _, origin in body], first_line))
+
+
+def _marks(origins: Sequence[Location | None], first_line: int) -> list[str]:
+    """For each Python file, the C++ lines at which one of its lines begins."""
+    marks: dict[str, list[str]] = {}
+    last = None
+    for number, origin in enumerate(origins, first_line):
+        if origin and (origin.file, origin.line) != last:
+            last = origin.file, origin.line
+            marks.setdefault(Path(origin.file).name, []).append(f"{{{number}, {origin.line}}}")
+    return [f"{{{string_literal(file)}, {{{', '.join(pairs)}}}}}" for file, pairs in marks.items()]
 
 
 def _user_types(reach: Reach) -> Iterator[types.RecordType | types.EnumType]:
@@ -87,7 +100,8 @@ def _constant(constant: ir.Global, statements: Statements, names: Names) -> Line
     head = f"{'constexpr' if is_plain else 'const'} {spell_type(type, names)}"
     value = statements.expressions.initializer(constant.value)
     name = names[constant.name, constant.value]
-    return Line(f"{head} {name} = {value};  {comment_lines(constant.name)[0]}")
+    text, comment = f"{head} {name} = {value};", comment_lines(constant.name)[0]
+    return Line(f"{text}  {comment}" if len(text + comment) < WIDTH - 1 else f"{comment}\n{text}")
 
 
 def _function(function: ir.Function, statements: Statements, names: Names) -> list[Line]:
@@ -109,7 +123,7 @@ def _entry(call: ir.Call, statements: Statements, names: Names) -> str:
     return " ".join(line.text.strip() for line in lines)
 
 
-def _definition(op: ge.Operator, reach: Reach, origins: Iterable[str]) -> str:
+def _definition(op: ge.Operator, reach: Reach, marks: Iterable[str]) -> str:
     def texts(values: Iterable[str]) -> Sequence[str]:
         return [string_literal(value) for value in values]
 
@@ -121,7 +135,7 @@ def _definition(op: ge.Operator, reach: Reach, origins: Iterable[str]) -> str:
         "groups": texts(op.groups),
         "other_attrs": texts(name for name in reach.attr_names if name not in in_ir),
         "variables": texts(reach.variable_names),
-        "origins": origins,
+        "lines": marks,
     }
     lines = [
         part

@@ -5,7 +5,9 @@ import textwrap
 
 WIDTH = 120
 _CONTINUATION = "    "
-_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|/\*.*?\*/|//.*|, | (?:&&|\|\||[+|=]) | [?:] |[][(){}]')
+_TOKEN = re.compile(
+    r'"(?:\\.|[^"\\])*"|/\*.*?\*/|//.*|, | (?:&&|\|\||[+|=]) | [?:] |[][(){}]|(?<=\w)<|(?<![ -])>'
+)
 _PREFERENCE = {", ": 0, " ? ": 1, " : ": 1, " || ": 2, " && ": 3}
 
 
@@ -36,17 +38,21 @@ def wrap(line: str) -> list[str]:
 
 def _breaks(line: str) -> list[tuple[int, int, int]]:
     """Each place where the line could end: its bracket depth, its rank, and its offset."""
-    depth, breaks = 0, []
+    depth, open_templates, breaks = 0, 0, []
     for token in _TOKEN.finditer(line):
         text = token[0]
-        if text in "({[":
+        if text in "<>":
+            open_templates = max(0, open_templates + (1 if text == "<" else -1))
+        elif open_templates:
+            continue
+        elif text in "({[":
             depth += 1
             if line[token.end() : token.end() + 1] not in ")}]&":
                 breaks.append((depth, 8, token.end()))
         elif text in ")}]":
             depth -= 1
         elif text == " = ":
-            breaks.append((depth + 1, 9, token.end()))
+            breaks.append((depth + 1, 7, token.end()))
         elif text[0] in ", ":
             offset = token.start() + 1 if text in (" ? ", " : ") else token.end()
             breaks.append((depth, _PREFERENCE.get(text, 4), offset))

@@ -18,8 +18,9 @@ from gentask.codegen.types import INT, NONE, UNKNOWN, OptionalType, Type
 
 
 def assign(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
-    steps, value = (value.steps, value.value) if isinstance(value, ir.Let) else ((), value)
-    return steps + unpack(scope, target, value, lambda leaf, part: _store(scope, leaf, part))
+    if isinstance(value, ir.Let) and not isinstance(target, ast.Name):
+        return value.steps + assign(scope, target, value.value)
+    return unpack(scope, target, value, lambda leaf, part: _store(scope, leaf, part))
 
 
 def lower_assign(scope: Scope, node: ast.Assign) -> ir.Body:
@@ -59,24 +60,12 @@ def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = N
     scope.bind(variable)
     if value.type is not NONE and not isinstance(value.type, OptionalType):
         scope.flow.not_none.add(name)
-    if _is_new_record(value):
+    made = value.value if isinstance(value, ir.Let) else value
+    if ir.is_new_object(made) or getattr(made, "primitive", None) is primitives.UNPACK:
         scope.flow.owned.add(name)
     if value == ir.local(variable):
         return ()
     return (ir.Assign(variable, scope.convert(value, variable.type)),)
-
-
-def _is_new_record(value: Expr) -> bool:
-    match value:
-        case ir.Let(value=inner):
-            return _is_new_record(inner)
-        case ir.Display(types.RecordType()):
-            return True
-        case ir.Apply(types.ApiType(cls), primitive):
-            return primitive.cpp == api.CLASSES[cls].cpp
-        case ir.Apply(primitive=primitive):
-            return primitive is primitives.UNPACK
-    return False
 
 
 def _store(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:

@@ -21,6 +21,8 @@ from gentask.codegen.lowering.functions import Arguments, call_function, call_pa
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.types import BOOL, INT, STR, Type
+from gentask.ge.bit_records import BitField
+from gentask.ge.values import UINT64
 
 _INSTEAD = {
     "print": "Use logging.info(...), which reaches CANN's log.",
@@ -91,7 +93,7 @@ def _call_method(scope: Scope, method: ast.Attribute, node: ast.Call) -> Expr:
         case types.RecordType(bits=bits) if (
             bits and name == "pack" and not node.args + node.keywords
         ):
-            return scope.apply(INT, primitives.PACK, [owner])
+            return scope.apply(INT, primitives.PACK, [owner, *_field_mask(bits)])
         case types.RecordType(cls) | types.EnumType(cls):
             function = inspect.getattr_static(cls, name, None)
             if isinstance(function, FunctionType) and not name.startswith(("_", "pack")):
@@ -105,6 +107,15 @@ def _call_method(scope: Scope, method: ast.Attribute, node: ast.Call) -> Expr:
         if isinstance(owner.type, types.DictType):
             return containers.call_dict_method(scope, owner, name, node.args)
     raise containers.unknown_method(owner.type, name, [name] if node.keywords else [])
+
+
+def _field_mask(fields: tuple[BitField, ...]) -> list[Expr]:
+    """The bits that are no padding, unless those are all 64."""
+    mask = offset = 0
+    for field in fields:
+        mask |= 0 if field.is_padding else ((1 << field.width) - 1) << offset
+        offset += field.width
+    return [] if mask == UINT64[-1] else [constant(mask)]
 
 
 def _call_api(

@@ -5,7 +5,7 @@ class CaseLog {
   CaseLog(Context context, const Definition &definition) : context_(context), definition_(definition) {}
 
   // `tasks` is null in CalcOpParam.
-  void Write(const std::vector<TaskBytes> *tasks) const {
+  __attribute__((cold)) void Write(const std::vector<TaskBytes> *tasks) const {
     Json node, env, all;
     node.Add("name", Quote(context_.GetNodeName()));
     node.Add("id", Text(context_.GetOpId()));

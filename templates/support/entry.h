@@ -1,11 +1,17 @@
 // ---- Entry points ----
 
-inline const char *PythonLine(const Definition &definition, int line) {
-  const char *python = "?";
-  for (const Definition::Origin &origin : definition.origins) {
-    python = origin.line <= line ? origin.python : python;
+inline Str PythonLine(const Definition &definition, int line) {
+  int nearest = 0;
+  Str place;
+  for (const Definition::PythonFile &file : definition.lines) {
+    for (const Definition::Mark &mark : file.marks) {
+      if (nearest < mark.line && mark.line <= line) {
+        nearest = mark.line;
+        place = Concat(file.name, ":", Int(mark.python_line));
+      }
+    }
   }
-  return python;
+  return place;
 }
 
 // Runs `body`. No exception may leave a callback, as GE would not catch it.

@@ -36,6 +36,7 @@ class Optional {
   bool HasValue() const { return present_; }
   // Only where the code has ruled out None.
   const T &operator*() const { return value_; }
+  const T *operator->() const { return &value_; }
   T Value(GENTASK_LINE) const {
     if (!present_) {
       Throw(line, "a value is None");

@@ -53,6 +53,9 @@ inline Int operator&(Operand a, Operand b) { return Int::Checked(a.value & b.val
 inline Int operator|(Operand a, Operand b) { return Int::Checked(a.value | b.value, a.at); }
 inline Int operator^(Operand a, Operand b) { return Int::Checked(a.value ^ b.value, a.at); }
 
+inline void operator+=(Int &a, Operand b) { a = Int::Checked(a.Get() + b.value, b.at); }
+inline void operator-=(Int &a, Operand b) { a = Int::Checked(a.Get() - b.value, b.at); }
+
 inline Int Multiply(Wide a, Wide b, int line) {
   uint64_t size = 0;
   if (__builtin_mul_overflow(static_cast<uint64_t>(a < 0 ? -a : a), static_cast<uint64_t>(b < 0 ? -b : b), &size)) {
@@ -119,12 +122,13 @@ inline int64_t Signed(Int value, int bits, const char *what, GENTASK_LINE) {
   return static_cast<int64_t>(Within(value, -(Wide(1) << (bits - 1)), bits, what, line));
 }
 
+// `field_bits` masks the padding, whose value C++ leaves open.
 template <typename Record>
-Int Pack(const Record &record) {
+Int Pack(const Record &record, uint64_t field_bits = UINT64_MAX) {
   static_assert(sizeof(Record) == sizeof(uint64_t), "bit fields fill one word");
   uint64_t word = 0;
   std::memcpy(&word, &record, sizeof(word));
-  return word & Record::kFieldBits;
+  return word & field_bits;
 }
 
 template <typename Record>

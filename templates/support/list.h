@@ -76,7 +76,11 @@ class List {
   void Insert(Int index, T item, GENTASK_LINE) const {
     Items().insert(At(Clamp(Signed(index, 64, "the index", line), Items().size())), std::move(item));
   }
-  void Extend(const List &other) const { SetSlice(Len(), None, other); }
+  void Extend(const List &other) const {
+    for (size_t index = 0, count = other.Items().size(); index < count; ++index) {  // `other` may be this list
+      Append(other.Items()[index]);
+    }
+  }
   void SetSlice(const Optional<Int> &start, const Optional<Int> &stop, const List &other) const {
     const List source = other.items_ == items_ ? Copy() : other;
     const std::pair<size_t, size_t> span = Span(start, stop);

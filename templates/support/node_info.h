@@ -6,9 +6,14 @@ struct Definition {
     const char *name;
     const char *type;
   };
-  struct Origin {
+  // The C++ from `line` on comes from `python_line`, up to the next such mark.
+  struct Mark {
     int line;
-    const char *python;
+    int python_line;
+  };
+  struct PythonFile {
+    const char *name;
+    std::vector<Mark> marks;
   };
   std::vector<const char *> inputs;
   std::vector<const char *> outputs;
@@ -16,7 +21,7 @@ struct Definition {
   List<Str> groups;
   std::vector<const char *> other_attrs;  // read by name, but not in the IR
   std::vector<const char *> variables;    // of the environment
-  std::vector<Origin> origins;            // where each run of C++ lines comes from
+  std::vector<PythonFile> lines;          // for failure messages
 };
 
 template <typename View, typename T>

@@ -22,7 +22,9 @@ class Str {
   }
   Str operator[](Operand index) const { return Characters()[index]; }
   Str Slice(const Optional<Int> &start, const Optional<Int> &stop) const {
-    return Str().Join(Characters().Slice(start, stop));
+    const size_t first = start.HasValue() ? Offset(*start) : 0;
+    const size_t last = stop.HasValue() ? Offset(*stop) : bytes_.size();
+    return first < last ? Str(bytes_.substr(first, last - first)) : Str();
   }
 
   bool Contains(const Str &part) const { return bytes_.find(part.bytes_) != std::string::npos; }
@@ -65,6 +67,7 @@ class Str {
 
   friend bool Truthy(const Str &text) { return !text.bytes_.empty(); }
   friend Str operator+(const Str &a, const Str &b) { return Str(a.bytes_ + b.bytes_); }
+  friend void operator+=(Str &a, const Str &b) { a.bytes_ += b.bytes_; }
   friend bool operator==(const Str &a, const Str &b) { return a.bytes_ == b.bytes_; }
   friend bool operator!=(const Str &a, const Str &b) { return a.bytes_ != b.bytes_; }
   friend bool operator<(const Str &a, const Str &b) { return a.bytes_ < b.bytes_; }
@@ -75,6 +78,15 @@ class Str {
   static bool StartsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
  private:
+  // The byte at which a slice with this bound begins or ends.
+  size_t Offset(Int bound) const {
+    size_t offset = 0;
+    for (size_t left = Clamp(bound, bound < 0 ? Len().Magnitude() : bytes_.size()); left > 0; --left) {
+      while (offset < bytes_.size() && !StartsCharacter(bytes_[++offset])) {
+      }
+    }
+    return offset;
+  }
   bool HoldsForAny(bool (Str::*test)(const Str &) const, const List<Str> &parts) const {
     for (const Str &part : parts.Items()) {
       if ((this->*test)(part)) {

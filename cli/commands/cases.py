@@ -1,0 +1,18 @@
+"""`gentask cases`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    log: Annotated[Path, typer.Argument(metavar="LOG", help="A CANN log at debug level.")],
+) -> None:
+    """Print the nodes of a real build's log as cases."""
+    import json
+
+    from gentask.ge.case_log import cases_in_log
+
+    for case in cases_in_log(log):
+        print(json.dumps(case))
