@@ -61,7 +61,10 @@ def test_a_file_without_operators_is_an_error(tmp_path):
 def test_a_new_project_passes_its_own_tests(tmp_path, options):
     project = tmp_path / "my op"
     assert gentask("new", project, *options).returncode == 0
-    done = subprocess.run([sys.executable, "-m", "pytest"], cwd=project, capture_output=True)
+    quick = ["-k", "not cpp"] if options else []  # one compilation is enough
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", *quick], cwd=project, capture_output=True
+    )
     assert done.returncode == 0, done.stdout.decode()
     readme = (project / "README.md").read_text().splitlines()
     (command,) = [line.split()[1:] for line in readme if line.startswith("gentask generate")]
