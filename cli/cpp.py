@@ -24,7 +24,7 @@ def repeat_option(arguments: Sequence[str]) -> list[str]:
 
     The list ends at the first argument that is no C++ source, so SRC may follow it.
     """
-    from gentask.checks.cpp.builder import SOURCE_SUFFIXES
+    from gentask.checks.cpp.units import SOURCE_SUFFIXES
 
     repeated: list[str] = []
     is_listing = False
@@ -68,6 +68,14 @@ def operators(
         yield attached
 
 
+def with_callbacks(declared: list[ge.Operator]) -> list[ge.Operator]:
+    """Leave out those that `generate` writes no callbacks for. If that is all, `verify` says so."""
+    kept = [op for op in declared if op.calc_op_param_callback or op.generate_task_callback]
+    if kept and (skipped := len(declared) - len(kept)):
+        print(f"skipped {display.plural(skipped, 'operator')} with no callbacks", file=sys.stderr)
+    return kept or declared
+
+
 def print_comparisons(comparisons: Sequence["Comparison"], toolkit: Path | None) -> None:
     by_type: dict[str, list[Comparison]] = {}
     for comparison in comparisons:
@@ -77,7 +85,8 @@ def print_comparisons(comparisons: Sequence["Comparison"], toolkit: Path | None)
         differing = [comparison for comparison in own if not comparison.agrees]
         for comparison in differing[:_DIFFERENCES_SHOWN]:
             case = comparison.case
-            print(f"{case.name} on {case.node.soc}: {comparison.difference}\n")
+            print(f"{case.name} on {case.node.soc}: {comparison.difference}")
+            print("" if case.location else f"  case: {case.to_line({})}\n")
         if (more := len(differing) - _DIFFERENCES_SHOWN) > 0:
             print(f"and {more} more of {op_type}; --json prints them all\n")
         failed = sum(bool(comparison.agrees and comparison.cpp.failure) for comparison in own)

@@ -1,11 +1,12 @@
 """Compiling C++ callbacks against a stand-in for GE, running them, and comparing with Python."""
 
-from gentask.checks.cpp.builder import Options, build
+from gentask.checks.cpp.builder import build
 from gentask.checks.cpp.comparison import Comparison, compare
 from gentask.checks.cpp.compiler import CompileError
 from gentask.checks.cpp.faults import Fault
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLevel, LogLine
+from gentask.checks.cpp.units import Options
 from gentask.checks.cpp.verifier import installed_toolkit, verify
 
 __all__ = [

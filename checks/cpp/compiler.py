@@ -38,7 +38,7 @@ class Compiler:
         self._lock = threading.Lock()
         self._is_stopped = False
         version = self.run(["--version"], f"{shlex.join(self._command)} is no C++ compiler")
-        self.is_clang = b"clang" in version
+        self.is_gcc = b"Free Software Foundation" in version
         self.identity = self._command, version, [os.environ.get(name) for name in _SEARCH_PATHS]
 
     def run(self, arguments: Sequence[str | Path], failure: str, cwd: Path | None = None) -> bytes:

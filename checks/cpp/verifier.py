@@ -1,16 +1,17 @@
 """Holding C++, generated or hand-written, to what the Python callbacks do."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import attrs
 
 from gentask import ge
-from gentask.checks.cpp.builder import Options, Progress, build, no_progress
+from gentask.checks.cpp.builder import Progress, build, no_progress
 from gentask.checks.cpp.comparison import Comparison, compare
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLevel
+from gentask.checks.cpp.units import Options
 from gentask.ge.errors import did_you_mean
 
 
@@ -28,12 +29,14 @@ def verify(
     cann: str | None = None,
     cpp: Sequence[Path] = (),
     options: Options | None = None,
+    explore_cpp: bool = False,
     log_level: LogLevel = LogLevel.WARNING,
     progress: Progress = no_progress,
 ) -> list[Comparison]:
     """Compare each case's Python callbacks with their translation, or with the files in `cpp`.
 
-    `cann` is a release of `gentask.codegen.RELEASES`; by default, the newest.
+    `cann` is a release of `gentask.codegen.RELEASES`; by default, the newest. `explore_cpp` adds
+    the node variants of the C++ side, which may read attributes or variables that a port forgot.
     """
     options = options or Options()
     operators = _operators(cases)
@@ -43,6 +46,8 @@ def verify(
         program = _translated(operators, cann, options, progress)
     with program:
         program.log_level = log_level
+        if explore_cpp:
+            cases = [*cases, *_more_variants(program, operators, cases)]
         return [compare(program, case) for case in progress(cases, "Comparing", len(cases))]
 
 
@@ -59,6 +64,17 @@ def _operators(cases: Iterable[ge.Case]) -> Iterable[ge.Operator]:
         if _callbacks(found.setdefault(op.type, op)) != _callbacks(op):
             raise ge.InputError(f"two operators are called {op.type}", op.location)
     return found.values()
+
+
+def _more_variants(
+    program: Program, operators: Iterable[ge.Operator], cases: Sequence[ge.Case]
+) -> Iterator[ge.Case]:
+    from gentask.checks.exploration import variants
+
+    known = {case.to_line({}) for case in cases}
+    for op in operators:
+        found = variants(program.attach(op))
+        yield from (attrs.evolve(case, op=op) for case in found if case.to_line({}) not in known)
 
 
 def _callbacks(op: ge.Operator) -> tuple[object, object]:
@@ -85,6 +101,7 @@ def _translated(
     texts: dict[str, str] = {}
     files: list[Path] = []
     includes = list(options.includes)
+    standalone = set()
     for op in operators:
         translation = translate(op, cann=cann or RELEASES[-1])
         if translation.source_name in texts:
@@ -93,5 +110,7 @@ def _translated(
         texts |= translation.files
         files += translation.extern_sources
         includes += translation.include_dirs
-    options = attrs.evolve(options, includes=list(dict.fromkeys(includes)))
+        if not translation.extern_sources and not translation.include_dirs:
+            standalone.add(translation.source_name)
+    options = attrs.evolve(options, includes=list(dict.fromkeys(includes)), standalone=standalone)
     return build(texts, files, options, progress)

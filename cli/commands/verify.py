@@ -28,14 +28,20 @@ def command(
     from gentask import checks
     from gentask.checks.cpp import Options, installed_toolkit, verify
     from gentask.cli import display, inputs
-    from gentask.cli.cpp import print_comparisons
+    from gentask.cli.cpp import print_comparisons, with_callbacks
 
-    selected = inputs.select_cases(inputs.load(source, op), cases, op, checks.variants)
+    operators = with_callbacks(inputs.load(source, op))
+    selected = inputs.select_cases(operators, cases, op, checks.variants)
     toolkit = None if cpp else installed_toolkit()
     compiling = Options(includes=includes or (), defines=defines or (), toolkit=toolkit)
     with inputs.user_output():
         comparisons = verify(
-            selected, cann=cann, cpp=cpp or (), options=compiling, progress=display.progress
+            selected,
+            cann=cann,
+            cpp=cpp or (),
+            options=compiling,
+            explore_cpp=bool(cpp) and cases is None,
+            progress=display.progress,
         )
     if as_json:
         for comparison in comparisons:

@@ -80,6 +80,16 @@ def test_verify_compares_a_port_on_every_variant():
     assert done.returncode == 0
 
 
+def test_verify_finds_a_variable_that_only_the_cpp_reads(tmp_path):
+    line = "  tasks.back() = core.Serialize();\n"
+    source = tmp_path / "gather.cpp"
+    source.write_text(GATHER.read_text().replace(line, line + 'if (getenv("NO_SERVER")) return 0;'))
+    done = gentask("verify", PYTHON, "--cpp", source)
+    assert done.returncode == 1
+    assert "task 0: kind differs" in done.stdout
+    assert '"env": {"NO_SERVER": ' in done.stdout
+
+
 def test_includes_and_macros_reach_the_compiler(tmp_path):
     for name in "one", "t wo":
         (tmp_path / name).mkdir()

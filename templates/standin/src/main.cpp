@@ -21,6 +21,7 @@ std::vector<Callback> &Callbacks() {
 
 // Python knows a callback by its position among these.
 void Register(const ge::AscendString &op_type, const char *role, Callback callback) {
+  if (op_type.GetLength() == 0) return;
   if (callback.calc_op_param == nullptr && callback.generate_task == nullptr) return;
   Callbacks().push_back(callback);
   Tell(Fields("register").Text(op_type.GetString()).Text(role));

@@ -1,0 +1,128 @@
+"""What to compile, and with which flags."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import attrs
+
+from gentask import ge
+from gentask.checks.cpp.cache import digest
+from gentask.checks.cpp.compiler import INSTALL_HINT, STANDIN
+from gentask.ge.errors import Location
+
+SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
+HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
+SANITIZERS = "-fsanitize=address,undefined"
+
+_STRICT = ("-Wall", "-Wextra", "-Werror")
+_OLD_STRINGS = "-D_GLIBCXX_USE_CXX11_ABI=0"  # as CANN is built
+_OBJECT = ("-c", "-O0", "-g1", "-pipe", _OLD_STRINGS, f"-I{STANDIN / 'include'}")
+_CHECKED = (*_OBJECT, SANITIZERS, "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS")
+_TOOLKIT_STANDARDS = ("c++11", "c++17")
+
+
+@attrs.frozen(kw_only=True)
+class Options:
+    """How to compile. `flags` go to each of the given sources, but not to the stand-in's own."""
+
+    compiler: str | None = None  # by default $CXX, else g++, else clang++
+    standard: str = "c++17"
+    flags: Sequence[str] = ()
+    includes: Sequence[Path] = ()
+    defines: Sequence[str] = ()
+    toolkit: Path | None = None  # a CANN toolkit, whose headers must accept the texts too
+    # The texts that need no `includes` and define no external name. They build several times faster.
+    standalone: Collection[str] = ()
+
+
+@attrs.frozen
+class Unit:
+    """One run of the compiler."""
+
+    source: Path | str  # a file, or the name of one of `texts`
+    flags: tuple[str, ...]
+    failure: str
+    texts: Mapping[str, str] = attrs.Factory(dict)
+    # A hash of all that it reads; None if only the preprocessor can tell.
+    content: str | None = None
+
+
+def text_units(texts: Mapping[str, str], options: Options, standin: str) -> Iterator[Unit]:
+    return _each_text(texts, (*_CHECKED, f"-std={options.standard}"), options, standin, "")
+
+
+def toolkit_units(texts: Mapping[str, str], options: Options) -> Iterator[Unit]:
+    if options.toolkit is None:
+        return
+    folders = [options.toolkit.absolute() / name for name in ("include", "pkg_inc")]
+    headers = digest([_stamps(folder) for folder in folders])
+    for standard in _TOOLKIT_STANDARDS:
+        flags = ("-fsyntax-only", f"-std={standard}", _OLD_STRINGS)
+        where = f" as {standard} with the headers of {options.toolkit} (does --cann match it?)"
+        system = (f"-isystem{folder}" for folder in folders)
+        yield from _each_text(texts, (*flags, *system), options, headers, where)
+
+
+def file_units(files: Iterable[Path], options: Options) -> Iterator[Unit]:
+    flags = (*_CHECKED, f"-std={options.standard}", "-w", *_user_flags(options))
+    for path, file in {file.resolve(): file for file in files}.items():
+        if not path.is_file():
+            raise ge.InputError("there is no such C++ file", Location(str(file)))
+        if file.suffix in SOURCE_SUFFIXES:
+            yield Unit(file.absolute(), flags, f"{file} does not compile")
+        elif file.suffix not in HEADER_SUFFIXES:  # a shell's `*` brings headers along
+            reason = f"a C++ source must end in {', '.join(SOURCE_SUFFIXES)}"
+            raise ge.InputError(reason, Location(str(file)))
+
+
+def standin_units(standin: str) -> Iterator[Unit]:
+    flags = (*_OBJECT, "-fsanitize=address", "-std=c++11")
+    failure = f"the compiler cannot build gentask's stand-in for GE. {INSTALL_HINT}"
+    for path in sorted((STANDIN / "src").glob("*.cpp")):
+        yield Unit(path, flags, failure, content=digest(path, standin))
+
+
+def standin_hash() -> str:
+    return digest([(path, path.read_bytes()) for path in sorted(STANDIN.rglob("*.*"))])
+
+
+def _user_flags(options: Options) -> tuple[str, ...]:
+    for folder in options.includes:
+        if not folder.is_dir():
+            raise ge.InputError("there is no such folder of headers", Location(str(folder)))
+    if not all(options.defines):
+        raise ge.InputError("-D needs the name of a macro")
+    includes = (f"-I{folder.absolute()}" for folder in options.includes)
+    return (*includes, *(f"-D{define}" for define in options.defines), *options.flags)
+
+
+def _each_text(
+    texts: Mapping[str, str], flags: Sequence[str], options: Options, headers: str, where: str
+) -> Iterator[Unit]:
+    shared = {name: text for name, text in texts.items() if not name.endswith(SOURCE_SUFFIXES)}
+    common = digest(shared, headers)
+    for name, text in texts.items():
+        if name in shared:
+            continue
+        own = _user_flags(
+            attrs.evolve(options, includes=()) if name in options.standalone else options
+        )
+        is_closed = not any(flag.startswith(("-I", "-i")) for flag in own)
+        yield Unit(
+            name,
+            (*flags, *_STRICT, *own),
+            f"the generated {name} does not compile{where}",
+            shared | {name: text},
+            digest(common, name, text) if is_closed else None,
+        )
+
+
+def _stamps(folder: Path) -> list[object]:
+    """A toolkit has thousands of headers, so their sizes and times stand for their content."""
+    stamps: list[object] = []
+    for parent, _, names in sorted(os.walk(folder, followlinks=True)):
+        for path in filter(Path.exists, (Path(parent, name) for name in sorted(names))):
+            stat = path.stat()
+            stamps.append((path, stat.st_size, stat.st_ctime_ns))
+    return stamps
