@@ -35,11 +35,12 @@ def build(
     files: Iterable[Path] = (),
     options: Options | None = None,
     progress: Progress = no_progress,
+    meanwhile: Callable[[], object] | None = None,
 ) -> Program:
     """Compile with sanitizers against the stand-in, and link all into one program.
 
     `texts` are generated sources and headers by file name, and must be free of warnings. `files`
-    are hand-written, and need not be.
+    are hand-written, and need not be. `meanwhile` is called once, while the compiler runs.
     """
     texts, options = texts or {}, options or Options()
     standin = units.standin_hash()
@@ -51,7 +52,8 @@ def build(
         thinned = options.standalone if builder.compiler.is_gcc and shutil.which("nm") else ()
         sharers = [unit for unit in generated if unit.source in thinned and unit.content]
         whole = [unit for unit in generated if unit not in sharers]
-        objects = builder.compile_all([*map(sharing.thin, sharers), *whole, *others], "Compiling")
+        first = [*map(sharing.thin, sharers), *whole, *others]
+        objects = builder.compile_all(first, "Compiling", meanwhile)
         donors = list(sharing.donors(sharers, objects[: len(sharers)], standin))
         checks = units.toolkit_units(texts, options)
         objects += builder.compile_all([*donors, *checks], "Completing")[: len(donors)]
@@ -65,9 +67,13 @@ class _Builder:
     scratch: Path
     progress: Progress
 
-    def compile_all(self, units: Sequence[Unit], description: str) -> list[Path]:
+    def compile_all(
+        self, units: Sequence[Unit], description: str, meanwhile: Callable[[], object] | None = None
+    ) -> list[Path]:
         with self._workers() as pool:
             futures = [pool.submit(self._compile, unit) for unit in units]
+            if meanwhile:
+                meanwhile()
             for future in self.progress(as_completed(futures), description, len(futures)):
                 future.result()
         return [future.result() for future in futures]

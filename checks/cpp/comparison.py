@@ -7,7 +7,6 @@ from typing import Any
 import attrs
 
 from gentask import ge
-from gentask.checks.cpp.faults import Fault
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLine
 from gentask.ge.task_json import task_to_json
@@ -38,7 +37,7 @@ def compare(program: Program, case: ge.Case) -> Comparison:
 
 
 def _differences(python: ge.Result, cpp: ge.Result) -> Iterator[str]:
-    if cpp.failure and isinstance(cpp.failure.exception, Fault):
+    if cpp.failure and type(cpp.failure.exception) is not ge.GenTaskError:  # a fault, not a status
         yield str(cpp.failure)
     if python.calc["status"] != cpp.calc["status"]:
         yield _statuses("CalcOpParam", python.calc["status"], cpp.calc["status"], python, cpp)

@@ -1,9 +1,9 @@
 """Compiling the support header's code a few times, not once for each operator.
 
-Nearly all of an operator's object is inline functions and templates, the same in each. g++ can leave
-those out, which gives a *thin* object in a quarter of the time. A few *donors*, operators compiled
-whole but not registered, then supply them to all. A donor is cached under the symbols that it is
-there to supply, so it survives any edit that calls for no others.
+Nearly all of an operator's object is inline functions and templates, the same in each. g++ can
+leave those out, which gives a *thin* object in a quarter of the time. A few *donors*, operators
+compiled whole but not registered, then supply them to all. A donor is cached under the symbols that
+it is there to supply, so it survives an edit that leaves those the same.
 """
 
 import subprocess

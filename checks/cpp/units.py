@@ -32,7 +32,7 @@ class Options:
     includes: Sequence[Path] = ()
     defines: Sequence[str] = ()
     toolkit: Path | None = None  # a CANN toolkit, whose headers must accept the texts too
-    # The texts that need no `includes` and define no external name. They build several times faster.
+    # The texts that need no `includes` and define no external name. These build much faster.
     standalone: Collection[str] = ()
 
 

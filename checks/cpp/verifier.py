@@ -6,13 +6,15 @@ from pathlib import Path
 
 import attrs
 
-from gentask import ge
+from gentask import checks, ge
 from gentask.checks.cpp.builder import Progress, build, no_progress
 from gentask.checks.cpp.comparison import Comparison, compare
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLevel
 from gentask.checks.cpp.units import Options
 from gentask.ge.errors import did_you_mean
+
+_Sources = tuple[dict[str, str], Sequence[Path], Options]  # what `build` takes
 
 
 def installed_toolkit() -> Path | None:
@@ -24,37 +26,42 @@ def installed_toolkit() -> Path | None:
 
 
 def verify(
-    cases: Sequence[ge.Case],
+    cases: Sequence[ge.Case] | Sequence[ge.Operator],
     *,
     cann: str | None = None,
     cpp: Sequence[Path] = (),
     options: Options | None = None,
-    explore_cpp: bool = False,
     log_level: LogLevel = LogLevel.WARNING,
     progress: Progress = no_progress,
 ) -> list[Comparison]:
     """Compare each case's Python callbacks with their translation, or with the files in `cpp`.
 
-    `cann` is a release of `gentask.codegen.RELEASES`; by default, the newest. `explore_cpp` adds
-    the node variants of the C++ side, which may read attributes or variables that a port forgot.
+    An operator in place of a case stands for its node variants. With `cpp`, those of the C++ side
+    count too, as it may read an attribute or a variable that its port forgot.
+    `cann` is a release of `gentask.codegen.RELEASES`; by default, the newest.
     """
     options = options or Options()
-    operators = _operators(cases)
+    chosen = [case for case in cases if isinstance(case, ge.Case)]
+    to_vary = [op for op in cases if isinstance(op, ge.Operator)]
+    operators = _one_of_each_type([*to_vary, *(case.op for case in chosen)])
     if cpp:
-        program = build(files=cpp, options=_for_release(options, cann), progress=progress)
+        sources: _Sources = {}, cpp, _for_release(options, cann)
     else:
-        program = _translated(operators, cann, options, progress)
-    with program:
+        sources = _translated(operators, cann, options)
+
+    def find_variants() -> None:
+        chosen.extend(case for op in to_vary for case in checks.variants(op))
+
+    with build(*sources, progress, meanwhile=find_variants) as program:
         program.log_level = log_level
-        if explore_cpp:
-            cases = [*cases, *_more_variants(program, operators, cases)]
-        return [compare(program, case) for case in progress(cases, "Comparing", len(cases))]
+        if cpp:
+            chosen += _more_variants(program, to_vary, chosen)
+        return [compare(program, case) for case in progress(chosen, "Comparing", len(chosen))]
 
 
-def _operators(cases: Iterable[ge.Case]) -> Iterable[ge.Operator]:
-    """One of each type, as a program can register no more."""
+def _one_of_each_type(operators: Iterable[ge.Operator]) -> Iterable[ge.Operator]:
     found: dict[str, ge.Operator] = {}
-    for op in (case.op for case in cases):
+    for op in operators:
         if not any(_callbacks(op)):
             raise ge.InputError(
                 f"{op.type} has no Python callback to compare with C++",
@@ -69,11 +76,9 @@ def _operators(cases: Iterable[ge.Case]) -> Iterable[ge.Operator]:
 def _more_variants(
     program: Program, operators: Iterable[ge.Operator], cases: Sequence[ge.Case]
 ) -> Iterator[ge.Case]:
-    from gentask.checks.exploration import variants
-
     known = {case.to_line({}) for case in cases}
     for op in operators:
-        found = variants(program.attach(op))
+        found = checks.variants(program.attach(op))
         yield from (attrs.evolve(case, op=op) for case in found if case.to_line({}) not in known)
 
 
@@ -93,9 +98,7 @@ def _for_release(options: Options, cann: str | None) -> Options:
     return attrs.evolve(options, defines=(*options.defines, major))
 
 
-def _translated(
-    operators: Iterable[ge.Operator], cann: str | None, options: Options, progress: Progress
-) -> Program:
+def _translated(operators: Iterable[ge.Operator], cann: str | None, options: Options) -> _Sources:
     from gentask.codegen import RELEASES, translate
 
     texts: dict[str, str] = {}
@@ -113,4 +116,4 @@ def _translated(
         if not translation.extern_sources and not translation.include_dirs:
             standalone.add(translation.source_name)
     options = attrs.evolve(options, includes=list(dict.fromkeys(includes)), standalone=standalone)
-    return build(texts, files, options, progress)
+    return texts, files, options

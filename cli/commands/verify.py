@@ -25,23 +25,17 @@ def command(
     The C++ is the translation of SRC, or else the files of --cpp. Without --cases, each operator
     runs on the node variants of `check`.
     """
-    from gentask import checks
     from gentask.checks.cpp import Options, installed_toolkit, verify
     from gentask.cli import display, inputs
     from gentask.cli.cpp import print_comparisons, with_callbacks
 
     operators = with_callbacks(inputs.load(source, op))
-    selected = inputs.select_cases(operators, cases, op, checks.variants)
+    selected = operators if cases is None else inputs.select_cases(operators, cases, op)
     toolkit = None if cpp else installed_toolkit()
     compiling = Options(includes=includes or (), defines=defines or (), toolkit=toolkit)
     with inputs.user_output():
         comparisons = verify(
-            selected,
-            cann=cann,
-            cpp=cpp or (),
-            options=compiling,
-            explore_cpp=bool(cpp) and cases is None,
-            progress=display.progress,
+            selected, cann=cann, cpp=cpp or (), options=compiling, progress=display.progress
         )
     if as_json:
         for comparison in comparisons:
