@@ -66,6 +66,8 @@ class Compiler:
                     _end(child)
                     self._running.remove(child)
         if child.returncode:
+            if b"No space left on device" in messages:
+                failure = f"the disk of {self._scratch.parent} is full; GENTASK_CACHE moves it"
             raise CompileError(failure, hint=_first_lines(messages.decode(errors="replace")))
         return output
 

@@ -8,7 +8,7 @@ import attrs
 
 from gentask import ge
 from gentask.checks.cpp.cache import digest
-from gentask.checks.cpp.compiler import INSTALL_HINT, STANDIN
+from gentask.checks.cpp.compiler import STANDIN
 from gentask.ge.errors import Location
 
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
@@ -78,7 +78,7 @@ def file_units(files: Iterable[Path], options: Options) -> Iterator[Unit]:
 
 def standin_units(standin: str) -> Iterator[Unit]:
     flags = (*_OBJECT, "-fsanitize=address", "-std=c++11")
-    failure = f"the compiler cannot build gentask's stand-in for GE. {INSTALL_HINT}"
+    failure = "the compiler cannot build gentask's stand-in for GE"
     for path in sorted((STANDIN / "src").glob("*.cpp")):
         yield Unit(path, flags, failure, content=digest(path, standin))
 

@@ -180,7 +180,7 @@ def test_a_full_disk_leaves_no_half_file(tmp_path, monkeypatch):
     monkeypatch.setenv("GENTASK_CACHE", str(tmp_path / "cache"))
     body = """[ "$1" = --version ] && exit
     for last; do :; done; echo half > "$last"; echo No space left on device >&2; exit 1"""
-    with pytest.raises(CompileError, match="No space left"):
+    with pytest.raises(CompileError, match="is full; GENTASK_CACHE"):
         build(texts(3), options=Options(compiler=str(script(tmp_path / "cxx", body))))
     assert list((tmp_path / "cache").iterdir()) == []
 
