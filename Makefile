@@ -11,6 +11,7 @@ $(READY): pyproject.toml
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	mkdir -p .venv/src/gentask
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder .venv/src/gentask/$$folder; done
+	$(BIN)/python -m compileall -q $(FOLDERS)
 	touch $@
 
 demo: $(READY)
@@ -19,7 +20,7 @@ demo: $(READY)
 	$(BIN)/gentask verify examples/all_gather_matmul.py
 
 test: $(READY)
-	$(BIN)/pytest --quiet --numprocesses auto
+	$(BIN)/pytest --quiet --numprocesses auto --dist loadgroup
 
 lint: $(READY)
 	$(BIN)/ruff check .

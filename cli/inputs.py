@@ -7,6 +7,7 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from gentask import ge
+from gentask.ge.products import product_named
 
 
 def load(source: Path, ops: Sequence[str] | None) -> list[ge.Operator]:
@@ -16,7 +17,10 @@ def load(source: Path, ops: Sequence[str] | None) -> list[ge.Operator]:
 
 
 def default_cases(op: ge.Operator) -> list[ge.Case]:
-    return [ge.Case.of(op)]
+    """The default node, on the operator's first SoC if it does not declare the default one."""
+    if not op.socs or ge.Node().product.short_soc_version in op.socs:
+        return [ge.Case.of(op)]
+    return [ge.Case.of(op, ge.Node(soc=product_named(op.socs[0]).example_soc))]
 
 
 def select_cases(

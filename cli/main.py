@@ -1,5 +1,7 @@
 """The entry point: the list of commands, and how errors reach the user."""
 
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -31,6 +33,9 @@ def _group() -> None:
 
 def main() -> None:
     """Run the command line. Bad input ends in one message and status 2, never a traceback."""
+    # A command makes many lasting objects and few cycles; collecting took a fifth of its time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # As an exception, so that temporary files and child processes are cleaned up.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -46,6 +46,7 @@ class Primitive:
 class Variable:
     name: str
     type: Type
+    serial: int = 0  # tells apart the variables that one Python name stands for
 
 
 # Expressions

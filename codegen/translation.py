@@ -1,5 +1,6 @@
 """From an operator to the C++ files of its callbacks."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import attrs
@@ -24,9 +25,20 @@ class Translation:
 
 def translate(op: ge.Operator, *, cann: str = RELEASES[-1]) -> Translation:
     """The C++ that does what the callbacks of `op` do. Raises `InputError` where it could not."""
+    return translate_all([op], cann=cann)[0]
+
+
+def translate_all(
+    operators: Iterable[ge.Operator], *, cann: str = RELEASES[-1]
+) -> list[Translation]:
+    """As `translate` on each, but a function that they share is lowered only once."""
     if cann not in RELEASES:
         raise ge.InputError(f"unknown CANN release {cann!r}; {did_you_mean(cann, RELEASES)}")
     program = Program(cann)
+    return [_translate(op, program) for op in operators]
+
+
+def _translate(op: ge.Operator, program: Program) -> Translation:
     calls = {}
     try:
         if op.calc_op_param_callback:

@@ -71,6 +71,11 @@ class Attr:
         if self.default is not None:
             object.__setattr__(self, "default", self.check(self.default, "the default"))
 
+    @property
+    def stored_type(self) -> str:
+        """The type of its value on a node, where an AscendString is a String."""
+        return self.type.replace("AscendString", "String")
+
     def check(self, value: object, what: str) -> Any:
         """`value`, if this attribute can hold it. A data type comes back as GE's name for it."""
         if isinstance(value, bytes) and self.type == "Bytes":

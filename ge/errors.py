@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import attrs
 
 SUCCESS = 0
-PARAM_INVALID = 0x50000001
+PARAM_INVALID = 0x50100001
 GRAPH_FAILED = 0xFFFFFFFF
 
 

@@ -139,7 +139,7 @@ class RuntimeAttrs:
         if entry is None:
             return None
         attr, value = entry
-        if attr.type != type:
+        if attr.stored_type != type:
             raise GenTaskError(
                 f"attribute {index} is {attr.name!r} of type {attr.type}, not {type}"
             )

@@ -128,7 +128,7 @@ class Operator:
         return f"<Operator {self.type}>"
 
     def _string_attrs(self) -> list[str]:
-        return [attr.name for attr in self.attrs if attr.type in ("String", "AscendString")]
+        return [attr.name for attr in self.attrs if attr.stored_type == "String"]
 
     def _checked_groups(self, groups: Iterable[str]) -> tuple[str, ...]:
         names, strings = _names(groups, "groups"), set(self._string_attrs())

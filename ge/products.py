@@ -5,15 +5,22 @@ Source: the platform files of the CANN runtime, and its API reference.
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 import attrs
 
 from gentask.ge.errors import InputError, did_you_mean
 
 
-# The library and entry point of the AI CPU communication server.
-KFC_SERVER = ("libccl_kernel.so", "RunAicpuKfcSrvLaunch")
-KFC_SERVER_BY_ARCH = {"3510": ("libmc2_server.so", "Mc2ServerKernel")}
+class KfcServer(NamedTuple):
+    """Where the code of an AI CPU communication server is."""
+
+    so_name: str
+    kernel_name: str
+
+
+KFC_SERVER = KfcServer("libccl_kernel.so", "RunAicpuKfcSrvLaunch")
+KFC_SERVER_BY_ARCH = {"3510": KfcServer("libmc2_server.so", "Mc2ServerKernel")}
 
 
 @attrs.frozen(kw_only=True)
@@ -35,7 +42,7 @@ class Product:
     has_overflow_slot: bool = False  # a kernel takes {overflow_addr} last
 
     @property
-    def kfc_server(self) -> tuple[str, str]:
+    def kfc_server(self) -> KfcServer:
         return KFC_SERVER_BY_ARCH.get(self.npu_arch, KFC_SERVER)
 
 

@@ -106,8 +106,8 @@ def create_server(context: ge.Context, args: str, words: int) -> KernelLaunchInf
     """A server that takes `args`, which load as `words` words, between contexts and tiling."""
     groups = len(context.groups)
     desc = ge.HcclCommParamDesc(version=1, group_num=groups, tiling_off=1 + groups + words)
-    so_name, kernel_name = KFC_SERVER_BY_ARCH.get(context.npu_arch, KFC_SERVER)
-    server = KernelLaunchInfo.create_aicpu_kfc_task(context, so_name, kernel_name)
+    code = KFC_SERVER_BY_ARCH.get(context.npu_arch, KFC_SERVER)
+    server = KernelLaunchInfo.create_aicpu_kfc_task(context, code.so_name, code.kernel_name)
     server.set_args_format(f"{{#{desc.pack()}}}{hccl_contexts(context)}{args}{{t}}")
     return server
 

@@ -89,7 +89,7 @@ def task_from_json(value: object, op_id: int, stream: int, what: str) -> KernelL
     if "hex" in keys:
         return _from_hex(keys, op_id, what)
     task = KernelLaunchInfo(_create(keys, op_id, what))
-    task.raw.set_stream_id(keys.get("stream_id", max(stream, 0) & UINT32_MAX))
+    task.raw.set_stream_id(keys.get("stream_id", stream & UINT32_MAX))
     if keys.get("block_dim") and task.raw.set_block_dim(keys["block_dim"]):
         raise InputError(f"{what}: a task of kind {task.kind} has no block_dim")
     if keys.get("args_format") and task.raw.set_args_format(keys["args_format"]):

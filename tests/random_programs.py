@@ -184,7 +184,8 @@ RULES = {
     ],
     "arg": [
         "ArgDescInfo(ArgDescType.WORKSPACE, <small>, <bool>)", "(<arg> if <bool> else <arg>)",
-        "ArgDescInfo.create_custom_value(abs(<int>))", "ArgsFormatSerializer.deserialize(<format>)[-1]",
+        "ArgDescInfo.create_custom_value(abs(<int>))",
+        "ArgsFormatSerializer.deserialize(<format>)[-1]",
     ],
 }  # fmt: skip
 STATEMENTS = [

@@ -17,10 +17,10 @@ def command(
     """Dry-run the tasks on streams. Without SRC, the tasks that the cases hold."""
     from gentask.cli import cpp as compiled
     from gentask.cli import display, inputs
-    from gentask.kernels.dry_run.simulation import default_cases, simulate_case
+    from gentask.kernels.dry_run.simulation import simulate_case
 
     with compiled.operators(source, op, cpp, includes, defines, cases) as operators:
-        selected = inputs.select_cases(operators, cases, op, default_cases)
+        selected = inputs.select_cases(operators, cases, op)
         with inputs.user_output():
             runs = [
                 simulate_case(case, given=operators is None)

@@ -131,7 +131,7 @@ def _definition(op: ge.Operator, reach: Reach, marks: Iterable[str]) -> str:
     fields = {
         "inputs": texts(port.name for port in op.inputs),
         "outputs": texts(port.name for port in op.outputs),
-        "attrs": [f"{{{', '.join(texts((attr.name, attr.type)))}}}" for attr in op.attrs],
+        "attrs": [f"{{{', '.join(texts((attr.name, attr.stored_type)))}}}" for attr in op.attrs],
         "groups": texts(op.groups),
         "other_attrs": texts(name for name in reach.attr_names if name not in in_ir),
         "variables": texts(reach.variable_names),

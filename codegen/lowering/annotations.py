@@ -74,13 +74,13 @@ def type_of_class(cls: type) -> Type:
 
 
 def _field_names(cls: type) -> list[str]:
+    if issubclass(cls, tuple):
+        return list(getattr(cls, "_fields", ()))
     if cls.__module__.startswith("gentask."):
         return []
     if dataclasses.is_dataclass(cls):
         return [field.name for field in dataclasses.fields(cls)]
-    if attrs.has(cls):
-        return [field.name for field in attrs.fields(cls)]
-    return list(getattr(cls, "_fields", ())) if issubclass(cls, tuple) else []
+    return [field.name for field in attrs.fields(cls)] if attrs.has(cls) else []
 
 
 def _field_types(cls: type, names: list[str]) -> abc.Iterator[tuple[str, Type]]:

@@ -24,9 +24,11 @@ def assign(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
 
 
 def lower_assign(scope: Scope, node: ast.Assign) -> ir.Body:
-    value = scope.lower(node.value)
     if len(node.targets) == 1:
+        is_unpacked = isinstance(node.targets[0], ast.Tuple | ast.List)
+        value = (scope.lower_any if is_unpacked else scope.lower)(node.value)
         return assign(scope, node.targets[0], value)
+    value = scope.lower(node.value)
     steps, shared = ((), value) if isinstance(value, ir.Literal) else snapshot(value, "value")
     return steps + tuple(s for target in node.targets for s in assign(scope, target, shared))
 

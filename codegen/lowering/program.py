@@ -29,7 +29,7 @@ _NOT_PLAIN = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENE
 
 
 class Program:
-    """The functions that one operator's callbacks reach."""
+    """The functions that callbacks reach."""
 
     def __init__(self, cann: str) -> None:
         self.cann = cann
@@ -45,7 +45,7 @@ class Program:
             arguments = _entry_arguments(function, parameters)
             callee = self.instantiate(function, [argument.type for argument in arguments])
         except Refusal as refusal:
-            raise refusal.at(place) from None
+            raise refusal.at(None if _is_ours(function) else place) from None
         if callee.result is not NONE:
             hint = "Change the arguments in place, and raise ge.GenTaskError to fail."
             raise Refusal(
@@ -69,9 +69,10 @@ class Program:
         instance = self._instances[key]
         if isinstance(instance, Refusal):
             # A line of our recipes tells the user nothing: the caller puts its own there.
-            is_ours = function.__module__.startswith("gentask.")
             raise Refusal(
-                instance.message, None if is_ours else instance.location, hint=instance.hint
+                instance.message,
+                None if _is_ours(function) else instance.location,
+                hint=instance.hint,
             )
         return instance
 
@@ -172,6 +173,10 @@ def _extern(function: Any) -> ir.Function:
         (),
         function.extern,
     )
+
+
+def _is_ours(function: FunctionType) -> bool:
+    return str(function.__module__).startswith("gentask.")
 
 
 def _definition(function: FunctionType) -> Location:

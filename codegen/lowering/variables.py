@@ -12,6 +12,11 @@ from gentask.codegen import ir, types
 from gentask.codegen.types import UNKNOWN, Type
 
 
+def _same(variable: ir.Variable, other: ir.Variable | None) -> bool:
+    """Whether two variables of one name are one, perhaps before and after it was widened."""
+    return other is not None and variable.serial == other.serial
+
+
 @attrs.define
 class Flow:
     """What holds on every path to a point of the function."""
@@ -29,7 +34,7 @@ class Flow:
         first, *rest = [flow for flow in (self, *others) if flow.reachable] or [self]
         merged = first.copy()
         for flow in rest:
-            merged.bound = {n: v for n, v in merged.bound.items() if flow.bound.get(n) is v}
+            merged.bound = {n: v for n, v in merged.bound.items() if _same(v, flow.bound.get(n))}
             merged.not_none &= flow.not_none
             merged.owned &= flow.owned
         return merged
@@ -58,11 +63,11 @@ class Findings:
     def variable_for(self, name: str, type: Type, current: ir.Variable | None) -> ir.Variable:
         """The variable that takes a value of `type` under this name."""
         known = self.variables.setdefault(name, [])
-        for variable in sorted(known, key=lambda variable: variable is not current):
+        for variable in sorted(known, key=lambda variable: not _same(variable, current)):
             if joined := types.join(variable.type, type):
                 self.widen(variable, joined)
-                return next(v for v in known if v.type == joined)
-        known.append(ir.Variable(name, type))
+                return known[variable.serial]
+        known.append(ir.Variable(name, type, len(known)))
         return known[-1]
 
     def widen(self, variable: ir.Variable, type: Type) -> bool:
@@ -70,7 +75,7 @@ class Findings:
         known = self.variables.get(variable.name, [])
         if variable not in known or variable.type == type:
             return False
-        known[known.index(variable)] = ir.Variable(variable.name, type)
+        known[variable.serial] = attrs.evolve(variable, type=type)
         self.changed = True
         return True
 

@@ -81,8 +81,8 @@ class Plan:
 
     @cached_property
     def _translations(self) -> "dict[ge.Operator, codegen.Translation]":
-        operators = filter(_has_callbacks, self._selected)
-        return {op: codegen.translate(op, cann=self.cann) for op in operators}
+        operators = list(filter(_has_callbacks, self._selected))
+        return dict(zip(operators, codegen.translate_all(operators, cann=self.cann), strict=True))
 
     def _is_from_sibling(self, owner: Owner) -> bool:
         """Python files may share an output folder, each with a run of its own."""

@@ -6,9 +6,6 @@ from gentask.ge.cases import Case
 from gentask.ge.context import Context
 from gentask.ge.errors import InputError
 from gentask.ge.layout import LoadError
-from gentask.ge.node import Node
-from gentask.ge.operator import Operator
-from gentask.ge.products import product_named
 from gentask.ge.tasks import KernelLaunchInfo
 from gentask.kernels.dry_run.loading import Loaded, load
 from gentask.kernels.dry_run.rank import Rank
@@ -27,13 +24,6 @@ def simulate(context: Context, tasks: Sequence[KernelLaunchInfo]) -> DryRun:
     rank = Rank(device, loaded)
     device.scheduler.run()
     return rank.report()
-
-
-def default_cases(op: Operator) -> list[Case]:
-    """The default node, on the operator's first SoC if it does not declare the default one."""
-    if not op.socs or Node().product.short_soc_version in op.socs:
-        return [Case.of(op)]
-    return [Case.of(op, Node(soc=product_named(op.socs[0]).example_soc))]
 
 
 def simulate_case(case: Case, *, given: bool = False) -> DryRun:

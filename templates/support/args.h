@@ -29,16 +29,15 @@ class Arg {
     CheckStatus(info_->SetHiddenInputSubType(type), "only a hidden input has a sub-type", line);
   }
 
-  friend bool operator==(const Arg &a, const Arg &b) { return a.info_ == b.info_; }
-  friend bool operator!=(const Arg &a, const Arg &b) { return a.info_ != b.info_; }
+  friend bool operator==(const Arg &a, const Arg &b) { return a.info_.Get() == b.info_.Get(); }
+  friend bool operator!=(const Arg &a, const Arg &b) { return !(a == b); }
 
  private:
   friend class ArgsFormatSerializer;
-  explicit Arg(ge::ArgDescInfo info) : info_(std::make_shared<ge::ArgDescInfo>(std::move(info))) {}
-  explicit Arg(std::shared_ptr<ge::ArgDescInfo> info) : info_(std::move(info)) {}
+  explicit Arg(ge::ArgDescInfo info) : info_(std::move(info)) {}
   static int32_t IrIndex(Int index, int line) { return static_cast<int32_t>(Signed(index, 32, "the IR index", line)); }
 
-  std::shared_ptr<ge::ArgDescInfo> info_;
+  Shared<ge::ArgDescInfo> info_;
   bool prints_nothing_ = false;  // GE cannot tell this kEnd from one that stands for a token
 };
 
@@ -50,19 +49,19 @@ class ArgsFormatSerializer {
     if (text.Bytes().size() > kMaxFormatCharacters && text.Len() > kMaxFormatCharacters) {
       Throw(line, "the args format is too long");
     }
-    const auto infos = std::make_shared<std::vector<ge::ArgDescInfo>>(ge::ArgsFormatSerializer::Deserialize(text.CStr()));
-    if (infos->empty() && Truthy(text)) {
+    std::vector<ge::ArgDescInfo> infos = ge::ArgsFormatSerializer::Deserialize(text.CStr());
+    if (infos.empty() && Truthy(text)) {
       Throw(line, "GE refuses the args format " + text.Bytes());
     }
     List<Arg> args;
-    args.Items().reserve(infos->size() + kRoomForContexts);
+    args.Items().reserve(infos.size() + kRoomForContexts);
     Numbers next;
     const char *brace = text.CStr();
-    for (ge::ArgDescInfo &info : *infos) {
+    for (ge::ArgDescInfo &info : infos) {
       if (!Restore(brace + 1, info, next)) {
         Throw(line, "serializing would change the args format " + text.Bytes());
       }
-      args.Append(Arg(std::shared_ptr<ge::ArgDescInfo>(infos, &info)));
+      args.Append(Arg(std::move(info)));
       brace = std::strchr(brace, '}') + 1;
     }
     return args;
@@ -78,7 +77,7 @@ class ArgsFormatSerializer {
       if (arg.GetType() == ge::ArgDescType::kHiddenInput && arg.GetHiddenInputSubType() != ge::HiddenInputSubType::kHcom) {
         Throw(line, "a hidden input needs the sub-type HCOM");
       }
-      infos.push_back(*arg.info_);
+      infos.push_back(*arg.info_.Get());
     }
     return ge::ArgsFormatSerializer::Serialize(infos).GetString();
   }

@@ -65,18 +65,19 @@ class CaseLog {
     const RuntimeAttrs attrs = context_.GetAttrs();
     Json json;
     for (size_t index = 0; index < definition_.attrs.size(); ++index) {
-      const char *name = definition_.attrs[index].name;
-      const std::string type = definition_.attrs[index].type;
+      const char *name = definition_.attrs.begin()[index].name;
+      const std::string type = definition_.attrs.begin()[index].type;
       if (type == "Int" || type == "String") {
         json.Add(name, AttrByName(name));
       } else if (type == "Bool" && attrs.GetBool(index).HasValue()) {
         json.Add(name, Boolean(*attrs.GetBool(index)));
       } else if (type == "ListInt" && attrs.GetListInt(index).HasValue()) {
         json.Add(name, Numbers(*attrs.GetListInt(index)));
-      } else if (type == "ListListInt" && attrs.GetListListInt(index).HasValue()) {
+      } else if (type == "ListListInt" && index < attrs.GetAttrNum()) {
+        const gert::ContinuousVectorVector &lists = *context_.Get()->GetAttrs()->GetListListInt(index);
         Json rows;
-        for (const List<Int> row : attrs.GetListListInt(index).Value()) {
-          rows.Add(Numbers(row));
+        for (size_t row = 0; row < lists.GetSize(); ++row) {
+          rows.Add(Numbers(RowOf(lists, row)));
         }
         json.Add(name, rows.Array());
       }
@@ -92,7 +93,7 @@ class CaseLog {
     List<Str> described;
   };
   void AddPort(Tensors &tensors, bool is_input, size_t ir_index) const {
-    const char *name = (is_input ? definition_.inputs : definition_.outputs)[ir_index];
+    const char *name = (is_input ? definition_.inputs : definition_.outputs).begin()[ir_index];
     const AnchorInstanceInfo port =
         (is_input ? context_.GetIrInputInstanceInfo(ir_index) : context_.GetIrOutputInstanceInfo(ir_index)).Value();
     const size_t first = Position(port.GetInstanceStart()), count = Position(port.GetInstanceNum());
@@ -132,8 +133,8 @@ class CaseLog {
 
   void AddStreamsAndTasks(Json &node, const std::vector<TaskBytes> &tasks) const {
     Json streams, incoming;
-    for (const StreamInfo info : context_.GetAttachedStreamInfos()) {
-      streams.Add(info.IsValid() ? Text(info.GetStreamId()) : "-1");
+    for (const gert::StreamInfo &info : context_.Get()->GetAttachedStreamInfos()) {
+      streams.Add(std::to_string(info.is_valid ? info.stream_id : -1));
     }
     for (const TaskBytes &task : tasks) {
       std::string hex;

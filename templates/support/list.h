@@ -6,12 +6,46 @@ inline size_t Clamp(Int index, size_t size) {
   return position < 0 ? 0 : position > size ? size : static_cast<size_t>(position);
 }
 
+// What std::shared_ptr does, for a fifth of its compile time. Threads share the constants.
+template <typename T>
+class Shared {
+ public:
+  Shared() = default;
+  explicit Shared(T value) : box_(new Box{1, std::move(value)}) {}
+  Shared(const Shared &other) noexcept : box_(other.box_) {
+    if (box_ != nullptr) {
+      __atomic_add_fetch(&box_->owners, 1, __ATOMIC_RELAXED);
+    }
+  }
+  Shared &operator=(Shared other) noexcept {
+    std::swap(box_, other.box_);
+    return *this;
+  }
+  ~Shared() { Release(box_); }
+
+  T *Get() const { return &box_->value; }
+  T *operator->() const { return Get(); }
+
+ private:
+  struct Box {
+    int owners;
+    T value;
+  };
+  // Out of line, as GCC's use-after-free warning cannot follow the count.
+  __attribute__((noinline)) static void Release(Box *box) {
+    if (box != nullptr && __atomic_sub_fetch(&box->owners, 1, __ATOMIC_ACQ_REL) == 0) {
+      delete box;
+    }
+  }
+  Box *box_ = nullptr;
+};
+
 // A list, or a tuple or set whose items have one type. Copies share their items.
 template <typename T>
 class List {
  public:
-  List() : items_(std::make_shared<std::vector<T>>()) {}
-  List(std::initializer_list<T> items) : items_(std::make_shared<std::vector<T>>(items)) {}
+  List() : items_(std::vector<T>()) {}
+  List(std::initializer_list<T> items) : items_(std::vector<T>(items)) {}
 
   // It looks at the size on each step, as Python does, so the loop may change the list.
   struct Cursor {
@@ -24,13 +58,15 @@ class List {
   Cursor begin() const { return Cursor{*this, 0}; }
   Cursor end() const { return begin(); }
 
-  std::vector<T> &Items() const { return *items_; }
+  std::vector<T> &Items() const { return *items_.Get(); }
   Int Len() const { return Items().size(); }
   T operator[](Operand index) const { return Items()[Position(index.value, index.at)]; }
   List Slice(const Optional<Int> &start, const Optional<Int> &stop) const {
     const std::pair<size_t, size_t> span = Span(start, stop);
     List part;
-    part.Items().assign(At(span.first), At(span.second));
+    for (size_t index = span.first; index < span.second; ++index) {
+      part.Append(Items()[index]);
+    }
     return part;
   }
   List Copy() const { return Slice(None, None); }
@@ -72,9 +108,14 @@ class List {
   }
 
   void Set(Int index, const T &item, GENTASK_LINE) const { Items()[Position(index.Get(), line)] = item; }
-  void Append(T item) const { Items().push_back(std::move(item)); }
+  void Append(const T &item) const { Items().push_back(item); }
   void Insert(Int index, T item, GENTASK_LINE) const {
-    Items().insert(At(Clamp(Signed(index, 64, "the index", line), Items().size())), std::move(item));
+    const size_t position = Clamp(Signed(index, 64, "the index", line), Items().size());
+    Append(item);
+    for (size_t later = Items().size() - 1; later > position; --later) {
+      Items()[later] = Items()[later - 1];
+    }
+    Items()[position] = item;
   }
   void Extend(const List &other) const {
     for (size_t index = 0, count = other.Items().size(); index < count; ++index) {  // `other` may be this list
@@ -82,7 +123,7 @@ class List {
     }
   }
   void SetSlice(const Optional<Int> &start, const Optional<Int> &stop, const List &other) const {
-    const List source = other.items_ == items_ ? Copy() : other;
+    const List source = &other.Items() == &Items() ? Copy() : other;
     const std::pair<size_t, size_t> span = Span(start, stop);
     Items().erase(At(span.first), At(span.second));
     Items().insert(At(span.first), source.Items().begin(), source.Items().end());
@@ -105,7 +146,6 @@ class List {
   friend bool operator!=(const List &a, const List &b) { return !(a == b); }
   friend List operator+(const List &a, const List &b) {
     List both;
-    both.Items().reserve(a.Items().size() + b.Items().size());
     both.Extend(a);
     both.Extend(b);
     return both;
@@ -125,7 +165,7 @@ class List {
     return std::make_pair(first, std::max(first, Clamp(stop.HasValue() ? *stop : Len(), Items().size())));
   }
 
-  std::shared_ptr<std::vector<T>> items_;
+  Shared<std::vector<T>> items_;
 };
 
 // A dict that never changes. It keeps its order, and is small enough to search from the start.

@@ -13,15 +13,15 @@ struct Definition {
   };
   struct PythonFile {
     const char *name;
-    std::vector<Mark> marks;
+    std::initializer_list<Mark> marks;
   };
-  std::vector<const char *> inputs;
-  std::vector<const char *> outputs;
-  std::vector<Attr> attrs;
+  std::initializer_list<const char *> inputs;
+  std::initializer_list<const char *> outputs;
+  std::initializer_list<Attr> attrs;
   List<Str> groups;
-  std::vector<const char *> other_attrs;  // read by name, but not in the IR
-  std::vector<const char *> variables;    // of the environment
-  std::vector<PythonFile> lines;          // for failure messages
+  std::initializer_list<const char *> other_attrs;  // read by name, but not in the IR
+  std::initializer_list<const char *> variables;    // of the environment
+  std::initializer_list<PythonFile> lines;          // for failure messages
 };
 
 template <typename View, typename T>
@@ -35,8 +35,14 @@ inline size_t Position(Int index) { return index < 0 || index > INT32_MAX ? INT3
 template <typename T>
 List<Int> ToInts(const T *numbers, size_t count) {
   List<Int> list;
-  list.Items().assign(numbers, numbers + count);
+  for (size_t index = 0; index < count; ++index) {
+    list.Append(numbers[index]);
+  }
   return list;
+}
+
+inline List<Int> RowOf(const gert::ContinuousVectorVector &lists, size_t row) {
+  return ToInts(static_cast<const int64_t *>(lists.Get(row)->GetData()), lists.Get(row)->GetSize());
 }
 
 inline std::vector<int64_t> ToInt64s(const List<Int> &numbers, const char *what, int line) {
@@ -144,7 +150,7 @@ class RuntimeAttrs {
     }
     List<List<Int>> rows;
     for (size_t row = 0; row < lists->GetSize(); ++row) {
-      rows.Append(ToInts(static_cast<const int64_t *>(lists->Get(row)->GetData()), lists->Get(row)->GetSize()));
+      rows.Append(RowOf(*lists, row));
     }
     return rows;
   }
@@ -154,7 +160,7 @@ class RuntimeAttrs {
     if (!InRange(index, 0, GetAttrNum())) {
       return false;
     }
-    const Definition::Attr &attr = definition_->attrs[Position(index)];
+    const Definition::Attr &attr = definition_->attrs.begin()[Position(index)];
     if (std::strcmp(attr.type, type) != 0) {
       Throw(line, Concat("attribute ", index, " is '", attr.name, "' of type ", attr.type, ", not ", type).Bytes());
     }

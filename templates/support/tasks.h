@@ -37,10 +37,7 @@ struct WireField {
 class Task {
  public:
   Task() = default;
-  Task(Context context, TaskBytes bytes) : state_(std::make_shared<State>()) {
-    state_->context = context;
-    state_->bytes = std::move(bytes);
-  }
+  Task(Context context, TaskBytes bytes) : state_(State{context, nullptr, std::move(bytes), nullptr}) {}
 
   static Task LoadFromData(Context context, const TaskBytes &bytes, GENTASK_LINE) {
     const Task task(context, bytes);
@@ -117,14 +114,14 @@ class Task {
     return *state_->info;
   }
 
-  friend bool operator==(const Task &a, const Task &b) { return a.state_ == b.state_; }
-  friend bool operator!=(const Task &a, const Task &b) { return a.state_ != b.state_; }
+  friend bool operator==(const Task &a, const Task &b) { return a.state_.Get() == b.state_.Get(); }
+  friend bool operator!=(const Task &a, const Task &b) { return !(a == b); }
 
  private:
   enum : uint64_t { kTypeField = 2, kKernelField = 20, kFusionField = 53, kKfcKernelType = 10 };
   struct State {
     Context context;
-    const char *kind = nullptr;  // of a task that the callback made; any other has `bytes`
+    const char *kind;  // of a task that the callback made; any other has `bytes`
     TaskBytes bytes;
     std::unique_ptr<ge::KernelLaunchInfo> info;
   };
@@ -140,7 +137,7 @@ class Task {
     return kind.StartsWith("aicore") || (kind == "ccu" && has_group);
   }
 
-  std::shared_ptr<State> state_;
+  Shared<State> state_;
 };
 
 inline void LoadTasks(Context context, const std::vector<TaskBytes> &bytes, const List<Task> &tasks) {

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from gentask import ge
 from gentask.checks import cpp
 from gentask.codegen import translate
+
 from random_programs import Writer, module
 from support import available
 
@@ -51,7 +52,8 @@ def test_python_and_cpp_agree(batch, tmp_path):
         for number in functions
         for a in INPUTS
     ]
-    compiler, standard = [("g++", "c++11"), ("clang++", "c++17")][batch % 2]
+    # The two evaluate arguments in opposite orders. g++ takes three times as long.
+    compiler, standard = ("clang++", "c++17") if batch % 4 else ("g++", "c++11")
     options = cpp.Options(compiler=available(compiler), standard=standard)
     with cpp.build(translation.files, options=options) as program:
         comparisons = [cpp.compare(program, case) for case in cases]

@@ -1,0 +1,104 @@
+import json
+
+import pytest
+
+from support import EXAMPLES, VECTORS, assert_recorded, gentask, json_lines, vectors
+
+EXAMPLE = EXAMPLES / "all_gather_matmul.py"
+CASE = '{"id": "é", "op": "AllGatherMatmul", "node": {"workspaces": [1, 2]}, "mine": [1]}'
+
+
+def test_the_table_shows_each_task():
+    done = gentask("run", EXAMPLE)
+    assert done.returncode == 0
+    assert "{#4113}{hi.hcom0*}{i0*}{i0*}{i0*}{o0*}{o1*}{ws*}{t}" in done.stdout
+
+
+def test_the_longhand_example_gives_the_recorded_bytes():
+    done = gentask("run", EXAMPLE, "--cases", VECTORS / "mc2.jsonl", "--json")
+    recorded = [case for case in vectors("mc2") if case["op"] == "AllGatherMatmul"]
+    for line, case in zip(json_lines(done), recorded, strict=True):
+        assert_recorded(line, case)
+    assert done.returncode == 1  # one of them has a malformed format
+    assert "skipped 585 cases" in done.stderr
+
+
+def test_output_is_valid_input_and_keeps_the_users_keys():
+    first = gentask("run", EXAMPLE, "--cases", "-", "--json", input=CASE)
+    second = gentask("run", EXAMPLE, "--cases", "-", "--json", input=first.stdout)
+    assert first.stdout == second.stdout
+    assert json_lines(first)[0].items() >= {"format": 1, "id": "é", "mine": [1]}.items()
+
+
+def test_each_operator_runs_on_a_soc_that_it_declares():
+    assert gentask("run", EXAMPLES / "mc2").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text", ["\ufeff" + CASE, f"\r\n\r\n{CASE}\r\n\r\n", json.dumps(json.loads(CASE), indent=2)]
+)
+def test_a_case_file_as_people_save_it(tmp_path, text):
+    file = tmp_path / "my cases.json"
+    file.write_bytes(text.encode())
+    clean = gentask("run", EXAMPLE, "--cases", "-", "--json", input=CASE)
+    assert gentask("run", EXAMPLE, "--cases", file, "--json").stdout == clean.stdout != ""
+
+
+def test_a_source_as_people_save_it(tmp_path):
+    file = tmp_path / "my ops" / "ge.py"
+    file.parent.mkdir()
+    text = "\ufeff# 算子\nprint('loading')\n" + EXAMPLE.read_text()
+    file.write_bytes(text.replace("\n", "\r\n").encode())
+    assert gentask("run", file.parent, "--json").stdout == gentask("run", EXAMPLE, "--json").stdout
+    assert gentask("generate", file, "-o", tmp_path / "out").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("case", "reason"),
+    [
+        ('{"node": {"workspace": [1]}}', "no key 'workspace'; did you mean 'workspaces'?"),
+        ('{"node": {"inputs": {"bais": 0}}}', "no port 'bais'; did you mean 'bias'?"),
+        ('{"node": {"inputs": {"x1": 0}}}', "that port is required"),
+        ('{"node": {"inputs": {"x1": 1000000000}}}', "<= 4096"),
+        ('{"node": {"attrs": {"rank_sise": 2}}}', "did you mean 'rank_size'?"),
+        ('{"node": {"attrs": {"group": 2}}}', "expected `str`, got `int`"),
+        ('{"node": {"soc": "ascend910b1"}}', "did you mean 'Ascend910B1'?"),
+        ('{"node": {"name": "a\\u0000"}}', "NUL"),
+        ('{"node": {"tasks": [{"kind": "aicor"}]}}', "did you mean 'aicore'?"),
+        ('{"node": {"tasks": [{"hex": "5002", "stream_id": 3}]}}', "its hex says 2"),
+        ('{"node": {"id": 1, "id": 2}}', "'id' is repeated"),
+        ('{"Node": {}}', "write the key 'Node' as 'node'"),
+        ('{"env": {"A": 1}}', "env: expected `str`"),
+        ('{"format": 2}', "this gentask reads 1"),
+        ('{"node": {,}}', "invalid JSON at column 11"),
+        ("[{}]", "not in a list"),
+        pytest.param("[" * 100_000, "nested too deeply", id="deep"),
+    ],
+)
+def test_a_bad_case_is_named_with_its_line(tmp_path, case, reason):
+    (tmp_path / "cases.jsonl").write_text(f"{{}}\n\n{case}\n")
+    done = gentask("run", EXAMPLE, "--cases", "cases.jsonl", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith("error: cases.jsonl:3: ") and reason in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (b"x = (\n", "op.py:1: '(' was never closed"),
+        (b"\nimport missing_module\n", "op.py:2: ModuleNotFoundError"),
+        (b"from gentask import ge\nge.Input('x', kind='opt')\n", "op.py:2: unknown port kind"),
+        (b"x = 1\n", "op.py: no ge.Operator is defined here"),
+        ("\n# 算子\n".encode("gbk"), "op.py:2: byte 0xcb is not UTF-8"),
+        ("x = 1".encode("utf-16"), "another encoding"),
+    ],
+)
+def test_a_bad_source_is_named_with_its_line(tmp_path, source, message):
+    (tmp_path / "op.py").write_bytes(source)
+    done = gentask("run", "op.py", cwd=tmp_path)
+    assert done.returncode == 2 and message in done.stderr
+
+
+def test_a_missing_file_and_an_unknown_operator():
+    assert "nowhere.py: cannot read it" in gentask("run", "nowhere.py").stderr
+    assert "did you mean 'AllGatherMatmul'" in gentask("run", EXAMPLE, "--op", "allgather").stderr

@@ -1,0 +1,128 @@
+"""What C++ could not match is refused at its place, with what to write instead."""
+
+import textwrap
+
+import pytest
+
+from gentask import ge
+from gentask.codegen import translate
+
+from support import gentask
+
+HEAD = """\
+import functools, math, os
+from gentask import ge
+from gentask.ge import recipes
+SIZES = [1, 2]
+NAMES = {"a", "b"}
+SHARED = ge.ArgDescInfo(ge.ArgDescType.TILING)
+def again(n): return again(n)
+def grow(items=[]): items.append(1)
+def each(*items): pass
+def lazy(): yield 1
+op = ge.Operator("Sample")
+@op.generate_task
+def callback(context, tasks):
+    n = context.op_id
+"""
+
+
+def refusal(tmp_path, body, **options):
+    file = tmp_path / "op.py"
+    file.write_text(HEAD + textwrap.indent(body, "    ") + "\n", encoding="utf-8")
+    with pytest.raises(ge.InputError) as raised:
+        translate(ge.load_operators(file)[0], **options)
+    return raised.value
+
+
+# The code, the text over the carets, and a part of the message or the hint.
+REFUSED = [
+    ("x = n / 2", "n / 2", "Use //"),
+    ("x = 1.5", "1.5", "a float cannot"),
+    ("x = 2**n", "2**n", "1 << n"),
+    ("x = 1 << 64", "1 << 64", "65 bits"),
+    ("x = 'é' + 'a\\0'", "'a\\0'", "NUL"),
+    ("x = 'a' + n", "'a' + n", "f-string"),
+    ("x = '%d' % n", "'%d' % n", "f-string"),
+    ("x = int('1')", "int('1')", "ge.atoi"),
+    ("x = f'{n:>4}'", "f'{n:>4}'", "'>4'"),
+    ("x = f'{context.node_name!r}'", "f'{context.node_name!r}'", "only in a raise or a log"),
+    ("x = context.node_name.lower()", "context.node_name.lower()", "What translates"),
+    ("x = context.npu_arch == 3510", "context.npu_arch == 3510", "quotes"),
+    ("x = [1] == (1,)", "[1] == (1,)", "cannot be compared"),
+    ("x = n is n", "n is n", "Use =="),
+    ("x = [1, 'a']", "[1, 'a']", "mix int and str"),
+    ("x = tasks[::2]", "tasks[::2]", "step"),
+    ("x = range(n)", "range(n)", "list(...)"),
+    ("x = {k: 1 for k in 'ab'}", "{k: 1 for k in 'ab'}", "module level"),
+    ("x = lambda: 1", "lambda: 1", "Callable"),
+    ("x = os.environ['A']", "os.environ", "context.getenv"),
+    ("x = os.getenv('A')", "os.getenv('A')", "context.getenv"),
+    ("x = math.gcd(n, 2)", "math.gcd(n, 2)", "@ge.extern"),
+    ("x = ge.ArgsFormat.parse('')", "ge.ArgsFormat.parse('')", "parse"),
+    ("x = context.attrs.get_float(0)", "context.attrs.get_float(0)", "no C++ form"),
+    ("x = context.stream_idd", "context.stream_idd", "did you mean 'stream_id'"),
+    ("x = context.stream_id()", "context.stream_id()", "Remove the parentheses"),
+    ("x = missing", "missing", "not defined"),
+    ("print(n)", "print(n)", "logging"),
+    ("tasks[0].set_block_dim('8')", "'8'", "int is needed"),
+    ("tasks[0].set_block_dim()", "tasks[0].set_block_dim()", "missing a required argument"),
+    ("tasks[0].stream_id = 1", "tasks[0].stream_id", "set_stream_id"),
+    ("SIZES.append(n)", "SIZES.append(n)", "many threads"),
+    ("x = SIZES if n else [n]\nx[0] = 1", "x[0]", "constant"),
+    ("grow()", "items.append(1)", "constant"),
+    ("tasks[0].set_block_dim(SHARED.ir_index)", "SHARED", "inside the function"),
+    ("for x in NAMES: pass", "NAMES", "order of a set"),
+    ("if n: x = 1\ny = x", "x", "may be unassigned"),
+    ("for x in tasks: pass\ny = x", "x", "may be unassigned"),
+    ("x = 1\nwhile n:\n    y = x\n    x = 'a'", "x", "another type"),
+    ("x = []\nx.append(x)", "def callback(context, tasks):", "inside itself"),
+    ("a = ge.HcclCommParamDesc()\nb = a\na.version = 1", "a.version", "another name"),
+    ("a = ge.StreamInfo()\nb = []\nwhile n:\n    a.name = 'x'\n    b.append(a)",
+     "a.name", "another name"),
+    ("context.attached_stream_infos[0].name = 'x'",
+     "context.attached_stream_infos[0].name", "another name"),
+    ("again(n)", "again(n)", "Use a loop"),
+    ("each(n)", "each(n)", "*items"),
+    ("lazy()", "d", "returns a list"),
+    ("try: pass\nfinally: pass", "try: pass", "Test first"),
+    ("global SIZES", "global SIZES", "many threads"),
+    ("import sys", "import sys", "top of the file"),
+    ("def inner(): pass", "def inner(): pass", "module level"),
+    ("match n:\n    case [x]: pass", "[x]", "Match literals"),
+    ("raise KeyboardInterrupt", "raise KeyboardInterrupt", "GenTaskError"),
+    ("return tasks", "@", "in place"),
+    ("x = " + "-" * 70 + "n", "-" * 10 + "n", "nested over"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("body", "marked", "advice"), REFUSED, ids=[case[0] for case in REFUSED])
+def test_refused_at_its_place(tmp_path, body, marked, advice):
+    error = refusal(tmp_path, body)
+    place = error.location
+    line = (tmp_path / "op.py").read_text(encoding="utf-8").splitlines()[place.line - 1]
+    assert line[place.column :][: place.width] == marked
+    assert advice in str(error)
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["recipes.fuse_with_ccu(context, tasks)", "ge.KernelLaunchInfo.create_ccu_task(context, [])"],
+)
+def test_a_call_that_the_release_lacks_is_refused_at_the_users_line(tmp_path, call):
+    error = refusal(tmp_path, call, cann="8.5.0")
+    assert (error.location.file, error.location.line) == (str(tmp_path / "op.py"), 15)
+    assert "came with 9.0.0" in error.message
+    assert translate(ge.load_operators(tmp_path / "op.py")[0], cann="9.0.0").files
+
+
+def test_the_command_shows_line_caret_and_advice(tmp_path):
+    refusal(tmp_path, "名 = n / 2")
+    done = gentask("generate", "op.py", "-o", "out", cwd=tmp_path)
+    assert done.returncode == 2 and not (tmp_path / "out").exists()
+    assert done.stderr.splitlines() == [
+        "error: op.py:15: `/` gives a float, which cannot be translated",
+        "    名 = n / 2",
+        "         ^^^^^",
+        "Use // instead.",
+    ]

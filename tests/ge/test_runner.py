@@ -1,0 +1,116 @@
+"""GE's contract round the two callbacks."""
+
+import pytest
+
+from gentask import ge
+from gentask.ge import KernelLaunchInfo, recipes
+from gentask.ge.runner import incoming_tasks
+
+from support import vectors
+
+FAILED = 4294967295
+KERNEL = {"kind": "aicore", "args_format": "{t}"}
+WAIT = {"kind": "hcom_wait"}
+
+
+def operator(calc=None, generate=None):
+    op = ge.Operator("Sample", [ge.Input("x")], [ge.Output("y")], [ge.Attr("group", str)])
+    return op.with_callbacks(calc, generate)
+
+
+def add_wait_on_stream_9(context, tasks):
+    tasks.insert(0, KernelLaunchInfo.create_hcom_wait_task(context))
+    tasks[0].set_stream_id(9)
+
+
+def test_incoming_tasks_have_the_recorded_bytes():
+    for case in vectors("mc2"):
+        tasks = incoming_tasks(ge.Node(**case["node"]))
+        assert [task.serialize().hex() for task in tasks] == case["tasks_in"]
+
+
+def test_the_default_node():
+    result = ge.run(operator())
+    (task,) = result.tasks
+    assert (task.kind, task.args_format) == ("aicore_with_handle", "{i0*}{o0*}{ws*}{t}")
+    assert result.context.get_int_attr_val("tvm_blockdim") == task.block_dim
+    assert (result.context.soc_version, len(result.context.workspace_bytes)) == ("Ascend910B1", 1)
+
+
+@pytest.mark.parametrize(("given", "ids"), [(None, [4]), ([7], [7]), ([], [-1])])
+def test_streams_get_their_ids_between_the_callbacks(given, ids):
+    seen = []
+
+    def look(context, tasks=None):
+        seen.append([info.stream_id for info in context.attached_stream_infos])
+
+    def request(context):
+        recipes.request_kfc_stream(context)
+        look(context)
+
+    ge.run(operator(request, look), ge.Node(stream=3, attached_streams=given))
+    assert seen == [[-1], ids]
+
+
+@pytest.mark.parametrize(
+    ("calc", "streams"), [(recipes.request_kfc_stream, [9, 2]), (None, [2, 2])]
+)
+def test_without_an_attached_stream_every_task_is_on_the_main_one(calc, streams):
+    result = ge.run(operator(calc, add_wait_on_stream_9), ge.Node(stream=2))
+    assert [task.stream_id for task in result.tasks] == streams
+
+
+def test_the_result_replaces_the_span_of_the_kernel_tasks():
+    seen = []
+    node = ge.Node(tasks=[WAIT, KERNEL, WAIT, KERNEL, WAIT])
+    result = ge.run(operator(generate=lambda _, tasks: seen.extend(tasks)), node)
+    assert [task.kind for task in seen] == ["aicore"] * 2
+    assert [task.kind for task in result.tasks] == ["hcom_wait", "aicore", "aicore", "hcom_wait"]
+
+
+def test_a_failed_calc_op_param_stops_the_run():
+    result = ge.run(operator(lambda context: context.set_attached_stream_infos([]), pytest.fail))
+    assert (result.calc["status"], result.status, result.tasks) == (FAILED, None, None)
+
+
+@pytest.mark.parametrize(
+    ("callback", "status", "reason"),
+    [
+        (lambda _, tasks: tasks.clear(), FAILED, "the task list is empty"),
+        (lambda _, tasks: tasks.append(3), FAILED, "holds 3, which is no task"),
+        (lambda _, tasks: tasks, FAILED, "in place"),
+        (lambda _, tasks: tasks[5], FAILED, "IndexError"),
+        (lambda _, tasks: tasks[0].set_args_format(None), 1343225857, "cannot take the format"),
+    ],
+)
+def test_a_failure_has_its_status_and_line(callback, status, reason):
+    result = ge.run(operator(generate=callback))
+    assert (result.status, result.tasks) == (status, None)
+    assert f"test_runner.py:{callback.__code__.co_firstlineno}: " in str(result.failure)
+    assert reason in str(result.failure)
+
+
+def test_a_tiling_sink_node_skips_both_callbacks():
+    assert ge.run(operator(pytest.fail, pytest.fail), ge.Node(tiling_sink=True)).status == 0
+
+
+def test_the_shells_environment_does_not_leak_in(monkeypatch):
+    monkeypatch.setenv("FROM_SHELL", "1")
+    context = ge.Context(operator(), env={"FROM_CASE": "2"})
+    assert (context.getenv("FROM_SHELL"), context.getenv("FROM_CASE")) == (None, "2")
+
+
+@pytest.mark.parametrize(
+    ("soc", "short", "arch"),
+    [
+        ("Ascend910B", "Ascend910", "1001"),
+        ("Ascend910B4-1", "Ascend910B", "2201"),
+        ("Ascend910_9391", "Ascend910_93", "2201"),
+        ("Ascend310P3", "Ascend310P", "2002"),
+        ("Ascend950DT_9591", "Ascend950", "3510"),
+        ("Ascend350_355e", "Ascend350", "3510"),
+    ],
+)
+def test_soc_queries(soc, short, arch):
+    context = ge.Context(operator(), ge.Node(soc=soc))
+    assert (context.soc_version, context.short_soc_version, context.npu_arch) == (soc, short, arch)
