@@ -16,11 +16,17 @@ $(READY): pyproject.toml
 
 demo: $(READY)
 	$(BIN)/gentask run examples/all_gather_matmul.py
+	@echo "This callback has a mistake that would hang an NPU, so the check exits with 1:"
+	$(BIN)/gentask check examples/mistakes/vendor_formula.py; test $$? -eq 1
 	$(BIN)/gentask generate examples/all_gather_matmul.py -o build/demo
 	$(BIN)/gentask verify examples/all_gather_matmul.py
 
 test: $(READY)
 	$(BIN)/pytest --quiet --numprocesses auto --dist loadgroup
+
+bench: $(READY)
+	$(BIN)/python -m compileall -q $(FOLDERS)
+	$(BIN)/python benchmarks/report.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -2,15 +2,23 @@
 
 import atexit
 import gc
-import importlib
 import os
-import pkgutil
 import signal
 import sys
 
 import typer
 
-from gentask.cli import commands
+from gentask.cli.commands import (
+    cases,
+    check,
+    explain,
+    generate,
+    import_,
+    new,
+    run,
+    simulate,
+    verify,
+)
 
 app = typer.Typer(
     help="Write GenTask callbacks for Ascend's Graph Engine in Python; test them; get the C++.",
@@ -20,15 +28,15 @@ app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
 )
-for _module in pkgutil.iter_modules(commands.__path__):
-    app.command(_module.name.rstrip("_"))(
-        importlib.import_module(f"{commands.__name__}.{_module.name}").command
-    )
-
-
-@app.callback()
-def _group() -> None:
-    pass
+app.command("run")(run.command)
+app.command("check")(check.command)
+app.command("explain")(explain.command)
+app.command("simulate")(simulate.command)
+app.command("generate")(generate.command)
+app.command("verify")(verify.command)
+app.command("import")(import_.command)
+app.command("new")(new.command)
+app.command("cases")(cases.command)
 
 
 def main() -> None:
@@ -36,10 +44,15 @@ def main() -> None:
     # A command makes many lasting objects and few cycles; collecting took a fifth of its time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    # As an exception, so that temporary files and child processes are cleaned up.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # As Ctrl-C, so that temporary files and child processes are cleaned up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    arguments = sys.argv[1:]
+    if any(argument.startswith("--cpp") for argument in arguments):
+        from gentask.cli.cpp import repeat_option
+
+        arguments = repeat_option(arguments)
     try:
-        app(prog_name="gentask")
+        app(arguments, prog_name="gentask")
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         _fail(f"{place}{error.strerror or error}")

@@ -57,12 +57,15 @@ class OptionalType:
         return f"{self.inner} | None"
 
 
+INDEXABLE = {"list", "tuple", "Sequence"}
+
+
 @attrs.frozen
 class ListType:
     """Any number of items of one type. `kind` is `Sequence` if it may be a list or a tuple."""
 
     item: "Type"
-    kind: str = "list"  # or tuple, set, Sequence
+    kind: str = "list"  # or tuple, Sequence, set, or the view of a dict
     mutable: bool = True
 
     def __str__(self) -> str:
@@ -192,7 +195,9 @@ def _join(a: Type, b: Type) -> Type | None:
         case (TupleType(items), other) | (other, TupleType(items)):
             item = join(*items)
             return item and _join(tuple_of(item), other)
-        case ListType() as xs, ListType() as ys if (xs.kind == "set") == (ys.kind == "set"):
+        case ListType() as xs, ListType() as ys if (
+            xs.kind == ys.kind or {xs.kind, ys.kind} <= INDEXABLE
+        ):
             item = _join(xs.item, ys.item)
             kind = xs.kind if xs.kind == ys.kind else "Sequence"
             return item and ListType(item, kind, xs.mutable and ys.mutable)

@@ -26,7 +26,7 @@ def load_operators(source: Path | str, *, only: Iterable[str] = ()) -> list[Oper
     source = Path(source)
     found: dict[str, Operator] = {}
     files = sorted(_python_files(source)) if source.is_dir() else [source]
-    with _forgetting_modules():
+    with _forgetting_modules({_root_and_name(file)[0] for file in files}):
         for file in files:
             for op in _operators_in(vars(_import(file)).values()):
                 first = found.setdefault(op.type, op)
@@ -60,18 +60,22 @@ def _operators_in(values: Iterable[object]) -> Iterator[Operator]:
         yield from (candidate for candidate in candidates if isinstance(candidate, Operator))
 
 
-def _import(file: Path) -> ModuleType:
-    """Import `file` as pytest would: from the first folder above it that is no package."""
-    read_text(file, limit=limits.PYTHON_FILE_BYTES)
+def _root_and_name(file: Path) -> tuple[Path, str]:
+    """As in pytest, a module is imported from the first folder above it that is no package."""
     file = file.resolve()
     root, name = file.parent, file.stem
     while (root / "__init__.py").exists() and root != root.parent:
         root, name = root.parent, f"{root.name}.{name}"
-    name = name.removesuffix(".__init__")
+    return root, name.removesuffix(".__init__")
+
+
+def _import(file: Path) -> ModuleType:
+    read_text(file, limit=limits.PYTHON_FILE_BYTES)
+    root, name = _root_and_name(file)
     if str(root) not in sys.path:
         sys.path.insert(0, str(root))
     try:
-        return _run(name, file)
+        return _run(name, file.resolve())
     except SyntaxError as error:
         column = None if error.offset is None else error.offset - 1
         raise InputError(
@@ -100,7 +104,7 @@ def _run(name: str, file: Path) -> ModuleType:
 
 
 @contextmanager
-def _forgetting_modules() -> Iterator[None]:
+def _forgetting_modules(roots: set[Path]) -> Iterator[None]:
     """Leave no trace of the user's modules, so that the next load sees the files as they are.
 
     Python's bytecode cache misses an edit that keeps a file's size within the same second, and
@@ -113,13 +117,12 @@ def _forgetting_modules() -> Iterator[None]:
     try:
         yield
     finally:
-        roots = [Path(entry) for entry in sys.path if entry not in path]
         for name in set(sys.modules) - modules:
             if _was_found_in(roots, name):
                 del sys.modules[name]
         sys.path[:], sys.dont_write_bytecode = path, dont_write
 
 
-def _was_found_in(roots: list[Path], name: str) -> bool:
+def _was_found_in(roots: set[Path], name: str) -> bool:
     top = name.partition(".")[0].rstrip("_")
     return top != "gentask" and any((r / top).exists() or (r / f"{top}.py").exists() for r in roots)

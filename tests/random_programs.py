@@ -170,7 +170,7 @@ RULES = {
         "(context.getenv(<str>) or <str>)", "''.join(reversed(<str>))",
     ],
     "opt": [
-        "(<int> if <bool> else None)", "TABLE.get(<str>)", "pick(<int>, <opt>, third=<small>)",
+        "(<int> if n > <int> else None)", "TABLE.get(<str>)", "pick(<int>, <opt>, third=<small>)",
         "pick(<int>, third=<int>, second=<int>)", "next((<x:int> for <x> in <list>), None)",
         "context.get_int_attr_val(<str>)", "Box(<opt>).size", "(<opt> and <opt>)",
     ],

@@ -119,8 +119,7 @@ def _sum(scope: Scope, node: ast.Call) -> Expr | None:
     operands = [items, *map(scope.lower, arguments[1:])]
     if len(operands) == 2 and ir.effect(operands[1]) is not ir.Effect.PURE:
         return None  # Python would evaluate it before a generator's items
-    is_set = getattr(items.type, "kind", "") == "set" and types.parts(items.type) == (INT,)
-    return scope.apply(INT, primitives.SUM, operands, [None if is_set else sequence_of(INT), INT])
+    return scope.apply(INT, primitives.SUM, operands, [sequence_of(INT), INT])
 
 
 def _quantifier(wanted: bool) -> Handler:

@@ -201,7 +201,9 @@ def _has_equality(type: Type) -> bool:
     match type:
         case types.ApiType(cls):
             return cls in api.COMPARED_BY_IDENTITY
-        case types.RecordType() | types.DictType() | types.ListType(kind="set" | "Sequence"):
+        case (
+            types.RecordType() | types.DictType() | types.ListType(kind="set" | "Sequence" | "view")
+        ):
             return False
         case _:
             return all(map(_has_equality, types.parts(type)))

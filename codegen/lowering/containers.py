@@ -115,7 +115,10 @@ def lower_subscript(scope: Scope, node: ast.Subscript) -> Expr:
 
 def _indexable(scope: Scope, owner: Expr) -> Expr:
     type = types.without_none(owner.type)
-    if not isinstance(type, ListType | TupleType) or getattr(type, "kind", "") == "set":
+    if (
+        not isinstance(type, ListType | TupleType)
+        or getattr(type, "kind", "tuple") not in types.INDEXABLE
+    ):
         raise Refusal(f"a {type} has no positions", hint="Index a list, a tuple or a str.")
     return as_list(scope, owner)[0]
 
@@ -220,9 +223,9 @@ def call_dict_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.e
     key, value = owner.type.key, owner.type.value
     match name, arguments:
         case "keys", []:
-            return ir.Apply(sequence_of(key), primitives.KEYS, (owner,))
+            return ir.Apply(ListType(key, "view", mutable=False), primitives.KEYS, (owner,))
         case "values", []:
-            return ir.Apply(sequence_of(value), primitives.VALUES, (owner,))
+            return ir.Apply(ListType(value, "view", mutable=False), primitives.VALUES, (owner,))
         case "items", []:
             steps, owner = stored(owner, "table")
             halves = tuple(call_dict_method(scope, owner, half, []) for half in ("keys", "values"))

@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Callable
 
+import attrs
+
 from gentask.codegen import ir, primitives, types
 from gentask.codegen.ir import Expr
 from gentask.codegen.lowering.conversions import snapshot
@@ -21,7 +23,8 @@ def as_list(scope: Scope, value: Expr, *, any_order: bool = False) -> tuple[Expr
             if kind == "set" and not any_order:
                 hint = "Use a tuple, or sorted(...)."
                 raise Refusal("the order of a set changes from run to run", hint=hint)
-            return value, item
+            is_indexable = kind in types.INDEXABLE
+            return value if is_indexable else attrs.evolve(value, type=types.tuple_of(item)), item
         case types.TupleType(items) if joined := types.join(*items):
             return scope.convert(value, types.tuple_of(joined)), joined
         case types.DictType(key):

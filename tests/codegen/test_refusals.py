@@ -52,6 +52,7 @@ REFUSED = [
     ("x = [1] == (1,)", "[1] == (1,)", "cannot be compared"),
     ("x = n is n", "n is n", "Use =="),
     ("x = [1, 'a']", "[1, 'a']", "mix int and str"),
+    ("x = {1: 2}.values()[0]", "{1: 2}.values()[0]", "no positions"),
     ("x = tasks[::2]", "tasks[::2]", "step"),
     ("x = range(n)", "range(n)", "list(...)"),
     ("x = {k: 1 for k in 'ab'}", "{k: 1 for k in 'ab'}", "module level"),
