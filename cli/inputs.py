@@ -7,6 +7,7 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from gentask import ge
+from gentask.cli.display import plural
 from gentask.ge.products import product_named
 
 
@@ -37,7 +38,7 @@ def select_cases(
             return [case for op in operators for case in default(op)]
     file = ge.read_cases(cases, operators, only=ops or ())
     if skipped := sum(file.skipped.values()):
-        print(f"skipped {skipped} cases for other operators", file=sys.stderr)
+        print(f"skipped {plural(skipped, 'case')} for other operators", file=sys.stderr)
     return list(file.cases)
 
 

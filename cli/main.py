@@ -2,9 +2,11 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
+from contextlib import suppress
 
 import typer
 
@@ -19,6 +21,8 @@ from gentask.cli.commands import (
     simulate,
     verify,
 )
+
+_CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
 app = typer.Typer(
     help="Write GenTask callbacks for Ascend's Graph Engine in Python; test them; get the C++.",
@@ -52,8 +56,12 @@ def main() -> None:
 
         arguments = repeat_option(arguments)
     try:
-        app(arguments, prog_name="gentask")
+        _run(arguments)
+    except BrokenPipeError:
+        _discard_output()
+        sys.exit(_CLOSED_PIPE)
     except OSError as error:
+        _discard_output()
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         _fail(f"{place}{error.strerror or error}")
     except Exception as error:
@@ -62,6 +70,25 @@ def main() -> None:
         if not isinstance(error, Error):
             raise
         _fail(str(error))
+
+
+def _run(arguments: list[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not suit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="gentask")
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # typer gives it 1, a bad answer here
+            raise stop.__context__ from None
+        print(end="", flush=True)  # Python's own flush at exit can only print its exception
+        raise
+
+
+def _discard_output() -> None:
+    """Let Python exit without another try at writing what stdout has refused."""
+    with suppress(OSError):
+        print(end="", flush=True)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def _fail(message: str) -> None:

@@ -19,7 +19,7 @@ def expect(value: object, type: Any, what: str) -> Any:
     try:
         return msgspec.convert(value, type)
     except (msgspec.ValidationError, UnicodeError) as error:
-        reason = str(error)
+        reason = str(error).removesuffix(" - at `$[...]`")  # msgspec names no key of a dict
         if "regex" in reason or isinstance(error, UnicodeError):
             reason = "text cannot hold a NUL or a lone surrogate"
         raise InputError(
