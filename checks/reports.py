@@ -14,7 +14,6 @@ from gentask.checks.findings import Finding, Severity
 from gentask.checks.rules import judge
 from gentask.checks.rules.signature import comparison
 from gentask.checks.rules.subject import Subject
-from gentask.ge.layout.case_layouts import result_of
 
 if TYPE_CHECKING:
     from gentask.kernels import Signature
@@ -33,7 +32,7 @@ class Verdict:
         """The kernel's parameters beside the task's words; empty if they were not compared."""
         if self.signature is None:
             return ""
-        return str(comparison(Subject(result_of(self.case), self.signature)) or "")
+        return str(comparison(Subject(self.case.result(), self.signature)) or "")
 
     def __str__(self) -> str:
         lines = [str(finding) for finding in self.findings]
@@ -63,11 +62,10 @@ class Report:
 
 def check_case(case: ge.Case, signature: "Signature | None" = None) -> Verdict:
     """Judge what the callbacks give; for an operator without any, the case's own `tasks`."""
+    if case.node.tasks is None and signature is None:  # else the incoming tasks are the question
+        case.require_tasks()
     with case.placing_errors():
-        op = case.op
-        if not (op.calc_op_param_callback or op.generate_task_callback or op.location):
-            _require_tasks(case, signature)
-        return Verdict(case, tuple(judge(result_of(case), signature)), signature)
+        return Verdict(case, tuple(judge(case.result(), signature)), signature)
 
 
 def check_operator(
@@ -94,15 +92,6 @@ def check_operator(
             named = attrs.evolve(case, data={"id": f"{variant.case.name}-kernel", **case.data})
             verdicts.append(attrs.evolve(check_case(named, signature), choices=variant.choices))
     return Report(tuple(verdicts), exploration.coverage)
-
-
-def _require_tasks(case: ge.Case, signature: "Signature | None") -> None:
-    """With neither callbacks nor tasks, a clean verdict would be about nothing."""
-    if "tasks" not in case.data and case.node.tasks is None and signature is None:
-        raise ge.InputError(
-            "the case has no `tasks` to check; add them, or give the Python source",
-            hint="A case with `text` is for `gentask explain`." * ("text" in case.data),
-        )
 
 
 def _socs_that_always_fail(

@@ -70,7 +70,7 @@ def operators(
 
 def with_callbacks(declared: list[ge.Operator]) -> list[ge.Operator]:
     """Leave out those that `generate` writes no callbacks for. If that is all, `verify` says so."""
-    kept = [op for op in declared if op.calc_op_param_callback or op.generate_task_callback]
+    kept = [op for op in declared if op.has_callbacks]
     if kept and (skipped := len(declared) - len(kept)):
         print(f"skipped {display.plural(skipped, 'operator')} with no callbacks", file=sys.stderr)
     return kept or declared

@@ -121,6 +121,10 @@ def _codec(fields: tuple[BitField, ...]) -> Any:
     return bitstruct.compile("".join(reversed(codes)))
 
 
+MOST_SERVER_CONTEXTS = 3  # that are not null
+CONTEXTS_ONLY = 2  # the descriptor version that has no field in use but group_num
+
+
 @bitfields
 class HcclCommParamDesc(BitRecord):
     """Word 0 of a KFC server's arguments, which tells it where the other words are."""

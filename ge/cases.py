@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,13 @@ from gentask.ge.errors import InputError, Location
 from gentask.ge.files import read_text
 from gentask.ge.node import Node
 from gentask.ge.operator import Operator
+from gentask.ge.recorded import recorded_result
 from gentask.ge.runner import Result, incoming_tasks, run
-from gentask.ge.task_json import task_from_json
-from gentask.ge.tasks import KernelLaunchInfo
 
 FORMAT_VERSION = 1
 _INPUT_KEYS = ("op", "node", "env", "tasks", "text", "task")
+# A result that is only there after a failure goes when its command runs again.
+_OUTDATED_BY = {"status": ("error",), "words": ("reason",)}
 _NEXT_VALUE = re.compile(r"\S")
 
 
@@ -55,21 +56,28 @@ class Case:
         with self.placing_errors():
             return run(self.op, self.node, self.env)
 
-    def given_tasks(self) -> tuple[KernelLaunchInfo, ...] | None:
-        """The case's own `tasks`: a callback's result from elsewhere."""
+    def result(self) -> Result:
+        """What the callbacks give; for an operator without any, the results that the case holds."""
+        if self.op.has_callbacks or "tasks" not in self.data:
+            return self.run()
         with self.placing_errors():
-            tasks = expect(self.data.get("tasks"), list[Any] | None, "tasks")
-            if tasks is None:
-                return None
-            return tuple(
-                task_from_json(task, self.node.id, self.node.stream, f"tasks[{index}]")
-                for index, task in enumerate(tasks)
+            return recorded_result(self.op, self.node, self.env, self.data)
+
+    def require_tasks(self) -> None:
+        """Refuse a case that has only an IR: a verdict on it would be about nothing."""
+        if not (self.op.has_callbacks or self.op.location or "tasks" in self.data):
+            raise InputError(
+                "the case has no `tasks`; add them, or give the Python source",
+                self.location,
+                hint="A case with `text` is for `gentask explain`." * ("text" in self.data),
             )
 
     def to_line(self, results: Mapping[str, Any]) -> str:
         """The case plus `results` as one line of JSON, valid as input again."""
-        stale = ("error",) if "status" in results else ()
+        stale = {key for result in results for key in _OUTDATED_BY.get(result, ())}
         kept = {key: value for key, value in self.data.items() if key not in stale}
+        if "tasks" in results and isinstance(kept.get("op"), str):
+            kept["op_ir"] = self.op.to_json()  # so that the tasks can be judged without the source
         return json.dumps({"format": FORMAT_VERSION, **kept, **results})
 
     @contextmanager
@@ -95,7 +103,7 @@ def read_cases(
     """Read one JSON object, or JSON lines, and match each case with its operator.
 
     With `operators`, a case for any other is skipped, and one without `op` is for each of them.
-    Without, a case must hold its operator's IR. `only` narrows either to these types.
+    Without, a case must hold its IR, as `op` or `op_ir`. `only` narrows either to these types.
     """
     known = None if operators is None else {op.type: op for op in operators}
     wanted = set(only)
@@ -104,7 +112,10 @@ def read_cases(
     for value, location in _json_values(str(path)):
         try:
             data = _checked_keys(value)
-            for name, op in _operators_for(data.get("op"), known):
+            given = data.get("op")
+            if known is None and isinstance(given, str):
+                given = data.get("op_ir", given)
+            for name, op in _operators_for(given, known):
                 if op is None or (wanted and name not in wanted):
                     skipped[name] += 1
                 else:
@@ -112,17 +123,21 @@ def read_cases(
         except InputError as error:
             raise error.at(location) from None
     if not cases:
-        raise InputError(_why_none(skipped, known), Location(str(path)))
+        raise InputError(_why_none(skipped, wanted or known or ()), Location(str(path)))
     return CaseFile(tuple(cases), skipped)
 
 
-def _why_none(skipped: Counter[str], known: Mapping[str, Operator] | None) -> str:
+def _why_none(skipped: Collection[str], operators: Collection[str]) -> str:
     if not skipped:
         return "there are no cases in it"
-    names = ", ".join(list(skipped)[:3]) + (" and others" if len(skipped) > 3 else "")
-    if known is None:
-        return f"its cases are for {names}; give the Python source, or the IR as each case's `op`"
-    return f"its cases are for {names}; none is for {', '.join(known)}"
+    found = f"its cases are for {_some(skipped)}"
+    if operators and set(operators).isdisjoint(skipped):
+        return f"{found}; none is for {_some(operators)}"
+    return f"{found}; give the Python source, or the IR as each case's `op`"
+
+
+def _some(names: Collection[str]) -> str:
+    return ", ".join(sorted(names)[:3]) + (" and others" if len(names) > 3 else "")
 
 
 def _json_values(path: str) -> Iterator[tuple[object, Location]]:

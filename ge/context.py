@@ -1,7 +1,6 @@
 """What a callback knows about its node: GE's `ExeResGenerationContext`."""
 
 import enum
-import itertools
 from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cached_property
@@ -45,9 +44,7 @@ class Context:
 
     def assign_streams(self) -> None:
         """Do what GE does between the two callbacks: give the requested streams their ids."""
-        given = self.node.attached_streams
-        fresh = (number % 2**32 for number in itertools.count(max(self.node.stream, 0) + 1))
-        self.raw.assign(fresh if given is None else given)
+        self.raw.assign(self.node.stream_ids(len(self.raw.streams)))
         self._attrs = RuntimeAttrs(self.op, self.raw.values, self.attrs_read)
 
     # The node
@@ -153,6 +150,8 @@ class Context:
         self.raw.values[_attr_name(attr_name)] = fit(value, INT64, "the attribute's value")
 
     def set_list_str(self, attr_name: str, values: Iterable[str]) -> None:
+        if isinstance(values, str):
+            raise GenTaskError(f"the values must be a list; write [{values!r}]")
         texts = tuple(c_text(value, "the attribute's value") for value in values)
         self.raw.values[_attr_name(attr_name)] = texts
 

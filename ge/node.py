@@ -25,8 +25,8 @@ _Bytes = Annotated[int, Meta(ge=-1, le=2**63 - 1)]  # -1: not known until the gr
 _Workspaces = Annotated[tuple[_Bytes, ...], Meta(max_length=limits.WORKSPACES)]
 _Tasks = Annotated[tuple[dict[str, Any], ...], Meta(max_length=limits.INCOMING_TASKS)]
 
-_DEFAULT_BLOCK_DIM = 8
-_BLOCK_DIM_ATTR = "tvm_blockdim"
+DEFAULT_BLOCK_DIM = 8
+BLOCK_DIM_ATTR = "tvm_blockdim"  # set by the compiler, on every node
 
 
 def _key(type: Any, default: Any) -> Any:
@@ -85,6 +85,12 @@ class Node:
     def format(self, port: str) -> Format:
         return _named(Format, "FORMAT_", self.formats.get(port, "ND"), f"node.formats.{port}")
 
+    def stream_ids(self, requests: int) -> tuple[int, ...]:
+        """The ids that GE gives to this many requested streams; fewer if it assigns fewer."""
+        if self.attached_streams is not None:
+            return self.attached_streams[:requests]
+        return tuple((max(self.stream, 0) + 1 + number) % 2**32 for number in range(requests))
+
     def replace(self, /, **keys: Any) -> "Node":
         """A copy with these keys changed."""
         return Node(**(self.to_json() | keys))
@@ -106,7 +112,7 @@ class Node:
         _check_ports(self.empty_outputs, outputs, "node.empty_outputs")
         values, tasks = _attr_values(op, self.attrs), self.tasks
         if tasks is None:
-            block_dim = values.setdefault(_BLOCK_DIM_ATTR, _DEFAULT_BLOCK_DIM)
+            block_dim = values.setdefault(BLOCK_DIM_ATTR, DEFAULT_BLOCK_DIM)
             tasks = (_default_task(op, block_dim),)
         return self.replace(inputs=inputs, outputs=outputs, attrs=values, tasks=tasks)
 
@@ -163,7 +169,7 @@ def _attr_value(attr: Attr, given: Mapping[str, Any]) -> Any:
 
 def _refuse_misspelling(name: str, unset: list[str]) -> None:
     """Nodes do carry attributes outside the IR, so only a near miss counts as a mistake."""
-    if name == _BLOCK_DIM_ATTR or name.startswith("_"):
+    if name == BLOCK_DIM_ATTR or name.startswith("_"):
         return
     import difflib
 
@@ -180,6 +186,6 @@ def _default_task(op: Operator, block_dim: object) -> dict[str, Any]:
     usable = type(block_dim) is int and 0 < block_dim < 2**32
     return {
         "kind": "aicore_with_handle",
-        "block_dim": block_dim if usable else _DEFAULT_BLOCK_DIM,
+        "block_dim": block_dim if usable else DEFAULT_BLOCK_DIM,
         "args_format": inputs + outputs + "{ws*}{t}",
     }

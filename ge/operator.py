@@ -70,6 +70,10 @@ class Operator:
     def default_groups(self) -> tuple[str, ...]:
         return tuple(name for name in self._string_attrs() if name.startswith("group"))
 
+    @property
+    def has_callbacks(self) -> bool:
+        return bool(self.calc_op_param_callback or self.generate_task_callback)
+
     def calc_op_param(self, callback: _Calc) -> _Calc:
         """Register the callback that runs before streams and memory are assigned."""
         self._check_new(callback, self.calc_op_param_callback, "calc_op_param")

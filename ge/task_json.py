@@ -11,6 +11,7 @@ from gentask.ge.raw.tasks import UINT32_MAX, KernelType, Task, TaskType
 from gentask.ge.tasks import KernelLaunchInfo
 
 KINDS = ("aicore", "aicore_with_handle", "aicpu_kfc", "hcom_wait", "hcom_record", "ccu", "fusion")
+MOST_SUB_TASKS = 2  # that GE loads in one fusion task
 _KEY_TYPES: dict[str, Any] = {
     "kind": str,
     "stream_id": Uint32,

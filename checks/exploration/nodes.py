@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gentask import ge
+from gentask.ge.node import BLOCK_DIM_ATTR, DEFAULT_BLOCK_DIM
 from gentask.ge.products import DEFAULT_SOC, product_named, product_of
 
 # What departs from the default node. A key is a name and, for some, a port, attribute or variable.
@@ -11,7 +12,7 @@ Key = tuple[str, str]
 Choices = Mapping[Key, Any]
 
 SOC: Key = ("soc", "")
-BLOCK_DIM: Key = ("attrs", "tvm_blockdim")  # the compiler's, on every node
+BLOCK_DIM: Key = ("attrs", BLOCK_DIM_ATTR)
 _WORKSPACES: Key = ("workspaces", "")
 _FORM: Key = ("form", "")
 _TILING: Key = ("tiling", "")
@@ -20,7 +21,6 @@ _MEMSET: Key = ("memset", "")
 _STREAM: Key = ("stream", "")
 
 _WORKSPACE_BYTES = (16 << 20, 1024)
-_DEFAULT_BLOCK_DIM = 8
 
 
 def declared_socs(op: ge.Operator) -> list[Choices]:
@@ -74,9 +74,9 @@ def case_for(op: ge.Operator, choices: Choices) -> ge.Case:
         text += "{overflow_addr}"
         keys["attrs"]["globalworkspace_type"], keys["overflow_buffer"] = 0, True
     if choices.get(_MEMSET) or text != _tensor_tokens(op, {}) + _tail_tokens({}):
-        keys["attrs"].setdefault(BLOCK_DIM[1], _DEFAULT_BLOCK_DIM)
+        keys["attrs"].setdefault(BLOCK_DIM_ATTR, DEFAULT_BLOCK_DIM)
         memset = [{"kind": "aicore", "block_dim": 1}] * bool(choices.get(_MEMSET))
-        keys["tasks"] = [*memset, {"block_dim": _DEFAULT_BLOCK_DIM, "args_format": text}]
+        keys["tasks"] = [*memset, {"block_dim": DEFAULT_BLOCK_DIM, "args_format": text}]
     return ge.Case.of(op, ge.Node(**keys), env)
 
 

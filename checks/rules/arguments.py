@@ -75,6 +75,26 @@ def slot_order(subject: Subject) -> Iterator[Problem]:
         if found != wanted:
             yield error(task, f"{task.text} has {found} where the kernel expects {wanted}")
             return
+    if added := _added_constant(expected, names):
+        name, index = added
+        reason = f"{task.text} adds {name} as word {index}, which moves the later arguments"
+        yield warning(task, f"{reason}; put it last, unless the kernel is built to take it there")
+
+
+def _added_constant(expected: list[str], names: list[str]) -> tuple[str, int] | None:
+    """The first literal that the compiler did not give and that one of its addresses follows."""
+    given = Counter(expected)
+    addresses = {name for name in expected if not _is_literal(name)}
+    last = max((index for index, name in enumerate(names) if name in addresses), default=0)
+    for index, name in enumerate(names[:last]):
+        given[name] -= 1
+        if given[name] < 0 and _is_literal(name):
+            return name, index
+    return None
+
+
+def _is_literal(name: str) -> bool:
+    return name == NULL or name.startswith("the value ")
 
 
 def memset_task(subject: Subject) -> Iterator[Problem]:

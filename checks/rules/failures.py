@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from gentask import ge
 from gentask.checks.rules.subject import Problem, Subject
+from gentask.ge.node import BLOCK_DIM_ATTR
 
-_BLOCK_DIM_ATTR = "tvm_blockdim"
 # No callback rejects a value by raising one of these.
 _BUGS = (NameError, AttributeError, TypeError)
 
@@ -56,7 +56,7 @@ def _has_defaults(context: ge.Context) -> bool:
 
     def is_default(name: str) -> bool:
         value = values.get(name)
-        if name == _BLOCK_DIM_ATTR:
+        if name == BLOCK_DIM_ATTR:
             return type(value) is int and value > 0
         if name not in declared:
             return value is None

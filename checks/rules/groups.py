@@ -3,14 +3,10 @@
 from collections.abc import Iterator
 
 from gentask.checks.rules.subject import Problem, Subject, Task, error, listing, warning
-from gentask.ge.layout import Layout, Word, group_attributes
+from gentask.ge.layout import group_attributes
 from gentask.ge.layout.explanation import meaning
 from gentask.ge.task_json import group_name as name_in
 from gentask.ge.task_json import sub_tasks
-
-
-def _contexts(layout: Layout) -> list[Word]:
-    return [word for word in layout.words if word.label.startswith("hcom:")]
 
 
 def context_missing(subject: Subject) -> Iterator[Problem]:
@@ -18,7 +14,7 @@ def context_missing(subject: Subject) -> Iterator[Problem]:
     if not groups or subject.node.tiling_sink:
         return
     for task, layout in subject.layouts():
-        count = len({word.label for word in _contexts(layout)})
+        count = len({word.label for word in layout.contexts})
         if task is subject.kernel and count < len(groups) and not layout.cut_short:
             right = f"the kernel takes {len(groups)}, for {listing(groups)}"
             yield error(task, f"{task.text or 'the format'} has {count} HCCL contexts; {right}")
@@ -28,7 +24,7 @@ def context_missing(subject: Subject) -> Iterator[Problem]:
 
 def context_position(subject: Subject) -> Iterator[Problem]:
     for task, layout in subject.layouts():
-        contexts = _contexts(layout)
+        contexts = layout.contexts
         if not contexts:
             continue
         last = contexts[-1]
@@ -74,7 +70,7 @@ def group_name(subject: Subject) -> Iterator[Problem]:
 
 def group_order(subject: Subject) -> Iterator[Problem]:
     declared, actual = subject.op.groups, group_attributes(subject.context)
-    if actual[: len(declared)] != declared and any(_contexts(lay) for _, lay in subject.layouts()):
+    if actual[: len(declared)] != declared and any(lay.contexts for _, lay in subject.layouts()):
         yield warning(
             None,
             f"the groups are declared as {listing(declared)}, but {{hi.hcomN*}} counts the "

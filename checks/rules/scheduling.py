@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 from gentask.checks.rules.subject import Problem, Subject, error, listing
 from gentask.ge.layout import attached_streams
-from gentask.ge.task_json import sub_tasks
-
-_UNASSIGNED = 2**32 - 1
-_MOST_SUB_TASKS = 2
+from gentask.ge.raw.tasks import UINT32_MAX
+from gentask.ge.task_json import MOST_SUB_TASKS, sub_tasks
 
 
 def stream_id(subject: Subject) -> Iterator[Problem]:
@@ -20,7 +18,7 @@ def stream_id(subject: Subject) -> Iterator[Problem]:
         stream = task.info.stream_id
         is_server = task.kind == "aicpu_kfc"
         right = other if is_server else f"the main stream, {main}"
-        if stream == _UNASSIGNED:
+        if stream == UINT32_MAX:
             wrong = f"stream {stream} is the -1 of a stream that was never assigned"
         elif is_server and (stream == main or not attached):
             wrong = f"on the main stream, {main}, the server and the kernel wait for each other"
@@ -55,7 +53,7 @@ def fusion_shape(subject: Subject) -> Iterator[Problem]:
             yield error(task, "its format is empty; fusing does not copy the kernel's, so set it")
         if "invalid" in kinds:
             yield error(task, "only CCU and AI Core tasks can be fused; GE cut the list short")
-        elif len(parts) > _MOST_SUB_TASKS or sum(kind != "ccu" for kind in kinds) != 1:
+        elif len(parts) > MOST_SUB_TASKS or sum(kind != "ccu" for kind in kinds) != 1:
             found = listing(kinds) or "nothing"
             yield error(task, f"it fuses {found}; GE launches one kernel and at most one CCU task")
         for part in parts:

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from gentask import ge
 from gentask.checks.rules.subject import Problem, Subject, Task, error, listing, warning
+from gentask.ge.bit_records import CONTEXTS_ONLY, MOST_SERVER_CONTEXTS
 from gentask.ge.layout import Layout
 from gentask.ge.layout.explanation import meaning
 
 _SERVERS = {product.kfc_server for product in ge.PRODUCTS}
 _VENDOR_NAMES = {name for server in _SERVERS for name in server}
-_MOST_CONTEXTS = 3
 _LAST_TILING_OFF = 127
-_CONTEXTS_ONLY = 2  # the descriptor version that has no field in use but group_num
 
 
 def _servers(subject: Subject) -> Iterator[tuple[Task, Layout, ge.HcclCommParamDesc | None]]:
@@ -30,7 +29,7 @@ def _word_at(layout: Layout, index: int) -> str:
 
 def tiling_offset(subject: Subject) -> Iterator[Problem]:
     for task, layout, desc in _servers(subject):
-        if desc is None or desc.version == _CONTEXTS_ONLY:
+        if desc is None or desc.version == CONTEXTS_ONLY:
             continue
         tilings = {word.index: word for word in layout.words if word.label == "tiling"}
         wrong = f"tiling_off is {desc.tiling_off}, which is {_word_at(layout, desc.tiling_off)}"
@@ -49,9 +48,9 @@ def descriptor(subject: Subject) -> Iterator[Problem]:
         if desc is None:
             yield error(task, f"word 0 is {_word_at(layout, 0)}; it should be the descriptor")
             continue
-        contexts = [word for word in layout.words if word.label.startswith("hcom:")]
-        has_ffts = layout.contents[1:2] == ["ffts"] and desc.version != _CONTEXTS_ONLY
-        if desc.version != _CONTEXTS_ONLY and desc.has_ffts != has_ffts:
+        contexts = layout.contexts
+        has_ffts = layout.contents[1:2] == ["ffts"] and desc.version != CONTEXTS_ONLY
+        if desc.version != CONTEXTS_ONLY and desc.has_ffts != has_ffts:
             wrong = f"has_ffts is {desc.has_ffts}, but word 1 is {_word_at(layout, 1)}"
             yield error(task, f"{wrong}; it should be {int(has_ffts)}")
         if desc.group_num != len(contexts):
@@ -62,8 +61,10 @@ def descriptor(subject: Subject) -> Iterator[Problem]:
             right = listing(range(1 + has_ffts, 1 + has_ffts + len(contexts)))
             yield error(task, f"the contexts are at words {found}; the server reads {right}")
         live = sum(word.name is not None for word in contexts)
-        if contexts and not 1 <= live <= _MOST_CONTEXTS and desc.version != _CONTEXTS_ONLY:
-            yield error(task, f"{live} contexts are not null; a server takes 1 to {_MOST_CONTEXTS}")
+        if contexts and not 1 <= live <= MOST_SERVER_CONTEXTS and desc.version != CONTEXTS_ONLY:
+            yield error(
+                task, f"{live} contexts are not null; a server takes 1 to {MOST_SERVER_CONTEXTS}"
+            )
 
 
 def server_workspace(subject: Subject) -> Iterator[Problem]:
@@ -73,7 +74,7 @@ def server_workspace(subject: Subject) -> Iterator[Problem]:
         if not (desc and given_tensors and "tiling" in labels and subject.context.workspace_bytes):
             continue
         index = labels.index("tiling") - 1
-        if desc.version != _CONTEXTS_ONLY and not labels[index].startswith("workspace:"):
+        if desc.version != CONTEXTS_ONLY and not labels[index].startswith("workspace:"):
             wrong = f"word {index}, just before {{t}}, is {_word_at(layout, index)}"
             yield warning(task, f"{wrong}; older tiling versions take it for the workspace")
 

@@ -15,7 +15,6 @@ from gentask.checks.rules.subject import Subject, Task
 from gentask.checks.testing.diffs import TestedLayout
 from gentask.checks.testing.snapshots import snapshot_mismatch, snapshot_path, write_snapshot
 from gentask.ge.layout import Layout, explain
-from gentask.ge.layout.case_layouts import result_of
 from gentask.ge.task_json import task_to_json
 
 Target = ge.Operator | ge.Case | Iterable[ge.Case]
@@ -28,7 +27,7 @@ class Run:
 
     def __init__(self, case: ge.Case) -> None:
         self.case = case
-        self.result = result_of(case)
+        self.result = case.result()
         self._subject = Subject(self.result)
 
     @property
@@ -70,9 +69,7 @@ class Run:
         )
         parts = [f"{self.case.op.type} {json.dumps(node, sort_keys=True)}"]
         for key in ("attached_streams", "sync_res"):
-            parts += [
-                f"requests {json.dumps(request)}" for request in self.result.calc.get(key, ())
-            ]
+            parts += [f"requests {json.dumps(request)}" for request in self.result.calc[key]]
         if self.result.failure:  # without its line, which any edit would move
             parts.append(f"fails: {self.result.failure.exception}")
         for task in self._subject.tasks:

@@ -47,7 +47,7 @@ def _select(
     if subject is None and cases is None:
         raise ge.InputError("give a FORMAT such as '{i0*}{o0*}{t}', SRC, or --cases FILE")
     text, source = subject, None
-    if subject and "{" not in subject and (subject.endswith(".py") or Path(subject).exists()):
+    if subject and _is_path(subject):
         text, source = None, Path(subject)
     if text is not None and cases is None:
         return [guess_case(text, task)]
@@ -57,6 +57,12 @@ def _select(
     selected = inputs.select_cases(inputs.load(source, ops) if source else None, cases, ops)
     keys = {key: value for key, value in (("text", text), ("task", task)) if value is not None}
     return [attrs.evolve(case, data={**case.data, **keys}) for case in selected]
+
+
+def _is_path(subject: str) -> bool:
+    if "{" in subject:
+        return False
+    return "/" in subject or subject.endswith(".py") or Path(subject).exists()
 
 
 def _text(case: "Case", as_json: bool) -> bool:
@@ -75,10 +81,10 @@ def _text(case: "Case", as_json: bool) -> bool:
 
 def _tasks(case: "Case", as_json: bool) -> bool:
     from gentask.cli import inputs
-    from gentask.ge.layout.case_layouts import load_tasks, result_of
+    from gentask.ge.layout.case_layouts import load_tasks
 
     with inputs.user_output(), case.placing_errors():
-        result = result_of(case)
+        result = case.result()
         loads = load_tasks(result.context, result.tasks or ())
     if as_json:
         layouts = None if result.failure else [load and load.to_json() for load in loads]

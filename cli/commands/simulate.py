@@ -22,10 +22,7 @@ def command(
     with compiled.operators(source, op, cpp, includes, defines, cases) as operators:
         selected = inputs.select_cases(operators, cases, op)
         with inputs.user_output():
-            runs = [
-                simulate_case(case, given=operators is None)
-                for case in display.progress(selected, "Simulating")
-            ]
+            runs = [simulate_case(case) for case in display.progress(selected, "Simulating")]
     for case, run in zip(selected, runs, strict=True):
         if as_json:
             print(case.to_line({"outcome": run.outcome, "problems": run.problems}))

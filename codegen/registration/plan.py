@@ -72,7 +72,7 @@ class Plan:
                 op = operators.get(owner.op_type)
                 if op is None and not self._is_from_sibling(owner):
                     yield f"{path} is left over: {owner.op_type} is gone; delete the file"
-                elif op and artefact == Artefact.IMPL and not _has_callbacks(op):
+                elif op and artefact == Artefact.IMPL and not op.has_callbacks:
                     yield f"{path} is left over: {op.type} has no callbacks; delete the file"
 
     @cached_property
@@ -81,7 +81,7 @@ class Plan:
 
     @cached_property
     def _translations(self) -> "dict[ge.Operator, codegen.Translation]":
-        operators = list(filter(_has_callbacks, self._selected))
+        operators = [op for op in self._selected if op.has_callbacks]
         return dict(zip(operators, codegen.translate_all(operators, cann=self.cann), strict=True))
 
     def _is_from_sibling(self, owner: Owner) -> bool:
@@ -124,7 +124,3 @@ class Plan:
             folder=self.folder,
             options=options + [word for name in sorted(set(self.only)) for word in ("--op", name)],
         )
-
-
-def _has_callbacks(op: ge.Operator) -> bool:
-    return bool(op.calc_op_param_callback or op.generate_task_callback)

@@ -1,7 +1,7 @@
 """The layouts that a case asks about: that of its `text`, or else those of its tasks."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import attrs
 from msgspec import Meta
@@ -10,15 +10,14 @@ from gentask.ge import limits
 from gentask.ge.cases import Case
 from gentask.ge.context import Context
 from gentask.ge.decoding import Text, expect
+from gentask.ge.errors import InputError, did_you_mean
 from gentask.ge.layout.guessing import guess_kind
 from gentask.ge.layout.loader import load_format, load_layout
 from gentask.ge.layout.words import WORD_BYTES, Layout, LoadError, check_word_count
-from gentask.ge.runner import Result, incoming_tasks
 from gentask.ge.tasks import KernelLaunchInfo
 
-_Kind = Literal["aicore", "aicore_with_handle", "aicpu_kfc", "fusion"]
+_KINDS = ("aicore", "aicore_with_handle", "aicpu_kfc", "fusion")
 _ArgsSize = Annotated[int, Meta(ge=0, le=limits.WORDS * WORD_BYTES)]
-_NO_STREAM = 2**32 - 1
 
 
 @attrs.frozen
@@ -41,7 +40,9 @@ def load_text(case: Case) -> Load:
     """Load the case's `text` in a task of the kind that its `task` names."""
     with case.placing_errors():
         text = expect(case.data.get("text"), Text, "text")
-        kind = expect(case.data.get("task") or guess_kind(text), _Kind, "task")
+        kind = expect(case.data.get("task") or guess_kind(text), str, "task")
+        if kind not in _KINDS:
+            raise InputError(f"no task of kind {kind!r} has args; {did_you_mean(kind, _KINDS)}")
         args = bytes(expect(case.data.get("args_size", 0), _ArgsSize, "args_size"))
         # The node is the whole truth here: no callback has requested its streams.
         context = Context(case.op.with_callbacks(None, None), case.node, case.env)
@@ -67,18 +68,3 @@ def load_tasks(context: Context, tasks: Sequence[KernelLaunchInfo]) -> list[Load
             check_word_count(words)
         loads.append(load)
     return loads
-
-
-def result_of(case: Case) -> Result:
-    """What the callbacks give; for an operator without any, the case's own `tasks`."""
-    op = case.op
-    tasks = None if op.calc_op_param_callback or op.generate_task_callback else case.given_tasks()
-    if tasks is None:
-        return case.run()
-    node = case.node
-    if node.attached_streams is None:  # not stated: the first other stream in use is the one
-        others = [t.stream_id for t in tasks if t.stream_id not in (node.stream, _NO_STREAM)]
-        node = node.replace(attached_streams=others[:1] or None)
-    context = Context(op, node, case.env)
-    incoming = incoming_tasks(context.node)
-    return Result(context=context, incoming=incoming, calc={"status": 0}, tasks=tasks)

@@ -1,6 +1,7 @@
 """A layout in words, for people."""
 
 from gentask.ge.args_format import SlotKind
+from gentask.ge.bit_records import CONTEXTS_ONLY
 from gentask.ge.layout.words import Layout, Word
 
 _MEANINGS = {
@@ -28,7 +29,7 @@ def meaning(layout: Layout, word: Word) -> str:
         )
     if word.label.startswith("args+"):
         return f"pointer to offset {word.label[5:]}, the block of {word.note.replace(':', ' ')}"
-    if word.label.startswith("hcom:"):
+    if word.is_context:
         what = f"HCCL context of {layout.groups[word.slot.index]}"
     else:
         what = _MEANINGS.get(word.label) or word.label.replace(":", " ")
@@ -40,7 +41,7 @@ def meaning(layout: Layout, word: Word) -> str:
 def explain(layout: Layout) -> str:
     """A table of the words, then the sizes and whatever loads no word."""
     desc = layout.descriptor
-    target = desc.tiling_off if desc and desc.version != 2 else None
+    target = desc.tiling_off if desc and desc.version != CONTEXTS_ONLY else None
     rows = [
         (
             word.index,

@@ -74,11 +74,11 @@ def attached_streams(context: Context) -> tuple[int, ...]:
 
     Tasks for an operator without callbacks come from elsewhere, so the node's word is taken.
     """
-    op, node = context.op, context.node
-    if context.raw.streams or op.calc_op_param_callback or op.generate_task_callback:
+    node = context.node
+    if context.raw.streams or context.op.has_callbacks:
         return tuple(info.stream_id for info in context.raw.streams if info.is_valid)
     if node.attached_streams is None:
-        return (max(node.stream, 0) + 1,)
+        return node.stream_ids(1)
     return tuple(stream for stream in node.attached_streams if stream >= 0)
 
 

@@ -43,6 +43,11 @@ class Word:
         return self.label if self.value is None else None
 
     @property
+    def is_context(self) -> bool:
+        """Whether it stands for an HCCL context, null or not."""
+        return self.label.startswith("hcom:")
+
+    @property
     def offset(self) -> int:
         return self.index * WORD_BYTES
 
@@ -77,6 +82,10 @@ class Layout:
     def arguments(self) -> list[Word]:
         """The words that the tokens stand for, without the level-1 blocks."""
         return [word for word in self.words if word.slot and not word.in_block]
+
+    @property
+    def contexts(self) -> list[Word]:
+        return [word for word in self.words if word.is_context]
 
     @property
     def descriptor(self) -> HcclCommParamDesc | None:

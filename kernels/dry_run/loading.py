@@ -8,10 +8,8 @@ from gentask.ge.context import Context
 from gentask.ge.layout import Layout, LoadError, load_layout
 from gentask.ge.layout.resources import why_no_contexts
 from gentask.ge.raw.tasks import UINT32_MAX
-from gentask.ge.task_json import group_name, sub_tasks
+from gentask.ge.task_json import MOST_SUB_TASKS, group_name, sub_tasks
 from gentask.ge.tasks import KernelLaunchInfo
-
-_MOST_SUB_TASKS = 2
 
 
 @attrs.frozen
@@ -59,7 +57,7 @@ def kernel_for(server: Loaded, tasks: Sequence[Loaded]) -> Loaded | None:
 
 
 def _takes_context(task: Loaded) -> bool:
-    return any(word.label.startswith("hcom:") for word in task.layout or ())
+    return any(word.is_context for word in task.layout or ())
 
 
 def _notify(context: Context, task: KernelLaunchInfo) -> str:
@@ -80,7 +78,7 @@ def _group(context: Context, attribute: str) -> str:
 
 def _check_fusion(context: Context, task: KernelLaunchInfo) -> None:
     parts = sub_tasks(task)
-    if not 0 < len(parts) <= _MOST_SUB_TASKS or any(part.kind == "invalid" for part in parts):
+    if not 0 < len(parts) <= MOST_SUB_TASKS or any(part.kind == "invalid" for part in parts):
         kinds = ", ".join(part.kind for part in parts) or "nothing"
         raise LoadError(f"it fuses {kinds}; GE takes a CCU task and a kernel", "assemble")
     for part in parts:

@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 
-from gentask.ge.bit_records import HcclCommParamDesc
+from gentask.ge.bit_records import CONTEXTS_ONLY, MOST_SERVER_CONTEXTS, HcclCommParamDesc
 from gentask.ge.layout import Layout, Word
 from gentask.kernels.runtime.errors import AclError, ErrorCode
-
-_MOST_CONTEXTS = 3
-_CONTEXTS_ONLY_VERSION = 2  # hands the contexts to another dispatcher, and reads nothing else
 
 
 def decode(layout: Layout) -> HcclCommParamDesc:
@@ -24,10 +21,12 @@ def decode(layout: Layout) -> HcclCommParamDesc:
     if _is_context(words, end):
         raise _fault(f"{counts} leave out the context at word {end}")
     live = sum(word.value is None for word in words[first:end])
-    if desc.version == _CONTEXTS_ONLY_VERSION and live:
+    if desc.version == CONTEXTS_ONLY and live:
         return desc
-    if not 1 <= live <= _MOST_CONTEXTS:
-        raise _fault(f"it needs 1 to {_MOST_CONTEXTS} contexts that are not null, and has {live}")
+    if not 1 <= live <= MOST_SERVER_CONTEXTS:
+        raise _fault(
+            f"it needs 1 to {MOST_SERVER_CONTEXTS} contexts that are not null, and has {live}"
+        )
     if desc.tiling_off >= len(words) or words[desc.tiling_off].name != "tiling":
         right = next((f"; tiling is word {w.index}" for w in words if w.name == "tiling"), "")
         shown = _shown(words, desc.tiling_off)
@@ -39,7 +38,7 @@ def parameter_names(desc: HcclCommParamDesc, tensors: Sequence[str]) -> tuple[st
     """A name for each word, by the server's own reckoning and not by what the word holds."""
     names = ["descriptor", "ffts_addr"][: _first_context(desc)]
     names += (f"mc2_context_{index}" for index in range(desc.group_num))
-    if desc.version == _CONTEXTS_ONLY_VERSION:
+    if desc.version == CONTEXTS_ONLY:
         return tuple(names)
     if desc.tiling_off > len(names):
         for index in range(desc.tiling_off - 1 - len(names)):
@@ -49,11 +48,11 @@ def parameter_names(desc: HcclCommParamDesc, tensors: Sequence[str]) -> tuple[st
 
 
 def _first_context(desc: HcclCommParamDesc) -> int:
-    return 1 if desc.version == _CONTEXTS_ONLY_VERSION else 1 + desc.has_ffts
+    return 1 if desc.version == CONTEXTS_ONLY else 1 + desc.has_ffts
 
 
 def _is_context(words: Sequence[Word], index: int) -> bool:
-    return index < len(words) and words[index].label.startswith("hcom:")
+    return index < len(words) and words[index].is_context
 
 
 def _shown(words: Sequence[Word], index: int) -> str:

@@ -26,17 +26,14 @@ def simulate(context: Context, tasks: Sequence[KernelLaunchInfo]) -> DryRun:
     return rank.report()
 
 
-def simulate_case(case: Case, *, given: bool = False) -> DryRun:
-    """`simulate` what the case's callbacks give or, with `given`, the tasks that it holds."""
+def simulate_case(case: Case) -> DryRun:
+    """`simulate` what the callbacks give; for an operator without any, the case's own `tasks`."""
+    case.require_tasks()
     with case.placing_errors():
-        if not given:
-            result = case.run()
-            if result.tasks is None:
-                return DryRun((), why_no_tasks=f"the callback fails: {result.failure}")
-            return simulate(result.context, result.tasks)
-        if "tasks" not in case.data:
-            raise InputError("the case has no `tasks`; add them, or give the Python source")
-        return simulate(Context(case.op, case.node, case.env), case.given_tasks() or ())
+        result = case.result()
+        if result.tasks is None:
+            return DryRun((), why_no_tasks=f"the callback fails: {result.failure}")
+        return simulate(result.context, result.tasks)
 
 
 def load_all(context: Context, tasks: Sequence[KernelLaunchInfo]) -> list[Loaded] | DryRun:

@@ -8,7 +8,7 @@ import attrs
 from gentask.ge.args_format import SlotKind
 from gentask.ge.context import Context
 from gentask.ge.layout import LoadError, Word, group_attributes, load_layout
-from gentask.ge.node import Node
+from gentask.ge.node import BLOCK_DIM_ATTR, Node
 from gentask.ge.operator import Operator
 from gentask.ge.runner import incoming_tasks
 from gentask.kernels.signatures.signature import Signature
@@ -127,8 +127,8 @@ def compiled_node(signature: Signature, op: Operator, node: Node | None = None) 
         changes |= {"overflow_buffer": True, "attrs": {**node.attrs, "globalworkspace_type": 0}}
     *before, kernel = full.tasks or ({},)
     kept = {key: kernel[key] for key in ("kind", "block_dim") if key in kernel}
-    if "block_dim" in kernel and "tvm_blockdim" in full.attrs:
-        changes["attrs"] = {"tvm_blockdim": kernel["block_dim"], **changes.get("attrs", node.attrs)}
+    if "block_dim" in kernel and BLOCK_DIM_ATTR in full.attrs:
+        changes["attrs"] = {BLOCK_DIM_ATTR: kernel["block_dim"], **changes.get("attrs", node.attrs)}
     return node.replace(**changes, tasks=[*before, kept | {"args_format": "".join(tokens)}])
 
 

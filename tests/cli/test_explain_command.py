@@ -62,7 +62,9 @@ def test_the_tasks_of_a_source_file_are_explained():
     [
         ([], None, "give a FORMAT"),
         (["{i999999999*}"], None, "over the limit"),
-        (["{t}", "--task", "hcom_wait"], None, "task:"),
+        (["{t}", "--task", "hcom_wait"], None, "no task of kind 'hcom_wait' has args"),
+        (["{t}", "--task", "aicpu"], None, "did you mean 'aicpu_kfc'?"),
+        (["no/such"], None, "no/such: cannot read it"),
         (["missing.py"], None, "cannot read it"),
         ([], {"text": 7}, "-:1: text:"),
         ([], {"text": "{t}", "args_size": 10**12}, "args_size:"),

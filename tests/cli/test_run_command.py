@@ -1,4 +1,9 @@
 import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -102,3 +107,39 @@ def test_a_bad_source_is_named_with_its_line(tmp_path, source, message):
 def test_a_missing_file_and_an_unknown_operator():
     assert "nowhere.py: cannot read it" in gentask("run", "nowhere.py").stderr
     assert "did you mean 'AllGatherMatmul'" in gentask("run", EXAMPLE, "--op", "allgather").stderr
+
+
+def test_results_can_be_judged_without_the_source():
+    results = gentask("run", EXAMPLE, "--cases", "-", "--json", input=CASE).stdout
+    for command in "simulate", "explain", "check":
+        alone = gentask(command, "--cases", "-", "--json", input=results)
+        with_source = gentask(command, EXAMPLE, "--cases", "-", "--json", input=results)
+        assert alone.returncode == 0
+        assert alone.stdout == re.sub(r'[^"]*all_gather_matmul.py:\d+: ', "", with_source.stdout)
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped():
+    env = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = gentask("run", EXAMPLE, "--cases", "-", input=CASE, env=env)
+    assert done.returncode == 0 and done.stdout.startswith(r"\xe9 on Ascend910B1")
+
+
+def run_into(stdout, unbuffered=""):
+    command = [sys.executable, "-m", "gentask.cli", "run", EXAMPLE]
+    env = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, env=env, text=True)
+    return done.returncode, done.stderr
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_closed_pipe_is_quiet_and_no_bad_answer(unbuffered):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as pipe:
+        assert run_into(pipe, unbuffered) == (141, "")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_output_to_a_full_disk_is_one_error():
+    with Path("/dev/full").open("w") as full:
+        assert run_into(full) == (2, "error: No space left on device\n")

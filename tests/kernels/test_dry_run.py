@@ -47,12 +47,12 @@ def fusion(*groups, text=CONTEXT + TENSORS, kernels=1):
 
 
 def run(*tasks, **node):
-    return kernels.simulate_case(ge.Case.of(OP, ge.Node(**node), tasks=list(tasks)), given=True)
+    return kernels.simulate_case(ge.Case.of(OP, ge.Node(**node), tasks=list(tasks)))
 
 
 @pytest.mark.parametrize("case", FAULTS, ids=lambda case: case.name)
 def test_the_labelled_faults(case):
-    dry_run, finds = kernels.simulate_case(case, given=True), set(case.data["finds"])
+    dry_run, finds = kernels.simulate_case(case), set(case.data["finds"])
     assert bool(dry_run.unfreed_waits) == ("sync-pairing" in finds)
     if "outcome" in case.data:
         assert dry_run.outcome == case.data["outcome"]
@@ -165,7 +165,7 @@ def test_no_tasks_and_too_many():
 def test_a_dry_run_imports_nothing_heavy():
     code = f"""import sys
 from gentask import ge, kernels
-kernels.simulate_case(ge.read_cases({str(VECTORS / "faults.jsonl")!r}).cases[0], given=True)
+kernels.simulate_case(ge.read_cases({str(VECTORS / "faults.jsonl")!r}).cases[0])
 print([name for name in ("numpy", "ctypes", "tree_sitter", "tabulate") if name in sys.modules])"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
@@ -183,7 +183,7 @@ def test_two_ranks_get_numpys_answer_unless_two_slots_are_swapped(capsys):
 
 def compute(tasks, tensors, op=OP, node=None, **bodies):
     case = ge.Case.of(op, node, tasks=tasks)
-    return kernels.simulate_ranks(ge.Context(op, node), case.given_tasks(), tensors, **bodies)
+    return kernels.simulate_ranks(ge.Context(op, node), case.result().tasks, tensors, **bodies)
 
 
 def ranks(count):

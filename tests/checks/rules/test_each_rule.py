@@ -115,6 +115,13 @@ FAULTS = [
         [kernel()],
         {"workspaces": [8, 8]} | incoming(PLAIN.replace("ws", "ws0")),
     ),
+    ("warning[slot-order]", "adds the value 1 as word 0", [kernel("{#1}" + KERNEL)], {}),
+    (
+        "warning[slot-order]",
+        "adds a null word as word 3",
+        [kernel(KERNEL.replace("{o", "{}{o"))],
+        {},
+    ),
     ("warning[memset-task]", "is gone", [kernel()], incoming("", PLAIN)),
     ("error[memset-task]", "tasks[-1]", [kernel("{hi.hcom0*}"), kernel()], incoming("", PLAIN)),
     (

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from gentask import checks, ge
-from gentask.ge.layout.case_layouts import load_tasks, result_of
+from gentask.ge.layout.case_layouts import load_tasks
 
 from support import VECTORS, each_vector, vectors
 
@@ -23,7 +23,7 @@ def errors(case):
 
 def loaded(case):
     """Each task's stream and words."""
-    result = result_of(case)
+    result = case.result()
     loads = load_tasks(result.context, result.tasks)
     words = [load and load.layout and load.layout.contents for load in loads]
     return [task.stream_id for task in result.tasks], words
