@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from gentask import ge
 from gentask.cli import display, inputs
-from gentask.ge.errors import Location, did_you_mean
+from gentask.ge.errors import Location
 from gentask.ge.files import read_text
+from gentask.ge.sources import select_operators
 
 if TYPE_CHECKING:
     from gentask.checks.cpp import Comparison
@@ -50,7 +51,7 @@ def operators(
     if not cpp:
         if includes or defines:
             raise ge.InputError("-I and -D are for C++ callbacks; name those with --cpp")
-        yield None if source is None else inputs.load(source, ops)
+        yield None if source is None else _declared(source, ops)
         return
     from gentask.checks.cpp import Options, build
 
@@ -99,16 +100,10 @@ def print_comparisons(comparisons: Sequence["Comparison"], toolkit: Path | None)
 
 
 def _declared(source: Path, ops: Sequence[str] | None) -> list[ge.Operator]:
-    if source.is_dir() or source.suffix.lower() == ".py":
+    """The operators of Python, or of a prototype in C++ or JSON."""
+    if source.is_dir() or source.suffix.lower() in (".py", ""):
         return inputs.load(source, ops)
-    from gentask.ge.prototypes import read_prototypes
-
-    found = {op.type: op for op in read_prototypes(source)}
-    for name in ops or ():
-        if name not in found:
-            reason = f"there is no operator {name!r} here; {did_you_mean(name, found)}"
-            raise ge.InputError(reason, Location(str(source)))
-    return [op for op in found.values() if not ops or op.type in ops]
+    return select_operators(ge.read_prototypes(source), ops or (), source)
 
 
 def _inline(cases: Path | None, ops: Sequence[str] | None) -> list[ge.Operator]:

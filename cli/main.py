@@ -49,7 +49,9 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     # As Ctrl-C, so that temporary files and child processes are cleaned up.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     arguments = sys.argv[1:]
     if any(argument.startswith("--cpp") for argument in arguments):
         from gentask.cli.cpp import repeat_option

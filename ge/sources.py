@@ -5,7 +5,7 @@ import importlib.machinery
 import importlib.util
 import linecache
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -34,6 +34,14 @@ def load_operators(source: Path | str, *, only: Iterable[str] = ()) -> list[Oper
                     raise InputError(f"{op.type} is defined at {first.location} too", op.location)
     if not found:
         raise InputError("no ge.Operator is defined here", Location(str(source)))
+    return select_operators(found.values(), list(only), source)
+
+
+def select_operators(
+    operators: Iterable[Operator], only: Collection[str], source: Path
+) -> list[Operator]:
+    """The operators of `source` that have these types; all of them if none is named."""
+    found = {op.type: op for op in operators}
     for name in only:
         if name not in found:
             reason = f"there is no operator {name!r} here; {did_you_mean(name, found)}"

@@ -20,6 +20,7 @@ def command(
 ) -> None:
     """Start a project: an operator, its tests, its C++ and CMake."""
     import shlex
+    from importlib.util import find_spec
 
     from gentask.codegen.registration import project
     from gentask.ge.prototypes.reading import read_files
@@ -33,4 +34,5 @@ def command(
         operator = project.blank_operator(op, folder)
     for path in project.start(folder, operator, has_prototype=bool(prototypes), force=force):
         print(f"wrote {path}")
-    print(f"next: cd {shlex.quote(str(folder))} && pytest")
+    install = "" if find_spec("pytest") else "pip install pytest && "
+    print(f"next: {install}cd {shlex.quote(str(folder))} && pytest")

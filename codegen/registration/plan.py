@@ -13,7 +13,7 @@ from gentask.codegen.registration.layouts import Artefact, Layout
 from gentask.codegen.registration.op_def import op_def_source, untyped_ports
 from gentask.codegen.registration.reg_op import reg_op_header
 from gentask.codegen.text import snake_case
-from gentask.ge.errors import Location, did_you_mean
+from gentask.ge.sources import select_operators
 
 _WRITERS = {Artefact.REG_OP: reg_op_header, Artefact.OP_DEF: op_def_source}
 
@@ -34,11 +34,6 @@ class Plan:
         if self.cann not in codegen.RELEASES:
             releases = ", ".join(codegen.RELEASES)
             raise ge.InputError(f"unknown --cann {self.cann!r}; expected one of: {releases}")
-        types = [op.type for op in self.operators]
-        for name in self.only:
-            if name not in types:
-                reason = f"there is no operator {name!r} here; {did_you_mean(name, types)}"
-                raise ge.InputError(reason, Location(str(self.source)))
         stems: dict[str, str] = {}
         for op in self.operators:
             if (other := stems.setdefault(snake_case(op.type), op.type)) != op.type:
@@ -77,7 +72,7 @@ class Plan:
 
     @cached_property
     def _selected(self) -> list[ge.Operator]:
-        return [op for op in self.operators if not self.only or op.type in self.only]
+        return select_operators(self.operators, self.only, self.source)
 
     @cached_property
     def _translations(self) -> "dict[ge.Operator, codegen.Translation]":

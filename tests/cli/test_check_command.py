@@ -141,3 +141,12 @@ def test_cpp_callbacks_are_judged_and_a_sanitizer_report_is_an_error(source):
     assert by_mode["crash"] == {"callback-fails"}
     assert done.returncode == 1
     assert "AddressSanitizer" in done.stdout
+
+
+def test_a_prototype_is_enough_for_a_kernels_signature(tmp_path):
+    ports = ".INPUT(x, TensorType::ALL()).OUTPUT(y, TensorType::ALL())"
+    (tmp_path / "neg.h").write_text(f"REG_OP(Neg){ports}.OP_END_FACTORY_REG(Neg)")
+    for parameters, status in ("x y work tiling", 0), ("x y tiling", 1):
+        listed = ", ".join(f"GM_ADDR {name}" for name in parameters.split())
+        (tmp_path / "neg.cpp").write_text(f"__global__ __aicore__ void neg({listed}) {{}}")
+        assert gentask("check", "neg.h", "--kernel", "neg.cpp", cwd=tmp_path).returncode == status

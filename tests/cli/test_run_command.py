@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -143,3 +144,15 @@ def test_a_closed_pipe_is_quiet_and_no_bad_answer(unbuffered):
 def test_output_to_a_full_disk_is_one_error():
     with Path("/dev/full").open("w") as full:
         assert run_into(full) == (2, "error: No space left on device\n")
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_lets_the_command_clean_up(tmp_path, name):
+    lines = ["import signal", "try:", f"    signal.raise_signal(signal.{name})", "finally:"]
+    (tmp_path / "op.py").write_text("\n".join([*lines, "    print('cleaned up')"]))
+
+    def as_in_a_terminal():
+        signal.signal(signal.Signals[name], signal.SIG_DFL)
+
+    done = gentask("run", tmp_path / "op.py", preexec_fn=as_in_a_terminal)
+    assert done.returncode != 0 and done.stderr.startswith("cleaned up")
