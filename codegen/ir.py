@@ -270,6 +270,7 @@ class Function:
     result: Type
     body: Body
     extern: Extern | None = None
+    always_fails: bool = False
 
 
 Node: TypeAlias = Expr | Statement
@@ -337,6 +338,15 @@ def is_new_object(value: Expr) -> bool:
     if isinstance(value, Display):
         return isinstance(value.type, RecordType)
     return isinstance(value, Apply) and value.primitive.form is Form.CONSTRUCTOR
+
+
+def never_returns(value: Expr) -> bool:
+    call = value.value if isinstance(value, Let) else value
+    return (
+        isinstance(call, Call)
+        and isinstance(call.function, Function)
+        and call.function.always_fails
+    )
 
 
 def variables_read(*nodes: Node) -> set[Variable]:

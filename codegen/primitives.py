@@ -51,7 +51,7 @@ ARITHMETIC: dict[type[ast.operator], Primitive] = {
     ast.BitOr: infix("|", READS),
     ast.BitXor: infix("^", READS),
 }
-ABS = function("Abs")
+ABS, BIT_LENGTH = function("Abs"), function("BitLength")
 SUM = function("Sum", READS)
 MIN, MAX = function("Min", READS), function("Max", READS)
 MIN_ITEM, MAX_ITEM = function("Min", READS, deduces=True), function("Max", READS, deduces=True)
@@ -76,7 +76,9 @@ APPEND, INSERT, EXTEND = (
     method("Extend", WRITES),
 )
 POP, CLEAR, REVERSE = method("Pop", WRITES), method("Clear", WRITES), method("Reverse", WRITES)
-SORTED = function("Sorted", READS, deduces=True)
+SORT, SORTED = method("Sort", WRITES), function("Sorted", READS, deduces=True)
+# For a list in the making, which nothing else can see.
+COLLECT, COLLECT_ALL = method("Append"), method("Extend", READS)
 
 KEYS, VALUES = method("Keys"), method("Values")
 LOOK_UP, GET = method("At", READS, deduces=True), method("Get", deduces=True)
@@ -84,6 +86,7 @@ LOOK_UP, GET = method("At", READS, deduces=True), method("Get", deduces=True)
 RANGE, IN_RANGE = function("Range", READS), function("InRange")
 ENUMERATE, ZIP = function("Enumerate", READS), function("Zip", READS)
 REVERSED, TO_LIST = function("Reversed", READS), function("ToList", READS)
+NEW_LISTS = (SLICE, COPY, REPEAT, CONCATENATE, SORTED, TO_LIST)
 
 CHARACTERS, HAS_PART, JOIN = method("Characters"), method("Contains"), method("Join", READS)
 CONCAT, DIGITS, QUOTED = function("Concat"), function("Digits"), function("Quoted")

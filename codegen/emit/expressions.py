@@ -150,11 +150,10 @@ class Expressions:
         if isinstance(node.function, ir.Local):
             return f"{self.loose(node.function)}({self._list(node.arguments, exact=True)})"
         name, parameters = self._names[node.function], node.function.parameters
-        # With an argument from namespace std, a function of this name there could win.
-        if any(
-            "std::" in (t := spell_type(a.type, self._names)) or "TaskBytes" in t
-            for a in node.arguments
-        ):
+        # A function of this name in an argument's namespace could win. GE's start with a capital.
+        rivals = ("ge::", "gert::") if name[0].isupper() else ("std::", "TaskBytes")
+        spelled = " ".join(spell_type(argument.type, self._names) for argument in node.arguments)
+        if any(rival in spelled for rival in rivals):
             name = f"({name})"
         labels = [
             parameter.name if index in node.labelled and parameter.name.isascii() else None

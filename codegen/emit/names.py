@@ -72,6 +72,10 @@ class Names:
     def declare_variable(self, variable: ir.Variable) -> str:
         return self.declare(variable, variable.name)
 
+    def declare_function(self, function: ir.Function, wanted: str) -> str:
+        """The entry points name the callbacks, so their own parameters must hide none."""
+        return self.declare(function, f"{wanted}_" if wanted in ("context", "tasks") else wanted)
+
     def share(self, variable: ir.Variable, other: ir.Variable) -> None:
         """Let `variable` be another name for `other`."""
         self._names[variable] = self._names[other]

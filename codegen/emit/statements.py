@@ -142,13 +142,12 @@ class Statements:
 
     def _declaration(self, variable: ir.Variable, scope: ir.Body, *, has_value: bool = True) -> str:
         nodes = list(ir.walk(*scope))
-        is_read = any(isinstance(node, ir.Local) and node.variable is variable for node in nodes)
         is_const = (
             has_value
             and not is_handle(variable.type)
             and not any(_changes(node, variable) for node in nodes)
         )
-        qualifiers = ("" if is_read else "GENTASK_UNUSED ") + ("const " if is_const else "")
+        qualifiers = ("" if _is_read(variable, nodes) else "GENTASK_UNUSED ") + "const " * is_const
         type = spell_type(variable.type, self._names)
         final = self._built_for.get(variable, variable)
         name = self._names.declare_variable(final)
@@ -163,7 +162,7 @@ class Statements:
                 ir.Primitive("+" | "-" as sign),
                 (ir.Local(variable=left), step),
             ):
-                if left is node.variable:
+                if left is node.variable and step != ir.local(left):  # clang warns of `x -= x`
                     return f"{name} {sign}= {self.expressions.loose(step)};"
         return f"{name} = {self.expressions.loose(node.value)};"
 
@@ -218,6 +217,13 @@ def _is_construction(value: ir.Expr) -> bool:
     return any(isinstance(part, ir.Literal | ir.Local | ir.Global) for part in parts)
 
 
+def _is_read(variable: ir.Variable, nodes: Sequence[ir.Node]) -> bool:
+    """As a compiler sees it: to set a field is not to use the record."""
+    mentions = sum(isinstance(node, ir.Local) and node.variable is variable for node in nodes)
+    writes = sum(isinstance(node, ir.SetField) and _changes(node, variable) for node in nodes)
+    return mentions > writes
+
+
 def _changes(node: ir.Node, variable: ir.Variable) -> bool:
     match node:
         case ir.Assign(target) | ir.SetField(ir.Local(variable=target)):
@@ -249,7 +255,7 @@ def _copy_of(parameter: ir.Variable, body: ir.Body) -> ir.Variable | None:
 def _without_copies(body: ir.Body, parameters: Sequence[ir.Variable], names: Names) -> ir.Body:
     for parameter in parameters:
         copy = _copy_of(parameter, body)
-        if copy is not None and copy in ir.variables_read(*body):
+        if copy is not None and _is_read(copy, list(ir.walk(*body))):
             names.share(copy, parameter)
             body = tuple(s for s in body if not (isinstance(s, ir.Declare) and s.variable is copy))
     return body

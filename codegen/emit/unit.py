@@ -30,7 +30,7 @@ def write_source(op: ge.Operator, callbacks: Mapping[str, ir.Call], reach: Reach
         file = function.location.file
         is_taken = first_files.setdefault(function.name, file) != file
         module = re.sub(r"\W", "_", Path(file).stem)
-        names.declare(function, f"{module}_{function.name}" if is_taken else function.name)
+        names.declare_function(function, f"{module}_{function.name}" if is_taken else function.name)
 
     paragraphs = [[Line(line) for line in define_type(type, names)] for type in user_types]
     paragraphs.append([_constant(constant, statements, names) for constant in reach.constants])
@@ -106,7 +106,7 @@ def _constant(constant: ir.Global, statements: Statements, names: Names) -> Line
 
 def _function(function: ir.Function, statements: Statements, names: Names) -> list[Line]:
     result = "void" if function.result is types.NONE else spell_type(function.result, names)
-    head = f"{result} {names[function]}({{}})"
+    head = f"{'[[noreturn]] ' if function.always_fails else ''}{result} {names[function]}({{}})"
     doc = [Line(line) for line in comment_lines(function.doc)]
     if function.extern:
         return doc + define_extern(function, head, names)

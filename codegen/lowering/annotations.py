@@ -1,5 +1,6 @@
 """From Python classes and annotations to the subset's types."""
 
+import ast
 import collections.abc as abc
 import dataclasses
 import enum
@@ -22,6 +23,17 @@ def hints_of(owner: object) -> dict[str, Any]:
         return get_type_hints(owner)
     except Exception:
         return {}
+
+
+def type_of_annotation(annotation: object, namespace: dict[str, Any]) -> Type:
+    """For a variable's, which Python may never evaluate. So one that fails says nothing."""
+    hint = ast.unparse(annotation) if isinstance(annotation, ast.expr) else annotation
+    try:
+        for _ in range(2):  # it may be in quotes as well
+            hint = eval(hint, dict(namespace)) if isinstance(hint, str) else hint
+        return type_of_hint(hint)
+    except Exception:
+        return UNKNOWN
 
 
 def type_of_hint(hint: Any) -> Type:

@@ -9,6 +9,7 @@ from gentask.codegen.ir import Expr
 from gentask.codegen.lowering.constants import integer
 from gentask.codegen.lowering.containers import fresh
 from gentask.codegen.lowering.conversions import in_order, let
+from gentask.codegen.lowering.enums import base_type
 from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.scope import Scope, present
 from gentask.codegen.lowering.source import Refusal
@@ -64,11 +65,9 @@ def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
     a, b = types.without_none(left.type), types.without_none(right.type)
     if isinstance(op, ast.Div):
         raise Refusal("`/` gives a float, which cannot be translated", hint="Use // instead.")
-    if {a, b} <= {INT, BOOL} and type(op) in primitives.ARITHMETIC:
-        is_small = isinstance(right, ir.Literal) and right.value in range(65)
-        if isinstance(op, ast.Pow) and not is_small:
-            hint = "For a power of two, write 1 << n."
-            raise Refusal("an exponent must be a literal from 0 to 64", hint=hint)
+    if {base_type(a), base_type(b)} <= {INT, BOOL} and type(op) in primitives.ARITHMETIC:
+        if isinstance(op, ast.Pow):
+            right = _exponent(right)
         result = scope.apply(INT, primitives.ARITHMETIC[type(op)], [left, right], [INT, INT])
         gives_bool = a is b is BOOL and isinstance(op, ast.BitAnd | ast.BitOr | ast.BitXor)
         return scope.truth(result) if gives_bool else result
@@ -78,7 +77,7 @@ def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
     if isinstance(op, ast.Add) and _kind(a) == _kind(b) and _kind(a) in ("list", "tuple"):
         lists = as_list(scope, left)[0], as_list(scope, right)[0]
         if joined := types.join(*(part.type for part in lists)):
-            operands = tuple(scope.convert(part, joined) for part in lists)
+            operands = tuple(scope.convert(part, types.read_only(joined)) for part in lists)
             return let(steps, ir.Apply(fresh(joined), primitives.CONCATENATE, operands))
     if isinstance(op, ast.Mult):
         for items, times in ((left, right), (right, left)):
@@ -91,6 +90,15 @@ def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
         "Use an f-string." if STR in (a, b) else "Give both sides one type that has this operator."
     )
     raise Refusal(f"this operator does not take a {left.type} and a {right.type}", hint=hint)
+
+
+def _exponent(value: Expr) -> Expr:
+    """A negative one would give a float, so it must be known."""
+    value = value.value if isinstance(value, ir.Global) else value
+    if not (isinstance(value, ir.Literal) and value.type is INT and value.value in range(65)):
+        hint = "For a power of two, write 1 << n."
+        raise Refusal("an exponent must be a constant from 0 to 64", hint=hint)
+    return value
 
 
 def _kind(type: types.Type) -> str:

@@ -6,7 +6,7 @@ import dataclasses
 from gentask.codegen import api, ir, primitives, types
 from gentask.codegen.ir import Expr
 from gentask.codegen.lowering import containers
-from gentask.codegen.lowering.annotations import type_of_hint
+from gentask.codegen.lowering.annotations import type_of_annotation
 from gentask.codegen.lowering.arithmetic import binary
 from gentask.codegen.lowering.calls import api_operand, parameter_type
 from gentask.codegen.lowering.conversions import convert, in_order, let, snapshot, stored
@@ -37,23 +37,11 @@ def lower_annotated(scope: Scope, node: ast.AnnAssign) -> ir.Body:
     if node.value is None:
         return ()
     value = scope.lower(node.value)
-    joined = types.join(value.type, _annotation(scope, node.annotation))
+    hint = type_of_annotation(node.annotation, scope.source.function.__globals__)
+    joined = types.join(value.type, hint)
     if isinstance(node.target, ast.Name) and joined and convert(value, joined):
         return set_variable(scope, node.target.id, value, joined)
     return assign(scope, node.target, value)
-
-
-def _annotation(scope: Scope, node: ast.expr) -> Type:
-    """Python never evaluates a local's annotation, so one that fails says nothing."""
-    text = (
-        node.value
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-        else ast.unparse(node)
-    )
-    try:
-        return type_of_hint(eval(text, dict(scope.source.function.__globals__)))
-    except Exception:
-        return UNKNOWN
 
 
 def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = None) -> ir.Body:
@@ -65,9 +53,17 @@ def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = N
     made = value.value if isinstance(value, ir.Let) else value
     if ir.is_new_object(made) or getattr(made, "primitive", None) is primitives.UNPACK:
         scope.flow.owned.add(name)
-    if value == ir.local(variable):
-        return ()
-    return (ir.Assign(variable, scope.convert(value, variable.type)),)
+    if _is_own_list(value.type, types.without_none(variable.type)):
+        scope.flow.changeable.add(name)
+    value = scope.convert(value, variable.type)
+    return () if value == ir.local(variable) else (ir.Assign(variable, value),)
+
+
+def _is_own_list(given: Type, declared: Type) -> bool:
+    """As in `items = list(items)`: the variable may hold a constant, but not from here on."""
+    if not (isinstance(given, types.ListType) and isinstance(declared, types.ListType)):
+        return False
+    return given.mutable and given.item in (declared.item, UNKNOWN)
 
 
 def _store(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
@@ -85,7 +81,7 @@ def _store(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
             return (*steps, ir.Evaluate(containers.set_item(scope, items, position, value)))
         case ast.Attribute():
             return _set_field(scope, target, value)
-    raise Refusal("`*` in an assignment cannot be translated", hint="Index or slice the list.")
+    raise AssertionError(target)
 
 
 def _set_field(scope: Scope, target: ast.Attribute, value: Expr) -> ir.Body:

@@ -7,10 +7,11 @@ from gentask import ge
 from gentask.codegen import ir, primitives, types
 from gentask.codegen.ir import Expr
 from gentask.codegen.lowering import comprehensions, strings
-from gentask.codegen.lowering.conditions import condition
+from gentask.codegen.lowering.arithmetic import binary
+from gentask.codegen.lowering.conditions import condition, either
 from gentask.codegen.lowering.constants import common_type, constant
 from gentask.codegen.lowering.containers import items_of, sequence_of
-from gentask.codegen.lowering.conversions import discarded, in_order, let, snapshot
+from gentask.codegen.lowering.conversions import discarded, in_order, let, snapshot, stored
 from gentask.codegen.lowering.iteration import as_list, iterable
 from gentask.codegen.lowering.scope import Scope, negated, present
 from gentask.codegen.lowering.source import Refusal
@@ -83,21 +84,35 @@ def _copy_as(kind: str) -> Handler:
 
 
 def _sorted(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) != 1 or node.keywords:
+    arguments = _arguments(node, "reverse")
+    if not arguments or len(node.args) != 1:
         return None
-    items = items_of(scope, node.args[0], any_order=True)
+    items = items_of(scope, arguments[0], any_order=True)
     (item,) = types.parts(items.type)
-    return scope.apply(ListType(item), primitives.SORTED, [items]) if item in (INT, STR) else None
+    flags = [scope.lower(argument) for argument in arguments[1:]]
+    if item not in (INT, STR) or any(flag.type is not BOOL for flag in flags):
+        return None
+    if ir.effect(*flags) is not ir.Effect.PURE:
+        return None  # Python would evaluate it before a generator's items
+    return scope.apply(ListType(item), primitives.SORTED, [items, *flags])
+
+
+def _divmod(scope: Scope, node: ast.Call) -> Expr | None:
+    if len(node.args) != 2 or node.keywords:
+        return None
+    first, dividend = stored(scope.lower(node.args[0]), "dividend")
+    second, divisor = stored(scope.lower(node.args[1]), "divisor")
+    parts = tuple(binary(scope, dividend, op, divisor) for op in (ast.FloorDiv(), ast.Mod()))
+    return let(first + second, ir.Display(TupleType((INT, INT)), parts))
 
 
 def _extreme(of_two: ir.Primitive, of_list: ir.Primitive) -> Handler:
     def choose(scope: Scope, node: ast.Call) -> Expr | None:
-        if node.keywords or not node.args:
+        arguments = _arguments(node, "default")
+        if not arguments or (node.keywords and len(node.args) > 1):
             return None
         if len(node.args) == 1:
-            items = items_of(scope, node.args[0], any_order=True)
-            (item,) = types.parts(items.type)
-            return scope.apply(item, of_list, [items]) if item in (INT, STR) else None
+            return _extreme_item(scope, of_list, *arguments)
         steps, values = in_order([scope.lower(argument) for argument in node.args])
         values = [present(value) for value in values]
         item = common_type(values, "the arguments")
@@ -107,6 +122,26 @@ def _extreme(of_two: ir.Primitive, of_list: ir.Primitive) -> Handler:
         return let(steps, ir.Apply(item, of_list, (listed,))) if item in (INT, STR) else None
 
     return choose
+
+
+def _extreme_item(
+    scope: Scope, choose: ir.Primitive, source: ast.expr, default: ast.expr | None = None
+) -> Expr | None:
+    items = items_of(scope, source, any_order=True)
+    (item,) = types.parts(items.type)
+    if item not in (INT, STR):
+        return None
+    if default is None:
+        return scope.apply(item, choose, [items])
+    fallback = scope.lower(default)
+    if ir.effect(fallback) is ir.Effect.WRITES or (
+        ir.effect(fallback) is ir.Effect.READS and ir.effect(items) is ir.Effect.WRITES
+    ):
+        return None  # Python would evaluate it before a generator's items
+    first, items = stored(items, "items")
+    second, fallback = stored(fallback, "fallback")
+    found = ir.Apply(item, choose, (items,))
+    return let(first + second, either(scope, scope.truth(items), found, fallback))
 
 
 def _sum(scope: Scope, node: ast.Call) -> Expr | None:
@@ -205,6 +240,7 @@ BUILTINS: dict[object, Handler] = {
     list: _copy_as("list"),
     tuple: _copy_as("tuple"),
     sorted: _sorted,
+    divmod: _divmod,
     min: _extreme(primitives.MIN, primitives.MIN_ITEM),
     max: _extreme(primitives.MAX, primitives.MAX_ITEM),
     sum: _sum,

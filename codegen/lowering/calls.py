@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import enum
 import inspect
 import logging
 from collections.abc import Hashable
@@ -12,16 +13,18 @@ import attrs
 
 from gentask.codegen import api, ir, primitives, types
 from gentask.codegen.ir import Expr
-from gentask.codegen.lowering import containers, names, strings
+from gentask.codegen.lowering import containers, enums, names, strings
 from gentask.codegen.lowering.annotations import type_of_class, type_of_hint
 from gentask.codegen.lowering.builtin_calls import BUILTINS
+from gentask.codegen.lowering.conditions import probe
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import in_order, let
+from gentask.codegen.lowering.conversions import in_order, let, stored
 from gentask.codegen.lowering.functions import Arguments, call_function, call_parameter
-from gentask.codegen.lowering.scope import Scope
+from gentask.codegen.lowering.scope import Scope, present
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.statics import Static, resolve
 from gentask.codegen.types import BOOL, INT, STR, Type
-from gentask.ge.bit_records import BitField
+from gentask.ge.bit_records import BitField, BitRecord
 from gentask.ge.values import UINT64
 
 _INSTEAD = {
@@ -29,7 +32,6 @@ _INSTEAD = {
     "isinstance": "Test for None with `is None`; a value has no other choice of type.",
     "map": "Use a comprehension.",
     "filter": "Use a comprehension.",
-    "divmod": "Use // and %.",
     "set": "Make the set a module constant, or use a list.",
     "dict": "Make the dict a module constant, or write it as {key: value}.",
 }
@@ -38,10 +40,10 @@ _INSTEAD = {
 def lower_call(scope: Scope, node: ast.Call) -> Expr:
     arguments = Arguments.of(node)
     if isinstance(node.func, ast.Attribute):
-        logger = names.resolve(scope, node.func.value)
+        logger = resolve(scope, node.func.value)
         if logger and (logger.value is logging or isinstance(logger.value, logging.Logger)):
             return strings.log_call(scope, node.func.attr, node)
-    if static := names.resolve(scope, node.func):
+    if static := resolve(scope, node.func):
         return _call_static(scope, static, node, arguments)
     if isinstance(node.func, ast.Attribute):
         return _call_method(scope, node.func, node)
@@ -52,7 +54,7 @@ def lower_call(scope: Scope, node: ast.Call) -> Expr:
     raise Refusal("this is not a function that can be translated", hint="Call one by its name.")
 
 
-def _call_static(scope: Scope, static: names.Static, node: ast.Call, arguments: Arguments) -> Expr:
+def _call_static(scope: Scope, static: Static, node: ast.Call, arguments: Arguments) -> Expr:
     callee, owner = static.value, static.owner
     if isinstance(callee, Hashable) and callable(callee) and callee in BUILTINS:
         if result := BUILTINS[callee](scope, node):
@@ -64,16 +66,21 @@ def _call_static(scope: Scope, static: names.Static, node: ast.Call, arguments: 
         if member.primitive.form is ir.Form.METHOD:
             raise Refusal(f"{static.name} needs an object", hint=f"Write x.{static.name}.")
         return _call_api(scope, member, static.name, arguments)
-    if static.name == "unpack" and hasattr(owner, "__bit_fields__") and len(node.args) == 1:
-        return scope.apply(
-            type_of_class(owner), primitives.UNPACK, [scope.lower(node.args[0])], [INT]
-        )
+    if static.name == "unpack" and isinstance(owner, type) and hasattr(owner, "__bit_fields__"):
+        (word,) = arguments.bind(inspect.signature(BitRecord.unpack), "unpack").values()
+        return scope.apply(type_of_class(owner), primitives.UNPACK, [_lowered(scope, word)], [INT])
     if isinstance(callee, type) and callee in api.CLASSES:
         return _call_api(scope, names.api_member(callee, api.CONSTRUCTOR), static.name, arguments)
+    if callee is dataclasses.replace and node.args:
+        record = present(scope.lower(node.args[0]))
+        if dataclasses.is_dataclass(getattr(record.type, "cls", None)):
+            return _replace(scope, record, node.args[1:], node.keywords)
+    if isinstance(callee, enum.EnumMeta) and len(node.args) == 1 and not node.keywords:
+        return _member_with_value(scope, callee, node.args[0])
     if isinstance(callee, type) and static.name not in _INSTEAD:
-        record = type_of_class(callee)
-        if isinstance(record, types.RecordType):
-            return _construct(scope, record, arguments)
+        made = type_of_class(callee)
+        if isinstance(made, types.RecordType):
+            return _construct(scope, made, arguments)
     if isinstance(callee, FunctionType):
         if callee.__module__.startswith("gentask.") and callee.__module__ != "gentask.ge.recipes":
             raise Refusal(f"{static.name} works in tests, but has no C++ form", hint="Remove it.")
@@ -94,12 +101,16 @@ def _call_method(scope: Scope, method: ast.Attribute, node: ast.Call) -> Expr:
             bits and name == "pack" and not node.args + node.keywords
         ):
             return scope.apply(INT, primitives.PACK, [owner, *_field_mask(bits)])
+        case types.RecordType(cls) if name == "_replace" and issubclass(cls, tuple):
+            return _replace(scope, owner, node.args, node.keywords)
         case types.RecordType(cls) | types.EnumType(cls):
             function = inspect.getattr_static(cls, name, None)
-            if isinstance(function, FunctionType) and not name.startswith(("_", "pack")):
+            if isinstance(function, FunctionType) and function is not BitRecord.pack:
                 names.give_away(scope, method.value)
                 return call_function(scope, function, Arguments.of(node, owner))
     if not node.keywords:
+        if owner.type is INT and name == "bit_length" and not node.args:
+            return scope.apply(INT, primitives.BIT_LENGTH, [owner])
         if owner.type is STR:
             return strings.call_str_method(scope, owner, name, node.args)
         if isinstance(owner.type, types.ListType | types.TupleType):
@@ -160,7 +171,7 @@ def _bound_values(
     exact: bool = False,
 ) -> tuple[ir.Body, tuple[Expr, ...]]:
     """Steps, then the owner and a value for each parameter, evaluated in the order given."""
-    lowered = [scope.lower(v) if isinstance(v, ast.expr) else v for v in given.values()]
+    lowered = [_lowered(scope, value) for value in given.values()]
     steps, ordered = in_order([*owner, *lowered])
     by_name = dict(zip(given, ordered[len(owner) :], strict=True))
     values = ordered[: len(owner)]
@@ -177,6 +188,10 @@ def _bound_values(
     return steps, tuple(values)
 
 
+def _lowered(scope: Scope, argument: ast.expr | Expr) -> Expr:
+    return scope.lower(argument) if isinstance(argument, ast.expr) else argument
+
+
 def _construct(scope: Scope, record: types.RecordType, arguments: Arguments) -> Expr:
     signature = inspect.signature(record.cls)
     if not record.bits and _has_own_setup(record, signature):
@@ -189,6 +204,32 @@ def _construct(scope: Scope, record: types.RecordType, arguments: Arguments) -> 
         scope, given, parameters, dict(record.fields), exact=not record.bits
     )
     return let(steps, ir.Display(record, values))
+
+
+def _replace(
+    scope: Scope, original: Expr, extra: list[ast.expr], changes: list[ast.keyword]
+) -> Expr:
+    """A record like `original`, but for some fields."""
+    record = original.type
+    assert isinstance(record, types.RecordType)
+    if extra:
+        raise Refusal("the fields to replace must be named", hint="Write field=value.")
+    steps, original = stored(original, "original")
+    fields: dict[str, ast.expr | Expr] = {
+        name: ir.Member(type, original, name) for name, type in record.fields
+    }
+    for change in changes:  # last, so that they are evaluated in the order given
+        fields.pop(str(change.arg), None)
+        fields[str(change.arg)] = change.value
+    return let(steps, _construct(scope, record, Arguments([], fields)))
+
+
+def _member_with_value(scope: Scope, cls: Any, node: ast.expr) -> Expr:
+    if inspect.getattr_static(cls, "_missing_") is not vars(enum.Enum)["_missing_"]:
+        raise Refusal(f"{cls.__name__} has its own _missing_", hint="Look it up in a dict.")
+    table = enums.by_value(cls)
+    key = probe(scope, scope.lower(node), types.parts(table.type)[0])
+    return scope.apply(type_of_class(cls), primitives.LOOK_UP, [table, key])
 
 
 def _has_own_setup(record: types.RecordType, signature: inspect.Signature) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from gentask.codegen import ir, primitives, types
 from gentask.codegen.ir import Expr
 from gentask.codegen.lowering.conditions import condition
+from gentask.codegen.lowering.conversions import NEW_LIST
 from gentask.codegen.lowering.iteration import LOOP_ITEM, iterable, unpack
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal, assigned_names
@@ -16,24 +17,29 @@ Comprehension = ast.ListComp | ast.GeneratorExp
 def loops(scope: Scope, node: Comprehension, use: Callable[[ast.expr], ir.Body]) -> ir.Body:
     """The loops of `node`, with `use` of its element innermost."""
     first = iterable(scope, node.generators[0].iter)  # the only part that sees the outer names
+    names = list(assigned_names(*(generator.target for generator in node.generators)))
+    repeated = {name for name in names if names.count(name) > 1}  # such as `_`
     with scope.nested():
-        for name in assigned_names(*(generator.target for generator in node.generators)):
+        for name in names:
             scope.local_names.add(name)
             scope.flow.bound.pop(name, None)
-        return _loop(scope, node.generators, first, lambda: use(node.elt))
+        return _loop(scope, node.generators, first, repeated, lambda: use(node.elt))
 
 
 def _loop(
     scope: Scope,
     generators: list[ast.comprehension],
     source: tuple[Expr, types.Type],
+    unreadable: set[str],
     innermost: Callable[[], ir.Body],
 ) -> ir.Body:
     generator, (items, item_type) = generators[0], source
 
     def declare(target: ast.expr, value: Expr) -> ir.Body:
-        if not isinstance(target, ast.Name) or target.id in scope.flow.bound:
-            raise Refusal("each variable of a comprehension must be a new name", hint="Rename it.")
+        if not isinstance(target, ast.Name):
+            raise Refusal("each variable of a comprehension must be a name", hint="Use a loop.")
+        if target.id in unreadable:
+            return ()
         variable = ir.Variable(target.id, value.type)
         scope.bind(variable)
         return (ir.Declare(variable, value),)
@@ -46,7 +52,8 @@ def _loop(
         scope.flow.not_none |= passed.if_true
         tests.append(passed.test)
     if len(generators) > 1:
-        body = _loop(scope, generators[1:], iterable(scope, generators[1].iter), innermost)
+        inner = iterable(scope, generators[1].iter)
+        body = _loop(scope, generators[1:], inner, unreadable, innermost)
     else:
         body = innermost()
     for passed_test in reversed(tests):
@@ -59,14 +66,11 @@ def lower_list(scope: Scope, node: Comprehension) -> Expr:
 
     def append(element: ast.expr) -> ir.Body:
         value = scope.lower(element)
-        results.append(ir.Variable("items", types.ListType(value.type)))
-        return (ir.Evaluate(ir.Apply(types.NONE, _COLLECT, (ir.local(results[0]), value))),)
+        results.append(ir.Variable(NEW_LIST, types.ListType(value.type)))
+        operands = ir.local(results[0]), value
+        return (ir.Evaluate(ir.Apply(types.NONE, primitives.COLLECT, operands)),)
 
     body = loops(scope, node, append)
     (items,) = results
     start = ir.Declare(items, ir.Display(items.type, ()))
     return ir.Let(items.type, (start, *body), ir.local(items))
-
-
-# Nothing else can see the list while it is being filled.
-_COLLECT = primitives.method(primitives.APPEND.cpp)

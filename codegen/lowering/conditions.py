@@ -6,12 +6,13 @@ import attrs
 
 from gentask.codegen import api, ir, primitives, types
 from gentask.codegen.ir import Effect, Expr
+from gentask.codegen.lowering import enums
 from gentask.codegen.lowering.constants import common_type
 from gentask.codegen.lowering.conversions import discarded, in_order, let, stored
 from gentask.codegen.lowering.iteration import as_list
-from gentask.codegen.lowering.scope import Scope, has_value, negated, present
+from gentask.codegen.lowering.scope import Scope, has_value, is_always_true, negated, present
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.types import BOOL, INT, NONE, STR, OptionalType, Type
+from gentask.codegen.types import BOOL, INT, NONE, STR, ListType, OptionalType, TupleType, Type
 
 _LONGEST_CHAIN = 3  # `x in (a, b, c)` reads better as comparisons; a longer one, as a list
 
@@ -87,10 +88,10 @@ def lower_if_else(scope: Scope, node: ast.IfExp) -> Expr:
         if test.known in (None, outcome):
             with scope.assuming(proven):
                 branches.append(scope.lower(branch))
-    return branches[0] if len(branches) == 1 else _choose(scope, test.test, *branches)
+    return branches[0] if len(branches) == 1 else either(scope, test.test, *branches)
 
 
-def _choose(scope: Scope, test: Expr, if_true: Expr, if_false: Expr) -> Expr:
+def either(scope: Scope, test: Expr, if_true: Expr, if_false: Expr) -> Expr:
     type = common_type([if_true, if_false], "the two possible values")
     return ir.Conditional(type, test, scope.convert(if_true, type), scope.convert(if_false, type))
 
@@ -115,10 +116,16 @@ def lower_and_or(scope: Scope, node: ast.BoolOp) -> Expr:
         return ir.Apply(right.type, primitives.VALUE_OR, (left, right))
     steps, left = stored(left, "first")
     branches = (present(left), right) if is_or else (right, left)
-    return let(steps, _choose(scope, scope.truth(left), *branches))
+    if not is_or and is_always_true(types.without_none(left.type)):
+        branches = right, ir.Literal(NONE, None)
+    return let(steps, either(scope, scope.truth(left), *branches))
 
 
 def lower_comparison(scope: Scope, node: ast.Compare) -> Expr:
+    match node:
+        case ast.Compare(ast.Name(name), [ast.Is() | ast.IsNot() as op], [ast.Constant(None)]):
+            if isinstance(getattr(scope.flow.bound.get(name), "type", None), types.FunctionType):
+                return ir.Literal(BOOL, isinstance(op, ast.IsNot))
     if len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn):
         test = _membership(scope, scope.lower(node.left), node.comparators[0])
         return test if isinstance(node.ops[0], ast.In) else negated(test)
@@ -151,9 +158,11 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
             return test if isinstance(operator, ast.Is | ast.Eq) else negated(test)
         if isinstance(operator, ast.Is | ast.IsNot):
             _check_identity(left.type, right.type)
+        left, right = _facing(left, right.type), _facing(right, left.type)
         shared = comparable(left.type, right.type)
         symbol = "==" if isinstance(operator, ast.Is | ast.Eq) else "!="
     else:
+        left, right = enums.as_base(left), enums.as_base(right)
         kinds = {types.without_none(left.type), types.without_none(right.type)}
         if not (kinds <= {INT, BOOL} or kinds == {STR}):
             raise Refusal(f"{left.type} and {right.type} have no order", hint="Order ints or strs.")
@@ -161,6 +170,12 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
     return scope.apply(
         BOOL, primitives.infix(symbol, Effect.READS), [left, right], [shared, shared]
     )
+
+
+def _facing(value: Expr, other: Type) -> Expr:
+    """A member of an `IntEnum` equals its int, and one of a `StrEnum` its text."""
+    is_base = enums.base_type(value.type) == types.without_none(other)
+    return enums.as_base(value) if is_base else value
 
 
 def _both_none(scope: Scope, left: Expr, right: Expr) -> Expr:
@@ -194,7 +209,7 @@ def comparable(left: Type, right: Type) -> Type:
         raise Refusal(f"a {left} is compared with a {right}", hint=hint)
     if not _has_equality(shared):
         raise Refusal(f"{left} and {right} cannot be compared", hint="Compare their parts.")
-    return shared
+    return types.read_only(shared)
 
 
 def _has_equality(type: Type) -> bool:
@@ -213,8 +228,9 @@ def probe(scope: Scope, value: Expr, item: Type) -> Expr:
     """`value` in a form that C++ can compare with each item of a container."""
     if item is types.UNKNOWN:
         raise Refusal("this container is always empty", hint="Annotate it with its item type.")
+    value = _facing(value, item)
     shared = comparable(item, value.type)
-    if types.without_none(shared) != types.without_none(item):
+    if types.without_none(shared) != types.without_none(types.read_only(item)):
         raise Refusal(f"a {value.type} is looked for among {item}", hint="Give them one type.")
     return (
         scope.require(value, shared)
@@ -238,7 +254,7 @@ def _membership(scope: Scope, value: Expr, node: ast.expr) -> Expr:
     container = present(container)
     if container.type is STR:
         return let(steps, scope.apply(BOOL, primitives.HAS_PART, [container, value], [STR, STR]))
-    if isinstance(container, ir.Display) and not isinstance(container.type, types.DictType):
+    if isinstance(container, ir.Display) and isinstance(container.type, ListType | TupleType):
         items = container.items
         if not items:
             return let(steps + discarded(value), ir.Literal(BOOL, False))
@@ -246,4 +262,6 @@ def _membership(scope: Scope, value: Expr, node: ast.expr) -> Expr:
             tests = tuple(_compare(scope, value, ast.Eq(), item) for item in items)
             return let(steps, ir.Apply(BOOL, primitives.OR, tests) if len(tests) > 1 else tests[0])
     listed, item = as_list(scope, container, any_order=True)
+    if item is types.UNKNOWN:  # empty, unless a later pass finds what goes in
+        return let(steps + discarded(value), scope.truth(listed))
     return let(steps, ir.Apply(BOOL, primitives.CONTAINS, (listed, probe(scope, value, item))))

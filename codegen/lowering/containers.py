@@ -9,15 +9,15 @@ from gentask.codegen.ir import Expr
 from gentask.codegen.lowering import comprehensions
 from gentask.codegen.lowering.conditions import comparable, probe
 from gentask.codegen.lowering.constants import common_type
-from gentask.codegen.lowering.conversions import in_order, let, stored
-from gentask.codegen.lowering.iteration import as_list
+from gentask.codegen.lowering.conversions import NEW_LIST, convert, discarded, in_order, let, stored
+from gentask.codegen.lowering.iteration import as_list, lower_items
 from gentask.codegen.lowering.scope import Scope, mismatch, present
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.types import INT, NONE, STR, DictType, ListType, TupleType, Type
 from gentask.ge.errors import did_you_mean
 
 _BOUND = types.OptionalType(INT)
-_LIST_METHODS = "append clear copy count extend index insert pop remove reverse".split()  # noqa: SIM905
+_LIST_METHODS = "append clear copy count extend index insert pop remove reverse sort".split()  # noqa: SIM905
 
 
 def lower_display(scope: Scope, node: ast.List | ast.Tuple) -> Expr:
@@ -46,14 +46,12 @@ def _with_stars(scope: Scope, nodes: list[ast.expr], kind: str) -> Expr:
     joined = common_type(
         [attrs.evolve(part, type=types.parts(part.type)[0]) for part in lists], "the items"
     )
-    result = ir.Variable("items", ListType(joined, kind, mutable=kind == "list"))
+    result = ir.Variable(NEW_LIST, ListType(joined, kind, mutable=kind == "list"))
     head = starred.index(True)
     first = tuple(scope.convert(value, joined) for value in values[:head])
     steps: list[ir.Statement] = [ir.Declare(result, ir.Display(result.type, first))]
     for value, star in zip(values[head:], starred[head:], strict=True):
-        grow = primitives.method(
-            (primitives.EXTEND if star else primitives.APPEND).cpp, ir.Effect.READS
-        )
+        grow = primitives.COLLECT_ALL if star else primitives.COLLECT
         added = scope.convert(value, sequence_of(joined) if star else joined)
         steps.append(ir.Evaluate(ir.Apply(NONE, grow, (ir.local(result), added))))
     return let(steps, ir.local(result))
@@ -85,12 +83,18 @@ def items_of(scope: Scope, node: ast.expr, *, any_order: bool = False) -> Expr:
     with scope.at(node):
         if isinstance(node, ast.GeneratorExp):
             return comprehensions.lower_list(scope, node)
-        return as_list(scope, scope.lower_any(node), any_order=any_order)[0]
+        return as_list(scope, lower_items(scope, node), any_order=any_order)[0]
 
 
 def lower_subscript(scope: Scope, node: ast.Subscript) -> Expr:
     owner = scope.lower(node.value)
     type = types.without_none(owner.type)
+    if ast.unparse(node.slice) == "::-1" and type is not STR:
+        items = _indexable(scope, owner)
+        backwards = ir.Apply(
+            types.LazyType(types.parts(items.type)[0]), primitives.REVERSED, (items,)
+        )
+        return ir.Apply(fresh(items.type), primitives.TO_LIST, (backwards,))
     if isinstance(node.slice, ast.Slice):
         steps, (owner, *bounds) = in_order([owner, *slice_bounds(scope, node.slice)])
         owner = present(owner) if type is STR else _indexable(scope, owner)
@@ -151,7 +155,12 @@ def changing(scope: Scope, owner: Expr, added: Type = types.UNKNOWN) -> tuple[Ex
     item = types.join(type.item, added)
     if item is None:
         raise mismatch(added, type.item)
-    return scope.convert(present(owner), ListType(item)), ListType(item)
+    if not (widened := convert(present(owner), ListType(item), scope.findings.widen)):
+        if types.read_only(item) == types.read_only(type.item):
+            reason = "this puts a constant list among lists that may change"
+            raise Refusal(reason, hint="GE calls from many threads. Put in a copy: list(...).")
+        raise mismatch(type, ListType(item))
+    return widened, ListType(item)
 
 
 def set_item(scope: Scope, owner: Expr, index: Expr, value: Expr) -> Expr:
@@ -204,6 +213,8 @@ def call_list_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.e
             owner, type = changing(scope, owner)
             operands = [owner, *map(scope.lower, arguments)]
             return scope.apply(type.item, primitives.POP, operands, [None, INT])
+        case "sort", [] if types.parts(owner.type) in ((INT,), (STR,)):
+            return ir.Apply(NONE, primitives.SORT, (changing(scope, owner)[0],))
         case "clear" | "reverse", []:
             primitive = primitives.CLEAR if name == "clear" else primitives.REVERSE
             return ir.Apply(NONE, primitive, (changing(scope, owner)[0],))
@@ -235,6 +246,8 @@ def call_dict_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.e
         case "get", [_] | [_, _]:
             operands = [owner, *map(scope.lower, arguments), ir.Literal(NONE, None)][:3]
             steps, (owner, wanted, default) = in_order(operands)
+            if key is types.UNKNOWN:  # an empty table
+                return let(steps + discarded(owner) + discarded(wanted), default)
             result = types.join(value, default.type)
             if result is None:
                 raise mismatch(default.type, value)

@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 
 import attrs
 
-from gentask.codegen import ir, types
+from gentask.codegen import ir, primitives, types
 from gentask.codegen.ir import Effect, Expr
 from gentask.codegen.types import NONE, DictType, ListType, OptionalType, TupleType, Type
 
 Widen = Callable[[ir.Variable, Type], bool]
+
+# The name of a list that an expression builds. No Python name has a space.
+NEW_LIST = "items "
 
 
 def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | None:
@@ -34,7 +37,7 @@ def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | Non
             return let(discarded(value), ir.Literal(target, None))
         inner = convert(value, target.inner, widen)
         return inner and ir.Some(target, inner)
-    if _same_in_cpp(value.type, target):
+    if _is_view(value.type, target):
         return attrs.evolve(value, type=target)
     match value:
         case ir.Literal(value=None):
@@ -50,9 +53,39 @@ def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | Non
             items = tuple(ir.Member(t, whole, i) for i, t in enumerate(value.type.items))
             inner = convert(ir.Display(value.type, items), target)
             return inner and let(steps, inner)
-        case ir.Local() if widen and widen(value.variable, _keeping_kind(value.type, target)):
+        case ir.Local() | ir.Apply(primitive=primitives.KNOWN_VALUE | primitives.VALUE) if (
+            widen and _widen_variable(value, target, widen)
+        ):
             return attrs.evolve(value, type=target)  # this pass is discarded
+    if isinstance(value.type, ListType) and isinstance(target, ListType):
+        can_be_copied = target.kind == "tuple" or _is_new_list(value)
+        return _converted_copy(value, target) if can_be_copied else None
     return None
+
+
+def _widen_variable(value: Expr, target: Type, widen: Widen) -> bool:
+    holder = value.operands[0] if isinstance(value, ir.Apply) else value
+    if not isinstance(holder, ir.Local):
+        return False
+    wider = types.join(holder.variable.type, _keeping_kind(value.type, target))
+    return wider is not None and widen(holder.variable, wider)
+
+
+def _is_new_list(value: Expr) -> bool:
+    """Whether nothing else can refer to this list, so that a copy would do as well."""
+    if isinstance(value, ir.Local):
+        return value.variable.name == NEW_LIST
+    return isinstance(value, ir.Apply) and value.primitive in primitives.NEW_LISTS
+
+
+def _converted_copy(value: Expr, target: ListType) -> Expr | None:
+    item, copy = ir.Variable("item", types.parts(value.type)[0]), ir.Variable(NEW_LIST, target)
+    converted = convert(ir.local(item), target.item)
+    if converted is None:
+        return None
+    append = ir.Evaluate(ir.Apply(NONE, primitives.COLLECT, (ir.local(copy), converted)))
+    steps = ir.Declare(copy, ir.Display(target, ())), ir.For(item, value, (append,))
+    return ir.Let(target, steps, ir.local(copy))
 
 
 def _keeping_kind(current: Type, target: Type) -> Type:
@@ -74,10 +107,13 @@ def _item_types(container: Type, count: int) -> Sequence[Type]:
     return container.items if isinstance(container, TupleType) else types.parts(container) * count
 
 
-def _same_in_cpp(a: Type, b: Type) -> bool:
+def _is_view(a: Type, b: Type) -> bool:
+    """Whether a C++ object of type `a` can serve as a `b` as it is."""
     if not isinstance(a, OptionalType | ListType | TupleType | DictType):
         return a == b
-    return type(a) is type(b) and all(map(_same_in_cpp, types.parts(a), types.parts(b)))
+    if isinstance(b, ListType) and b.mutable:
+        return a == b  # else a constant could be put in through one name, and changed through `a`
+    return type(a) is type(b) and all(map(_is_view, types.parts(a), types.parts(b)))
 
 
 def let(steps: Sequence[ir.Statement], value: Expr) -> Expr:

@@ -17,6 +17,7 @@ def _like(original: ast.AST, node: _Node) -> _Node:
 def match_as_ifs(scope: Scope, node: ast.Match) -> list[ast.stmt]:
     """An `if` chain, so that `break` in a case still leaves the loop round it."""
     subject, before = node.subject, list[ast.stmt]()
+    size = _tuple_size(subject)
     if not isinstance(subject, ast.Name):
         name = f"subject {node.lineno}"  # Python could not spell it
         scope.local_names.add(name)
@@ -35,22 +36,37 @@ def match_as_ifs(scope: Scope, node: ast.Match) -> list[ast.stmt]:
                 *body,
             ]
             continue
-        test = _pattern_test(scope, pattern, subject)
+        test = _pattern_test(scope, pattern, subject, size)
         if case.guard:
             test = _like(case.guard, ast.BoolOp(ast.And(), [test, case.guard]))
         chain = [_like(pattern, ast.If(test, body, chain))]
     return before + chain
 
 
-def _pattern_test(scope: Scope, pattern: ast.pattern, subject: ast.expr) -> ast.expr:
+def _tuple_size(node: ast.expr) -> int | None:
+    if isinstance(node, ast.Tuple) and not any(isinstance(item, ast.Starred) for item in node.elts):
+        return len(node.elts)
+    return None
+
+
+def _pattern_test(
+    scope: Scope, pattern: ast.pattern, subject: ast.expr, size: int | None = None
+) -> ast.expr:
+    """`size` is the number of items, if the subject is written as a tuple."""
     match pattern:
         case ast.MatchValue(value):
             return _like(pattern, ast.Compare(subject, [ast.Eq()], [value]))
         case ast.MatchSingleton(singleton):
             return _like(pattern, ast.Compare(subject, [ast.Is()], [ast.Constant(singleton)]))
         case ast.MatchOr(choices):
-            tests = [_pattern_test(scope, choice, subject) for choice in choices]
+            tests = [_pattern_test(scope, choice, subject, size) for choice in choices]
             return _like(pattern, ast.BoolOp(ast.Or(), tests))
+        case ast.MatchSequence(parts) if len(parts) == size:
+            items = [ast.Subscript(subject, ast.Constant(i), ast.Load()) for i in range(len(parts))]
+            tests = [
+                _pattern_test(scope, p, _like(p, i)) for p, i in zip(parts, items, strict=True)
+            ]
+            return _like(pattern, ast.BoolOp(ast.And(), tests))
         case ast.MatchAs(None, None):
             return _like(pattern, ast.Constant(True))
     raise Refusal(

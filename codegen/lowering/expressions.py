@@ -28,7 +28,10 @@ _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
         "a lambda here",
         "Pass it straight to a parameter annotated as Callable[[...], ...].",
     ),
-    ast.NamedExpr: ("`:=` here", "Assign on a line of its own, or at the very start of an `if`."),
+    ast.NamedExpr: (
+        "`:=` here",
+        "Assign on a line of its own, or first in an `if` or `while`.",
+    ),
     ast.Starred: ("`*` here", "Index the list instead."),
 }
 

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import FunctionType
 
 import attrs
@@ -23,7 +23,7 @@ class Arguments:
     """The arguments of a call. Those that are syntax still have to be lowered."""
 
     positional: Sequence[ast.expr | Expr]
-    keywords: dict[str, ast.expr] = attrs.Factory(dict)
+    keywords: Mapping[str, ast.expr | Expr] = attrs.Factory(dict)
 
     @classmethod
     def of(cls, node: ast.Call, *first: Expr) -> "Arguments":
@@ -39,13 +39,13 @@ class Arguments:
         except TypeError as error:
             shown = ", ".join(signature.parameters)
             raise Refusal(f"{callee}: {error}", hint=f"Its parameters are ({shown}).") from None
-        return dict(zip(signature.parameters, self.positional, strict=False)) | self.keywords
+        return dict(zip(signature.parameters, self.positional, strict=False), **self.keywords)
 
 
 def call_function(scope: Scope, function: FunctionType, arguments: Arguments) -> Expr:
     """Annotations are hints, as in Python: a function is translated for the types it is given."""
     signature = signature_of(function)
-    hints = {name: type_of_hint(hint) for name, hint in hints_of(function).items()}
+    hints = {name: _parameter_type(hint) for name, hint in hints_of(function).items()}
     given = arguments.bind(signature, function.__name__)
     lowered = [_argument(scope, value, hints.get(name)) for name, value in given.items()]
     steps, ordered = conversions.in_order(lowered)
@@ -60,6 +60,13 @@ def call_function(scope: Scope, function: FunctionType, arguments: Arguments) ->
         values = [scope.convert(v, p.type) for v, p in zip(values, callee.parameters, strict=True)]
     labelled = frozenset(range(len(arguments.positional), len(values)))
     return conversions.let(steps, ir.Call(callee.result, callee, tuple(values), labelled))
+
+
+def _parameter_type(hint: object) -> Type:
+    """A call shows whether a function is given, so that parameter is never optional."""
+    type = type_of_hint(hint)
+    inner = types.without_none(type)
+    return inner if isinstance(inner, types.FunctionType) else type
 
 
 def signature_of(function: FunctionType) -> inspect.Signature:
@@ -93,6 +100,8 @@ def call_parameter(scope: Scope, function: ir.Local, node: ast.Call) -> Expr:
 
 
 def _as_hinted(scope: Scope, value: Expr, hint: Type) -> Expr:
+    if isinstance(hint, types.FunctionType):
+        return value
     joined = types.join(value.type, hint)
     return (joined and conversions.convert(value, joined, scope.findings.widen)) or value
 
@@ -108,10 +117,12 @@ def _argument(scope: Scope, value: ast.expr | Expr, hint: Type | None) -> Expr:
         return value
     if isinstance(value, ast.Name) and value.id in scope.flow.bound:
         passed_on = scope.variable(value)
-        if isinstance(passed_on.type, types.FunctionType):
+        if isinstance(passed_on.type, types.FunctionType) or passed_on.type is types.NONE:
             return passed_on
-    if not (isinstance(hint, types.FunctionType) and types.is_settled(hint)):
+    is_function = isinstance(hint, types.FunctionType) and types.is_settled(hint)
+    if not is_function or isinstance(value, ast.Constant):
         return scope.lower(value)
+    assert isinstance(hint, types.FunctionType)
     with scope.at(value):
         return _function_value(scope, hint, value)
 

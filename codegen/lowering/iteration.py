@@ -1,15 +1,18 @@
 """Looping over values, and taking them apart."""
 
 import ast
+import enum
 from collections.abc import Callable
 
 import attrs
 
 from gentask.codegen import ir, primitives, types
 from gentask.codegen.ir import Expr
+from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import snapshot
 from gentask.codegen.lowering.scope import Scope, present
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.types import INT, STR, Type
 
 Store = Callable[[ast.expr, Expr], ir.Body]
@@ -37,9 +40,17 @@ def as_list(scope: Scope, value: Expr, *, any_order: bool = False) -> tuple[Expr
     raise Refusal(f"a {value.type} cannot be looped over", hint=hint)
 
 
+def lower_items(scope: Scope, node: ast.expr) -> Expr:
+    """As `lower_any`, but an enum class stands for its members."""
+    static = resolve(scope, node)
+    if static and isinstance(static.value, enum.EnumMeta):
+        return constant(tuple(static.value), f"{static.name}_members")
+    return scope.lower_any(node)
+
+
 def iterable(scope: Scope, node: ast.expr) -> tuple[Expr, Type]:
     """What a C++ loop can run over, and the type of its items."""
-    value = scope.lower_any(node)
+    value = lower_items(scope, node)
     with scope.at(node):
         return (
             (value, value.type.item)
@@ -53,6 +64,8 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
     if not isinstance(target, ast.Tuple | ast.List):
         with scope.at(target):
             return store(target, value)
+    if any(isinstance(leaf, ast.Starred) for leaf in target.elts):
+        return _unpack_with_rest(scope, target.elts, value, store)
     count, value = len(target.elts), present(value)
     steps: list[ir.Statement] = []
     parts: list[Expr]
@@ -60,9 +73,8 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
     if isinstance(value, ir.Display) and isinstance(value.type, types.TupleType):
         parts = []
         for item in value.items:  # all are evaluated before any is assigned: `a, b = b, a`
-            evaluation, part = (
-                ((), item) if isinstance(item, ir.Literal) else snapshot(item, "value")
-            )
+            is_fixed = not ir.variables_read(item) and ir.effect(item) is ir.Effect.PURE
+            evaluation, part = ((), item) if is_fixed else snapshot(item, "value")
             steps += evaluation
             parts.append(part)
     elif members := _members(value.type):
@@ -84,6 +96,24 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
     for leaf, part in zip(target.elts, parts, strict=True):
         steps += unpack(scope, leaf, part, store)
     return tuple(steps)
+
+
+def _unpack_with_rest(scope: Scope, leaves: list[ast.expr], value: Expr, store: Store) -> ir.Body:
+    """`first, *rest = value` pops the named items off a copy, which is then the rest."""
+    listed, item_type = as_list(scope, value)
+    steps, rest = snapshot(ir.Apply(types.ListType(item_type), primitives.COPY, (listed,)), "rest")
+    star = [isinstance(leaf, ast.Starred) for leaf in leaves].index(True)
+    parts: list[tuple[ast.expr, Expr]] = []
+    for index, leaf in enumerate(leaves):
+        if isinstance(leaf, ast.Starred):
+            parts.append((leaf.value, rest))
+            continue
+        position = 0 if index < star else index - len(leaves)
+        taken = ir.Apply(item_type, primitives.POP, (rest, ir.Literal(INT, position)))
+        evaluation, item = snapshot(taken, "value")
+        steps += evaluation
+        parts.append((leaf, item))
+    return steps + tuple(s for leaf, part in parts for s in unpack(scope, leaf, part, store))
 
 
 # The name of a loop's own variable. No Python name has a space, so nothing assigns to it.

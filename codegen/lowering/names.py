@@ -5,52 +5,23 @@ import enum
 import inspect
 from types import FunctionType, ModuleType
 
-import attrs
-
-from gentask import ge
-from gentask.codegen import api, ir, primitives, types
+from gentask.codegen import api, ir, types
 from gentask.codegen.ir import Expr
-from gentask.codegen.lowering.annotations import type_of_hint
+from gentask.codegen.lowering import enums
+from gentask.codegen.lowering.annotations import hints_of, type_of_annotation, type_of_hint
 from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.conversions import convert, discarded, let
 from gentask.codegen.lowering.functions import Arguments, call_function
 from gentask.codegen.lowering.scope import Scope, present
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.statics import Static, resolve
 from gentask.ge.errors import did_you_mean
-
-
-@attrs.frozen
-class Static:
-    """What a name refers to before any callback runs."""
-
-    value: object
-    name: str
-    owner: object = None
-
-
-def resolve(scope: Scope, node: ast.expr) -> Static | None:
-    """The module-level object that `node` names; None if it is a value of the callback's."""
-    if isinstance(node, ast.Name) and node.id not in scope.local_names:
-        try:
-            return Static(scope.source.look_up(node.id), node.id)
-        except LookupError:
-            location = scope.source.location(node)
-            raise Refusal(
-                f"{node.id} is not defined", location, hint="Define or import it."
-            ) from None
-    if isinstance(node, ast.Attribute) and (owner := resolve(scope, node.value)):
-        if not isinstance(owner.value, ModuleType | type | ge.Operator):
-            return None
-        if not hasattr(owner.value, node.attr):
-            known = [name for name in dir(owner.value) if not name.startswith("_")]
-            reason = f"{owner.name} has no {node.attr!r}; {did_you_mean(node.attr, known)}"
-            raise Refusal(reason, scope.source.location(node))
-        return Static(getattr(owner.value, node.attr), node.attr, owner.value)
-    return None
 
 
 def lower_name(scope: Scope, node: ast.Name) -> Expr:
     if static := resolve(scope, node):
-        return _static_value(static)
+        value = _static_value(static)
+        return value if types.is_settled(value.type) else _as_annotated(scope, value, node.id)
     scope.flow.owned.discard(node.id)  # whoever gets the record may keep it
     return scope.read(node)
 
@@ -65,19 +36,20 @@ def lower_attribute(scope: Scope, node: ast.Attribute) -> Expr:
             if member.signature is not None:
                 raise Refusal(f"{name} is a method", hint=f"Call it: {name}(...).")
             return scope.apply(type_of_hint(member.hints["return"]), member.primitive, [owner])
-        case types.RecordType(cls, fields):
-            if name in dict(fields):
-                return ir.Member(dict(fields)[name], owner, name)
-            getter = getattr(inspect.getattr_static(cls, name, None), "fget", None)
-            if isinstance(getter, FunctionType):
+        case types.RecordType(fields=fields) if name in dict(fields):
+            return ir.Member(dict(fields)[name], owner, name)
+        case types.EnumType() if name in ("name", "value"):
+            return enums.attribute(owner, name)
+        case types.RecordType(cls) | types.EnumType(cls):
+            found = inspect.getattr_static(cls, name, None)
+            if isinstance(found, property) and isinstance(found.fget, FunctionType):
                 give_away(scope, node.value)
-                return call_function(scope, getter, Arguments([owner]))
-            raise Refusal(f"{owner.type} has no field {name!r}; {did_you_mean(name, dict(fields))}")
-        case types.EnumType(cls) if name in ("name", "value"):
-            table = constant({member: getattr(member, name) for member in cls})
-            assert isinstance(table.type, types.DictType)
-            named = ir.Global(table.type, f"{cls.__name__}_{name}s", table)
-            return scope.apply(table.type.value, primitives.LOOK_UP, [named, owner])
+                return call_function(scope, found.fget, Arguments([owner]))
+            if isinstance(owner.type, types.RecordType):
+                if name in hints_of(cls) and hasattr(cls, name):  # a ClassVar
+                    return let(discarded(owner), _static_value(Static(found, name, cls)))
+                close = did_you_mean(name, dict(owner.type.fields))
+                raise Refusal(f"{owner.type} has no field {name!r}; {close}")
     raise Refusal(f"a {owner.type} has no attribute {name!r}", hint="Check the name and the type.")
 
 
@@ -107,6 +79,8 @@ def api_member(cls: type, name: str) -> api.ApiMember:
 
 
 def _static_value(static: Static) -> Expr:
+    if isinstance(static.value, enum.EnumMeta):
+        raise Refusal(f"{static.name} can only be called, or looped over", hint="Name a member.")
     if callable(static.value) or isinstance(static.value, ModuleType):
         raise Refusal(
             f"{static.name} cannot be used as a value here",
@@ -114,3 +88,11 @@ def _static_value(static: Static) -> Expr:
         )
     is_member = isinstance(static.owner, enum.EnumMeta)
     return constant(static.value, None if is_member else static.name)
+
+
+def _as_annotated(scope: Scope, empty: Expr, name: str) -> Expr:
+    """Only its annotation can tell what an empty module constant would hold."""
+    namespace = scope.source.function.__globals__
+    hint = type_of_annotation(namespace.get("__annotations__", {}).get(name), namespace)
+    typed = convert(empty, types.read_only(hint)) if types.is_settled(hint) else None
+    return ir.Global(typed.type, name, typed) if typed else empty

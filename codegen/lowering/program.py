@@ -1,6 +1,7 @@
 """Lowering whole functions, once for each set of argument types."""
 
 import ast
+import functools
 import inspect
 from collections.abc import Sequence
 from types import FunctionType
@@ -37,15 +38,21 @@ class Program:
         self._active: list[FunctionType] = []
 
     def callback(self, function: Any, parameters: Sequence[Type]) -> ir.Call:
-        """A call of a callback with these parameters, and the defaults of any further ones."""
+        """A call of a callback with these parameters, and constants for any further ones."""
+        keywords = {}
+        if type(function) is functools.partial and not function.args:
+            function, keywords = function.func, function.keywords
         if not isinstance(function, FunctionType):
             raise Refusal(f"{function!r} cannot be translated", hint="Register a plain function.")
         place = _definition(function)
         try:
-            arguments = _entry_arguments(function, parameters)
+            arguments = _entry_arguments(function, parameters, keywords)
             callee = self.instantiate(function, [argument.type for argument in arguments])
         except Refusal as refusal:
             raise refusal.at(None if _is_ours(function) else place) from None
+        if [p.type for p in callee.parameters] != [argument.type for argument in arguments]:
+            hint = "Call it from a callback that is written in Python."
+            raise Refusal(f"GE cannot call {function.__name__}", place, hint=hint)
         if callee.result is not NONE:
             hint = "Change the arguments in place, and raise ge.GenTaskError to fail."
             raise Refusal(
@@ -95,11 +102,21 @@ class Program:
                 raise
             body, result = self._infer(source, parameters, UNKNOWN)  # Python ignores a wrong hint
         name = "callback" if function.__name__ == "<lambda>" else function.__code__.co_name
-        return ir.Function(name, source.doc, source.location(source.node), parameters, result, body)
+        place, always_fails = source.location(source.node), result is UNKNOWN
+        return ir.Function(
+            name,
+            source.doc,
+            place,
+            parameters,
+            NONE if always_fails else result,
+            body,
+            always_fails=always_fails,
+        )
 
     def _infer(
         self, source: FunctionSource, parameters: tuple[ir.Variable, ...], result: Type
     ) -> tuple[ir.Body, Type]:
+        """The body and its result, which is UNKNOWN if no path returns."""
         findings = Findings(result=result)
         reassigned = set(assigned_names(*source.body))
         for _ in range(_MAX_PASSES):
@@ -120,20 +137,26 @@ class Program:
                     raise statements.refusals[0]
                 variables = [v for named in findings.variables.values() for v in named]
                 body = declare(body, variables + statements.flags)
-                return body, NONE if findings.result is UNKNOWN else findings.result
+                is_void = findings.result in (NONE, UNKNOWN)
+                if is_void and not statements.returns:
+                    return body, UNKNOWN
+                return body, NONE if is_void else findings.result
         reason = "the types in this function keep growing"
         raise Refusal(reason, source.location(source.node), hint="Do not put a list inside itself.")
 
 
-def _entry_arguments(function: FunctionType, parameters: Sequence[Type]) -> tuple[ir.Expr, ...]:
+def _entry_arguments(
+    function: FunctionType, parameters: Sequence[Type], keywords: dict[str, object]
+) -> tuple[ir.Expr, ...]:
     signature, names = signature_of(function), ("context", "tasks")[: len(parameters)]
+    given = [ir.local(variable) for variable in map(ir.Variable, names, parameters)]
     try:
-        bound = signature.bind(*map(ir.local, map(ir.Variable, names, parameters)))
+        bound = signature.bind(*given, **keywords)
     except TypeError:
         hint = f"Give it the parameters ({', '.join(names)})."
         raise Refusal(f"GE cannot call {function.__name__}", hint=hint) from None
-    rest = [p.default for p in signature.parameters.values() if p.name not in bound.arguments]
-    return *bound.args, *map(constant, rest)
+    bound.apply_defaults()
+    return *given, *map(constant, list(bound.arguments.values())[len(given) :])
 
 
 def _fall_off_the_end(statements: Statements, source: FunctionSource) -> ir.Body:

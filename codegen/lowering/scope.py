@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from types import FunctionType
 from typing import Protocol
 
+import attrs
+
 from gentask import ge
 from gentask.codegen import api, ir, primitives, types
 from gentask.codegen.ir import Expr
-from gentask.codegen.lowering import conversions
+from gentask.codegen.lowering import conversions, enums
 from gentask.codegen.lowering.source import FunctionSource, Refusal
 from gentask.codegen.lowering.variables import Findings, Flow
 from gentask.codegen.types import BOOL, INT, STR, OptionalType, Type
@@ -97,8 +99,7 @@ class Scope:
     def bind(self, variable: ir.Variable) -> None:
         self.local_names.add(variable.name)
         self.flow.bound[variable.name] = variable
-        self.flow.not_none.discard(variable.name)
-        self.flow.owned.discard(variable.name)
+        self.flow.forget(variable.name)
 
     def variable(self, node: ast.Name) -> ir.Local:
         """A local as it is declared, whatever is known about it here."""
@@ -111,9 +112,11 @@ class Scope:
         return ir.local(self.flow.bound[node.id])
 
     def read(self, node: ast.Name) -> Expr:
-        value = self.variable(node)
+        value: Expr = self.variable(node)
         if node.id in self.flow.not_none and isinstance(value.type, OptionalType):
-            return ir.Apply(value.type.inner, primitives.KNOWN_VALUE, (value,))
+            value = ir.Apply(value.type.inner, primitives.KNOWN_VALUE, (value,))
+        if node.id in self.flow.changeable and isinstance(value.type, types.ListType):
+            value = attrs.evolve(value, type=types.ListType(value.type.item))
         return value
 
     def convert(self, value: Expr, target: Type) -> Expr:
@@ -131,6 +134,8 @@ class Scope:
             return self.truth(value)
         if value.type is BOOL and types.without_none(target) is INT:
             value = ir.Apply(INT, primitives.INT_OF_BOOL, (value,))
+        if enums.base_type(value.type) is types.without_none(target) is INT:
+            value = enums.as_base(value)
         return self.convert(value, target)
 
     def truth(self, value: Expr) -> Expr:
@@ -144,7 +149,9 @@ class Scope:
             return ir.Apply(BOOL, primitives.TRUTHY, (value,))
         if inner is types.NONE or inner == types.TupleType(()):
             return conversions.let(conversions.discarded(value), ir.Literal(BOOL, False))
-        if _is_always_true(inner):
+        if isinstance(inner, types.FunctionType):
+            return ir.Literal(BOOL, True)
+        if is_always_true(inner):
             return has_value(self.convert(value, types.optional(inner)))
         raise Refusal(f"a {inner} cannot serve as a condition", hint="Compare it with something.")
 
@@ -197,7 +204,7 @@ def mismatch(found: Type, wanted: Type) -> Refusal:
     return Refusal(f"this has type {found}, where {wanted} is needed", hint=hint)
 
 
-def _is_always_true(type: Type) -> bool:
+def is_always_true(type: Type) -> bool:
     if isinstance(type, types.EnumType):
         return all(map(bool, type.cls))
     if isinstance(type, types.RecordType):

@@ -8,13 +8,13 @@ import attrs
 from gentask import ge
 from gentask.codegen import ir, types
 from gentask.codegen.lowering import assignments, desugar, strings
-from gentask.codegen.lowering.conditions import condition
+from gentask.codegen.lowering.conditions import Condition, condition
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import Arguments
 from gentask.codegen.lowering.iteration import LOOP_ITEM, iterable
-from gentask.codegen.lowering.names import resolve
 from gentask.codegen.lowering.scope import Scope, negated
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.variables import Flow
 from gentask.codegen.types import BOOL, NONE
 from gentask.ge.errors import GRAPH_FAILED
@@ -37,6 +37,10 @@ def unsupported(node: ast.stmt) -> Refusal:
     return Refusal(f"{what} cannot be translated", hint=hint)
 
 
+def _marks_line(statement: ir.Statement, line: int) -> bool:
+    return isinstance(statement, ir.Source) and statement.location.line == line
+
+
 @attrs.define
 class _Loop:
     broken: ir.Variable | None  # set by `break`, if the loop has an `else`
@@ -51,6 +55,7 @@ class Statements:
         self.scope = scope
         self.refusals: list[Refusal] = []
         self.flags: list[ir.Variable] = []
+        self.returns = False
         self._loops: list[_Loop] = []
 
     def block(self, nodes: list[ast.stmt]) -> ir.Body:
@@ -77,7 +82,7 @@ class Statements:
             case ast.Pass() | ast.Expr(ast.Constant()):
                 return ()
             case ast.Expr(value):
-                return (ir.Evaluate(scope.lower_any(value)),)
+                return self._evaluate(scope.lower_any(value))
             case ast.Assign():
                 return assignments.lower_assign(scope, node)
             case ast.AnnAssign():
@@ -89,7 +94,8 @@ class Statements:
             case ast.If():
                 return self._if(node)
             case ast.Match():
-                return self.block(desugar.match_as_ifs(scope, node))
+                chain = self.block(desugar.match_as_ifs(scope, node))
+                return tuple(s for s in chain if not _marks_line(s, node.lineno))
             case ast.Assert():
                 return self._assert(node)
             case ast.For() | ast.While():
@@ -102,11 +108,25 @@ class Statements:
                 return self._raise(node)
         raise unsupported(node)
 
+    def _evaluate(self, value: ir.Expr) -> ir.Body:
+        self.scope.flow.reachable = not ir.never_returns(value)
+        return (ir.Evaluate(value),)
+
+    def _test(self, node: ast.expr) -> tuple[ir.Body, Condition]:
+        """The test of an `if` or a `while`, after the `:=` that it may start with."""
+        assignment, rest = desugar.split_walrus(node)
+        try:
+            with self.scope.at(node):
+                before = assignments.lower_assign(self.scope, assignment) if assignment else ()
+                return before, condition(self.scope, rest)
+        except Refusal as refusal:  # the body may yet show what an empty list holds
+            self.refusals.append(refusal)
+            return (), Condition(ir.local(ir.Variable("refused", BOOL)))
+
     def _if(self, node: ast.If) -> ir.Body:
         scope = self.scope
-        assignment, rest = desugar.split_walrus(node.test)
-        before = assignments.lower_assign(scope, assignment) if assignment else ()
-        test, start = condition(scope, rest), scope.flow
+        before, test = self._test(node.test)
+        start = scope.flow
         if test.known is not None:
             scope.flow = start.copy(test.if_true if test.known else test.if_false)
             return before + self.block(node.body if test.known else node.orelse)
@@ -129,15 +149,19 @@ class Statements:
 
     def _loop(self, node: ast.For | ast.While) -> ir.Body:
         scope = self.scope
-        source = iterable(scope, node.iter) if isinstance(node, ast.For) else None
-        if source and isinstance(source[0], ir.Display) and not source[0].items:
-            return self.block(node.orelse)
+        if isinstance(node, ast.For):
+            items, item_type = iterable(scope, node.iter)
+            if isinstance(items, ir.Display) and not items.items:
+                return self.block(node.orelse)
         head = scope.flow.without(scope.findings.lost_in_loops.get(node, set()))
         scope.flow = head.copy()
         loop = _Loop(ir.Variable("broken", BOOL) if node.orelse else None)
         self._loops.append(loop)
         try:
-            statement, finished = self._for(node, *source) if source else self._while(node)
+            if isinstance(node, ast.For):
+                statement, finished = self._for(node, items, item_type)
+            else:
+                statement, finished = self._while(node)
         finally:
             self._loops.pop()
         again = head.merged(scope.flow, *loop.continues)
@@ -151,22 +175,22 @@ class Statements:
         unbroken = ir.If(negated(ir.local(loop.broken)), orelse)
         return ir.Assign(loop.broken, constant(False)), statement, unbroken
 
-    def _for(
-        self, node: ast.For | ast.While, items: ir.Expr, type: types.Type
-    ) -> tuple[ir.Statement, Flow]:
-        assert isinstance(node, ast.For)
+    def _for(self, node: ast.For, items: ir.Expr, type: types.Type) -> tuple[ir.Statement, Flow]:
         finished, item = self.scope.flow.copy(), ir.Variable(LOOP_ITEM, type)
         bindings = assignments.assign(self.scope, node.target, ir.local(item))
         return ir.For(item, items, bindings + self.block(node.body)), finished
 
-    def _while(self, node: ast.For | ast.While) -> tuple[ir.Statement, Flow]:
-        assert isinstance(node, ast.While)
-        test = condition(self.scope, node.test)
+    def _while(self, node: ast.While) -> tuple[ir.Statement, Flow]:
+        before, test = self._test(node.test)
         finished = self.scope.flow.copy(test.if_false)
         finished.reachable = test.known is not True
         self.scope.flow.not_none |= test.if_true
         self.scope.flow.reachable = test.known is not False
-        return ir.While(test.test, self.block(node.body)), finished
+        body = self.block(node.body)
+        if not before:
+            return ir.While(test.test, body), finished
+        ending = () if test.known else (ir.If(negated(test.test), (ir.Break(),)),)
+        return ir.While(constant(True), (*before, *ending, *body)), finished
 
     def _jump(self, node: ast.Break | ast.Continue) -> ir.Body:
         loop, flow = self._loops[-1], self.scope.flow
@@ -180,7 +204,9 @@ class Statements:
 
     def leave(self, value: ir.Expr) -> ir.Body:
         """Return `value`, and widen the function's result to hold it."""
-        findings = self.scope.findings
+        if ir.never_returns(value):
+            return self._evaluate(value)
+        findings, self.returns = self.scope.findings, True
         if isinstance(value.type, types.LazyType | types.FunctionType):
             raise Refusal(f"a {value.type} cannot be returned", hint="Return a list or a value.")
         result = types.join(findings.result, value.type)
@@ -201,17 +227,14 @@ class Statements:
     def _raise(self, node: ast.Raise) -> ir.Body:
         error = node.exc
         call = error if isinstance(error, ast.Call) else None
-        static = error and resolve(self.scope, call.func if call else error)
-        cls = static and static.value
-        is_builtin = (
-            isinstance(cls, type) and issubclass(cls, Exception) and cls.__module__ == "builtins"
-        )
-        if node.cause or not (static and (cls is ge.GenTaskError or is_builtin)):
+        static = resolve(self.scope, call.func if call else error) if error else None
+        signature = _error_signature(static.value) if static else None
+        if node.cause or static is None or signature is None:
             raise Refusal(
                 "this raise cannot be translated", hint='Write raise ge.GenTaskError("why").'
             )
         arguments = Arguments.of(call) if call else Arguments([])
-        given = arguments.bind(_ERROR_SIGNATURES[is_builtin], static.name)
+        given = arguments.bind(signature, static.name)
         text, status = given.get("message"), given.get("status")
         message = (
             strings.lower_message(self.scope, text)
@@ -230,7 +253,12 @@ class Statements:
         return ge.GenTaskError("", value.value).status
 
 
-_ERROR_SIGNATURES = {
-    False: inspect.signature(ge.GenTaskError),
-    True: inspect.signature(lambda message="", /: None),
-}
+def _error_signature(cls: object) -> inspect.Signature | None:
+    """The arguments of an exception class that runs no code of the user's."""
+    if not (isinstance(cls, type) and issubclass(cls, Exception)):
+        return None
+    if cls.__init__ is ge.GenTaskError.__init__:
+        return inspect.signature(ge.GenTaskError)
+    if inspect.isfunction(cls.__init__) or inspect.isfunction(cls.__new__):
+        return None
+    return inspect.signature(lambda message="", /: None)

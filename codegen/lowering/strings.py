@@ -8,9 +8,11 @@ from contextlib import contextmanager
 from gentask import ge
 from gentask.codegen import ir, primitives, types
 from gentask.codegen.ir import Expr
+from gentask.codegen.lowering import enums
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.containers import items_of, sequence_of, unknown_method
 from gentask.codegen.lowering.conversions import discarded, in_order, let
+from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.names import api_member
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
@@ -50,6 +52,13 @@ def lower_f_string(scope: Scope, node: ast.JoinedStr) -> Expr:
 def as_text(scope: Scope, value: Expr, conversion: str = "", spec: str = "") -> Expr:
     """`value` as a part that `concatenated` prints as an f-string would."""
     type = types.without_none(value.type)
+    if scope.in_message and not spec:
+        if isinstance(type, types.EnumType):
+            return enums.unless_none(value, enums.label)
+        if isinstance(type, types.TupleType) and value.type is type and types.join(*type.items):
+            value = as_list(scope, value)[0]
+        if _is_printable_list(types.without_none(value.type)):
+            return value
     if type not in (INT, STR, BOOL, NONE):
         hint = "Print its parts; for an enum, .name; for a list, join(str(x) for x in ...)."
         raise Refusal(f"a {type} cannot be turned into text", hint=hint)
@@ -70,6 +79,12 @@ def as_text(scope: Scope, value: Expr, conversion: str = "", spec: str = "") -> 
     if isinstance(value, ir.Literal):
         return constant(str(value.value))
     return let(discarded(value), constant("None")) if type is NONE else value
+
+
+def _is_printable_list(type: Type) -> bool:
+    return isinstance(type, types.ListType) and (
+        types.without_none(type.item) in (INT, STR, BOOL) or _is_printable_list(type.item)
+    )
 
 
 def concatenated(parts: list[Expr]) -> Expr:
@@ -96,10 +111,12 @@ def message(scope: Scope) -> Iterator[None]:
 
 
 def lower_message(scope: Scope, node: ast.expr) -> Expr:
-    if not isinstance(node, ast.JoinedStr):
-        return concatenated([as_text(scope, scope.lower(node))])
+    if isinstance(node, ast.JoinedStr):
+        with message(scope):
+            return scope.lower(node)
+    value = scope.lower(node)
     with message(scope):
-        return scope.lower(node)
+        return concatenated([as_text(scope, value)])
 
 
 def log_call(scope: Scope, level: str, node: ast.Call) -> Expr:
@@ -133,8 +150,9 @@ def _percent_parts(scope: Scope, template: ast.expr, values: list[ast.expr]) -> 
         with message(scope):
             if piece in ("%s", "%r") or (piece == "%d" and types.without_none(value.type) is INT):
                 parts.append(as_text(scope, value, piece[1]))
-            elif value.type is INT and len(piece) > 1:
-                parts.append(as_text(scope, value, spec=piece[1:]))
+            elif value.type in (INT, BOOL) and len(piece) > 1:
+                spec = "d" if piece in ("%i", "%u") else piece[1:]
+                parts.append(as_text(scope, scope.require(value, INT), spec=spec))
             else:
                 raise Refusal(f"{piece} cannot take a {value.type}", hint="Use %s.")
     return parts

@@ -24,10 +24,16 @@ class Flow:
     bound: dict[str, ir.Variable] = attrs.Factory(dict)
     not_none: set[str] = attrs.Factory(set)
     owned: set[str] = attrs.Factory(set)  # records that no other name or container refers to
+    changeable: set[str] = attrs.Factory(set)  # lists, in variables that also hold constant ones
     reachable: bool = True
 
     def copy(self, not_none: frozenset[str] = frozenset()) -> "Flow":
-        return Flow(dict(self.bound), self.not_none | not_none, set(self.owned), self.reachable)
+        facts = self.not_none | not_none, set(self.owned), set(self.changeable)
+        return Flow(dict(self.bound), *facts, self.reachable)
+
+    def forget(self, name: str) -> None:
+        for names in self._sets().values():
+            names.discard(name)
 
     def merged(self, *others: "Flow") -> "Flow":
         """What holds whichever of these paths was taken."""
@@ -37,18 +43,24 @@ class Flow:
             merged.bound = {n: v for n, v in merged.bound.items() if _same(v, flow.bound.get(n))}
             merged.not_none &= flow.not_none
             merged.owned &= flow.owned
+            merged.changeable &= flow.changeable
         return merged
 
     def facts(self) -> set[tuple[str, str]]:
-        kinds = {"bound": self.bound, "not_none": self.not_none, "owned": self.owned}
+        kinds = {"bound": set(self.bound), **self._sets()}
         return {(kind, name) for kind, names in kinds.items() for name in names}
 
     def without(self, facts: set[tuple[str, str]]) -> "Flow":
-        return Flow(
-            {name: v for name, v in self.bound.items() if ("bound", name) not in facts},
-            {name for name in self.not_none if ("not_none", name) not in facts},
-            {name for name in self.owned if ("owned", name) not in facts},
-        )
+        rest = self.copy()
+        for kind, name in facts:
+            if kind == "bound":
+                rest.bound.pop(name, None)
+            else:
+                rest._sets()[kind].discard(name)
+        return rest
+
+    def _sets(self) -> dict[str, set[str]]:
+        return {"not_none": self.not_none, "owned": self.owned, "changeable": self.changeable}
 
 
 @attrs.define

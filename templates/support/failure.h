@@ -16,7 +16,9 @@ inline void CheckStatus(ge::graphStatus status, const char *reason, GENTASK_LINE
   }
 }
 
-struct NoneType {};
+struct NoneType {
+  bool operator==(NoneType) const { return true; }
+};
 constexpr NoneType None{};
 
 inline bool Truthy(bool value) { return value; }

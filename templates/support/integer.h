@@ -104,6 +104,7 @@ inline Int Power(Int base, int exponent, GENTASK_LINE) {
 }
 
 inline Int Abs(Int value) { return value.Magnitude(); }
+inline Int BitLength(Int value) { return value == 0 ? 0 : 64 - __builtin_clzll(value.Magnitude()); }
 
 // The value for a field or parameter of `bits` bits, which C++ alone would cut to fit.
 inline Wide Within(Int value, Wide lowest, int bits, const char *what, int line) {

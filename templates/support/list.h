@@ -140,6 +140,7 @@ class List {
   }
   void Clear() const { Items().clear(); }
   void Reverse() const { std::reverse(Items().begin(), Items().end()); }
+  void Sort() const { std::sort(Items().begin(), Items().end()); }
 
   friend bool Truthy(const List &list) { return !list.Items().empty(); }
   friend bool operator==(const List &a, const List &b) { return a.Items() == b.Items(); }
@@ -315,9 +316,12 @@ List<T> ToList(const Lazy<T> &items) {
 }
 
 template <typename T>
-List<T> Sorted(const List<T> &items) {
+List<T> Sorted(const List<T> &items, bool reverse = false) {
   const List<T> list = items.Copy();
-  std::sort(list.Items().begin(), list.Items().end());
+  list.Sort();
+  if (reverse) {
+    list.Reverse();
+  }
   return list;
 }
 

@@ -115,10 +115,21 @@ class Str {
 inline std::string Text(const char *text) { return text; }
 inline std::string Text(const Str &text) { return text.Bytes(); }
 inline std::string Text(Int number) { return number.Decimal(); }
+inline std::string Text(int number) { return Text(Int(number)); }  // or a literal would count as a bool
 inline std::string Text(bool value) { return value ? "True" : "False"; }
 template <typename T>
 std::string Text(const Optional<T> &value) {
   return value.HasValue() ? Text(*value) : "None";
+}
+
+// Only for messages, as it leaves out the quotes that Python puts round text.
+template <typename T>
+std::string Text(const List<T> &items) {
+  std::string all;
+  for (size_t index = 0; index < items.Items().size(); ++index) {
+    all += (index == 0 ? "" : ", ") + Text(T(items.Items()[index]));
+  }
+  return "[" + all + "]";
 }
 
 // An f-string.

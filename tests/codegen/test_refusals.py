@@ -18,6 +18,7 @@ NAMES = {"a", "b"}
 SHARED = ge.ArgDescInfo(ge.ArgDescType.TILING)
 def again(n): return again(n)
 def grow(items=[]): items.append(1)
+def add_row(rows): rows.append(SIZES)
 def each(*items): pass
 def lazy(): yield 1
 op = ge.Operator("Sample")
@@ -71,6 +72,11 @@ REFUSED = [
     ("tasks[0].stream_id = 1", "tasks[0].stream_id", "set_stream_id"),
     ("SIZES.append(n)", "SIZES.append(n)", "many threads"),
     ("x = SIZES if n else [n]\nx[0] = 1", "x[0]", "constant"),
+    ("x = [[1]]\ny = x\ny.append(SIZES)\nx[1].pop()", "x[1].pop()", "constant"),
+    ("x = [[1]]\nx.append((1,))\ny = x[1] == [1]", "x[1] == [1]", "cannot be compared"),
+    ("add_row([[1]])", "rows.append(SIZES)", "Put in a copy"),
+    ("x = [1]\nwhile n:\n    x.pop()\n    x = SIZES", "x.pop()", "constant"),
+    ("x = [x for x in SIZES for x in SIZES]", "x", "may be unassigned"),
     ("grow()", "items.append(1)", "constant"),
     ("tasks[0].set_block_dim(SHARED.ir_index)", "SHARED", "inside the function"),
     ("for x in NAMES: pass", "NAMES", "order of a set"),
@@ -112,9 +118,20 @@ def test_refused_at_its_place(tmp_path, body, marked, advice):
 )
 def test_a_call_that_the_release_lacks_is_refused_at_the_users_line(tmp_path, call):
     error = refusal(tmp_path, call, cann="8.5.0")
-    assert (error.location.file, error.location.line) == (str(tmp_path / "op.py"), 15)
+    assert (error.location.file, error.location.line) == (str(tmp_path / "op.py"), 16)
     assert "came with 9.0.0" in error.message
     assert translate(ge.load_operators(tmp_path / "op.py")[0], cann="9.0.0").files
+
+
+def test_an_extern_callback_needs_the_parameters_that_ge_passes():
+    op = ge.Operator("Sample")
+
+    @op.calc_op_param
+    @ge.extern(header="old.h")
+    def calc(context: int) -> None: ...
+
+    with pytest.raises(ge.InputError, match="GE cannot call calc"):
+        translate(op)
 
 
 def test_the_command_shows_line_caret_and_advice(tmp_path):
@@ -122,7 +139,7 @@ def test_the_command_shows_line_caret_and_advice(tmp_path):
     done = gentask("generate", "op.py", "-o", "out", cwd=tmp_path)
     assert done.returncode == 2 and not (tmp_path / "out").exists()
     assert done.stderr.splitlines() == [
-        "error: op.py:15: `/` gives a float, which cannot be translated",
+        "error: op.py:16: `/` gives a float, which cannot be translated",
         "    名 = n / 2",
         "         ^^^^^",
         "Use // instead.",

@@ -46,6 +46,17 @@ EXPECTED = {
     "tensors": "3,1,12,4 INT8 True True",
     "attributes_by_position": "7,3,5 True None",
     "attribute_of_another_type": FAILED,
+    "literals_in_text": "1 2",
+    "nothing_to_warn_of": "True 99",
+    "lists_show_their_items_late": "7,1 7,1,7 None,7 2",
+    "parameters_are_rebound": "2,1,0 7",
+    "empty_table": "7 False 0",
+    "helper_always_fails": 5,
+    "enums_with_a_base": "7,8,1,7 True,True,False,True",
+    "no_such_member": FAILED,
+    "records_are_remade": "7 3 None",
+    "sorting_and_unpacking": "2,1,-4,7,3,1,3,3",
+    "assignment_in_a_test": "4",
     "logs": "logged",
 }
 NODE = {
@@ -56,11 +67,14 @@ NODE = {
 }
 
 CALLBACK = """
-@op.generate_task
-def run_trap(context, tasks):
-    trap, n, text = context.get_str_attr_val("trap"), context.get_int_attr_val("n") or 0, ""
+import functools
+def tasks(context, tasks, *, key):  # named like a parameter of the entry point
+    trap, n, text = context.get_str_attr_val(key), context.get_int_attr_val("n") or 0, ""
 {calls}
     tasks[-1].set_args_format(text)
+op.generate_task(functools.partial(tasks, key="trap"))
+@op.calc_op_param
+def context(context): pass
 """
 
 # One worker compiles the sample for all of these.
@@ -128,9 +142,10 @@ def test_a_failure_is_logged_with_its_python_line(compare, trap, line):
 
 def test_logging_reaches_canns_log(compare):
     log = compare("logs").log
-    assert [line.level for line in log] == [cpp.LogLevel.WARNING, cpp.LogLevel.ERROR]
+    assert [line.level for line in log] == [cpp.LogLevel.WARNING] + [cpp.LogLevel.ERROR] * 2
     assert log[0].text.endswith("[node] n is 7 (0x7), 100% of 'seven'")
     assert log[1].text.endswith("[node] %s 7")
+    assert log[2].text.endswith("[node] NEW [[2, 1]]")
 
 
 def test_a_debug_log_can_be_replayed(compare, source, tmp_path):

@@ -5,9 +5,9 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from enum import Enum
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from enum import Enum, IntEnum
+from typing import ClassVar, NamedTuple, NoReturn
 
 from gentask import ge
 from gentask.ge import ArgDescInfo, ArgDescType, ArgsFormatSerializer, KernelLaunchInfo
@@ -15,9 +15,22 @@ from gentask.ge import ArgDescInfo, ArgDescType, ArgsFormatSerializer, KernelLau
 logger = logging.getLogger(__name__)
 
 
-class Mode(Enum):
+class Mode(str, Enum):
     KFC = "ai_cpu"
     CCU = "ccu"
+
+    @property
+    def is_ccu(self) -> bool:
+        return self is Mode.CCU
+
+
+class Version(IntEnum):
+    OLD = 1
+    NEW = 7
+
+
+class UnsupportedError(ge.GenTaskError):
+    pass
 
 
 class Server(NamedTuple):
@@ -29,10 +42,14 @@ class Server(NamedTuple):
 class Plan:
     groups: tuple[str, ...]
     server: Server | None = None
+    SPARE: ClassVar[int] = 2
 
     @property
     def count(self) -> int:
         return len(self.groups)
+
+    def _packed_size(self) -> int:
+        return self.count + self.SPARE
 
 
 @ge.bitfields
@@ -46,6 +63,8 @@ PLANS = {"one": Plan(("group",)), "two": Plan(("ep", "tp"), Server("lib.so"))}
 NAMES = {"short": ("a",), "long": ("a", "b", "c")}
 SOCS = frozenset({"b", "a"})
 STREAM = ge.StreamInfo("shared", "key")
+OVERRIDES: dict[str, int] = {}
+SIZES = [2, 1]
 LOWEST = -(2**63)
 
 
@@ -63,6 +82,23 @@ def first_where(items: Sequence[int], test: Callable[[int], bool], default: int 
         if test(item):
             return index
     return default
+
+
+def give_up(why: str) -> NoReturn:
+    raise UnsupportedError(why, status=5)
+
+
+def extended(items: Sequence[int], extra=None, keep: Callable[[int], bool] | None = None):
+    items = list(items)
+    if extra is None:
+        extra = []
+    extra.append(0)
+    items += extra
+    return [item for item in items if keep is None or keep(item)]
+
+
+def GetSizeByDataType(data_type):
+    return 99
 
 
 def floor_division(context, tasks, n):
@@ -272,9 +308,86 @@ def attribute_of_another_type(context, tasks, n):
     return str(context.attrs.get_int(0))
 
 
+def literals_in_text(context, tasks, n):
+    return f"{1 if n else 2} {len((noted([0], 1), n))}"
+
+
+def nothing_to_warn_of(context, tasks, n):
+    route = Route.unpack(n)
+    route.rank = 1
+    n -= n
+    return f"{(n, None) == (0, None)} {GetSizeByDataType(ge.DataType.INT8)}"
+
+
+def lists_show_their_items_late(context, tasks, n):
+    seen, runs = [], []
+    for size in (n, n, 1, n):
+        if size not in seen:
+            seen.append(size)
+        if not runs or runs[-1] != size:
+            runs.append(size)
+    slots = [None] * 2
+    slots[1] = n
+    rows = [[size] for size in seen]
+    rows.append(SIZES)
+    return f"{shown(seen)} {shown(runs)} {shown(slots)} {rows.index([2, 1])}"
+
+
+def parameters_are_rebound(context, tasks, n):
+    return f"{shown(extended(SIZES))} {shown(extended((n, 1), keep=lambda size: size > 1))}"
+
+
+def empty_table(context, tasks, n):
+    more = [size + 1 for _, size in OVERRIDES.items()]
+    return f"{OVERRIDES.get('a', n)} {'a' in OVERRIDES} {len(more)}"
+
+
+def helper_always_fails(context, tasks, n):
+    if n > 7:
+        size = 1
+    else:
+        give_up("too small")
+    return str(size)
+
+
+def enums_with_a_base(context, tasks, n):
+    version, mode = Version(n), Mode("ccu")
+    numbers = [Route(rank=version).pack(), version + 1, *[int(each) for each in Version]]
+    facts = [n == version, version > Version.OLD, context.getenv("EMPTY") == mode, mode.is_ccu]
+    return f"{shown(numbers)} {shown(facts)}"
+
+
+def no_such_member(context, tasks, n):
+    return Version(n + 1).name
+
+
+def records_are_remade(context, tasks, n):
+    plan = replace(PLANS["one"], server=Server("a")._replace(blocks=n))
+    desc = context.get_optional_input_desc(1)
+    return f"{plan.server.blocks} {plan._packed_size()} {desc and desc.data_type.name}"
+
+
+def sorting_and_unpacking(context, tasks, n):
+    first, *middle, last = [n, *SIZES, *divmod(-n, 2)]
+    middle.sort()
+    ends = [first, last, max(middle[n:], default=n.bit_length())]
+    thirds = [third for _, _, third in [(1, 2, 3)] for _ in SIZES]
+    return shown(middle[::-1] + sorted(ends, reverse=True) + thirds)
+
+
+def assignment_in_a_test(context, tasks, n):
+    while (n := n - 1) > 2:
+        match n % 2, n > 4:
+            case (0, True) | (1, _):
+                continue
+        return str(n)
+    return "none"
+
+
 def logs(context, tasks, n):
     logger.warning("n is %d (%#x), 100%% of %r", n, n, "seven")
     logging.error(f"%s {n}")
+    logger.error("%s %s", Version(n), [SIZES])
     return "logged"
 
 

@@ -1,0 +1,68 @@
+"""Enums: their names and values, and those that are ints or text as well."""
+
+import enum
+from collections.abc import Callable
+
+from gentask.codegen import ir, primitives, types
+from gentask.codegen.ir import Expr
+from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.conversions import let, stored
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.types import BOOL, INT, STR, EnumType, OptionalType, Type
+
+
+def attribute(member: Expr, name: str) -> Expr:
+    """`member.name` or `member.value`."""
+    assert isinstance(member.type, EnumType)
+    if isinstance(member, ir.Literal):
+        return constant(getattr(member.value, name))
+    table = _table(member.type.cls, name)
+    return ir.Apply(types.parts(table.type)[1], primitives.LOOK_UP, (table, member))
+
+
+def label(member: Expr) -> Expr:
+    """Its name, for a message. This never fails, though a later GE may have more members."""
+    assert isinstance(member.type, EnumType)
+    if isinstance(member, ir.Literal):
+        return attribute(member, "name")
+    return ir.Apply(STR, primitives.GET, (_table(member.type.cls, "name"), member, constant("?")))
+
+
+def by_value(cls: type[enum.Enum]) -> Expr:
+    """A dict from each value to its member."""
+    if not all(isinstance(member.value, int | str) for member in cls):
+        reason = f"{cls.__name__} has values other than ints and text"
+        raise Refusal(reason, hint="Loop over its members to find one.")
+    return constant({member.value: member for member in cls}, f"{cls.__name__}_by_value")
+
+
+def _table(cls: type[enum.Enum], name: str) -> Expr:
+    return constant({member: getattr(member, name) for member in cls}, f"{cls.__name__}_{name}s")
+
+
+def base_type(type: Type) -> Type:
+    """What a value is when it is not None: an int for an `IntEnum`, and text for a `StrEnum`."""
+    type = types.without_none(type)
+    if isinstance(type, EnumType):
+        for base, basic in ((int, INT), (str, STR)):
+            if issubclass(type.cls, base) and all(m.value.__class__ is base for m in type.cls):
+                return basic
+    return type
+
+
+def as_base(value: Expr) -> Expr:
+    """`value` with its `base_type`. None stays None."""
+    if base_type(value.type) == types.without_none(value.type):
+        return value
+    return unless_none(value, lambda member: attribute(member, "value"))
+
+
+def unless_none(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """`None if value is None else change(value)`."""
+    if not isinstance(value.type, OptionalType):
+        return change(value)
+    inner = value.type.inner
+    steps, value = stored(value, "member")
+    changed = change(ir.Apply(inner, primitives.KNOWN_VALUE, (value,)))
+    type, test = OptionalType(changed.type), ir.Apply(BOOL, primitives.HAS_VALUE, (value,))
+    return let(steps, ir.Conditional(type, test, ir.Some(type, changed), ir.Literal(type, None)))
