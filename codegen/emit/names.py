@@ -46,6 +46,12 @@ def constant_name(name: str) -> str:
     return f"k{camel_case(name.strip('_'))}"
 
 
+def type_name(name: str) -> str:
+    """Types start with a capital and fields do not, so that no field is named like its record."""
+    plain = identifier(name)
+    return plain[:1].upper() + plain[1:]
+
+
 class Names:
     """The names in use in a file, and in the blocks that are open."""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from gentask import ge, templates
 from gentask.codegen import api, ir, types
 from gentask.codegen.emit.externs import define_extern
-from gentask.codegen.emit.names import Names, constant_name
+from gentask.codegen.emit.names import Names, constant_name, type_name
 from gentask.codegen.emit.records import define_type
 from gentask.codegen.emit.spelling import spell_type
 from gentask.codegen.emit.statements import Line, Statements
@@ -22,7 +22,7 @@ def write_source(op: ge.Operator, callbacks: Mapping[str, ir.Call], reach: Reach
     statements = Statements(names)
     user_types = list(dict.fromkeys(_user_types(reach)))
     for type in user_types:
-        names.declare(type, type.cls.__name__[:1].upper() + type.cls.__name__[1:])
+        names.declare(type, type_name(type.cls.__name__))
     for constant in reach.constants:
         names.declare((constant.name, constant.value), constant_name(constant.name))
     first_files: dict[str, str] = {}

@@ -61,7 +61,7 @@ def _pattern_test(
         case ast.MatchOr(choices):
             tests = [_pattern_test(scope, choice, subject, size) for choice in choices]
             return _like(pattern, ast.BoolOp(ast.Or(), tests))
-        case ast.MatchSequence(parts) if len(parts) == size:
+        case ast.MatchSequence(parts) if parts and len(parts) == size:
             items = [ast.Subscript(subject, ast.Constant(i), ast.Load()) for i in range(len(parts))]
             tests = [
                 _pattern_test(scope, p, _like(p, i)) for p, i in zip(parts, items, strict=True)

@@ -72,7 +72,8 @@ class FunctionSource:
         comments: list[str] = []
         while above and above[-1].startswith("#"):
             comments.insert(0, above.pop())
-        if not hasattr(node, "body") and node.end_lineno:
+        is_compound = hasattr(node, "body") or isinstance(node, ast.Match)
+        if not is_compound and node.end_lineno:
             beside = self._lines[node.end_lineno - 1].encode()[node.end_col_offset :].strip()
             if beside.startswith(b"#") and not beside.startswith((b"# noqa", b"# type:")):
                 comments.append(beside.decode())

@@ -97,6 +97,7 @@ REFUSED = [
     ("import sys", "import sys", "top of the file"),
     ("def inner(): pass", "def inner(): pass", "module level"),
     ("match n:\n    case [x]: pass", "[x]", "Match literals"),
+    ("match ():\n    case (): pass", "()", "Match literals"),
     ("raise KeyboardInterrupt", "raise KeyboardInterrupt", "GenTaskError"),
     ("return tasks", "@", "in place"),
     ("x = " + "-" * 70 + "n", "-" * 10 + "n", "nested over"),

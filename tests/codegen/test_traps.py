@@ -140,6 +140,11 @@ def test_a_failure_is_logged_with_its_python_line(compare, trap, line):
     assert f"[node] traps.py:{line_of(line)}: " in str(compare(trap).cpp.failure)
 
 
+def test_the_comments_of_a_match_carry_over_once(source):
+    text = translate(ge.load_operators(source)[0]).files["traps_gen_task.cpp"]
+    assert text.count("// Only even numbers") == text.count("// with the next one") == 1
+
+
 def test_logging_reaches_canns_log(compare):
     log = compare("logs").log
     assert [line.level for line in log] == [cpp.LogLevel.WARNING] + [cpp.LogLevel.ERROR] * 2

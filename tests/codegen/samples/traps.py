@@ -52,6 +52,10 @@ class Plan:
         return self.count + self.SPARE
 
 
+class _size(NamedTuple):
+    size: int
+
+
 @ge.bitfields
 class Route:
     rank: int = ge.bits(12)
@@ -316,6 +320,7 @@ def nothing_to_warn_of(context, tasks, n):
     route = Route.unpack(n)
     route.rank = 1
     n -= n
+    n = _size(n).size
     return f"{(n, None) == (0, None)} {GetSizeByDataType(ge.DataType.INT8)}"
 
 
@@ -377,9 +382,10 @@ def sorting_and_unpacking(context, tasks, n):
 
 def assignment_in_a_test(context, tasks, n):
     while (n := n - 1) > 2:
+        # Only even numbers up to four.
         match n % 2, n > 4:
             case (0, True) | (1, _):
-                continue
+                continue  # with the next one
         return str(n)
     return "none"
 
