@@ -80,6 +80,7 @@ SORT, SORTED = method("Sort", WRITES), function("Sorted", READS, deduces=True)
 # For a list in the making, which nothing else can see.
 COLLECT, COLLECT_ALL = method("Append"), method("Extend", READS)
 
+UNIQUE, TO_DICT = method("Unique", READS), function("ToDict", READS)
 KEYS, VALUES = method("Keys"), method("Values")
 LOOK_UP, GET = method("At", READS, deduces=True), method("Get", deduces=True)
 

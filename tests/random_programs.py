@@ -180,6 +180,7 @@ RULES = {
         "[<x:int> for <x> in <list> if <x:bool>]", "list(range(<small>, <small>, <small>))",
         "[<x:int> for _ in range(2) for <x> in reversed(<list>)][:9]", "<listvar>.copy()",
         "(<list> if <bool> else <list>)", "(<list> or <list>)", "list(TABLE.values())",
+        "sorted({<x:int> for <x> in <list>})", "list({<x:int>: <x> for <x> in <list>}.values())",
         "[p for p, q in zip(<list>, PRIMES) if q > 2]",
     ],
     "arg": [

@@ -24,12 +24,21 @@ class Expressions:
     def __init__(self, names: Names, write_lambda: LambdaWriter) -> None:
         self._names = names
         self._write_lambda = write_lambda
+        self._may_be_skipped = False  # inside `?:`, `&&` or `||`
 
     def exact(self, node: Expr) -> str:
         text = self.loose(node)
         return f"{spell_type(node.type, self._names)}({text})" if _is_inexact(node) else text
 
     def loose(self, node: Expr) -> str:
+        before = self._may_be_skipped
+        self._may_be_skipped |= _short_circuits(node)
+        try:
+            return self._spell(node)
+        finally:
+            self._may_be_skipped = before
+
+    def _spell(self, node: Expr) -> str:
         match node:
             case ir.Literal():
                 return spell_literal(node.value, self._names)
@@ -92,6 +101,10 @@ class Expressions:
                 )
             case types.TupleType():
                 return f"std::make_tuple({self._list(node.items, exact=True)})"
+            case _ if self._may_be_skipped and ir.effect(*node.items) is not ir.Effect.PURE:
+                # If an item throws there, g++ 12 destroys the others after their scope has ended.
+                items = ir.Variable("items", node.type)
+                return self.loose(ir.Let(node.type, (ir.Declare(items, node),), ir.local(items)))
             case _:
                 return type + (self._braces(node) if node.items else "()")
 
@@ -128,7 +141,8 @@ class Expressions:
                 rest = self._list(operands[1:], exact=primitive.deduces)
                 return f"{self._dot(operands[0])}{primitive.cpp}({rest})"
             case Form.INDEX:
-                return f"{self._object(operands[0])}[{self.loose(operands[1])}]"
+                index = self.loose(operands[1])  # `[[` would start an attribute
+                return f"{self._object(operands[0])}[{_grouped(index, index.startswith('['))}]"
             case Form.PREFIX:
                 return primitive.cpp + self._object(operands[0])
             case Form.INFIX:
@@ -164,6 +178,11 @@ class Expressions:
 
 def _grouped(text: str, needed: bool) -> str:
     return f"({text})" if needed else text
+
+
+def _short_circuits(node: Expr) -> bool:
+    is_logic = isinstance(node, ir.Apply) and node.primitive in (primitives.AND, primitives.OR)
+    return is_logic or isinstance(node, ir.Conditional)
 
 
 def _is_bare(node: Expr) -> bool:

@@ -85,6 +85,18 @@ def type_of_class(cls: type) -> Type:
     )
 
 
+def compares_by_fields(cls: Any) -> bool:
+    """Whether `==` on two of these records looks at every field, and at nothing else."""
+    if issubclass(cls, tuple):
+        return cls.__eq__ is tuple.__eq__
+    code = getattr(vars(cls).get("__eq__"), "__code__", None)
+    if code is None or not code.co_filename.startswith("<"):  # generated code has no file
+        return False
+    if attrs.has(cls):
+        return all(field.eq and not field.eq_key for field in attrs.fields(cls))
+    return all(field.compare for field in dataclasses.fields(cls))
+
+
 def _field_names(cls: type) -> list[str]:
     if issubclass(cls, tuple):
         return list(getattr(cls, "_fields", ()))

@@ -10,7 +10,7 @@ from gentask.codegen.lowering import comprehensions, strings
 from gentask.codegen.lowering.arithmetic import binary
 from gentask.codegen.lowering.conditions import condition, either
 from gentask.codegen.lowering.constants import common_type, constant
-from gentask.codegen.lowering.containers import items_of, sequence_of
+from gentask.codegen.lowering.containers import as_set, items_of, sequence_of
 from gentask.codegen.lowering.conversions import discarded, in_order, let, snapshot, stored
 from gentask.codegen.lowering.iteration import as_list, iterable
 from gentask.codegen.lowering.scope import Scope, negated, present
@@ -217,6 +217,10 @@ def _unary(lower: Callable[[Scope, ast.expr], Expr]) -> Handler:
     )
 
 
+def _set(scope: Scope, node: ast.expr) -> Expr:
+    return as_set(scope, items_of(scope, node, any_order=True))
+
+
 def _int(scope: Scope, node: ast.expr) -> Expr:
     value = scope.lower(node)
     if types.without_none(value.type) is STR:
@@ -239,6 +243,8 @@ BUILTINS: dict[object, Handler] = {
     reversed: _reversed,
     list: _copy_as("list"),
     tuple: _copy_as("tuple"),
+    set: _unary(_set),
+    frozenset: _unary(_set),
     sorted: _sorted,
     divmod: _divmod,
     min: _extreme(primitives.MIN, primitives.MIN_ITEM),

@@ -32,7 +32,6 @@ _INSTEAD = {
     "isinstance": "Test for None with `is None`; a value has no other choice of type.",
     "map": "Use a comprehension.",
     "filter": "Use a comprehension.",
-    "set": "Make the set a module constant, or use a list.",
     "dict": "Make the dict a module constant, or write it as {key: value}.",
 }
 

@@ -7,6 +7,7 @@ import attrs
 from gentask.codegen import api, ir, primitives, types
 from gentask.codegen.ir import Effect, Expr
 from gentask.codegen.lowering import enums
+from gentask.codegen.lowering.annotations import compares_by_fields
 from gentask.codegen.lowering.constants import common_type
 from gentask.codegen.lowering.conversions import discarded, in_order, let, stored
 from gentask.codegen.lowering.iteration import as_list
@@ -158,6 +159,9 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
             return test if isinstance(operator, ast.Is | ast.Eq) else negated(test)
         if isinstance(operator, ast.Is | ast.IsNot):
             _check_identity(left.type, right.type)
+        elif isinstance(left.type, types.RecordType) and left.type == right.type:
+            test = _equal_records(scope, left, right, left.type)
+            return test if isinstance(operator, ast.Eq) else negated(test)
         left, right = _facing(left, right.type), _facing(right, left.type)
         shared = comparable(left.type, right.type)
         symbol = "==" if isinstance(operator, ast.Is | ast.Eq) else "!="
@@ -170,6 +174,17 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
     return scope.apply(
         BOOL, primitives.infix(symbol, Effect.READS), [left, right], [shared, shared]
     )
+
+
+def _equal_records(scope: Scope, left: Expr, right: Expr, record: types.RecordType) -> Expr:
+    if not compares_by_fields(record.cls):
+        raise Refusal(f"{record} has its own idea of ==", hint="Compare its fields.")
+    (first, a), (second, b) = stored(left, "left"), stored(right, "right")
+    tests = tuple(
+        _compare(scope, ir.Member(type, a, name), ast.Eq(), ir.Member(type, b, name))
+        for name, type in record.fields
+    )
+    return let(first + second, ir.Apply(BOOL, primitives.AND, tests) if tests[1:] else tests[0])
 
 
 def _facing(value: Expr, other: Type) -> Expr:

@@ -10,7 +10,7 @@ from gentask.codegen.lowering import comprehensions
 from gentask.codegen.lowering.conditions import comparable, probe
 from gentask.codegen.lowering.constants import common_type
 from gentask.codegen.lowering.conversions import NEW_LIST, convert, discarded, in_order, let, stored
-from gentask.codegen.lowering.iteration import as_list, lower_items
+from gentask.codegen.lowering.iteration import as_list, lower_items, tuple_members
 from gentask.codegen.lowering.scope import Scope, mismatch, present
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.types import INT, NONE, STR, DictType, ListType, TupleType, Type
@@ -67,10 +67,36 @@ def lower_dict(scope: Scope, node: ast.Dict) -> Expr:
     table = DictType(
         common_type(entries[::2], "the keys"), common_type(entries[1::2], "the values")
     )
-    if "list[" in str(comparable(table.key, table.key)):
-        raise Refusal("a list cannot be a key", hint="Use a tuple.")
+    _check_key(table.key)
     targets = [table.key, table.value] * len(node.keys)
     return let(steps, ir.Display(table, tuple(map(scope.convert, entries, targets))))
+
+
+def lower_dict_comprehension(scope: Scope, node: ast.DictComp) -> Expr:
+    pair = ast.copy_location(ast.Tuple([node.key, node.value], ast.Load()), node.key)
+    pairs = comprehensions.lower_list(scope, ast.ListComp(pair, node.generators))
+    key, value = types.parts(types.parts(pairs.type)[0])
+    _check_key(key)
+    return scope.apply(DictType(key, value), primitives.TO_DICT, [pairs])
+
+
+def lower_set(scope: Scope, node: ast.Set | ast.SetComp) -> Expr:
+    if isinstance(node, ast.SetComp):
+        return as_set(
+            scope, comprehensions.lower_list(scope, ast.ListComp(node.elt, node.generators))
+        )
+    return as_set(scope, lower_display(scope, ast.List(node.elts, ast.Load())))
+
+
+def as_set(scope: Scope, items: Expr) -> Expr:
+    (item,) = types.parts(items.type)
+    _check_key(item)
+    return scope.apply(ListType(item, "set", mutable=False), primitives.UNIQUE, [items])
+
+
+def _check_key(type: Type) -> None:
+    if "list[" in str(comparable(type, type)):
+        raise Refusal("a list cannot be a key, or be in a set", hint="Use a tuple.")
 
 
 def sequence_of(item: Type) -> ListType:
@@ -107,10 +133,14 @@ def lower_subscript(scope: Scope, node: ast.Subscript) -> Expr:
     if isinstance(type, DictType):
         key = probe(scope, index, type.key)
         return let(steps, ir.Apply(type.value, primitives.LOOK_UP, (owner, key)))
-    if isinstance(type, TupleType) and isinstance(index, ir.Literal) and index.type is INT:
-        position, count = index.value, len(type.items)
-        if isinstance(position, int) and -count <= position < count:
-            return let(steps, ir.Member(type.items[position], owner, position % count))
+    members = tuple_members(type)
+    if (
+        isinstance(index, ir.Literal)
+        and isinstance(index.value, int)
+        and -len(members) <= index.value < len(members)
+    ):
+        name, member = members[index.value]
+        return let(steps, ir.Member(member, owner, name))
     if type is not STR:
         owner = _indexable(scope, owner)
     item = owner.type.item if isinstance(owner.type, ListType) else STR

@@ -17,12 +17,6 @@ from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 
 _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
-    ast.Set: ("a set outside `in`", "Make it a module constant, or use a tuple."),
-    ast.SetComp: ("a set comprehension", "Use a list comprehension."),
-    ast.DictComp: (
-        "a dict comprehension",
-        "Build the dict at module level, or use a list of pairs.",
-    ),
     ast.GeneratorExp: ("a generator here", "Use a list comprehension."),
     ast.Lambda: (
         "a lambda here",
@@ -62,6 +56,10 @@ def lower_expression(scope: Scope, node: ast.expr) -> Expr:
             return containers.lower_display(scope, node)
         case ast.Dict():
             return containers.lower_dict(scope, node)
+        case ast.DictComp():
+            return containers.lower_dict_comprehension(scope, node)
+        case ast.Set() | ast.SetComp():
+            return containers.lower_set(scope, node)
         case ast.Subscript():
             return containers.lower_subscript(scope, node)
         case ast.ListComp():

@@ -77,7 +77,7 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
             evaluation, part = ((), item) if is_fixed else snapshot(item, "value")
             steps += evaluation
             parts.append(part)
-    elif members := _members(value.type):
+    elif members := tuple_members(value.type):
         is_own = isinstance(value, ir.Local) and value.variable.name == LOOP_ITEM
         evaluation, whole = ((), value) if is_own else snapshot(value, "values")
         steps += evaluation
@@ -120,7 +120,7 @@ def _unpack_with_rest(scope: Scope, leaves: list[ast.expr], value: Expr, store: 
 LOOP_ITEM = "item "
 
 
-def _members(type: Type) -> list[tuple[str | int, Type]]:
+def tuple_members(type: Type) -> list[tuple[str | int, Type]]:
     if isinstance(type, types.RecordType) and issubclass(type.cls, tuple):
         return list(type.fields)
     return list(enumerate(type.items)) if isinstance(type, types.TupleType) else []

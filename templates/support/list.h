@@ -70,6 +70,15 @@ class List {
     return part;
   }
   List Copy() const { return Slice(None, None); }
+  List Unique() const {
+    List distinct;
+    for (const T item : *this) {
+      if (!distinct.Contains(item)) {
+        distinct.Append(item);
+      }
+    }
+    return distinct;
+  }
   List Repeat(Int times, GENTASK_LINE) const {
     List all;
     for (int64_t left = Signed(times, 64, "the count", line); left > 0 && !Items().empty(); --left) {
@@ -176,12 +185,16 @@ class Dict {
   Dict() = default;
   Dict(std::initializer_list<std::pair<Key, T>> entries) {
     for (const std::pair<Key, T> &entry : entries) {
-      if (keys_.Contains(entry.first)) {
-        values_.Set(keys_.Index(entry.first), entry.second);
-      } else {
-        keys_.Append(entry.first);
-        values_.Append(entry.second);
-      }
+      Put(entry.first, entry.second);
+    }
+  }
+  // Only while it is being made.
+  void Put(const Key &key, const T &value) {
+    if (keys_.Contains(key)) {
+      values_.Set(keys_.Index(key), value);
+    } else {
+      keys_.Append(key);
+      values_.Append(value);
     }
   }
 
@@ -202,6 +215,15 @@ class Dict {
   List<Key> keys_;
   List<T> values_;
 };
+
+template <typename Key, typename T>
+Dict<Key, T> ToDict(const List<std::tuple<Key, T>> &entries) {
+  Dict<Key, T> dict;
+  for (const std::tuple<Key, T> &entry : entries.Items()) {
+    dict.Put(std::get<0>(entry), std::get<1>(entry));
+  }
+  return dict;
+}
 
 // Items that are made one at a time, for a single loop.
 template <typename T>

@@ -35,6 +35,10 @@ EXPECTED = {
     "reserved_words": "0,1,2,3,4,5,6",
     "string_escapes": '??/ \x7f1 "\\ é\n%s14',
     "tables": "lib.so6 one1,two2 c a,b",
+    "new_sets_and_dicts": "6,5 1,3 2 2",
+    "records_compare_by_fields": "True True 6",
+    "lambda_in_brackets": "b",
+    "failure_inside_a_skippable_list": FAILED,
     "missing_key": FAILED,
     "control_flow": "CCU ccu 1",
     "formats_lose_nothing": "{ws0*}{ws1}{#.32b7}{.32b}{tiling_context.tiling_key}{event_addr19*}"

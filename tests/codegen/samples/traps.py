@@ -241,6 +241,28 @@ def tables(context, tasks, n):
     return f"{library}{blocks} {shown(counts)} {NAMES['long'][n - 5]} {shown(sorted(SOCS))}"
 
 
+def new_sets_and_dicts(context, tasks, n):
+    last = {item % 2: item for item in range(n)}
+    sizes = {len(names) for names in NAMES.values()}
+    return f"{shown(last.values())} {shown(sorted(sizes))} {len({n, 7, 1})} {len(set('aab'))}"
+
+
+def records_compare_by_fields(context, tasks, n):
+    same = Route.unpack(Route(rank=n).pack()) == Route(n)
+    return f"{same} {Server('a', n) != Server('a')} {Server('a')[-1]}"
+
+
+def lambda_in_brackets(context, tasks, n):
+    return "ab"[next(item for item in range(n) if item)]
+
+
+def failure_inside_a_skippable_list(context, tasks, n):
+    text = str(n)
+    if n < 0 or text.endswith((text + text, text[3])) or n > 0:
+        return text
+    return ""
+
+
 def missing_key(context, tasks, n):
     return str(PLANS[str(n)].count)
 
