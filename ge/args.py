@@ -102,11 +102,7 @@ class ArgsFormatSerializer:
     @staticmethod
     def serialize(args_format: Iterable[ArgDescInfo]) -> str:
         """Hidden inputs and instances are numbered by position, as in GE."""
-        args = [arg._raw for arg in args_format]
-        for arg in args:
-            if not arg.text:
-                _refuse_if_lost(arg)
-        return raw.serialize(args)
+        return raw.serialize([a._raw if a._raw.text else _unless_lost(a._raw) for a in args_format])
 
 
 _new = object.__new__
@@ -138,8 +134,9 @@ def _read(token: str) -> tuple[raw.Arg, Slot | None]:
     return arg, slot
 
 
-def _refuse_if_lost(arg: raw.Arg) -> None:
+def _unless_lost(arg: raw.Arg) -> raw.Arg:
     if arg.kind is None:
         raise GenTaskError("an argument of type END cannot be serialized; GE would drop it")
     if arg.hidden_input_sub_type is HiddenInputSubType.END and arg.kind is SlotKind.HIDDEN_INPUT:
         raise GenTaskError("a hidden input needs the sub-type HCOM; GE would load a null word")
+    return arg

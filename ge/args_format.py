@@ -81,28 +81,33 @@ class Slot:
     hidden: str | None = None  # of a hidden input: one of HIDDEN_KINDS
 
     def __str__(self) -> str:
-        return f"{{{self._token()}}}"
+        return print_slot(self.kind, self.index, self.folded, self.value, self.hidden)
 
-    def _token(self) -> str:
-        kind, index, keyword = self.kind, self.index, self.kind.value
-        if kind in INDEXED_KINDS:
-            return f"{keyword}*" if index < 0 else f"{keyword}{index}{'' if self.folded else '*'}"
-        width = ".32b" if index == BITS_32 else ""
-        match kind:
-            case SlotKind.CUSTOM_VALUE:
-                return f"#{width}{self.value}"
-            case SlotKind.PLACEHOLDER:
-                return width
-            case SlotKind.HIDDEN_INPUT:
-                return f"hi.{self.hidden}{index}*" if self.hidden else ""
-            case SlotKind.EVENT_ADDR:
-                return f"{keyword}{index}*"
-            case SlotKind.TILING_FFTS:
-                return keyword + (".non_tail" if index == 0 else ".tail")
-            case SlotKind.TILING_CONTEXT:
-                return keyword + TILING_CONTEXT_PARTS.get(index, "")
-            case _:
-                return keyword
+
+def print_slot(
+    kind: SlotKind, index: int, folded: bool, value: int = 0, hidden: str | None = None
+) -> str:
+    """The token of a slot with these fields, in its braces."""
+    if kind in INDEXED_KINDS:
+        suffix = "*" if index < 0 else f"{index}{'' if folded else '*'}"
+        return f"{{{kind.value}{suffix}}}"
+    width = ".32b" if index == BITS_32 else ""
+    match kind:
+        case SlotKind.CUSTOM_VALUE:
+            token = f"#{width}{value}"
+        case SlotKind.PLACEHOLDER:
+            token = width
+        case SlotKind.HIDDEN_INPUT:
+            token = f"hi.{hidden}{index}*" if hidden else ""
+        case SlotKind.EVENT_ADDR:
+            token = f"{kind.value}{index}*"
+        case SlotKind.TILING_FFTS:
+            token = kind.value + (".non_tail" if index == 0 else ".tail")
+        case SlotKind.TILING_CONTEXT:
+            token = kind.value + TILING_CONTEXT_PARTS.get(index, "")
+        case _:
+            token = kind.value
+    return f"{{{token}}}"
 
 
 @attrs.frozen

@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from gentask.codegen import api
+
 from support import EXAMPLES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -31,8 +31,9 @@ class Comparison:
         return self.cpp.to_json() | {"agrees": self.agrees, "difference": self.difference or None}
 
 
-def compare(program: Program, case: ge.Case) -> Comparison:
-    cpp, python = program.run(case), case.run()
+def compare(program: Program, case: ge.Case, python: ge.Result | None = None) -> Comparison:
+    """Run the case on both sides. `python` is that side's result, if it is known already."""
+    cpp, python = program.run(case), python or case.run()
     return Comparison(case, python, cpp, program.log(cpp), next(_differences(python, cpp), ""))
 
 

@@ -1,5 +1,6 @@
 """Holding C++, generated or hand-written, to what the Python callbacks do."""
 
+import itertools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -49,17 +50,21 @@ def verify(
     else:
         sources = _translated(operators, cann, options)
 
-    def find_variants() -> None:
-        chosen.extend(case for op in to_vary for case in checks.variants(op))
+    in_python: list[ge.Result] = []
 
-    with build(*sources, progress, meanwhile=find_variants) as program:
+    def run_python() -> None:
+        chosen.extend(case for op in to_vary for case in checks.variants(op))
+        in_python.extend(case.run() for case in chosen)
+
+    with build(*sources, progress, meanwhile=run_python) as program:
         program.log_level = log_level
         if cpp:
             chosen += _more_variants(program, to_vary, chosen)
-        return [compare(program, case) for case in progress(chosen, "Comparing", len(chosen))]
+        pairs = progress(itertools.zip_longest(chosen, in_python), "Comparing", len(chosen))
+        return [compare(program, case, python) for case, python in pairs]
 
 
-def _one_of_each_type(operators: Iterable[ge.Operator]) -> Iterable[ge.Operator]:
+def _one_of_each_type(operators: Iterable[ge.Operator]) -> list[ge.Operator]:
     found: dict[str, ge.Operator] = {}
     for op in operators:
         if not any(_callbacks(op)):
@@ -70,7 +75,7 @@ def _one_of_each_type(operators: Iterable[ge.Operator]) -> Iterable[ge.Operator]
             )
         if _callbacks(found.setdefault(op.type, op)) != _callbacks(op):
             raise ge.InputError(f"two operators are called {op.type}", op.location)
-    return found.values()
+    return list(found.values())
 
 
 def _more_variants(
@@ -98,15 +103,15 @@ def _for_release(options: Options, cann: str | None) -> Options:
     return attrs.evolve(options, defines=(*options.defines, major))
 
 
-def _translated(operators: Iterable[ge.Operator], cann: str | None, options: Options) -> _Sources:
-    from gentask.codegen import RELEASES, translate
+def _translated(operators: Sequence[ge.Operator], cann: str | None, options: Options) -> _Sources:
+    from gentask.codegen import RELEASES, translate_all
 
     texts: dict[str, str] = {}
     files: list[Path] = []
     includes = list(options.includes)
     standalone = set()
-    for op in operators:
-        translation = translate(op, cann=cann or RELEASES[-1])
+    translations = translate_all(operators, cann=cann or RELEASES[-1])
+    for op, translation in zip(operators, translations, strict=True):
         if translation.source_name in texts:
             reason = f"{op.type} and another operator would share {translation.source_name}"
             raise ge.InputError(reason, op.location)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import attrs
 
-from gentask.ge.args_format import ALL, ArgsFormat, FormatError, Slot, SlotKind
+from gentask.ge.args_format import ALL, ArgsFormat, FormatError, Slot, SlotKind, print_slot
 from gentask.ge.errors import PARAM_INVALID, SUCCESS
 
 
@@ -70,7 +70,7 @@ class Arg:
             return ""
         if self.kind in NUMBERED_KINDS:
             return None
-        return str(Slot(self.kind, self.ir_index, self.is_folded, self.custom_value))
+        return print_slot(self.kind, self.ir_index, self.is_folded, self.custom_value)
 
     @classmethod
     @lru_cache(maxsize=4096)
@@ -139,4 +139,4 @@ def serialize(args: Iterable[Arg]) -> str:
 @lru_cache(maxsize=4096)
 def _numbered(kind: SlotKind, number: int, folded: bool, sub_type: HiddenInputSubType) -> str:
     hidden = "hcom" if sub_type is HiddenInputSubType.HCOM else None
-    return str(Slot(kind, number, folded, hidden=hidden))
+    return print_slot(kind, number, folded, hidden=hidden)
