@@ -70,7 +70,7 @@ class KernelLaunchInfo:
 
     @staticmethod
     def create_fusion_task(
-        context: "Context", sub_tasks: Iterable["KernelLaunchInfo"]
+        context: "Context", sub_tasks: "Iterable[KernelLaunchInfo]"
     ) -> "KernelLaunchInfo":
         """One launch of a CCU task and a kernel. The kernel's format is not copied."""
         tasks = list(sub_tasks)

@@ -60,7 +60,7 @@ def test_other_json_is_refused_by_name(read, document, message):
 
 def test_invalid_json_has_a_line(read):
     with pytest.raises(ge.InputError, match=r"a\.json:2: invalid JSON"):
-        read('{"op": "A",\n}', "a.json")
+        read('{"op":\n}', "a.json")
 
 
 @pytest.mark.parametrize(("kind", "default"), [("int", "\ud800"), ("type", {}), ("float", [[1]])])
