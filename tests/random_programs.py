@@ -192,7 +192,7 @@ RULES = {
 STATEMENTS = [
     "out.append(str(<int>))", "out.append(<str>)", "out.append(str(<bool>))",
     "out.append(shown(<list>))", "<listvar>[<small>] = <int>", "del <listvar>[<small>:<small>]",
-    "<listvar>[<small>] //= <small>", "<listvar>.reverse()", "<arg>.set_ir_index(<small>)",
+    "<listvar>[<small>] //= abs(<small>)", "<listvar>.reverse()", "<arg>.set_ir_index(<small>)",
     "if len(out) < 30 and max(len(<all>), 0) < 9: <listvar>.append(<int>)",
     "if len(out) < 30 and max(len(<all>), 0) < 9: <listvar>.insert(<int>, <int>)",
     "if len(out) < 30 and max(len(<all>), 0) < 9: <listvar>[<small>:<opt>] = <list>",
