@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
@@ -17,25 +17,23 @@ def load(source: Path, ops: Sequence[str] | None) -> list[ge.Operator]:
         return ge.load_operators(source, only=ops or ())
 
 
-def default_cases(op: ge.Operator) -> list[ge.Case]:
+def _default_case(op: ge.Operator) -> ge.Case:
     """The default node, on the operator's first SoC if it does not declare the default one."""
     if not op.socs or ge.Node().product.short_soc_version in op.socs:
-        return [ge.Case.of(op)]
-    return [ge.Case.of(op, ge.Node(soc=product_named(op.socs[0]).example_soc))]
+        return ge.Case.of(op)
+    return ge.Case.of(op, ge.Node(soc=product_named(op.socs[0]).example_soc))
 
 
 def select_cases(
     operators: Sequence[ge.Operator] | None,
     cases: Path | None,
     ops: Sequence[str] | None,
-    default: Callable[[ge.Operator], Iterable[ge.Case]] = default_cases,
 ) -> list[ge.Case]:
-    """The cases of `--cases`, or else the `default` ones of each operator."""
+    """The cases of `--cases`, or else the default one of each operator."""
     if cases is None:
         if operators is None:
             raise ge.InputError("give SRC, or --cases FILE")
-        with user_output():
-            return [case for op in operators for case in default(op)]
+        return [_default_case(op) for op in operators]
     file = ge.read_cases(cases, operators, only=ops or ())
     if skipped := sum(file.skipped.values()):
         print(f"skipped {plural(skipped, 'case')} for other operators", file=sys.stderr)

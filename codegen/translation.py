@@ -6,13 +6,12 @@ from pathlib import Path
 import attrs
 
 from gentask import ge
-from gentask.codegen.api import RELEASES
+from gentask.codegen.api import RELEASES, check_release
 from gentask.codegen.emit.support import SUPPORT_HEADER, support_header
 from gentask.codegen.emit.unit import write_source
 from gentask.codegen.lowering.program import CONTEXT, TASKS, Program
 from gentask.codegen.reach import Reach
 from gentask.codegen.text import snake_case
-from gentask.ge.errors import did_you_mean
 
 
 @attrs.frozen
@@ -32,8 +31,7 @@ def translate_all(
     operators: Iterable[ge.Operator], *, cann: str = RELEASES[-1]
 ) -> list[Translation]:
     """As `translate` on each, but a function that they share is lowered only once."""
-    if cann not in RELEASES:
-        raise ge.InputError(f"unknown CANN release {cann!r}; {did_you_mean(cann, RELEASES)}")
+    check_release(cann)
     program = Program(cann)
     return [_translate(op, program) for op in operators]
 

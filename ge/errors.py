@@ -111,6 +111,11 @@ def raising_line(error: BaseException) -> Location | None:
     return None
 
 
+def is_ours(definition: object) -> bool:
+    """Whether gentask, not the user, defines this function or class."""
+    return str(getattr(definition, "__module__", "")).startswith("gentask.")
+
+
 def _is_library(module_globals: dict[str, object]) -> bool:
     package = str(module_globals.get("__name__")).partition(".")[0]
     return package in ("gentask", "attr", "importlib", "enum", "logging", "os", "posixpath")

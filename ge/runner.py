@@ -12,6 +12,7 @@ from gentask.ge.errors import (
     GenTaskError,
     InputError,
     Location,
+    is_ours,
     raising_line,
 )
 from gentask.ge.node import Node
@@ -141,5 +142,8 @@ def _broken_contract(callback: object, reason: str) -> Failure:
 
 def _definition(callback: object) -> Location | None:
     code = getattr(callback, "__code__", None)
-    is_ours = getattr(callback, "__module__", "").startswith("gentask.")
-    return None if code is None or is_ours else Location(code.co_filename, code.co_firstlineno)
+    return (
+        None
+        if code is None or is_ours(callback)
+        else Location(code.co_filename, code.co_firstlineno)
+    )

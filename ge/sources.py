@@ -62,10 +62,11 @@ def _python_files(folder: Path) -> Iterator[Path]:
 def _operators_in(values: Iterable[object]) -> Iterator[Operator]:
     """The operators among a module's globals, and in its lists, tuples and dicts."""
     for value in values:
-        members = value.values() if isinstance(value, dict) else value
-        candidates = members if isinstance(value, dict | list | tuple) else [value]
-        assert isinstance(candidates, Iterable)
-        yield from (candidate for candidate in candidates if isinstance(candidate, Operator))
+        if isinstance(value, Operator):
+            yield value
+        elif isinstance(value, dict | list | tuple):
+            members = value.values() if isinstance(value, dict) else value
+            yield from (member for member in members if isinstance(member, Operator))
 
 
 def _root_and_name(file: Path) -> tuple[Path, str]:

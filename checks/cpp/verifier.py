@@ -13,7 +13,6 @@ from gentask.checks.cpp.comparison import Comparison, compare
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLevel
 from gentask.checks.cpp.units import Options
-from gentask.ge.errors import did_you_mean
 
 _Sources = tuple[dict[str, str], Sequence[Path], Options]  # what `build` takes
 
@@ -95,10 +94,9 @@ def _for_release(options: Options, cann: str | None) -> Options:
     """Hide from hand-written code what that release's headers lack."""
     if cann is None:
         return options
-    from gentask.codegen import RELEASES
+    from gentask.codegen.api import check_release
 
-    if cann not in RELEASES:
-        raise ge.InputError(f"unknown CANN release {cann!r}; {did_you_mean(cann, RELEASES)}")
+    check_release(cann)
     major = f"GENTASK_CANN_MAJOR={cann.partition('.')[0]}"
     return attrs.evolve(options, defines=(*options.defines, major))
 

@@ -13,6 +13,8 @@ from types import CodeType, FrameType, ModuleType
 
 import attrs
 
+from gentask.ge.errors import is_ours
+
 Constant = str | int | float
 
 _MOST_MEMBERS = 256  # of one table
@@ -90,7 +92,7 @@ def _attribute(owner: object, name: str) -> object:
         return vars(owner).get(name)
     if isinstance(owner, enum.EnumMeta):
         return owner.__members__.get(name)
-    if type(owner).__module__.startswith("gentask."):
+    if is_ours(type(owner)):
         return None
     value = inspect.getattr_static(owner, name, None)
     is_field = inspect.ismemberdescriptor(value) or isinstance(owner, tuple)
@@ -99,7 +101,7 @@ def _attribute(owner: object, name: str) -> object:
 
 def _constants(value: object, depth: int) -> Iterator[Constant]:
     if isinstance(value, enum.Enum):
-        if not type(value).__module__.startswith("gentask."):
+        if not is_ours(type(value)):
             yield from _constants(value.value, depth)
     elif type(value) in (str, int, float):
         assert isinstance(value, str | int | float)

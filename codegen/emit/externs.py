@@ -3,7 +3,7 @@
 from gentask import ge
 from gentask.codegen import ir, types
 from gentask.codegen.emit.names import Names
-from gentask.codegen.emit.spelling import is_handle, spell_type
+from gentask.codegen.emit.spelling import spell_type
 from gentask.codegen.emit.statements import INDENT, Line
 from gentask.codegen.text import string_literal
 
@@ -16,8 +16,8 @@ def define_extern(function: ir.Function, head: str, names: Names) -> list[Line]:
         by_type = {p.type: names.declare_variable(p) for p in function.parameters}
         for parameter in function.parameters:
             name, type = names[parameter], spell_type(parameter.type, names)
-            by_value = is_handle(parameter.type) or parameter.type is not types.STR
-            declared.append(f"{type} {name}" if by_value else f"const {type} &{name}")
+            is_text = parameter.type is types.STR
+            declared.append(f"const {type} &{name}" if is_text else f"{type} {name}")
             if isinstance(parameter.type, types.ListType):
                 data = names.declare((parameter, "bytes"), f"{name}_bytes")
                 before.append(f"std::vector<TaskBytes> {data} = SerializeTasks({name});")

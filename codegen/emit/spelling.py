@@ -90,3 +90,8 @@ def is_handle(type: Type) -> bool:
     if isinstance(type, types.ApiType):
         return bool(api.CLASSES[type.cls].writes)
     return isinstance(type, types.ListType) and type.mutable
+
+
+def is_scalar(type: Type) -> bool:
+    """Whether it is cheap to pass by value, and can be `constexpr`."""
+    return type in (types.INT, types.BOOL) or isinstance(type, types.EnumType)

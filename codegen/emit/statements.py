@@ -10,7 +10,7 @@ from gentask.codegen import ir, types
 from gentask.codegen.emit.expressions import Expressions
 from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.records import checked_field
-from gentask.codegen.emit.spelling import field_names, is_handle, spell_type
+from gentask.codegen.emit.spelling import field_names, is_handle, is_scalar, spell_type
 from gentask.codegen.text import comment_lines
 from gentask.ge.errors import GRAPH_FAILED, Location
 
@@ -51,10 +51,8 @@ class Statements:
 
     def _parameter(self, variable: ir.Variable, is_read: bool, body: ir.Body) -> str:
         type, name = spell_type(variable.type, self._names), self._names.declare_variable(variable)
-        is_small = variable.type in (types.INT, types.BOOL) or isinstance(
-            variable.type, types.EnumType
-        )
-        by_value = is_small or is_handle(variable.type) or _copy_of(variable, body) is not None
+        is_cheap = is_scalar(variable.type) or is_handle(variable.type)
+        by_value = is_cheap or _copy_of(variable, body) is not None
         shown = name if is_read else f"/*{name}*/"
         return f"{type} {shown}" if by_value else f"const {type} &{shown}"
 
@@ -136,7 +134,7 @@ class Statements:
         constructor = f"{spell_type(node.variable.type, self._names)}("
         if value == "{}":
             return f"{head};"
-        if _is_construction(node.value) and value != f"{constructor})":
+        if _is_construction(node.value):
             return f"{head}({value.removeprefix(constructor)};"
         return f"{head} = {value};"
 

@@ -9,7 +9,7 @@ from gentask.codegen import api, ir, types
 from gentask.codegen.emit.externs import define_extern
 from gentask.codegen.emit.names import Names, constant_name, type_name
 from gentask.codegen.emit.records import define_type
-from gentask.codegen.emit.spelling import spell_type
+from gentask.codegen.emit.spelling import is_scalar, spell_type
 from gentask.codegen.emit.statements import Line, Statements
 from gentask.codegen.emit.wrapping import WIDTH, wrap
 from gentask.codegen.reach import Reach
@@ -96,8 +96,7 @@ def _user_types(reach: Reach) -> Iterator[types.RecordType | types.EnumType]:
 
 def _constant(constant: ir.Global, statements: Statements, names: Names) -> Line:
     type = constant.value.type
-    is_plain = type in (types.INT, types.BOOL) or isinstance(type, types.EnumType)
-    head = f"{'constexpr' if is_plain else 'const'} {spell_type(type, names)}"
+    head = f"{'constexpr' if is_scalar(type) else 'const'} {spell_type(type, names)}"
     value = statements.expressions.initializer(constant.value)
     name = names[constant.name, constant.value]
     text, comment = f"{head} {name} = {value};", comment_lines(constant.name)[0]

@@ -12,6 +12,7 @@ import attrs
 from gentask.codegen import api, types
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.types import BOOL, BYTES, INT, NONE, STR, UNKNOWN, Type
+from gentask.ge.errors import is_ours
 
 BASIC_TYPES = {int: INT, bool: BOOL, str: STR, bytes: BYTES, type(None): NONE}
 _SEQUENCES = (abc.Sequence, abc.Iterable, abc.Collection)
@@ -100,7 +101,7 @@ def compares_by_fields(cls: Any) -> bool:
 def _field_names(cls: type) -> list[str]:
     if issubclass(cls, tuple):
         return list(getattr(cls, "_fields", ()))
-    if cls.__module__.startswith("gentask."):
+    if is_ours(cls):
         return []
     if dataclasses.is_dataclass(cls):
         return [field.name for field in dataclasses.fields(cls)]

@@ -25,6 +25,7 @@ from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, resolve
 from gentask.codegen.types import BOOL, INT, STR, Type
 from gentask.ge.bit_records import BitField, BitRecord
+from gentask.ge.errors import is_ours
 from gentask.ge.values import UINT64
 
 _INSTEAD = {
@@ -81,7 +82,7 @@ def _call_static(scope: Scope, static: Static, node: ast.Call, arguments: Argume
         if isinstance(made, types.RecordType):
             return _construct(scope, made, arguments)
     if isinstance(callee, FunctionType):
-        if callee.__module__.startswith("gentask.") and callee.__module__ != "gentask.ge.recipes":
+        if is_ours(callee) and callee.__module__ != "gentask.ge.recipes":
             raise Refusal(f"{static.name} works in tests, but has no C++ form", hint="Remove it.")
         return call_function(scope, callee, arguments)
     hint = _INSTEAD.get(static.name, "Write it as a plain function, or use @ge.extern.")

@@ -20,7 +20,7 @@ from gentask.codegen.lowering.source import FunctionSource, Refusal, assigned_na
 from gentask.codegen.lowering.statements import Statements, unsupported
 from gentask.codegen.lowering.variables import Findings
 from gentask.codegen.types import BOOL, INT, NONE, STR, UNKNOWN, Type
-from gentask.ge.errors import Location
+from gentask.ge.errors import Location, is_ours
 
 CONTEXT = types.ApiType(ge.Context)
 TASK = types.ApiType(ge.KernelLaunchInfo)
@@ -49,7 +49,7 @@ class Program:
             arguments = _entry_arguments(function, parameters, keywords)
             callee = self.instantiate(function, [argument.type for argument in arguments])
         except Refusal as refusal:
-            raise refusal.at(None if _is_ours(function) else place) from None
+            raise refusal.at(None if is_ours(function) else place) from None
         if [p.type for p in callee.parameters] != [argument.type for argument in arguments]:
             hint = "Call it from a callback that is written in Python."
             raise Refusal(f"GE cannot call {function.__name__}", place, hint=hint)
@@ -78,7 +78,7 @@ class Program:
             # A line of our recipes tells the user nothing: the caller puts its own there.
             raise Refusal(
                 instance.message,
-                None if _is_ours(function) else instance.location,
+                None if is_ours(function) else instance.location,
                 hint=instance.hint,
             )
         return instance
@@ -196,10 +196,6 @@ def _extern(function: Any) -> ir.Function:
         (),
         function.extern,
     )
-
-
-def _is_ours(function: FunctionType) -> bool:
-    return str(function.__module__).startswith("gentask.")
 
 
 def _definition(function: FunctionType) -> Location:
