@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from gentask import ge
 from gentask.cli import display, inputs
+from gentask.ge.cases import select_operators
 from gentask.ge.errors import Location
 from gentask.ge.files import read_text
-from gentask.ge.sources import select_operators
 
 if TYPE_CHECKING:
     from gentask.checks.cpp import Comparison

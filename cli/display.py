@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from gentask.ge import KernelLaunchInfo
-from gentask.ge.task_json import group_name, sub_tasks
+from gentask.ge.compiler import group_name, sub_tasks
 
 _T = TypeVar("_T")
 

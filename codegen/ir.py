@@ -11,8 +11,8 @@ from typing import TypeAlias
 import attrs
 
 from gentask.codegen.types import RecordType, Type
+from gentask.ge.api import Extern
 from gentask.ge.errors import Location
-from gentask.ge.extern import Extern
 
 
 class Effect(enum.IntEnum):

@@ -7,7 +7,7 @@ import attrs
 
 from gentask import ge
 from gentask.codegen import api, ir
-from gentask.ge.extern import Extern
+from gentask.ge.api import Extern
 
 
 @attrs.frozen

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import attrs
 
-from gentask.ge.bit_records import BitField
+from gentask.ge.formats import BitField
 
 
 class Basic(enum.Enum):

@@ -1,33 +1,51 @@
 """A model of GE: args formats, tasks, operators, nodes and the callbacks' context."""
 
-from gentask.ge.args import ArgDescInfo, ArgsFormatSerializer
-from gentask.ge.args_format import ArgsFormat, FormatError, Slot, SlotKind
-from gentask.ge.attributes import Attr
-from gentask.ge.bit_records import BitRecord, HcclCommParamDesc, bitfields, bits, padding
-from gentask.ge.cases import Case, read_cases
-from gentask.ge.context import Context, ExecuteMode
-from gentask.ge.errors import Error, GenTaskError, InputError
-from gentask.ge.extern import extern
-from gentask.ge.node import Node
-from gentask.ge.node_info import (
+from gentask.ge.api import (
     AnchorInstanceInfo,
+    ArgDescInfo,
+    ArgsFormatSerializer,
     ComputeNodeInfo,
+    Context,
+    ExecuteMode,
+    KernelLaunchInfo,
     RuntimeAttrs,
     Shape,
     StorageShape,
+    StreamInfo,
+    SyncResInfo,
+    SyncResType,
     TensorDesc,
+    extern,
 )
-from gentask.ge.operator import Operator
-from gentask.ge.ports import Input, Output, Subgraph, TypeSymbol
+from gentask.ge.cases import Case, load_operators, read_cases
+from gentask.ge.compiler import Result, run
+from gentask.ge.definition import (
+    Attr,
+    DataType,
+    Format,
+    Input,
+    Node,
+    Operator,
+    Output,
+    Subgraph,
+    TypeSymbol,
+)
+from gentask.ge.errors import Error, GenTaskError, InputError
+from gentask.ge.formats import (
+    ArgsFormat,
+    BitRecord,
+    FormatError,
+    HcclCommParamDesc,
+    Slot,
+    SlotKind,
+    atoi,
+    bitfields,
+    bits,
+    padding,
+)
 from gentask.ge.products import PRODUCTS, Product
 from gentask.ge.prototypes import load_prototype, read_prototypes
-from gentask.ge.raw.args import ArgDescType, HiddenInputSubType
-from gentask.ge.resources import StreamInfo, SyncResInfo, SyncResType
-from gentask.ge.runner import Result, run
-from gentask.ge.sources import load_operators
-from gentask.ge.tasks import KernelLaunchInfo
-from gentask.ge.tensor_types import DataType, Format
-from gentask.ge.values import atoi
+from gentask.ge.raw import ArgDescType, HiddenInputSubType
 
 __all__ = [
     "PRODUCTS",

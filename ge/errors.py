@@ -96,7 +96,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 def calling_line() -> Location | None:
     """The innermost line outside gentask that is running now; None in a callback that is ours."""
     for frame, line in traceback.walk_stack(sys._getframe(1)):
-        if frame.f_globals.get("__name__") == "gentask.ge.runner":
+        if frame.f_globals.get("__name__") == "gentask.ge.compiler.runner":
             break
         if not _is_library(frame.f_globals):
             return Location(frame.f_code.co_filename, line)

@@ -9,7 +9,7 @@ import attrs
 from gentask import ge
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLine
-from gentask.ge.task_json import task_to_json
+from gentask.ge.compiler import task_to_json
 
 
 @attrs.frozen

@@ -12,7 +12,7 @@ from gentask.checks.cpp.faults import Fault
 from gentask.checks.cpp.process import REPORT_SECONDS, Hang, Process
 from gentask.checks.cpp.services import LogLevel, LogLine, Services, node_header
 from gentask.ge.errors import did_you_mean
-from gentask.ge.raw.tasks import Task
+from gentask.ge.raw import RawTask
 
 CALLBACK_SECONDS = 5.0
 SECONDS_AFTER_HANG = 0.5  # for a callback that has hung before: it may do so on every case
@@ -134,7 +134,7 @@ def _machine(context: ge.Context) -> object:
 
 
 def _task(index: int, data: bytes) -> ge.KernelLaunchInfo:
-    task = Task.load_from_data(0, data)
+    task = RawTask.load_from_data(0, data)
     if task.message is None:
         raise ge.GenTaskError(f"task {index} is not a TaskDef, which fails GE's build")
     return ge.KernelLaunchInfo(task)

@@ -11,10 +11,10 @@ import attrs
 from gentask import ge
 from gentask.checks.cpp.attr_bytes import attr_bytes
 from gentask.checks.cpp.wire import Value, optional, unpack
+from gentask.ge import raw
+from gentask.ge.api import Side
 from gentask.ge.errors import SUCCESS
-from gentask.ge.node_info import Side
-from gentask.ge.raw import args as raw_args
-from gentask.ge.raw.tasks import Task
+from gentask.ge.raw import RawTask
 
 LOG_LINES = 10_000  # of one callback; later ones are dropped
 
@@ -140,10 +140,10 @@ class Services:
     # Arguments and tasks live in C++, and their whole state travels with each call.
 
     def deserialize(self, text: bytes) -> Reply:
-        return [_arg_state(arg) for arg in raw_args.deserialize(text.decode(errors="replace"))]
+        return [_arg_state(arg) for arg in raw.deserialize(text.decode(errors="replace"))]
 
     def serialize(self, *args: bytes) -> Reply:
-        return [raw_args.serialize(map(_arg, args))]
+        return [raw.serialize(map(_arg, args))]
 
     def set_custom_value(self, state: bytes, value: bytes) -> Reply:
         status, arg = _arg(state).set_custom_value(int(value))
@@ -154,23 +154,23 @@ class Services:
         return [_arg_state(arg), status]
 
     def load_from_data(self, op_id: bytes, data: bytes) -> Reply:
-        return _task_state(Task.load_from_data(_op_id(op_id), data))
+        return _task_state(RawTask.load_from_data(_op_id(op_id), data))
 
     def create_aicpu_kfc_task(self, op_id: bytes, so_name: bytes, kernel_name: bytes) -> Reply:
         names = so_name.decode(), kernel_name.decode()
-        return _task_state(Task.create_aicpu_kfc_task(_op_id(op_id), *names))
+        return _task_state(RawTask.create_aicpu_kfc_task(_op_id(op_id), *names))
 
     def create_hcom_record_task(self, op_id: bytes, group_name: bytes) -> Reply:
-        return _task_state(Task.create_hcom_record_task(_op_id(op_id), _nullable(group_name)))
+        return _task_state(RawTask.create_hcom_record_task(_op_id(op_id), _nullable(group_name)))
 
     def create_hcom_wait_task(self, op_id: bytes, group_name: bytes) -> Reply:
-        return _task_state(Task.create_hcom_wait_task(_op_id(op_id), _nullable(group_name)))
+        return _task_state(RawTask.create_hcom_wait_task(_op_id(op_id), _nullable(group_name)))
 
     def create_ccu_task(self, op_id: bytes, groups: bytes) -> Reply:
-        return _task_state(Task.create_ccu_task(_op_id(op_id), _texts(groups)))
+        return _task_state(RawTask.create_ccu_task(_op_id(op_id), _texts(groups)))
 
     def create_fusion_task(self, op_id: bytes, *sub_tasks: bytes) -> Reply:
-        return _task_state(Task.create_fusion_task(_op_id(op_id), map(_task, sub_tasks)))
+        return _task_state(RawTask.create_fusion_task(_op_id(op_id), map(_task, sub_tasks)))
 
     def set_stream_id(self, data: bytes, value: bytes) -> Reply:
         task = _task(data)
@@ -202,26 +202,24 @@ def _side(side: Side) -> Reply:
     return [map(attrs.astuple, side.ports), tensors]
 
 
-def _arg(state: bytes) -> raw_args.Arg:
+def _arg(state: bytes) -> raw.Arg:
     type, token, index, folded, value, sub_type = unpack(state)
-    kind = (
-        ge.SlotKind[token.decode()] if token else raw_args.Arg.new(ge.ArgDescType(int(type))).kind
-    )
+    kind = ge.SlotKind[token.decode()] if token else raw.Arg.new(ge.ArgDescType(int(type))).kind
     hidden = ge.HiddenInputSubType(int(sub_type))
-    return raw_args.Arg(kind, int(index), folded == b"1", int(value), hidden)
+    return raw.Arg(kind, int(index), folded == b"1", int(value), hidden)
 
 
-def _arg_state(arg: raw_args.Arg) -> Reply:
+def _arg_state(arg: raw.Arg) -> Reply:
     token = arg.kind.name if arg.kind else ""
     hidden = arg.hidden_input_sub_type
     return [arg.type, token, arg.ir_index, arg.is_folded, arg.custom_value, hidden]
 
 
-def _task(data: bytes) -> Task:
-    return Task.load_from_data(0, data)
+def _task(data: bytes) -> RawTask:
+    return RawTask.load_from_data(0, data)
 
 
-def _task_state(task: Task) -> Reply:
+def _task_state(task: RawTask) -> Reply:
     if task.message is None:
         return []
     names = task.so_name or "", task.kernel_name or ""

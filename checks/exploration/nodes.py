@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gentask import ge
-from gentask.ge.node import BLOCK_DIM_ATTR, DEFAULT_BLOCK_DIM
+from gentask.ge.definition import BLOCK_DIM_ATTR, DEFAULT_BLOCK_DIM
 from gentask.ge.products import DEFAULT_SOC, product_named, product_of
 
 # What departs from the default node. A key is a name and, for some, a port, attribute or variable.

@@ -10,7 +10,7 @@ from gentask import ge
 from gentask.checks.exploration.comparisons import Constant
 from gentask.checks.exploration.nodes import BLOCK_DIM, Key
 from gentask.ge.files import read_text
-from gentask.ge.values import INT64, is_c_text
+from gentask.ge.formats import INT64, is_c_text
 
 UNKNOWN = "unknown"  # stands for each string that the callback does not know
 _LONGEST_TEXT = 80

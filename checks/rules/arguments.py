@@ -13,7 +13,7 @@ from gentask.checks.rules.subject import (
     listing,
     warning,
 )
-from gentask.ge.layout.assembly import SKIPPED_IN_FUSION
+from gentask.ge.layout import SKIPPED_IN_FUSION
 
 
 def _expected_arguments(subject: Subject) -> list[str]:

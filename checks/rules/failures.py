@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gentask import ge
 from gentask.checks.rules.subject import Problem, Subject
-from gentask.ge.node import BLOCK_DIM_ATTR
+from gentask.ge.definition import BLOCK_DIM_ATTR
 
 # No callback rejects a value by raising one of these.
 _BUGS = (NameError, AttributeError, TypeError)

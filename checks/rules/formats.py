@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from gentask.checks.rules.subject import Problem, Subject, error, listing, warning
-from gentask.ge.args_format import BITS_32, SlotKind
-from gentask.ge.layout.expansion import PORT_KINDS, Token, read_tokens
-from gentask.ge.layout.resources import why_no_contexts
+from gentask.ge.formats import BITS_32, SlotKind
+from gentask.ge.layout import PORT_KINDS, Token, read_tokens, why_no_contexts
 
 # Spellings that GE does not define, but whose author can only have meant what GE reads.
 _HARMLESS = re.compile(r"tiling(_data)?|t_ffts|[a-z_.#]+0+[0-9]+\*?")

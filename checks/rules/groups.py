@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from gentask.checks.rules.subject import Problem, Subject, Task, error, listing, warning
-from gentask.ge.layout import group_attributes
-from gentask.ge.layout.explanation import meaning
-from gentask.ge.task_json import group_name as name_in
-from gentask.ge.task_json import sub_tasks
+from gentask.ge.compiler import group_name as name_in
+from gentask.ge.compiler import sub_tasks
+from gentask.ge.layout import group_attributes, meaning
 
 
 def context_missing(subject: Subject) -> Iterator[Problem]:

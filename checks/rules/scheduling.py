@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from gentask.checks.rules.subject import Problem, Subject, error, listing
+from gentask.ge.compiler import MOST_SUB_TASKS, sub_tasks
 from gentask.ge.layout import attached_streams
-from gentask.ge.raw.tasks import UINT32_MAX
-from gentask.ge.task_json import MOST_SUB_TASKS, sub_tasks
+from gentask.ge.raw import UINT32_MAX
 
 
 def stream_id(subject: Subject) -> Iterator[Problem]:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from gentask import ge
 from gentask.checks.rules.subject import Problem, Subject, Task, error, listing, warning
-from gentask.ge.bit_records import CONTEXTS_ONLY, MOST_SERVER_CONTEXTS
-from gentask.ge.layout import Layout
-from gentask.ge.layout.explanation import meaning
+from gentask.ge.formats import CONTEXTS_ONLY, MOST_SERVER_CONTEXTS
+from gentask.ge.layout import Layout, meaning
 
 _SERVERS = {product.kfc_server for product in ge.PRODUCTS}
 _VENDOR_NAMES = {name for server in _SERVERS for name in server}

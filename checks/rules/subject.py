@@ -9,10 +9,9 @@ import attrs
 
 from gentask import ge
 from gentask.checks.findings import Severity
+from gentask.ge.cases import load_tasks
 from gentask.ge.errors import Location
-from gentask.ge.layout import Layout, LoadError, Word
-from gentask.ge.layout.case_layouts import load_tasks
-from gentask.ge.layout.expansion import DESC_KINDS
+from gentask.ge.layout import DESC_KINDS, Layout, LoadError, Word
 
 if TYPE_CHECKING:
     from gentask.kernels import Signature

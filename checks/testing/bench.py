@@ -14,8 +14,8 @@ from gentask.checks.reports import check_case, check_operator
 from gentask.checks.rules.subject import Subject, Task
 from gentask.checks.testing.diffs import TestedLayout
 from gentask.checks.testing.snapshots import snapshot_mismatch, snapshot_path, write_snapshot
+from gentask.ge.compiler import task_to_json
 from gentask.ge.layout import Layout, explain
-from gentask.ge.task_json import task_to_json
 
 Target = ge.Operator | ge.Case | Iterable[ge.Case]
 

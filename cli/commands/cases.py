@@ -12,7 +12,7 @@ def command(
     """Print the nodes of a real build's log as cases."""
     import json
 
-    from gentask.ge.case_log import cases_in_log
+    from gentask.ge.models import cases_in_log
 
     for case in cases_in_log(log):
         print(json.dumps(case))

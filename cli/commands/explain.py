@@ -9,7 +9,7 @@ from gentask.cli import options
 
 if TYPE_CHECKING:
     from gentask.ge import Case
-    from gentask.ge.layout.case_layouts import Load
+    from gentask.ge.cases import Load
 
 Subject = Annotated[
     str | None,
@@ -42,7 +42,7 @@ def _select(
     import attrs
 
     from gentask import ge
-    from gentask.ge.layout.guessing import guess_case
+    from gentask.ge.cases import guess_case
 
     if subject is None and cases is None:
         raise ge.InputError("give a FORMAT such as '{i0*}{o0*}{t}', SRC, or --cases FILE")
@@ -66,7 +66,7 @@ def _is_path(subject: str) -> bool:
 
 
 def _text(case: "Case", as_json: bool) -> bool:
-    from gentask.ge.layout.case_layouts import load_text
+    from gentask.ge.cases import load_text
 
     load = load_text(case)
     if as_json:
@@ -81,7 +81,7 @@ def _text(case: "Case", as_json: bool) -> bool:
 
 def _tasks(case: "Case", as_json: bool) -> bool:
     from gentask.cli import inputs
-    from gentask.ge.layout.case_layouts import load_tasks
+    from gentask.ge.cases import load_tasks
 
     with inputs.user_output(), case.placing_errors():
         result = case.result()

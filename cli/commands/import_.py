@@ -28,7 +28,7 @@ def command(
 
     from gentask.codegen import output
     from gentask.codegen.registration.python import python_module
-    from gentask.ge.prototypes.reading import read_files
+    from gentask.ge.prototypes import read_files
 
     reading = read_files(files).select(op or ())
     for line in reading.report():

@@ -23,7 +23,7 @@ def command(
     from importlib.util import find_spec
 
     from gentask.codegen.registration import project
-    from gentask.ge.prototypes.reading import read_files
+    from gentask.ge.prototypes import read_files
 
     if prototypes:
         reading = read_files(prototypes).select([op] if op else [])

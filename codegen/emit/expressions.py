@@ -12,7 +12,7 @@ from gentask.codegen import ir, primitives, types
 from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.spelling import field_names, spell_literal, spell_type
 from gentask.codegen.ir import Expr, Form
-from gentask.ge.values import INT32
+from gentask.ge.formats import INT32
 
 _COMPARISONS = frozenset(primitives.COMPARISONS.values())
 

@@ -8,7 +8,7 @@ from gentask.codegen import api, types
 from gentask.codegen.emit.names import Names, constant_name, identifier
 from gentask.codegen.text import string_literal
 from gentask.codegen.types import Type
-from gentask.ge.values import INT32, INT64
+from gentask.ge.formats import INT32, INT64
 
 _BASIC = {
     types.INT: "Int",

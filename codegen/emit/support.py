@@ -6,7 +6,7 @@ from functools import cache
 
 from gentask import templates
 from gentask.ge import limits
-from gentask.ge.tasks import KINDS
+from gentask.ge.api import KINDS
 
 SUPPORT_HEADER = "gentask_support.h"
 _PARTS = (

@@ -24,9 +24,8 @@ from gentask.codegen.lowering.scope import Scope, present
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, resolve
 from gentask.codegen.types import BOOL, INT, STR, Type
-from gentask.ge.bit_records import BitField, BitRecord
 from gentask.ge.errors import is_ours
-from gentask.ge.values import UINT64
+from gentask.ge.formats import UINT64, BitField, BitRecord
 
 _INSTEAD = {
     "print": "Use logging.info(...), which reaches CANN's log.",

@@ -11,7 +11,7 @@ from gentask.codegen.lowering.annotations import BASIC_TYPES, type_of_class
 from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.types import INT, Type
-from gentask.ge.values import INT64, UINT64, is_c_text
+from gentask.ge.formats import INT64, UINT64, is_c_text
 
 INTEGERS = range(INT64.start, UINT64.stop)
 MAX_ITEMS = 10_000  # in one constant, nested ones included

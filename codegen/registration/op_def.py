@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from gentask import ge, templates
 from gentask.codegen.registration.literals import braced, class_name, default_of, wrapped
 from gentask.codegen.text import comment_lines, string_literal
-from gentask.ge.attributes import OP_DEF_KINDS
-from gentask.ge.ports import Port, expand_sets
+from gentask.ge.definition import OP_DEF_KINDS, Port, expand_sets
 
 _INDENT = 8
 

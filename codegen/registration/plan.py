@@ -13,7 +13,7 @@ from gentask.codegen.registration.layouts import Artefact, Layout
 from gentask.codegen.registration.op_def import op_def_source, untyped_ports
 from gentask.codegen.registration.reg_op import reg_op_header
 from gentask.codegen.text import snake_case
-from gentask.ge.sources import select_operators
+from gentask.ge.cases import select_operators
 
 _WRITERS = {Artefact.REG_OP: reg_op_header, Artefact.OP_DEF: op_def_source}
 

@@ -10,8 +10,7 @@ import attrs
 
 from gentask import ge, templates
 from gentask.codegen.text import snake_case
-from gentask.ge.attributes import ATTR_KINDS
-from gentask.ge.operator import ALL_SOCS
+from gentask.ge.definition import ALL_SOCS, ATTR_KINDS
 
 LINE_WIDTH = 100
 

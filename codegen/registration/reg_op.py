@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from gentask import ge, templates
 from gentask.codegen.registration.literals import braced, class_name, default_of, wrapped
 from gentask.codegen.text import comment_lines, snake_case, string_literal
-from gentask.ge.ports import TYPE_SETS, Port
+from gentask.ge.definition import TYPE_SETS, Port
 
 _INDENT = 4
 _PREFIXES = {"required": "", "optional": "OPTIONAL_", "dynamic": "DYNAMIC_"}

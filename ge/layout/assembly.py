@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from gentask.ge.args_format import TILING_CONTEXT_PARTS, Slot, SlotKind
-from gentask.ge.context import Context
+from gentask.ge.api import Context
+from gentask.ge.formats import TILING_CONTEXT_PARTS, Slot, SlotKind
 from gentask.ge.layout.expansion import DESC_KINDS, INSTANCE_KINDS, PORT_KINDS, index_range
 from gentask.ge.layout.resources import Tensor, Tensors, group_attributes, why_no_contexts
 from gentask.ge.layout.words import WORD_BYTES, LoadError, Word, check_word_count

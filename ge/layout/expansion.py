@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import attrs
 
-from gentask.ge.args_format import (
+from gentask.ge.api import Context
+from gentask.ge.formats import (
     ALL,
     FormatError,
     Slot,
@@ -16,7 +17,6 @@ from gentask.ge.args_format import (
     split_tokens,
     token_error,
 )
-from gentask.ge.context import Context
 from gentask.ge.layout.resources import Tensors, sides
 from gentask.ge.layout.words import LoadError, check_word_count
 

@@ -1,7 +1,6 @@
 """A layout in words, for people."""
 
-from gentask.ge.args_format import SlotKind
-from gentask.ge.bit_records import CONTEXTS_ONLY
+from gentask.ge.formats import CONTEXTS_ONLY, SlotKind
 from gentask.ge.layout.words import Layout, Word
 
 _MEANINGS = {

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from gentask.ge.args_format import Slot, SlotKind
-from gentask.ge.context import Context
+from gentask.ge.api import Context, KernelLaunchInfo
+from gentask.ge.formats import Slot, SlotKind
 from gentask.ge.layout.assembly import Assembly, has_overflow_word
 from gentask.ge.layout.expansion import DESC_KINDS, expand
 from gentask.ge.layout.resources import Tensors, group_attributes, sides
 from gentask.ge.layout.sizes import RESERVED_WORKSPACES, reserve
 from gentask.ge.layout.words import WORD_BYTES, Layout, LoadError, check_word_count
-from gentask.ge.tasks import KernelLaunchInfo
 
 _USUAL_SERVER = ("libccl_kernel.so", "RunAicpuKfcSrvLaunch")
 

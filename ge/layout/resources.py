@@ -5,9 +5,8 @@ from functools import cached_property, lru_cache
 
 import attrs
 
-from gentask.ge.context import Context
-from gentask.ge.node import Node
-from gentask.ge.operator import Port
+from gentask.ge.api import Context
+from gentask.ge.definition import Node, Port
 
 
 @attrs.define

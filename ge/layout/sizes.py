@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from gentask.ge import limits
-from gentask.ge.args_format import ALL, BITS_32, Slot, SlotKind
-from gentask.ge.context import Context
+from gentask.ge.api import Context
+from gentask.ge.formats import ALL, BITS_32, Slot, SlotKind
 from gentask.ge.layout.expansion import DESC_KINDS, PORT_KINDS, expand
 from gentask.ge.layout.resources import Tensor, Tensors, sides
 from gentask.ge.layout.words import WORD_BYTES

@@ -6,9 +6,8 @@ from typing import Literal
 import attrs
 
 from gentask.ge import limits
-from gentask.ge.args_format import Slot, SlotKind
-from gentask.ge.bit_records import HcclCommParamDesc
 from gentask.ge.errors import Error, InputError, did_you_mean
+from gentask.ge.formats import HcclCommParamDesc, Slot, SlotKind
 
 WORD_BYTES = 8
 

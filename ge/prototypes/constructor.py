@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from gentask.ge.cpp_reading import UNKNOWN, UnknownValue, declare, declared_name, evaluate, text_of
 from gentask.ge.errors import InputError, Location
-from gentask.ge.prototypes.constants import declare, declared_name
-from gentask.ge.prototypes.expressions import UNKNOWN, UnknownValue, evaluate, text_of
 from gentask.ge.prototypes.prototype import Draft
 
 if TYPE_CHECKING:

@@ -6,9 +6,7 @@ from typing import Any
 
 import attrs
 
-from gentask.ge.attributes import Attr
-from gentask.ge.operator import Operator
-from gentask.ge.ports import Output, Port, expand_sets
+from gentask.ge.definition import Attr, Operator, Output, Port, expand_sets
 from gentask.ge.prototypes.prototype import Form, Prototype
 
 _NOUNS = {"inputs": "input", "outputs": "output", "attrs": "attribute"}

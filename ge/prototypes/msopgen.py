@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gentask.ge.attributes import ATTR_KINDS, Attr
+from gentask.ge.cpp_reading import evaluate_text
 from gentask.ge.decoding import expect
+from gentask.ge.definition import ATTR_KINDS, DTYPES, Attr, Input, Output, Port, format_name
 from gentask.ge.errors import InputError, Location, did_you_mean
-from gentask.ge.ports import DTYPES, Input, Output, Port, format_name
-from gentask.ge.prototypes.expressions import evaluate_text
 from gentask.ge.prototypes.prototype import Draft, Form, Prototype, meant_dtype
 
 _SIDES = {"input_desc": ("inputs", Input), "output_desc": ("outputs", Output)}

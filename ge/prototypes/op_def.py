@@ -6,15 +6,12 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from gentask.ge.attributes import OP_DEF_KINDS, Attr
+from gentask.ge.cpp_reading import declare, declared_name, file_scope, parse, text_of, top_level
+from gentask.ge.definition import OP_DEF_KINDS, Attr, DataType, Format, Input, Output, Port
 from gentask.ge.errors import InputError, Location
-from gentask.ge.ports import Input, Output, Port
 from gentask.ge.products import product_named
-from gentask.ge.prototypes.constants import declare, declared_name, file_scope, top_level
 from gentask.ge.prototypes.constructor import Call, Constructor, Part
-from gentask.ge.prototypes.expressions import parse, text_of
 from gentask.ge.prototypes.prototype import Draft, Form, Prototype
-from gentask.ge.tensor_types import DataType, Format
 
 if TYPE_CHECKING:
     from tree_sitter import Node

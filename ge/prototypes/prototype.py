@@ -7,11 +7,9 @@ from typing import Any
 
 import attrs
 
-from gentask.ge.attributes import Attr
+from gentask.ge.cpp_reading import UnknownValue, attribute_value
+from gentask.ge.definition import Attr, Operator, dtype_name
 from gentask.ge.errors import InputError, Location
-from gentask.ge.operator import Operator
-from gentask.ge.ports import dtype_name
-from gentask.ge.prototypes.expressions import UnknownValue, attribute_value
 
 # What people write for a dtype, though GE has no such name. Keys are without `DT_`.
 _MEANT = {"HALF": "FLOAT16", "FP16": "FLOAT16", "BFLOAT16": "BF16", "FLOAT64": "DOUBLE"}

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import attrs
 
+from gentask.ge.cpp_reading import FILE_BYTES, Preprocessor
+from gentask.ge.definition import Operator
 from gentask.ge.errors import InputError, Location, did_you_mean
 from gentask.ge.files import read_text
-from gentask.ge.operator import Operator
 from gentask.ge.prototypes import msopgen, op_def, reg_op
 from gentask.ge.prototypes.merging import merge
-from gentask.ge.prototypes.preprocessor import FILE_BYTES, Preprocessor
 from gentask.ge.prototypes.prototype import Prototype
 
 

@@ -5,17 +5,17 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-from gentask.ge.attributes import Attr
-from gentask.ge.errors import InputError, Location, did_you_mean
-from gentask.ge.ports import TYPE_SETS, Input, Output, Subgraph, TypeSymbol
-from gentask.ge.prototypes.constants import file_scope
-from gentask.ge.prototypes.expressions import (
+from gentask.ge.cpp_reading import (
     Scope,
     UnknownValue,
     evaluate_text,
+    file_scope,
+    joined,
     parse,
+    split_call,
 )
-from gentask.ge.prototypes.preprocessor import joined, split_call
+from gentask.ge.definition import TYPE_SETS, Attr, Input, Output, Subgraph, TypeSymbol
+from gentask.ge.errors import InputError, Location, did_you_mean
 from gentask.ge.prototypes.prototype import Draft, Form, Prototype, meant_dtype
 
 _END = "OP_END_FACTORY_REG"

@@ -3,3 +3,28 @@
 The stand-in headers forward here, so that C++ is tested against what it will really meet. The
 public API is the strict face of this layer: it raises where GE would lose something.
 """
+
+from gentask.ge.raw.args import (
+    NUMBERED_KINDS,
+    Arg,
+    ArgDescType,
+    HiddenInputSubType,
+    deserialize,
+    serialize,
+)
+from gentask.ge.raw.schema import task_def_class
+from gentask.ge.raw.tasks import UINT32_MAX, KernelType, RawTask, TaskType
+
+__all__ = [
+    "NUMBERED_KINDS",
+    "UINT32_MAX",
+    "Arg",
+    "ArgDescType",
+    "HiddenInputSubType",
+    "KernelType",
+    "RawTask",
+    "TaskType",
+    "deserialize",
+    "serialize",
+    "task_def_class",
+]

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import attrs
 
-from gentask.ge.args_format import ALL, ArgsFormat, FormatError, Slot, SlotKind, print_slot
 from gentask.ge.errors import PARAM_INVALID, SUCCESS
+from gentask.ge.formats import ALL, ArgsFormat, FormatError, Slot, SlotKind, print_slot
 
 
 class ArgDescType(enum.IntEnum):

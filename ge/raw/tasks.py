@@ -38,7 +38,7 @@ class FusionType(enum.IntEnum):
 
 
 @attrs.define(eq=False)
-class Task:
+class RawTask:
     """One `KernelLaunchInfo`. A failed factory leaves it invalid, with no message.
 
     Factories take the node's id where GE takes the context; None is a null pointer.
@@ -47,7 +47,7 @@ class Task:
     message: Any = None
 
     @classmethod
-    def load_from_data(cls, op_id: int | None, data: bytes) -> "Task":
+    def load_from_data(cls, op_id: int | None, data: bytes) -> "RawTask":
         from google.protobuf.message import DecodeError
 
         try:
@@ -56,7 +56,7 @@ class Task:
             return cls()
 
     @classmethod
-    def create_aicpu_kfc_task(cls, op_id: int | None, so_name: str, kernel_name: str) -> "Task":
+    def create_aicpu_kfc_task(cls, op_id: int | None, so_name: str, kernel_name: str) -> "RawTask":
         if op_id is None:
             return cls()
         context = {"kernel_type": KernelType.AI_CPU_KFC, "op_index": op_id & UINT32_MAX}
@@ -64,15 +64,19 @@ class Task:
         return cls(task_def_class()(kernel=kernel))
 
     @classmethod
-    def create_hcom_record_task(cls, op_id: int | None, group_name: str | None = "group") -> "Task":
+    def create_hcom_record_task(
+        cls, op_id: int | None, group_name: str | None = "group"
+    ) -> "RawTask":
         return cls._notify(TaskType.NOTIFY_RECORD, op_id, group_name)
 
     @classmethod
-    def create_hcom_wait_task(cls, op_id: int | None, group_name: str | None = "group") -> "Task":
+    def create_hcom_wait_task(
+        cls, op_id: int | None, group_name: str | None = "group"
+    ) -> "RawTask":
         return cls._notify(TaskType.NOTIFY_WAIT, op_id, group_name)
 
     @classmethod
-    def create_ccu_task(cls, op_id: int | None, groups: Iterable[str]) -> "Task":
+    def create_ccu_task(cls, op_id: int | None, groups: Iterable[str]) -> "RawTask":
         if op_id is None:
             return cls()
         message = _fusion_header(TaskType.CCU_KERNEL, op_id)
@@ -82,7 +86,7 @@ class Task:
         return cls(message)
 
     @classmethod
-    def create_fusion_task(cls, op_id: int | None, sub_tasks: Iterable["Task"]) -> "Task":
+    def create_fusion_task(cls, op_id: int | None, sub_tasks: Iterable["RawTask"]) -> "RawTask":
         """Skips invalid sub-tasks, and stops without a word at one that cannot be fused."""
         if op_id is None:
             return cls()
@@ -93,7 +97,7 @@ class Task:
         return cls(message)
 
     @classmethod
-    def _notify(cls, type: TaskType, op_id: int | None, group_name: str | None) -> "Task":
+    def _notify(cls, type: TaskType, op_id: int | None, group_name: str | None) -> "RawTask":
         if op_id is None or group_name is None:
             return cls()
         message = _header(type, op_id)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gentask.ge import Input, Output
-from gentask.ge.context import Context
+from gentask.ge.api import Context
 from gentask.ge.errors import InputError, did_you_mean
 from gentask.ge.layout import WORD_BYTES, Layout, Word, group_attributes
 from gentask.kernels.dry_run.hccl import HcclContext

@@ -5,10 +5,9 @@ from typing import Any
 
 import attrs
 
-from gentask.ge.context import Context
+from gentask.ge.api import Context, KernelLaunchInfo
 from gentask.ge.errors import InputError
 from gentask.ge.layout import group_attributes
-from gentask.ge.tasks import KernelLaunchInfo
 from gentask.kernels.dry_run.binding import Binding
 from gentask.kernels.dry_run.hccl import Group, HcclContext
 from gentask.kernels.dry_run.loading import Loaded

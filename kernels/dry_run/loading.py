@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 import attrs
 
-from gentask.ge.context import Context
-from gentask.ge.layout import Layout, LoadError, load_layout
-from gentask.ge.layout.resources import why_no_contexts
-from gentask.ge.raw.tasks import UINT32_MAX
-from gentask.ge.task_json import MOST_SUB_TASKS, group_name, sub_tasks
-from gentask.ge.tasks import KernelLaunchInfo
+from gentask.ge.api import Context, KernelLaunchInfo
+from gentask.ge.compiler import MOST_SUB_TASKS, group_name, sub_tasks
+from gentask.ge.layout import Layout, LoadError, load_layout, why_no_contexts
+from gentask.ge.raw import UINT32_MAX
 
 
 @attrs.frozen

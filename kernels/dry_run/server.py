@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gentask.ge.bit_records import CONTEXTS_ONLY, MOST_SERVER_CONTEXTS, HcclCommParamDesc
+from gentask.ge.formats import CONTEXTS_ONLY, MOST_SERVER_CONTEXTS, HcclCommParamDesc
 from gentask.ge.layout import Layout, Word
 from gentask.kernels.runtime.errors import AclError, ErrorCode
 

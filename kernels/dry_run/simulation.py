@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
+from gentask.ge.api import Context, KernelLaunchInfo
 from gentask.ge.cases import Case
-from gentask.ge.context import Context
 from gentask.ge.errors import InputError
 from gentask.ge.layout import LoadError
-from gentask.ge.tasks import KernelLaunchInfo
 from gentask.kernels.dry_run.loading import Loaded, load
 from gentask.kernels.dry_run.rank import Rank
 from gentask.kernels.dry_run.report import DryRun, TaskRun

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import attrs
 
-from gentask.ge.context import Context
+from gentask.ge.api import Context
 from gentask.ge.layout import Layout
 from gentask.kernels.signatures.entry import Argument, build_of, entry_arguments, meaning
 from gentask.kernels.signatures.signature import Declaration, Signature

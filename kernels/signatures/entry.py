@@ -5,12 +5,11 @@ from typing import Any
 
 import attrs
 
-from gentask.ge.args_format import SlotKind
-from gentask.ge.context import Context
+from gentask.ge.api import Context
+from gentask.ge.compiler import incoming_tasks
+from gentask.ge.definition import BLOCK_DIM_ATTR, Node, Operator
+from gentask.ge.formats import SlotKind
 from gentask.ge.layout import LoadError, Word, group_attributes, load_layout
-from gentask.ge.node import BLOCK_DIM_ATTR, Node
-from gentask.ge.operator import Operator
-from gentask.ge.runner import incoming_tasks
 from gentask.kernels.signatures.signature import Signature
 
 NULL = "null"

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import attrs
 
+from gentask.ge.definition import Operator
 from gentask.ge.errors import InputError, Location
-from gentask.ge.operator import Operator
 
 
 @attrs.frozen

@@ -11,8 +11,8 @@ from gentask.ge import (
     HiddenInputSubType,
     SlotKind,
     limits,
+    raw,
 )
-from gentask.ge.raw import args as raw
 
 from support import each_vector
 

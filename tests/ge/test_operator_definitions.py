@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from gentask import ge
-from gentask.ge.attributes import ATTR_KINDS
+from gentask.ge.definition import ATTR_KINDS
 
 from support import VECTORS
 

@@ -4,7 +4,7 @@ import pytest
 
 from gentask import ge
 from gentask.ge import KernelLaunchInfo, recipes
-from gentask.ge.runner import incoming_tasks
+from gentask.ge.compiler import incoming_tasks
 
 from support import vectors
 

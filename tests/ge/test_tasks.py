@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from gentask import ge
 from gentask.codegen.text import snake_case
 from gentask.ge import KernelLaunchInfo
-from gentask.ge.raw.tasks import Task
-from gentask.ge.task_json import task_from_json, task_to_json
+from gentask.ge.compiler import task_from_json, task_to_json
+from gentask.ge.raw import RawTask
 
 from support import each_vector, vectors
 
@@ -23,7 +23,7 @@ def create(cls, context, build, make):
 
 
 def make_raw(op_id, build):
-    task = create(Task, op_id, build, make_raw)
+    task = create(RawTask, op_id, build, make_raw)
     return task, [getattr(task, snake_case(name))(*values) for name, *values in build["calls"]]
 
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gentask import ge, kernels
+from gentask.ge.compiler import incoming_tasks
 from gentask.ge.layout import load_format
-from gentask.ge.runner import incoming_tasks
 
 OP = ge.Operator(
     "AddBias",

@@ -2,9 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gentask import checks, ge
+from gentask.ge.cases import guess_case, load_text
 from gentask.ge.layout import explain
-from gentask.ge.layout.case_layouts import load_text
-from gentask.ge.layout.guessing import guess_case
 
 OP = ge.Operator(
     "Sample",

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from gentask import checks, ge
-from gentask.ge.layout.case_layouts import load_tasks
+from gentask.ge.cases import load_tasks
 
 from support import VECTORS, each_vector, vectors
 

@@ -10,7 +10,7 @@ from gentask import ge, templates
 from gentask.codegen.registration.op_def import op_def_source
 from gentask.codegen.registration.python import python_module
 from gentask.codegen.registration.reg_op import reg_op_header
-from gentask.ge.attributes import OP_DEF_KINDS
+from gentask.ge.definition import OP_DEF_KINDS
 
 from support import ROOT
 

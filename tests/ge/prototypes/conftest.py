@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from gentask.ge.prototypes.reading import read_files
+from gentask.ge.prototypes import read_files
 
 
 @pytest.fixture

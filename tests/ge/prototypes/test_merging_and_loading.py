@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gentask import ge
-from gentask.ge.prototypes.reading import read_files
+from gentask.ge.prototypes import read_files
 
 
 def test_an_op_def_completes_a_reg_op(data):

@@ -1,8 +1,8 @@
 import pytest
 
 from gentask import ge
-from gentask.ge.prototypes import expressions
-from gentask.ge.prototypes.reading import read_files
+from gentask.ge.cpp_reading import expressions
+from gentask.ge.prototypes import read_files
 
 
 def op_def(body, before=""):

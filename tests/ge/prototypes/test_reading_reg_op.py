@@ -3,7 +3,7 @@ import math
 import pytest
 
 from gentask import ge
-from gentask.ge.prototypes.reading import read_files
+from gentask.ge.prototypes import read_files
 
 
 def chain(clauses, before=""):

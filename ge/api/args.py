@@ -3,11 +3,21 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from gentask.ge.args_format import ALL, Slot, SlotKind, read_token, split_tokens, token_error
+from gentask.ge import raw
 from gentask.ge.errors import GenTaskError
-from gentask.ge.raw import args as raw
-from gentask.ge.raw.args import ArgDescType, HiddenInputSubType
-from gentask.ge.values import INT32, UINT64, c_text, fit
+from gentask.ge.formats import (
+    ALL,
+    INT32,
+    UINT64,
+    Slot,
+    SlotKind,
+    c_text,
+    fit,
+    read_token,
+    split_tokens,
+    token_error,
+)
+from gentask.ge.raw import ArgDescType, HiddenInputSubType
 
 
 class ArgDescInfo:

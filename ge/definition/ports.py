@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 import attrs
 
 from gentask.ge.decoding import expect
+from gentask.ge.definition.tensor_types import DataType, Format
 from gentask.ge.errors import InputError, did_you_mean
-from gentask.ge.tensor_types import DataType, Format
 
 _SIGNED = "INT8 INT16 INT32 INT64"
 _UNSIGNED = "UINT8 UINT16 UINT32 UINT64"

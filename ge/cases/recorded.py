@@ -3,15 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from gentask.ge.context import Context
+from gentask.ge.api import Context, KernelLaunchInfo
+from gentask.ge.compiler import Failure, Result, incoming_tasks, task_from_json
 from gentask.ge.decoding import Uint32, expect
+from gentask.ge.definition import Node, Operator
 from gentask.ge.errors import SUCCESS, GenTaskError
-from gentask.ge.node import Node
-from gentask.ge.operator import Operator
-from gentask.ge.raw.tasks import UINT32_MAX
-from gentask.ge.runner import Failure, Result, incoming_tasks
-from gentask.ge.task_json import task_from_json
-from gentask.ge.tasks import KernelLaunchInfo
+from gentask.ge.raw import UINT32_MAX
 
 
 def recorded_result(

@@ -7,14 +7,19 @@ import attrs
 from msgspec import Meta
 
 from gentask.ge import limits
-from gentask.ge.cases import Case
-from gentask.ge.context import Context
+from gentask.ge.api import Context, KernelLaunchInfo
+from gentask.ge.cases.case import Case
+from gentask.ge.cases.guessing import guess_kind
 from gentask.ge.decoding import Text, expect
 from gentask.ge.errors import InputError, did_you_mean
-from gentask.ge.layout.guessing import guess_kind
-from gentask.ge.layout.loader import load_format, load_layout
-from gentask.ge.layout.words import WORD_BYTES, Layout, LoadError, check_word_count
-from gentask.ge.tasks import KernelLaunchInfo
+from gentask.ge.layout import (
+    WORD_BYTES,
+    Layout,
+    LoadError,
+    check_word_count,
+    load_format,
+    load_layout,
+)
 
 _KINDS = ("aicore", "aicore_with_handle", "aicpu_kfc", "fusion")
 _ArgsSize = Annotated[int, Meta(ge=0, le=limits.WORDS * WORD_BYTES)]

@@ -8,7 +8,7 @@ import attrs
 from typing_extensions import Self, dataclass_transform
 
 from gentask.ge.errors import InputError
-from gentask.ge.values import UINT64, fit
+from gentask.ge.formats.c_values import UINT64, fit
 
 _Class = TypeVar("_Class", bound=type)
 

@@ -3,16 +3,11 @@
 from collections.abc import Sequence
 
 from gentask.ge import limits
-from gentask.ge.args_format import ALL, Slot, SlotKind
-from gentask.ge.attributes import Attr
-from gentask.ge.bit_records import HcclCommParamDesc
-from gentask.ge.cases import Case
+from gentask.ge.cases.case import Case
+from gentask.ge.definition import Attr, Input, Node, Operator, Output
 from gentask.ge.errors import InputError
-from gentask.ge.layout.expansion import DESC_KINDS, TENSOR_KINDS, read_tokens
-from gentask.ge.layout.words import LoadError
-from gentask.ge.node import Node
-from gentask.ge.operator import Operator
-from gentask.ge.ports import Input, Output
+from gentask.ge.formats import ALL, HcclCommParamDesc, Slot, SlotKind
+from gentask.ge.layout import DESC_KINDS, TENSOR_KINDS, LoadError, read_tokens
 
 
 def guess_case(text: str, kind: str | None = None) -> Case:

@@ -10,13 +10,12 @@ from typing import Any
 
 import attrs
 
+from gentask.ge.cases.recorded import recorded_result
+from gentask.ge.compiler import Result, incoming_tasks, run
 from gentask.ge.decoding import Text, expect
+from gentask.ge.definition import Node, Operator
 from gentask.ge.errors import InputError, Location
 from gentask.ge.files import read_text
-from gentask.ge.node import Node
-from gentask.ge.operator import Operator
-from gentask.ge.recorded import recorded_result
-from gentask.ge.runner import Result, incoming_tasks, run
 
 FORMAT_VERSION = 1
 _INPUT_KEYS = ("op", "node", "env", "tasks", "text", "task")

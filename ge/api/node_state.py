@@ -5,8 +5,8 @@ from typing import Any
 
 import attrs
 
+from gentask.ge.api.resources import StreamInfo, SyncResInfo
 from gentask.ge.errors import GRAPH_FAILED, SUCCESS
-from gentask.ge.resources import StreamInfo, SyncResInfo
 
 
 @attrs.define

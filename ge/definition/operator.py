@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
 
-from gentask.ge.attributes import ATTR_KINDS, Attr
 from gentask.ge.decoding import Text, expect, known_keys
+from gentask.ge.definition.attributes import Attr
+from gentask.ge.definition.ports import Input, Output, Subgraph, TypeSymbol, identifier
 from gentask.ge.errors import InputError, Location, calling_line, did_you_mean
-from gentask.ge.ports import Input, Output, Port, Subgraph, TypeSymbol, identifier
 from gentask.ge.products import PRODUCTS, product_named
 
 if TYPE_CHECKING:
-    from gentask.ge.context import Context
-    from gentask.ge.tasks import KernelLaunchInfo
+    from gentask.ge.api import Context, KernelLaunchInfo
 
-__all__ = ["ALL_SOCS", "ATTR_KINDS", "Attr", "CalcOpParam", "GenerateTask", "Operator", "Port"]
 
 ALL_SOCS = tuple(product.short_soc_version for product in PRODUCTS)
 

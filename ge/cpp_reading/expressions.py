@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from gentask.ge.ports import DTYPES, FORMATS
+from gentask.ge.definition import DTYPES, FORMATS
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser

@@ -10,10 +10,12 @@ from msgspec import Meta
 
 from gentask.ge import limits
 from gentask.ge.decoding import Int64, Size, Text, expect, known_keys
+from gentask.ge.definition.attributes import ATTR_KINDS, Attr
+from gentask.ge.definition.operator import Operator
+from gentask.ge.definition.ports import Port
+from gentask.ge.definition.tensor_types import DataType, Format
 from gentask.ge.errors import InputError, did_you_mean
-from gentask.ge.operator import ATTR_KINDS, Attr, Operator, Port
 from gentask.ge.products import DEFAULT_SOC, Product, product_of
-from gentask.ge.tensor_types import DataType, Format
 
 _Enum = TypeVar("_Enum", bound=enum.Enum)
 _Counts = dict[str, Annotated[int, Meta(ge=0, le=limits.TENSORS)]]

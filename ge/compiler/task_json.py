@@ -4,11 +4,10 @@ from typing import Any
 
 import attrs
 
+from gentask.ge.api import KernelLaunchInfo
 from gentask.ge.decoding import Text, Uint32, expect, known_keys
 from gentask.ge.errors import InputError, did_you_mean
-from gentask.ge.raw.schema import task_def_class
-from gentask.ge.raw.tasks import UINT32_MAX, KernelType, Task, TaskType
-from gentask.ge.tasks import KernelLaunchInfo
+from gentask.ge.raw import UINT32_MAX, KernelType, RawTask, TaskType, task_def_class
 
 KINDS = ("aicore", "aicore_with_handle", "aicpu_kfc", "hcom_wait", "hcom_record", "ccu", "fusion")
 MOST_SUB_TASKS = 2  # that GE loads in one fusion task
@@ -100,9 +99,9 @@ def task_from_json(value: object, op_id: int, stream: int, what: str) -> KernelL
 
 def _from_hex(keys: dict[str, Any], op_id: int, what: str) -> KernelLaunchInfo:
     try:
-        raw = Task.load_from_data(op_id, bytes.fromhex(keys.pop("hex")))
+        raw = RawTask.load_from_data(op_id, bytes.fromhex(keys.pop("hex")))
     except ValueError:
-        raw = Task()
+        raw = RawTask()
     if raw.message is None:
         raise InputError(f"{what}.hex is not a TaskDef in hexadecimal")
     task = KernelLaunchInfo(raw)
@@ -116,7 +115,7 @@ def _from_hex(keys: dict[str, Any], op_id: int, what: str) -> KernelLaunchInfo:
     return task
 
 
-def _create(keys: dict[str, Any], op_id: int, what: str) -> Task:
+def _create(keys: dict[str, Any], op_id: int, what: str) -> RawTask:
     match keys.get("kind", "aicore_with_handle"):
         case "aicore":
             return _compiled_kernel(TaskType.KERNEL, op_id)
@@ -124,26 +123,26 @@ def _create(keys: dict[str, Any], op_id: int, what: str) -> Task:
             return _compiled_kernel(TaskType.ALL_KERNEL, op_id)
         case "aicpu_kfc":
             names = keys.get("so_name", ""), keys.get("kernel_name", "")
-            return Task.create_aicpu_kfc_task(op_id, *names)
+            return RawTask.create_aicpu_kfc_task(op_id, *names)
         case "hcom_wait":
-            return Task.create_hcom_wait_task(op_id, keys.get("group_name", "group"))
+            return RawTask.create_hcom_wait_task(op_id, keys.get("group_name", "group"))
         case "hcom_record":
-            return Task.create_hcom_record_task(op_id, keys.get("group_name", "group"))
+            return RawTask.create_hcom_record_task(op_id, keys.get("group_name", "group"))
         case "ccu":
-            return Task.create_ccu_task(op_id, keys.get("groups", []))
+            return RawTask.create_ccu_task(op_id, keys.get("groups", []))
         case "fusion":
             parts = []
             for index, part in enumerate(keys.get("sub_tasks", [])):
                 if "sub_tasks" in part:
                     raise InputError(f"{what}.sub_tasks[{index}] cannot have sub_tasks of its own")
                 parts.append(task_from_json(part, op_id, 0, f"{what}.sub_tasks[{index}]").raw)
-            return Task.create_fusion_task(op_id, parts)
+            return RawTask.create_fusion_task(op_id, parts)
         case kind:
             raise InputError(f"{what}.kind is {kind!r}; {did_you_mean(kind, KINDS)}")
 
 
-def _compiled_kernel(type: TaskType, op_id: int) -> Task:
-    task = Task(task_def_class()(type=type))
+def _compiled_kernel(type: TaskType, op_id: int) -> RawTask:
+    task = RawTask(task_def_class()(type=type))
     context = task.kernel.context
     context.kernel_type = KernelType.TE
     context.op_index = op_id & UINT32_MAX

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from gentask.ge.errors import GenTaskError, Location, calling_line
-from gentask.ge.raw.tasks import KernelType, Task, TaskType
-from gentask.ge.values import UINT32, c_text, fit
+from gentask.ge.formats import UINT32, c_text, fit
+from gentask.ge.raw import KernelType, RawTask, TaskType
 
 if TYPE_CHECKING:
-    from gentask.ge.context import Context
+    from gentask.ge.api.context import Context
 
 KINDS: dict[int, str] = {
     TaskType.KERNEL: "aicore",
@@ -25,7 +25,7 @@ class KernelLaunchInfo:
 
     __slots__ = ("origin", "raw")
 
-    def __init__(self, raw: Task, origin: Location | None = None) -> None:
+    def __init__(self, raw: RawTask, origin: Location | None = None) -> None:
         """Callbacks use the `create_*` factories instead."""
         self.raw = raw
         self.origin = origin  # the callback line that made it or last set its format
@@ -33,7 +33,7 @@ class KernelLaunchInfo:
     @staticmethod
     def load_from_data(context: "Context", data: bytes) -> "KernelLaunchInfo":
         """The task in these `TaskDef` bytes. Fields that GE does not expose are kept."""
-        task = Task.load_from_data(context.op_id, bytes(data))
+        task = RawTask.load_from_data(context.op_id, bytes(data))
         if task.message is None:
             raise GenTaskError("the bytes are not a TaskDef")
         return _made_here(task)
@@ -44,7 +44,7 @@ class KernelLaunchInfo:
     ) -> "KernelLaunchInfo":
         """A communication server on the AI CPU."""
         names = c_text(so_name, "the library name"), c_text(kernel_name, "the kernel name")
-        return _made_here(Task.create_aicpu_kfc_task(context.op_id, *names))
+        return _made_here(RawTask.create_aicpu_kfc_task(context.op_id, *names))
 
     @staticmethod
     def create_hcom_record_task(
@@ -52,13 +52,13 @@ class KernelLaunchInfo:
     ) -> "KernelLaunchInfo":
         """Frees one wait. `group_name` is the name of a string attribute, not its value."""
         name = c_text(group_name, "the group name")
-        return _made_here(Task.create_hcom_record_task(context.op_id, name))
+        return _made_here(RawTask.create_hcom_record_task(context.op_id, name))
 
     @staticmethod
     def create_hcom_wait_task(context: "Context", group_name: str = "group") -> "KernelLaunchInfo":
         """Holds its stream until a record of the same group has run."""
         name = c_text(group_name, "the group name")
-        return _made_here(Task.create_hcom_wait_task(context.op_id, name))
+        return _made_here(RawTask.create_hcom_wait_task(context.op_id, name))
 
     @staticmethod
     def create_ccu_task(context: "Context", groups: Iterable[str]) -> "KernelLaunchInfo":
@@ -66,7 +66,7 @@ class KernelLaunchInfo:
         if isinstance(groups, str):
             raise GenTaskError(f"groups must be a list of names; write [{groups!r}]")
         names = [c_text(group, "the group name") for group in groups]
-        return _made_here(Task.create_ccu_task(context.op_id, names))
+        return _made_here(RawTask.create_ccu_task(context.op_id, names))
 
     @staticmethod
     def create_fusion_task(
@@ -77,7 +77,7 @@ class KernelLaunchInfo:
         for task in tasks:
             if task.kind not in ("ccu", "aicore", "aicore_with_handle"):
                 raise GenTaskError(f"only CCU and AI Core tasks can be fused, not {task.kind}")
-        fusion = Task.create_fusion_task(context.op_id, [task.raw for task in tasks])
+        fusion = RawTask.create_fusion_task(context.op_id, [task.raw for task in tasks])
         if tasks and not fusion.message.sqe_num:
             raise GenTaskError("a CCU task without its group cannot be fused")
         return _made_here(fusion)
@@ -138,11 +138,11 @@ class KernelLaunchInfo:
 
     def copy(self) -> "KernelLaunchInfo":
         """A separate task with the same bytes."""
-        return KernelLaunchInfo(Task.load_from_data(0, self.serialize()), self.origin)
+        return KernelLaunchInfo(RawTask.load_from_data(0, self.serialize()), self.origin)
 
     def __repr__(self) -> str:
         return f"<{self.kind} task on stream {self.stream_id} {self.args_format or ''}>"
 
 
-def _made_here(task: Task) -> KernelLaunchInfo:
+def _made_here(task: RawTask) -> KernelLaunchInfo:
     return KernelLaunchInfo(task, calling_line())

@@ -4,7 +4,7 @@ from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from gentask.ge.prototypes.expressions import (
+from gentask.ge.cpp_reading.expressions import (
     UNKNOWN,
     UnknownValue,
     construct,

@@ -9,7 +9,7 @@ import attrs
 
 from gentask.ge import limits
 from gentask.ge.errors import GenTaskError, point_at
-from gentask.ge.values import strtol, strtoul, wrap_int32
+from gentask.ge.formats.c_values import strtol, strtoul, wrap_int32
 
 
 class SlotKind(enum.Enum):

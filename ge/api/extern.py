@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast
 
 import attrs
 
+from gentask.ge.api.tasks import KernelLaunchInfo
 from gentask.ge.errors import InputError
-from gentask.ge.tasks import KernelLaunchInfo
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

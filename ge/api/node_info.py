@@ -6,11 +6,9 @@ from typing import Any, TypeVar
 
 import attrs
 
+from gentask.ge.definition import DataType, Format, Node, Operator, Port
 from gentask.ge.errors import GenTaskError
-from gentask.ge.node import Node
-from gentask.ge.operator import Operator, Port
-from gentask.ge.tensor_types import DataType, Format
-from gentask.ge.values import INT64, fit
+from gentask.ge.formats import INT64, fit
 
 _T = TypeVar("_T")
 

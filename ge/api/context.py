@@ -5,9 +5,7 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cached_property
 
-from gentask.ge.errors import GenTaskError
-from gentask.ge.node import Node
-from gentask.ge.node_info import (
+from gentask.ge.api.node_info import (
     AnchorInstanceInfo,
     ComputeNodeInfo,
     RuntimeAttrs,
@@ -16,10 +14,11 @@ from gentask.ge.node_info import (
     TensorDesc,
     item_at,
 )
-from gentask.ge.operator import Operator
-from gentask.ge.raw.node_state import NodeState
-from gentask.ge.resources import StreamInfo, SyncResInfo
-from gentask.ge.values import INT64, c_text, fit
+from gentask.ge.api.node_state import NodeState
+from gentask.ge.api.resources import StreamInfo, SyncResInfo
+from gentask.ge.definition import Node, Operator
+from gentask.ge.errors import GenTaskError
+from gentask.ge.formats import INT64, c_text, fit
 
 
 class ExecuteMode(enum.IntEnum):

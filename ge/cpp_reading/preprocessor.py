@@ -10,9 +10,9 @@ from pathlib import Path
 
 import attrs
 
+from gentask.ge.cpp_reading.expressions import UnknownValue, evaluate_text
 from gentask.ge.errors import InputError, Location
 from gentask.ge.files import read_text
-from gentask.ge.prototypes.expressions import UnknownValue, evaluate_text
 
 FILE_BYTES = 8 << 20
 MACRO_DEPTH = 64

@@ -11,9 +11,9 @@ from pathlib import Path
 from types import ModuleType
 
 from gentask.ge import limits
+from gentask.ge.definition import Operator
 from gentask.ge.errors import Error, InputError, Location, did_you_mean, raising_line
 from gentask.ge.files import read_text
-from gentask.ge.operator import Operator
 
 _NOT_SOURCES = ("test_*.py", "*_test.py", "conftest.py", "setup.py", "__main__.py", ".*")
 

@@ -5,7 +5,9 @@ from typing import Any
 
 import attrs
 
-from gentask.ge.context import Context
+from gentask.ge.api import Context, KernelLaunchInfo
+from gentask.ge.compiler.task_json import task_from_json, task_to_json
+from gentask.ge.definition import GenerateTask, Node, Operator
 from gentask.ge.errors import (
     GRAPH_FAILED,
     SUCCESS,
@@ -15,11 +17,7 @@ from gentask.ge.errors import (
     is_ours,
     raising_line,
 )
-from gentask.ge.node import Node
-from gentask.ge.operator import GenerateTask, Operator
-from gentask.ge.raw.tasks import TaskType
-from gentask.ge.task_json import task_from_json, task_to_json
-from gentask.ge.tasks import KernelLaunchInfo
+from gentask.ge.raw import TaskType
 
 _TYPES_FOR_CALLBACK = (
     TaskType.KERNEL,

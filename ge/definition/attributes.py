@@ -6,9 +6,9 @@ import attrs
 from msgspec import Meta
 
 from gentask.ge.decoding import Int64, Text, expect
+from gentask.ge.definition.ports import dtype_name, identifier
+from gentask.ge.definition.tensor_types import DataType
 from gentask.ge.errors import InputError, did_you_mean
-from gentask.ge.ports import dtype_name, identifier
-from gentask.ge.tensor_types import DataType
 
 _Byte = Annotated[int, Meta(ge=0, le=255)]
 _Empty = tuple[()]  # `Tensor()` and `NamedAttrs()`: a prototype can spell no other value

@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from gentask.ge.values import INT32, INT64, c_text, fit
+from gentask.ge.formats import INT32, INT64, c_text, fit
 
 
 def _name(name: str) -> str:

@@ -1,0 +1,33 @@
+"""Reading C++ without compiling it: macros, syntax and constant values."""
+
+from gentask.ge.cpp_reading.constants import declare, declared_name, file_scope, top_level
+from gentask.ge.cpp_reading.expressions import (
+    UNKNOWN,
+    Scope,
+    UnknownValue,
+    attribute_value,
+    evaluate,
+    evaluate_text,
+    parse,
+    text_of,
+)
+from gentask.ge.cpp_reading.preprocessor import FILE_BYTES, Preprocessor, joined, split_call
+
+__all__ = [
+    "FILE_BYTES",
+    "UNKNOWN",
+    "Preprocessor",
+    "Scope",
+    "UnknownValue",
+    "attribute_value",
+    "declare",
+    "declared_name",
+    "evaluate",
+    "evaluate_text",
+    "file_scope",
+    "joined",
+    "parse",
+    "split_call",
+    "text_of",
+    "top_level",
+]
