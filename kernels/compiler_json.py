@@ -7,15 +7,11 @@ import msgspec
 
 from gentask.ge.errors import InputError, Location
 from gentask.ge.files import read_text
-from gentask.kernels.runtime.functions import MIX_RATIOS, Kernel, KernelType
 
 KERNEL_FILE_BYTES = 16 << 20
+MIX_RATIOS = ((1, 0), (0, 1), (1, 1), (1, 2))  # Cube to Vector Cores
 
 _RATIOS = {f"{cube}:{vector}": (cube, vector) for cube, vector in MIX_RATIOS}
-_BY_MAGIC = {
-    "RT_DEV_BINARY_MAGIC_ELF_AICUBE": KernelType.CUBE,
-    "RT_DEV_BINARY_MAGIC_ELF_AIVEC": KernelType.VECTOR,
-}
 _CoreType = Literal["AiCore", "CubeCore", "VectorCore", "MIX", "MIX_AICORE", "MIX_VECTOR_CORE"]
 
 
@@ -47,26 +43,25 @@ class CompilerJson(msgspec.Struct, rename="camel", frozen=True):
         crossing = any(variant.cross_core_sync for variant in self.kernel_list)
         return self.core_type == "MIX" or bool(self.intercore_sync) or crossing
 
-    def kernel(self, tiling_key: int | None) -> Kernel:
-        """Without a key, the kernel uses every core that any of its variants does."""
-        name, variants = self.kernel_name, self.kernel_list
-        if tiling_key is not None:
-            variants = tuple(variant for variant in variants if variant.tiling_key == tiling_key)
-            if not variants:
-                keys = [variant.tiling_key for variant in self.kernel_list]
-                raise InputError(f"{name} has no tiling key {tiling_key}; its keys are {keys}")
-            name = variants[0].kernel_name
-        if self.core_type.startswith("MIX"):
-            return Kernel(name, KernelType.MIX, ratio=self._ratio(variants))
-        named = {"CubeCore": KernelType.CUBE, "VectorCore": KernelType.VECTOR}
-        by_magic = _BY_MAGIC.get(self.magic, KernelType.AICORE)
-        return Kernel(name, named.get(self.core_type, by_magic))
+    def name_for(self, tiling_key: int | None) -> str:
+        return self.kernel_name if tiling_key is None else self._variants(tiling_key)[0].kernel_name
 
-    def _ratio(self, variants: tuple[_Variant, ...]) -> tuple[int, int]:
+    def ratio_for(self, tiling_key: int | None) -> tuple[int, int]:
+        """Of a mixed kernel. Without a key, it uses every core that any of its variants does."""
         if self.task_ration in _RATIOS:
             return _RATIOS[self.task_ration]
+        variants = self._variants(tiling_key)
         ratios = [_RATIOS[v.task_ration] for v in variants if v.task_ration in _RATIOS] or [(1, 1)]
         return max(cube for cube, _ in ratios), max(vector for _, vector in ratios)
+
+    def _variants(self, tiling_key: int | None) -> tuple[_Variant, ...]:
+        if tiling_key is None:
+            return self.kernel_list
+        keys = [variant.tiling_key for variant in self.kernel_list]
+        if tiling_key not in keys:
+            reason = f"{self.kernel_name} has no tiling key {tiling_key}; its keys are {keys}"
+            raise InputError(reason)
+        return tuple(variant for variant in self.kernel_list if variant.tiling_key == tiling_key)
 
 
 def read_compiler_json(path: Path | str) -> CompilerJson:

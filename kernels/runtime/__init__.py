@@ -1,1 +1,82 @@
-"""A deterministic model of the ACL runtime: no threads, no device, a virtual clock."""
+"""A deterministic model of the ACL runtime: no threads, no device, a virtual clock.
+
+Each layer imports only those before it: the `Chip` that tasks work on, the tasks and their
+scheduler, `BaseStream`, models and their capture, then `Stream` and `Device`.
+"""
+
+from gentask.kernels.runtime.attributes import CONTINUE_ON_FAILURE, STOP_ON_FAILURE, StreamAttr
+from gentask.kernels.runtime.base_stream import StreamKind
+from gentask.kernels.runtime.bodies import run_body
+from gentask.kernels.runtime.device import Device
+from gentask.kernels.runtime.errors import AclError, Blocked, Deadlock, ErrorCode
+from gentask.kernels.runtime.events import Event, EventFlag, EventRecord, EventReset, EventWait
+from gentask.kernels.runtime.functions import Function, FunctionAddr
+from gentask.kernels.runtime.kernel import Body, Kernel, KernelType
+from gentask.kernels.runtime.kernel_launch import KernelLaunch, pack_args
+from gentask.kernels.runtime.memory import Memory
+from gentask.kernels.runtime.model import Model, ModelState, ModelTask
+from gentask.kernels.runtime.notifies import Notify, NotifyRecord, NotifyWait
+from gentask.kernels.runtime.scheduler import Scheduler
+from gentask.kernels.runtime.stream import Stream
+from gentask.kernels.runtime.task_params import (
+    EventRecordTaskParams,
+    EventResetTaskParams,
+    EventWaitTaskParams,
+    KernelTaskParams,
+    TaskParams,
+    TaskType,
+    ValueWaitTaskParams,
+    ValueWriteTaskParams,
+)
+from gentask.kernels.runtime.tasks import Launch, Task
+from gentask.kernels.runtime.values import ValueWait, ValueWrite, WaitFlag
+from gentask.kernels.runtime.waiting import Signal, Until
+
+__all__ = [
+    "CONTINUE_ON_FAILURE",
+    "STOP_ON_FAILURE",
+    "AclError",
+    "Blocked",
+    "Body",
+    "Deadlock",
+    "Device",
+    "ErrorCode",
+    "Event",
+    "EventFlag",
+    "EventRecord",
+    "EventRecordTaskParams",
+    "EventReset",
+    "EventResetTaskParams",
+    "EventWait",
+    "EventWaitTaskParams",
+    "Function",
+    "FunctionAddr",
+    "Kernel",
+    "KernelLaunch",
+    "KernelTaskParams",
+    "KernelType",
+    "Launch",
+    "Memory",
+    "Model",
+    "ModelState",
+    "ModelTask",
+    "Notify",
+    "NotifyRecord",
+    "NotifyWait",
+    "Scheduler",
+    "Signal",
+    "Stream",
+    "StreamAttr",
+    "StreamKind",
+    "Task",
+    "TaskParams",
+    "TaskType",
+    "Until",
+    "ValueWait",
+    "ValueWaitTaskParams",
+    "ValueWrite",
+    "ValueWriteTaskParams",
+    "WaitFlag",
+    "pack_args",
+    "run_body",
+]

@@ -10,9 +10,10 @@ from typing import Any
 from gentask.ge.errors import did_you_mean, raising_line
 from gentask.ge.layout import WORD_BYTES
 from gentask.kernels.runtime.errors import AclError, ErrorCode
-from gentask.kernels.runtime.functions import Kernel
+from gentask.kernels.runtime.kernel import Kernel
 from gentask.kernels.runtime.memory import Memory
-from gentask.kernels.runtime.scheduler import Launch, Until
+from gentask.kernels.runtime.tasks import Launch
+from gentask.kernels.runtime.waiting import Until
 
 
 async def run_body(
@@ -23,7 +24,7 @@ async def run_body(
     The `absent` parameters have no word, and are None.
     """
     assert kernel.body
-    memory, checks_overflow = launch.device.memory, bool(launch.attributes.float_overflow_check)
+    memory, checks_overflow = launch.chip.memory, bool(launch.attributes.float_overflow_check)
     try:
         arguments = _arguments(kernel, absent, args, memory)
         with _float_mode(checks_overflow):

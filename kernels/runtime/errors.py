@@ -2,14 +2,11 @@
 
 import enum
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import attrs
 
 from gentask.ge.errors import Error
-
-if TYPE_CHECKING:
-    from gentask.kernels.runtime.scheduler import Task
+from gentask.kernels.runtime.work import Work
 
 _MKLDNN_INVALID_ARGUMENTS = 3
 _MKLDNN_RUNTIME_ERROR = 7
@@ -47,7 +44,7 @@ class AclError(Error):
     """A call is refused, or a task fails. `task` is the offending task, if there is one."""
 
     def __init__(
-        self, reason: str, code: ErrorCode = ErrorCode.RT_PARAM_INVALID, task: "Task | None" = None
+        self, reason: str, code: ErrorCode = ErrorCode.RT_PARAM_INVALID, task: Work | None = None
     ) -> None:
         super().__init__(reason)
         self.reason = reason
@@ -69,7 +66,7 @@ class AclError(Error):
 class Blocked:
     """A task that holds up its stream."""
 
-    task: "Task"
+    task: Work
     stream: str
     waits_for: str
 
@@ -80,7 +77,7 @@ class Blocked:
 class Deadlock(AclError):
     """No stream can go on. A real device would hang here."""
 
-    def __init__(self, blocked: Sequence[Blocked], task: "Task") -> None:
+    def __init__(self, blocked: Sequence[Blocked], task: Work) -> None:
         reason = "deadlock" + "".join(f"\n  {entry}" for entry in blocked)
         super().__init__(reason, ErrorCode.RT_STREAM_SYNC_TIMEOUT, task)
         self.blocked = tuple(blocked)

@@ -1,16 +1,13 @@
 """Events: one record frees every wait that was submitted after it."""
 
 import enum
-from typing import TYPE_CHECKING
 
 import attrs
 
+from gentask.kernels.runtime.chip import Chip, Resource
 from gentask.kernels.runtime.errors import AclError, unsigned
-from gentask.kernels.runtime.scheduler import Launch, Signal, Task, Until
-
-if TYPE_CHECKING:
-    from gentask.kernels.runtime.device import Device
-    from gentask.kernels.runtime.model import Model
+from gentask.kernels.runtime.tasks import Launch, Task
+from gentask.kernels.runtime.waiting import Signal, Until
 
 
 class EventFlag(enum.IntFlag):
@@ -25,18 +22,15 @@ class EventFlag(enum.IntFlag):
 
 
 @attrs.define(eq=False, repr=False)
-class Event:
+class Event(Resource):
     """A point in a stream that any number of others can wait for."""
 
-    device: "Device"
     handle: int
-    name: str
     flag: int = 0  # 0: from `create_event`
     is_ex: bool = False
     last_queued: Launch | None = attrs.field(default=None, init=False)  # the latest record
     last_run: Launch | None = attrs.field(default=None, init=False)  # None after a reset
     reset_after: int = attrs.field(default=-1, init=False)  # the step of the latest reset
-    captured_by: "Model | None" = attrs.field(default=None, init=False)
     signal: Signal = attrs.field(factory=Signal, init=False)
 
     @property
@@ -50,9 +44,6 @@ class Event:
             return self.last_run is not None
         return record.finished is not None and record.finished > self.reset_after
 
-    def __repr__(self) -> str:
-        return self.name
-
 
 @attrs.frozen(eq=False)
 class EventTask(Task):
@@ -60,8 +51,8 @@ class EventTask(Task):
 
     event: Event
 
-    def check(self, device: "Device") -> None:
-        device.check_owns(self.event, Event)
+    def check(self, chip: Chip) -> None:
+        chip.check_owns(self.event, Event)
 
 
 @attrs.frozen(eq=False)
@@ -85,8 +76,8 @@ class EventWait(EventTask):
 
     timeout_s: int = 0
 
-    def check(self, device: "Device") -> None:
-        super().check(device)
+    def check(self, chip: Chip) -> None:
+        super().check(chip)
         unsigned(self.timeout_s, 32, "the timeout")
 
     def bind(self, launch: Launch) -> None:
@@ -98,9 +89,8 @@ class EventWait(EventTask):
         event, record = self.event, launch.bound
         if record is None and event.is_ex and not launch.in_model:
             return
-        deadline = launch.device.scheduler.deadline(self.timeout_s)
         await Until(
-            event.signal, lambda: event.has_reached(record), f"a record of {event}", deadline
+            event.signal, lambda: event.has_reached(record), f"a record of {event}", self.timeout_s
         )
 
     def __str__(self) -> str:
@@ -111,8 +101,8 @@ class EventWait(EventTask):
 class EventReset(EventTask):
     """`aclrtResetEvent`. A wait that comes after it needs a new record."""
 
-    def check(self, device: "Device") -> None:
-        super().check(device)
+    def check(self, chip: Chip) -> None:
+        super().check(chip)
         if self.event.is_ex or not self.event.flag & EventFlag.SYNC:
             raise AclError("only an event from create_event_with_flag(EventFlag.SYNC) can be reset")
 
@@ -120,8 +110,9 @@ class EventReset(EventTask):
         self.event.last_queued = None
 
     async def run(self, launch: Launch) -> None:
+        assert launch.started is not None
         self.event.last_run = None
-        self.event.reset_after = launch.device.scheduler.step
+        self.event.reset_after = launch.started
 
     def __str__(self) -> str:
         return f"reset of {self.event}"

@@ -7,7 +7,7 @@ import attrs
 
 from gentask.ge.layout import WORD_BYTES
 from gentask.kernels.runtime.errors import AclError, ErrorCode, unsigned
-from gentask.kernels.runtime.scheduler import Signal
+from gentask.kernels.runtime.waiting import Signal
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray

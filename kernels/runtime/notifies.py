@@ -1,36 +1,28 @@
 """Notifies: one record frees one wait."""
 
-from typing import TYPE_CHECKING
-
 import attrs
 
+from gentask.kernels.runtime.chip import Chip, Resource
 from gentask.kernels.runtime.errors import AclError, ErrorCode, unsigned
-from gentask.kernels.runtime.scheduler import Launch, Signal, Task, Until
-
-if TYPE_CHECKING:
-    from gentask.kernels.runtime.device import Device
+from gentask.kernels.runtime.tasks import Launch, Task
+from gentask.kernels.runtime.waiting import Signal, Until
 
 
 @attrs.define(eq=False, repr=False)
-class Notify:
+class Notify(Resource):
     """A flag that a record sets and one wait takes."""
 
-    device: "Device"
-    name: str
     is_set: bool = attrs.field(default=False, init=False)
     is_awaited: bool = attrs.field(default=False, init=False)
     signal: Signal = attrs.field(factory=Signal, init=False)
-
-    def __repr__(self) -> str:
-        return self.name
 
 
 @attrs.frozen(eq=False)
 class _NotifyTask(Task):
     notify: Notify
 
-    def check(self, device: "Device") -> None:
-        device.check_owns(self.notify, Notify)
+    def check(self, chip: Chip) -> None:
+        chip.check_owns(self.notify, Notify)
 
 
 @attrs.frozen(eq=False)
@@ -51,17 +43,17 @@ class NotifyWait(_NotifyTask):
 
     timeout_s: int = 0
 
-    def check(self, device: "Device") -> None:
-        super().check(device)
+    def check(self, chip: Chip) -> None:
+        super().check(chip)
         unsigned(self.timeout_s, 32, "the timeout")
 
     async def run(self, launch: Launch) -> None:
-        notify, deadline = self.notify, launch.device.scheduler.deadline(self.timeout_s)
+        notify, waits_for = self.notify, f"a record of {self.notify}"
         if notify.is_awaited:
             raise AclError(f"another task waits for {notify} already", ErrorCode.RT_TS_ERROR)
         notify.is_awaited = True
         try:
-            await Until(notify.signal, lambda: notify.is_set, f"a record of {notify}", deadline)
+            await Until(notify.signal, lambda: notify.is_set, waits_for, self.timeout_s)
         finally:
             notify.is_awaited = False
         notify.is_set = False

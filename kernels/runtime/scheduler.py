@@ -5,79 +5,13 @@ first task, so the same submissions always give the same run.
 """
 
 from collections import deque
-from collections.abc import Callable, Coroutine, Generator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Coroutine, Sequence
 
-import attrs
-
-from gentask.kernels.runtime.attributes import StreamAttributes
 from gentask.kernels.runtime.errors import AclError, Blocked, Deadlock, ErrorCode
-
-if TYPE_CHECKING:
-    from gentask.kernels.runtime.device import Device
+from gentask.kernels.runtime.tasks import Launch
+from gentask.kernels.runtime.waiting import Signal, Until
 
 FOREVER = -1
-
-
-@attrs.frozen(eq=False)
-class Task:
-    """Work for a stream. A lazy task stays queued until something waits for its stream."""
-
-    lazy: bool = attrs.field(default=False, kw_only=True)
-
-    def check(self, device: "Device") -> None:
-        """Raise `AclError` if `device` cannot take this task."""
-
-    def bind(self, launch: "Launch") -> None:
-        """Note what must be settled when the task is queued, not when it runs."""
-
-    async def run(self, launch: "Launch") -> None:
-        """Do the work. `AclError` fails the task."""
-
-
-@attrs.define(eq=False)
-class Launch:
-    """One submission of a task, with its stream's attributes as they were then."""
-
-    task: Task
-    device: "Device"
-    attributes: StreamAttributes
-    in_model: bool = False
-    bound: "Launch | None" = None  # of an event wait: the record that it waits for
-    started: int | None = None  # steps
-    finished: int | None = None
-    error: AclError | None = None
-    is_dropped: bool = False  # its stream was stopped first
-
-    @property
-    def is_over(self) -> bool:
-        return self.is_dropped or self.finished is not None
-
-
-class Signal:
-    """Fired when something changes that tasks may be waiting for."""
-
-    def __init__(self) -> None:
-        self.waiting: list[Lane] = []
-
-    def fire(self) -> None:
-        lanes, self.waiting = self.waiting, []
-        for lane in lanes:
-            lane.wake()
-
-
-@attrs.define(eq=False)
-class Until:
-    """Await this to hold the stream until `holds()`, which is tried each time `signal` fires."""
-
-    signal: Signal
-    holds: Callable[[], object]
-    waits_for: str
-    deadline_ms: int | None = None
-
-    def __await__(self) -> Generator["Until", None, None]:
-        while not self.holds():
-            yield self
 
 
 class Lane:
@@ -118,7 +52,9 @@ class Lane:
         except AclError as error:
             self.fail(error)
         else:
-            until.signal.waiting.append(self)
+            if until.timeout_s and until.deadline_ms is None:
+                until.deadline_ms = self._scheduler.now_ms + 1000 * until.timeout_s
+            until.signal.call_once(self.wake)
             self._scheduler.blocked[self] = until
 
     def fail(self, error: AclError) -> None:
@@ -203,10 +139,6 @@ class Scheduler:
             Blocked(lane.queue[0].task, lane.name, until.waits_for)
             for lane, until in self.blocked.items()
         ]
-
-    def deadline(self, timeout_s: int) -> int | None:
-        """When a wait that starts now expires; a timeout of 0 never does."""
-        return self.now_ms + 1000 * timeout_s if timeout_s else None
 
     def _expire_first(self, limit: int | None) -> bool:
         deadlines: dict[Lane, int] = {

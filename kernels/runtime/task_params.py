@@ -1,20 +1,46 @@
 """`aclmdlRITaskParams` as ctypes, with the header's own member names."""
 
 import ctypes
+import enum
 from ctypes import Structure, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
-from typing import TYPE_CHECKING
 
+from gentask.kernels.runtime.chip import Chip
 from gentask.kernels.runtime.errors import AclError
 from gentask.kernels.runtime.events import EventRecord, EventReset, EventWait
-from gentask.kernels.runtime.functions import KernelLaunch
-from gentask.kernels.runtime.model import TaskType, task_type
-from gentask.kernels.runtime.scheduler import Task
+from gentask.kernels.runtime.kernel import KernelType
+from gentask.kernels.runtime.kernel_launch import KernelLaunch
+from gentask.kernels.runtime.tasks import Task
 from gentask.kernels.runtime.values import ValueWait, ValueWrite
 
-if TYPE_CHECKING:
-    from gentask.kernels.runtime.device import Device
-
 BLOCK_BYTES = 1 << 20  # the most that args or opInfo may hold
+
+
+class TaskType(enum.IntEnum):
+    """`aclmdlRITaskType`."""
+
+    DEFAULT = 0  # any task that has no parameters to show
+    KERNEL = 1
+    EVENT_RECORD = 2
+    EVENT_WAIT = 3
+    EVENT_RESET = 4
+    VALUE_WRITE = 5
+    VALUE_WAIT = 6
+
+
+_TYPES = {
+    KernelLaunch: TaskType.KERNEL,
+    EventRecord: TaskType.EVENT_RECORD,
+    EventWait: TaskType.EVENT_WAIT,
+    EventReset: TaskType.EVENT_RESET,
+    ValueWrite: TaskType.VALUE_WRITE,
+    ValueWait: TaskType.VALUE_WAIT,
+}
+
+
+def task_type(task: Task) -> TaskType:
+    if isinstance(task, KernelLaunch) and task.function.kernel.type is KernelType.AICPU:
+        return TaskType.DEFAULT
+    return _TYPES.get(type(task), TaskType.DEFAULT)
 
 
 class KernelTaskParams(Structure):
@@ -119,12 +145,12 @@ def params_of(task: Task, args_address: int) -> TaskParams:
     return params
 
 
-def task_from(params: TaskParams, old: Task, device: "Device") -> Task:
+def task_from(params: TaskParams, old: Task, chip: Chip) -> Task:
     """The task that `params` puts in the place of `old`. Members that a query fills are ignored."""
     if params.type == TaskType.KERNEL:
         if task_type(old) is not TaskType.KERNEL:
             raise AclError("only a kernel task can be given kernel parameters")
-        return _kernel_launch(params, device)
+        return _kernel_launch(params, chip)
     if params.type not in (TaskType.VALUE_WRITE, TaskType.VALUE_WAIT):
         raise AclError(f"the type is {params.type}; only kernel and value parameters can be set")
     if params.opInfoPtr or params.opInfoSize:
@@ -136,7 +162,7 @@ def task_from(params: TaskParams, old: Task, device: "Device") -> Task:
     return ValueWait(wait.devAddr or 0, wait.value, wait.flag)
 
 
-def _kernel_launch(params: TaskParams, device: "Device") -> KernelLaunch:
+def _kernel_launch(params: TaskParams, chip: Chip) -> KernelLaunch:
     kernel = params.kernelTaskParams
     if not (kernel.funcHandle and kernel.args and kernel.argsSize):
         raise AclError("a kernel needs funcHandle, args and argsSize")
@@ -145,17 +171,15 @@ def _kernel_launch(params: TaskParams, device: "Device") -> KernelLaunch:
     if max(kernel.argsSize, params.opInfoSize) > BLOCK_BYTES:
         raise AclError(f"argsSize or opInfoSize is over the limit of {BLOCK_BYTES} bytes")
     if kernel.isHostArgs:
-        args = _host_bytes(kernel.args, kernel.argsSize, "args", device)
+        args = _host_bytes(kernel.args, kernel.argsSize, "args", chip)
     else:
-        args = bytes(device.memory.span(kernel.args, kernel.argsSize))
-    op_info = params.opInfoPtr and _host_bytes(
-        params.opInfoPtr, params.opInfoSize, "opInfo", device
-    )
-    function = device.live_function(kernel.funcHandle)
+        args = bytes(chip.memory.span(kernel.args, kernel.argsSize))
+    op_info = params.opInfoPtr and _host_bytes(params.opInfoPtr, params.opInfoSize, "opInfo", chip)
+    function = chip.functions.live(kernel.funcHandle)
     return KernelLaunch(function, args, kernel.numBlocks, op_info=op_info or b"")
 
 
-def _host_bytes(address: int, size: int, what: str, device: "Device") -> bytes:
-    if device.memory.covers(address):  # reading it as host memory would crash Python
+def _host_bytes(address: int, size: int, what: str, chip: Chip) -> bytes:
+    if chip.memory.covers(address):  # reading it as host memory would crash Python
         raise AclError(f"{what} is a device address, where a host address belongs")
     return ctypes.string_at(address, size)

@@ -1,16 +1,14 @@
 """Writing a word of device memory, and waiting for one."""
 
 import enum
-from typing import TYPE_CHECKING
 
 import attrs
 
 from gentask.ge.layout import WORD_BYTES
+from gentask.kernels.runtime.chip import Chip
 from gentask.kernels.runtime.errors import AclError, unsigned
-from gentask.kernels.runtime.scheduler import Launch, Task, Until
-
-if TYPE_CHECKING:
-    from gentask.kernels.runtime.device import Device
+from gentask.kernels.runtime.tasks import Launch, Task
+from gentask.kernels.runtime.waiting import Until
 
 _ALL_BITS = 2**64 - 1
 
@@ -40,12 +38,12 @@ class _ValueTask(Task):
     address: int
     value: int
 
-    def check(self, device: "Device") -> None:
-        device.require_model_tasks("value writes or waits")
+    def check(self, chip: Chip) -> None:
+        chip.require_model_tasks("value writes or waits")
         unsigned(self.value, 64, "the value")
         if unsigned(self.address, 64, "the address") % WORD_BYTES:
             raise AclError(f"the address is not a multiple of {WORD_BYTES}")
-        device.memory.span(self.address, WORD_BYTES)
+        chip.memory.span(self.address, WORD_BYTES)
 
 
 @attrs.frozen(eq=False)
@@ -53,7 +51,7 @@ class ValueWrite(_ValueTask):
     """`aclrtValueWrite`: stores a 64-bit word."""
 
     async def run(self, launch: Launch) -> None:
-        launch.device.memory.write_word(self.address, int(self.value))
+        launch.chip.memory.write_word(self.address, int(self.value))
 
     def __str__(self) -> str:
         return f"write of the value {self.value}"
@@ -65,13 +63,13 @@ class ValueWait(_ValueTask):
 
     flag: int = WaitFlag.GEQ
 
-    def check(self, device: "Device") -> None:
-        super().check(device)
+    def check(self, chip: Chip) -> None:
+        super().check(chip)
         if self.flag not in tuple(WaitFlag):
             raise AclError(f"the flag is {self.flag!r}; see WaitFlag")
 
     async def run(self, launch: Launch) -> None:
-        memory, flag = launch.device.memory, WaitFlag(self.flag)
+        memory, flag = launch.chip.memory, WaitFlag(self.flag)
         await Until(
             memory.changed,
             lambda: flag.holds(memory.read_word(self.address), int(self.value)),

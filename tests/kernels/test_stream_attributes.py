@@ -95,7 +95,9 @@ def test_the_default_stream_takes_no_failure_mode(refused, soc, mode):
     for stream in (None, device.default_stream):
         with refused(107000):
             device.set_stream_attribute(stream, StreamAttr.FAILURE_MODE, mode)
-    assert not device.stops_on_failure
+    fails = device.register_kernel(kernels.Kernel("fails", body=lambda: 1 / 0))
+    launches = device.default_stream.submit(*[kernels.KernelLaunch(fails)] * 2)
+    assert all(launch.error for launch in launches)  # the first did not stop the device
 
 
 def test_the_stream_must_be_alive_and_this_devices(device, stream, refused):

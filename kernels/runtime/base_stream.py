@@ -1,0 +1,228 @@
+"""Submitting tasks and waiting for them, with both ACL's operations and MKL-DNN's."""
+
+import enum
+import itertools
+from collections.abc import Sequence
+from typing import TypeVar
+
+from gentask.kernels.runtime.attributes import StreamAttributes
+from gentask.kernels.runtime.chip import Chip
+from gentask.kernels.runtime.errors import AclError, ErrorCode
+from gentask.kernels.runtime.scheduler import FOREVER, Lane, Scheduler
+from gentask.kernels.runtime.tasks import Launch, Task
+
+_Stream = TypeVar("_Stream", bound="BaseStream")
+
+
+class StreamKind(enum.IntEnum):
+    """`mkldnn_stream_kind_t`. No stream can be of kind ANY."""
+
+    ANY = 0
+    EAGER = 1  # runs a task when it is submitted
+    LAZY = 2  # runs nothing until it is waited for
+
+
+class _State(enum.Enum):
+    OPEN = enum.auto()
+    STOPPED = enum.auto()  # waited for: it takes no more tasks, and can be rerun
+    RERUNNING = enum.auto()
+    DESTROYED = enum.auto()
+
+
+class StreamTable:
+    """The live streams of one device, and what they share."""
+
+    def __init__(self, chip: Chip, scheduler: Scheduler) -> None:
+        self.chip = chip
+        self.scheduler = scheduler
+        self.live: list[BaseStream] = []  # the default stream is first
+        self.stops_on_failure = False
+        self._stopped_by: AclError | None = None
+        self._numbers = itertools.count(1)
+
+    def next_name(self) -> str:
+        return f"stream {next(self._numbers)}"
+
+    def drain(self, streams: Sequence["BaseStream"], timeout_ms: int = FOREVER) -> None:
+        for stream in streams:
+            stream.release()
+        self.chip.memory.changed.fire()  # the host may have written through an array
+        self.scheduler.drain([stream.lane for stream in streams], timeout_ms)
+
+    def note_failure(self, error: AclError) -> None:
+        """Once any stream is set to stop, a failure on any stream stops them all."""
+        if self.stops_on_failure and self._stopped_by is None:
+            self._stopped_by = error
+            for stream in self.live:
+                stream.drop_queued()
+
+    def raise_if_stopped(self) -> None:
+        if self._stopped_by:
+            raise self._stopped_by
+
+
+class BaseStream:
+    """A queue of tasks: all that a model needs to run. `Stream` adds settings and captures."""
+
+    def __init__(self, table: StreamTable, kind: StreamKind, name: str = "") -> None:
+        self.chip = table.chip
+        self.kind = kind
+        self.name = name or table.next_name()
+        self.attributes = StreamAttributes()
+        self.tasks: list[Task] = []  # all that was submitted, for a rerun
+        self.lane = Lane(table.scheduler, self.name, self._note_failure)
+        self._table = table
+        # Beside `tasks`. Keeping every launch would double the garbage collector's work.
+        self._task_attributes: list[StreamAttributes] = []
+        self._held: list[Launch] = []
+        self._failure: AclError | None = None
+        self._state = _State.OPEN
+        table.live.append(self)
+
+    def submit(self, *tasks: Task) -> list[Launch]:
+        """Queue the tasks, and return a launch to watch for each that is not captured.
+
+        A refused task raises, and those before it stay queued. One that fails while it runs is
+        reported by the next `synchronize` or `wait`.
+        """
+        self._check_alive()
+        if self._state is not _State.OPEN:
+            raise AclError(f"{self} takes no tasks after wait(); synchronize() leaves it open")
+        self._table.raise_if_stopped()
+        for task in tasks:
+            if not isinstance(task, Task):
+                raise AclError(f"{task!r} is no task")
+            if task.lazy != tasks[0].lazy:
+                raise AclError("all or none of the tasks of one submit can be lazy", task=task)
+        first = len(self._held)
+        try:
+            for task in tasks:
+                if self._accept(task, self.attributes):
+                    self.tasks.append(task)
+                    self._task_attributes.append(self.attributes)
+            return self._held[first:]
+        finally:
+            if tasks and self.kind is StreamKind.EAGER and not tasks[0].lazy:
+                self.release()
+                self._table.scheduler.run()
+
+    def synchronize(self, timeout_ms: int = FOREVER) -> None:
+        """Run all that is queued, and raise the first failure since the last call."""
+        self._check_can_wait()
+        self._table.drain([self], timeout_ms)
+        self.report_failure()
+
+    def wait(self, block: bool = True) -> bool:
+        """`synchronize`, then close the stream to new tasks, so that it can be rerun.
+
+        With `block=False` it only looks: False while work remains, and nothing changes.
+        """
+        self._check_can_wait()
+        if not block:
+            if not self.is_complete:
+                return False
+            self._table.raise_if_stopped()
+            if self._failure:
+                raise self._failure
+            return True
+        self._table.drain([self])
+        self._state = _State.STOPPED
+        self.report_failure()
+        return True
+
+    def rerun(self) -> None:
+        """Run every task again, after a `wait`. Each keeps the attributes that it had."""
+        self._check_can_wait()
+        if self._state is not _State.STOPPED:
+            raise AclError(f"{self} can be rerun only after wait()")
+        self._table.raise_if_stopped()
+        self._state = _State.RERUNNING
+        for task, attributes in zip(self.tasks, self._task_attributes, strict=True):
+            self._accept(task, attributes)
+        self.release()
+        self._table.scheduler.run()
+        self.report_failure()
+
+    def destroy(self) -> None:
+        """Finish what is queued, then end the stream. A failure not yet reported is raised."""
+        self._check_can_wait()
+        if self.is_default:
+            raise AclError("the default stream cannot be destroyed")
+        self._table.drain([self])
+        failure = self._failure
+        self._discard()
+        if failure:
+            raise failure
+
+    @property
+    def is_default(self) -> bool:
+        return self is self._table.live[0]
+
+    @property
+    def is_complete(self) -> bool:
+        """`aclrtStreamQuery`."""
+        self._check_alive()
+        return not (self.lane.queue or self._held)
+
+    def release(self) -> None:
+        """Hand the device the tasks that were held back."""
+        self.lane.extend(self._held)
+        self._held = []
+
+    def drop_queued(self) -> None:
+        self.release()
+        self.lane.clear()
+
+    def report_failure(self) -> None:
+        failure, self._failure = self._failure, None
+        self._table.raise_if_stopped()
+        if failure:
+            raise failure
+
+    def __enter__(self: _Stream) -> _Stream:
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if self._state is _State.DESTROYED or self.is_default:
+            return
+        if error_type is None:
+            self.destroy()
+        else:  # a second error from the queue would hide the first
+            self._discard()
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def _accept(self, task: Task, attributes: StreamAttributes) -> bool:
+        """Hold a launch of `task`; False if a capture takes it instead."""
+        try:
+            task.check(self.chip)
+            if self._capture(task):
+                return False
+            launch = Launch(task, self.chip, attributes)
+            task.bind(launch)
+        except AclError as error:
+            error.task = error.task or task
+            raise
+        self._held.append(launch)
+        return True
+
+    def _capture(self, task: Task) -> bool:
+        """Whether a capture has taken `task`."""
+        return False
+
+    def _note_failure(self, error: AclError) -> None:
+        self._failure = self._failure or error
+        self._table.note_failure(error)
+
+    def _discard(self) -> None:
+        self.drop_queued()
+        self._state = _State.DESTROYED
+        self._table.live.remove(self)
+
+    def _check_alive(self) -> None:
+        if self._state is _State.DESTROYED:
+            raise AclError(f"{self} was destroyed", ErrorCode.RT_INVALID_HANDLE)
+
+    def _check_can_wait(self) -> None:
+        self._check_alive()

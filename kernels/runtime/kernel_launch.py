@@ -1,0 +1,43 @@
+"""The task that launches a kernel."""
+
+import struct
+from collections.abc import Iterable
+
+import attrs
+
+from gentask.kernels.runtime.bodies import run_body
+from gentask.kernels.runtime.chip import Chip
+from gentask.kernels.runtime.errors import AclError, unsigned
+from gentask.kernels.runtime.functions import Function
+from gentask.kernels.runtime.tasks import Launch, Task
+
+
+def pack_args(args: bytes | Iterable[int | None]) -> bytes:
+    """An args block: one little-endian 8-byte word for each item. None is a null pointer."""
+    if isinstance(args, bytes | bytearray):
+        return bytes(args)
+    words = [0 if arg is None else unsigned(arg, 64, "an argument") for arg in args]
+    return struct.pack(f"<{len(words)}Q", *words)
+
+
+@attrs.frozen(eq=False)
+class KernelLaunch(Task):
+    """`aclrtLaunchKernel`. The body runs once, whatever the number of blocks."""
+
+    function: Function
+    args: bytes = attrs.field(default=b"", converter=pack_args)
+    num_blocks: int = 1
+    op_info: bytes = attrs.field(default=b"", kw_only=True)  # shapes, for a profiler
+
+    def check(self, chip: Chip) -> None:
+        chip.functions.live(self.function)
+        if not unsigned(self.num_blocks, 32, "the number of blocks"):
+            raise AclError("the number of blocks is 0")
+
+    async def run(self, launch: Launch) -> None:
+        kernel = launch.chip.functions.live(self.function).kernel
+        if kernel.body:
+            await run_body(kernel, self.args, launch)
+
+    def __str__(self) -> str:
+        return f"kernel {self.function}"

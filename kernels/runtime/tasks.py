@@ -1,0 +1,41 @@
+"""What every task has: a check, a way to run, and a launch for each time it is submitted."""
+
+import attrs
+
+from gentask.kernels.runtime.attributes import StreamAttributes
+from gentask.kernels.runtime.chip import Chip
+from gentask.kernels.runtime.errors import AclError
+from gentask.kernels.runtime.work import Work
+
+
+@attrs.frozen(eq=False)
+class Task(Work):
+    """Work that a stream can run."""
+
+    def check(self, chip: Chip) -> None:
+        """Raise `AclError` if `chip` cannot take this task."""
+
+    def bind(self, launch: "Launch") -> None:
+        """Note what must be settled when the task is queued, not when it runs."""
+
+    async def run(self, launch: "Launch") -> None:
+        """Do the work. `AclError` fails the task."""
+
+
+@attrs.define(eq=False)
+class Launch:
+    """One submission of a task, with its stream's attributes as they were then."""
+
+    task: Task
+    chip: Chip
+    attributes: StreamAttributes
+    in_model: bool = False
+    bound: "Launch | None" = None  # of an event wait: the record that it waits for
+    started: int | None = None  # steps
+    finished: int | None = None
+    error: AclError | None = None
+    is_dropped: bool = False  # its stream was stopped first
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_dropped or self.finished is not None
