@@ -1,11 +1,12 @@
 """Calling a kernel's Python body with what its args block points at."""
 
 import inspect
+import re
 import sys
 import types
 from collections.abc import Collection, Coroutine, Generator
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from gentask.ge.errors import did_you_mean, raising_line
 from gentask.ge.layout import WORD_BYTES
@@ -99,13 +100,21 @@ def _arguments(
 
 def _argument(word: int, parameter: inspect.Parameter | None, memory: Memory) -> object:
     """The word itself for an `int`, the tensors of a descriptor for a `list`, else a pointee."""
-    annotation = parameter.annotation if parameter else ""
-    spelt = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
-    if spelt == "int":
+    annotation = parameter.annotation if parameter else None
+    if annotation in (int, "int"):
         return word
     if not word:
         return None
-    return _tensor_list(word, memory) if spelt.startswith("list") else memory.pointee(word)
+    return _tensor_list(word, memory) if _is_list(annotation) else memory.pointee(word)
+
+
+def _is_list(annotation: object) -> bool:
+    """`list`, `list[T]`, or a union that starts with one."""
+    if isinstance(annotation, str):  # not evaluated, as `T` may be imported only for type checkers
+        return re.match(r"list\b", annotation) is not None
+    if isinstance(annotation, types.UnionType):
+        annotation = get_args(annotation)[0]
+    return (get_origin(annotation) or annotation) is list
 
 
 def _tensor_list(block: int, memory: Memory) -> list[object]:

@@ -132,6 +132,27 @@ def test_a_body_names_the_parameters_that_it_wants(device, stream):
 
 
 @pytest.mark.parametrize(
+    ("annotation", "given"),
+    [
+        (int, int),
+        ("int", int),
+        (list, list),
+        (list[np.ndarray] | None, list),
+        ("list[NotImported]", list),
+        ("listing", np.ndarray),
+        (np.ndarray, np.ndarray),
+    ],
+)
+def test_the_annotation_says_what_a_parameter_gets(rig, device, stream, annotation, given):
+    def body(x: annotation):
+        rig.log.append(type(x))
+
+    no_tensors = device.to_device(np.uint64([8]))
+    stream.submit(rig.launch("k", body, [no_tensors]))
+    assert rig.log == [given]
+
+
+@pytest.mark.parametrize(
     ("args", "reason"),
     [([], "a is word 0, but the args block has 0 words"), ([7], "0x7 is not a device address")],
 )
