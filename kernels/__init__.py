@@ -8,32 +8,48 @@ if TYPE_CHECKING:
     from gentask.kernels.dry_run.hccl import HcclContext
     from gentask.kernels.dry_run.report import DryRun, TaskRun
     from gentask.kernels.dry_run.simulation import simulate, simulate_case
-    from gentask.kernels.runtime.attributes import CONTINUE_ON_FAILURE, STOP_ON_FAILURE, StreamAttr
-    from gentask.kernels.runtime.device import Device
-    from gentask.kernels.runtime.errors import AclError, Blocked, Deadlock, ErrorCode
-    from gentask.kernels.runtime.events import Event, EventFlag, EventRecord, EventReset, EventWait
-    from gentask.kernels.runtime.functions import (
+    from gentask.kernels.runtime import (
+        CONTINUE_ON_FAILURE,
+        STOP_ON_FAILURE,
+        AclError,
+        Blocked,
+        Deadlock,
+        Device,
+        ErrorCode,
+        Event,
+        EventFlag,
+        EventRecord,
+        EventRecordTaskParams,
+        EventReset,
+        EventResetTaskParams,
+        EventWait,
+        EventWaitTaskParams,
         Function,
         FunctionAddr,
         Kernel,
         KernelLaunch,
+        KernelTaskParams,
         KernelType,
+        Launch,
+        Model,
+        ModelState,
+        ModelTask,
+        Notify,
+        NotifyRecord,
+        NotifyWait,
+        Stream,
+        StreamAttr,
+        StreamKind,
+        Task,
+        TaskParams,
+        TaskType,
+        ValueWait,
+        ValueWaitTaskParams,
+        ValueWrite,
+        ValueWriteTaskParams,
+        WaitFlag,
         pack_args,
     )
-    from gentask.kernels.runtime.model import Model, ModelState, ModelTask, TaskType
-    from gentask.kernels.runtime.notifies import Notify, NotifyRecord, NotifyWait
-    from gentask.kernels.runtime.scheduler import Launch, Task
-    from gentask.kernels.runtime.stream import Stream, StreamKind
-    from gentask.kernels.runtime.task_params import (
-        EventRecordTaskParams,
-        EventResetTaskParams,
-        EventWaitTaskParams,
-        KernelTaskParams,
-        TaskParams,
-        ValueWaitTaskParams,
-        ValueWriteTaskParams,
-    )
-    from gentask.kernels.runtime.values import ValueWait, ValueWrite, WaitFlag
     from gentask.kernels.signatures.comparison import SignatureComparison, compare_signature
     from gentask.kernels.signatures.entry import compiled_node
     from gentask.kernels.signatures.reading import read_signature
@@ -45,18 +61,13 @@ else:
         "dry_run.hccl": "HcclContext",
         "dry_run.report": "DryRun TaskRun",
         "dry_run.simulation": "simulate simulate_case",
-        "runtime.attributes": "CONTINUE_ON_FAILURE STOP_ON_FAILURE StreamAttr",
-        "runtime.device": "Device",
-        "runtime.errors": "AclError Blocked Deadlock ErrorCode",
-        "runtime.events": "Event EventFlag EventRecord EventReset EventWait",
-        "runtime.functions": "Function FunctionAddr Kernel KernelLaunch KernelType pack_args",
-        "runtime.model": "Model ModelState ModelTask TaskType",
-        "runtime.notifies": "Notify NotifyRecord NotifyWait",
-        "runtime.scheduler": "Launch Task",
-        "runtime.stream": "Stream StreamKind",
-        "runtime.task_params": "EventRecordTaskParams EventResetTaskParams EventWaitTaskParams "
-        "KernelTaskParams TaskParams ValueWaitTaskParams ValueWriteTaskParams",
-        "runtime.values": "ValueWait ValueWrite WaitFlag",
+        "runtime": "CONTINUE_ON_FAILURE STOP_ON_FAILURE StreamAttr Device AclError Blocked "
+        "Deadlock ErrorCode Event EventFlag EventRecord EventReset EventWait Function "
+        "FunctionAddr Kernel KernelLaunch KernelType pack_args Model ModelState "
+        "ModelTask TaskType Notify NotifyRecord NotifyWait Launch Task Stream "
+        "StreamKind EventRecordTaskParams EventResetTaskParams EventWaitTaskParams "
+        "KernelTaskParams TaskParams ValueWaitTaskParams ValueWriteTaskParams "
+        "ValueWait ValueWrite WaitFlag",
         "signatures.comparison": "SignatureComparison compare_signature",
         "signatures.entry": "compiled_node",
         "signatures.reading": "read_signature",

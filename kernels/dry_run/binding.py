@@ -8,8 +8,7 @@ from gentask.ge.api import Context
 from gentask.ge.errors import InputError, did_you_mean
 from gentask.ge.layout import WORD_BYTES, Layout, Word, group_attributes
 from gentask.kernels.dry_run.hccl import HcclContext
-from gentask.kernels.runtime.functions import pack_args
-from gentask.kernels.runtime.memory import Memory
+from gentask.kernels.runtime import Memory, pack_args
 
 
 class Binding:

@@ -15,10 +15,7 @@ from gentask.kernels.dry_run.rank import Rank
 from gentask.kernels.dry_run.report import DryRun
 from gentask.kernels.dry_run.server import decode, parameter_names
 from gentask.kernels.dry_run.simulation import load_all
-from gentask.kernels.runtime.bodies import run_body
-from gentask.kernels.runtime.device import Device
-from gentask.kernels.runtime.functions import Body, Kernel, KernelType
-from gentask.kernels.runtime.scheduler import Launch, Scheduler
+from gentask.kernels.runtime import Body, Device, Kernel, KernelType, Launch, Scheduler, run_body
 from gentask.kernels.signatures.entry import build_of, entry_arguments, tensor_arguments
 from gentask.kernels.signatures.signature import Signature
 

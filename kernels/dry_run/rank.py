@@ -8,11 +8,20 @@ import attrs
 from gentask.kernels.dry_run import server
 from gentask.kernels.dry_run.loading import Loaded, kernel_for
 from gentask.kernels.dry_run.report import DryRun, TaskRun
-from gentask.kernels.runtime.device import Device
-from gentask.kernels.runtime.errors import AclError, ErrorCode
-from gentask.kernels.runtime.notifies import Notify, NotifyRecord, NotifyWait
-from gentask.kernels.runtime.scheduler import Launch, Signal, Task, Until
-from gentask.kernels.runtime.stream import Stream, StreamKind
+from gentask.kernels.runtime import (
+    AclError,
+    Device,
+    ErrorCode,
+    Launch,
+    Notify,
+    NotifyRecord,
+    NotifyWait,
+    Signal,
+    Stream,
+    StreamKind,
+    Task,
+    Until,
+)
 
 
 class Work(Protocol):

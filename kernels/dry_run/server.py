@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gentask.ge.formats import CONTEXTS_ONLY, MOST_SERVER_CONTEXTS, HcclCommParamDesc
 from gentask.ge.layout import Layout, Word
-from gentask.kernels.runtime.errors import AclError, ErrorCode
+from gentask.kernels.runtime import AclError, ErrorCode
 
 
 def decode(layout: Layout) -> HcclCommParamDesc:

@@ -9,7 +9,7 @@ from gentask.ge.layout import LoadError
 from gentask.kernels.dry_run.loading import Loaded, load
 from gentask.kernels.dry_run.rank import Rank
 from gentask.kernels.dry_run.report import DryRun, TaskRun
-from gentask.kernels.runtime.device import Device
+from gentask.kernels.runtime import Device
 
 TASKS = 1_024  # of one node
 
