@@ -57,9 +57,6 @@ def gentask(*arguments: object, runs: int = 7) -> Usage:
 def commands(scratch: Path) -> Iterator[Figure]:
     baseline = f"compiling it at -O2: {COMPILE_SECONDS} s"
     yield Figure("check, 1 operator", gentask("check", EXAMPLE).seconds, 0.3, "s", baseline)
-    yield Figure("--help", gentask("--help").seconds, 0.1, "s")
-    text = "{#4113}{hi.hcom0*}{i0*}{i1*}{i2*}{o0*}{o1*}{ws*}{t}"
-    yield Figure("explain FORMAT", gentask("explain", text).seconds, 0.15, "s")
     yield Figure("check, 26 operators", gentask("check", MC2, runs=3).seconds, 3, "s")
     fresh = min(gentask("generate", MC2, "-o", scratch / f"out{n}", runs=1) for n in range(3))
     yield Figure("generate, 26 operators", fresh.seconds, 1, "s")

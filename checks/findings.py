@@ -4,6 +4,7 @@ from typing import Literal
 
 import attrs
 
+from gentask.ge import TaskKind
 from gentask.ge.errors import Location
 
 Severity = Literal["error", "warning"]
@@ -18,7 +19,7 @@ class Finding:
     reason: str
     location: Location | None = None  # the callback line that made the task
     task_index: int | None = None
-    task_kind: str | None = None
+    task_kind: TaskKind | None = None
 
     @property
     def message(self) -> str:

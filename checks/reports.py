@@ -1,22 +1,25 @@
 """Applying the rules to a case, or to every variant of an operator."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING
+from contextlib import suppress
 
 import attrs
 
 from gentask import ge
-from gentask.checks.exploration import Variant, explore
-from gentask.checks.exploration.comparisons import Constant
-from gentask.checks.exploration.coverage import Coverage
-from gentask.checks.exploration.nodes import SOC, Choices, case_for, oddness
+from gentask.checks.exploration import (
+    SOC,
+    Choices,
+    Constant,
+    Coverage,
+    Variant,
+    case_for,
+    explore,
+    oddness,
+)
 from gentask.checks.findings import Finding, Severity
-from gentask.checks.rules import judge
-from gentask.checks.rules.signature import comparison
-from gentask.checks.rules.subject import Subject
-
-if TYPE_CHECKING:
-    from gentask.kernels import Signature
+from gentask.checks.rules import Subject, comparisons, judge
+from gentask.ge.compiler import NotCompiledError
+from gentask.kernels import Signature, compiled_node
 
 
 @attrs.frozen
@@ -25,14 +28,15 @@ class Verdict:
 
     case: ge.Case
     findings: tuple[Finding, ...]
-    signature: "Signature | None" = None  # that it was held to
+    signature: Signature | None = None  # that it was held to
     choices: Choices | None = None  # that made it, if it is a variant
 
     def signature_table(self) -> str:
         """The kernel's parameters beside the task's words; empty if they were not compared."""
         if self.signature is None:
             return ""
-        return str(comparison(Subject(self.case.result(), self.signature)) or "")
+        found = [one for _, one in comparisons(Subject(self.case.result(), self.signature))]
+        return str(max(found, key=lambda one: bool(one.mismatches), default=""))
 
     def __str__(self) -> str:
         lines = [str(finding) for finding in self.findings]
@@ -60,16 +64,17 @@ class Report:
         return [_shrink(finding, verdict) for finding, verdict in ordered]
 
 
-def check_case(case: ge.Case, signature: "Signature | None" = None) -> Verdict:
+def check_case(case: ge.Case, signature: Signature | None = None) -> Verdict:
     """Judge what the callbacks give; for an operator without any, the case's own `tasks`."""
-    if case.node.tasks is None and signature is None:  # else the incoming tasks are the question
+    gives_incoming = case.node.tasks is not None or case.node.compile is not None
+    if not signature and ("text" in case.data or not gives_incoming):  # else those are the question
         case.require_tasks()
     with case.placing_errors():
         return Verdict(case, tuple(judge(case.result(), signature)), signature)
 
 
 def check_operator(
-    op: ge.Operator, signature: "Signature | None" = None, hints: Collection[Constant] = ()
+    op: ge.Operator, signature: Signature | None = None, hints: Collection[Constant] = ()
 ) -> Report:
     """Judge each variant, and with `signature` each again as compiled for that kernel.
 
@@ -90,7 +95,8 @@ def check_operator(
             compiled.setdefault(repr(case.data), (case, variant))
         for case, variant in compiled.values():
             named = attrs.evolve(case, data={"id": f"{variant.case.name}-kernel", **case.data})
-            verdicts.append(attrs.evolve(check_case(named, signature), choices=variant.choices))
+            with suppress(NotCompiledError):  # GE makes no such node for this kernel
+                verdicts.append(attrs.evolve(check_case(named, signature), choices=variant.choices))
     return Report(tuple(verdicts), exploration.coverage)
 
 
@@ -112,12 +118,10 @@ def _socs_that_always_fail(
             yield index, Finding("callback-fails", severity, reason, failure.location)
 
 
-def _compiled_case(op: ge.Operator, choices: Choices, signature: "Signature | None") -> ge.Case:
+def _compiled_case(op: ge.Operator, choices: Choices, signature: Signature | None) -> ge.Case:
     case = case_for(op, choices)
     if signature is None:
         return case
-    from gentask.kernels import compiled_node
-
     return ge.Case.of(op, compiled_node(signature, op, case.node), case.env)
 
 
@@ -132,8 +136,9 @@ def _shrink(finding: Finding, verdict: Verdict) -> Verdict:
     for key in list(choices):
         fewer = {other: value for other, value in choices.items() if other != key}
         case = _compiled_case(op, fewer, signature)
-        if case.node.product.short_soc_version in op.socs and (
-            found := alike(judge(case.run(), signature, [finding.rule]))
-        ):
-            choices, findings = fewer, found
+        with suppress(NotCompiledError):
+            if op.definition.declares(case.node.soc) and (
+                found := alike(judge(case.run(), signature, [finding.rule]))
+            ):
+                choices, findings = fewer, found
     return Verdict(_compiled_case(op, choices, signature), findings, signature, choices)

@@ -4,16 +4,16 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from tabulate import tabulate
+
 from gentask.ge import KernelLaunchInfo
-from gentask.ge.compiler import group_name, sub_tasks
+from gentask.ge.api import group_name, sub_tasks
 
 _T = TypeVar("_T")
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns. Nothing is wrapped or cut, so that a format can be copied."""
-    from tabulate import tabulate
-
     print(tabulate(list(rows), headers, disable_numparse=True))
 
 
@@ -40,5 +40,7 @@ def print_tasks(tasks: Sequence[KernelLaunchInfo]) -> None:
 
 
 def _target(task: KernelLaunchInfo) -> str:
-    parts = [f"{part.kind}({', '.join(part.groups) or part.block_dim})" for part in sub_tasks(task)]
-    return " ".join(filter(None, [task.so_name, task.kernel_name, group_name(task), *parts]))
+    parts = [
+        f"{part.name}({', '.join(part.groups) or part.block_dim})" for part in sub_tasks(task.raw)
+    ]
+    return " ".join(filter(None, [task.so_name, task.kernel_name, group_name(task.raw), *parts]))

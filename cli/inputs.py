@@ -6,38 +6,42 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
+import attrs
+
 from gentask import ge
-from gentask.cli.display import plural
-from gentask.ge.products import product_named
+from gentask.cli.display import plural, progress
+from gentask.ge.cases import Selection, select
 
 
-def load(source: Path, ops: Sequence[str] | None) -> list[ge.Operator]:
-    """The operators of SRC that `--op` selects."""
+def selected(source: Path | None, ops: Sequence[str] | None, cases: Path | None) -> Selection:
+    """What SRC, `--op` and `--cases` name."""
     with user_output():
-        return ge.load_operators(source, only=ops or ())
-
-
-def _default_case(op: ge.Operator) -> ge.Case:
-    """The default node, on the operator's first SoC if it does not declare the default one."""
-    if not op.socs or ge.Node().product.short_soc_version in op.socs:
-        return ge.Case.of(op)
-    return ge.Case.of(op, ge.Node(soc=product_named(op.socs[0]).example_soc))
-
-
-def select_cases(
-    operators: Sequence[ge.Operator] | None,
-    cases: Path | None,
-    ops: Sequence[str] | None,
-) -> list[ge.Case]:
-    """The cases of `--cases`, or else the default one of each operator."""
-    if cases is None:
-        if operators is None:
-            raise ge.InputError("give SRC, or --cases FILE")
-        return [_default_case(op) for op in operators]
-    file = ge.read_cases(cases, operators, only=ops or ())
-    if skipped := sum(file.skipped.values()):
+        selection = select(source, cases, ops or ())
+    if skipped := sum(selection.skipped.values()):
         print(f"skipped {plural(skipped, 'case')} for other operators", file=sys.stderr)
-    return list(file.cases)
+    return selection
+
+
+@contextmanager
+def with_cpp(
+    selection: Selection,
+    cpp: Sequence[Path] | None,
+    includes: Sequence[Path] | None,
+    defines: Sequence[str] | None,
+) -> Iterator[Selection]:
+    """The selection with the callbacks of `--cpp`, which can be called inside the block only."""
+    if not cpp:
+        if includes or defines:
+            raise ge.InputError("-I and -D are for C++ callbacks; name those with --cpp")
+        yield selection
+        return
+    from gentask.checks.cpp import Options, build
+
+    options = Options(includes=includes or (), defines=defines or ())
+    with build(files=cpp, options=options, progress=progress) as program:
+        cases = tuple(map(program.attach_to_case, selection.cases))
+        operators = {case.op.type: case.op for case in cases}
+        yield attrs.evolve(selection, operators=tuple(operators.values()), cases=cases)
 
 
 @contextmanager

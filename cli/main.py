@@ -1,6 +1,5 @@
 """The entry point: the list of commands, and how errors reach the user."""
 
-import atexit
 import gc
 import io
 import os
@@ -10,6 +9,7 @@ from contextlib import suppress
 
 import typer
 
+from gentask import ge
 from gentask.cli.commands import (
     cases,
     check,
@@ -21,13 +21,14 @@ from gentask.cli.commands import (
     simulate,
     verify,
 )
+from gentask.cli.options import repeat_cpp_option
 
 _CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
 app = typer.Typer(
     help="Write GenTask callbacks for Ascend's Graph Engine in Python; test them; get the C++.",
     epilog="Exit status: 0 all is well, 1 the answer is bad, 2 the input is.",
-    rich_markup_mode=None,  # rich would double the time that --help takes
+    rich_markup_mode=None,  # usage errors stay plain lines, like all others
     pretty_exceptions_enable=False,
     add_completion=False,
     no_args_is_help=True,
@@ -47,18 +48,12 @@ def main() -> None:
     """Run the command line. Bad input ends in one message and status 2, never a traceback."""
     # A command makes many lasting objects and few cycles; collecting took a fifth of its time.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     # As Ctrl-C, so that temporary files and child processes are cleaned up.
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
-    arguments = sys.argv[1:]
-    if any(argument.startswith("--cpp") for argument in arguments):
-        from gentask.cli.cpp import repeat_option
-
-        arguments = repeat_option(arguments)
     try:
-        _run(arguments)
+        _run(repeat_cpp_option(sys.argv[1:]))
     except BrokenPipeError:
         _discard_output()
         sys.exit(_CLOSED_PIPE)
@@ -66,11 +61,7 @@ def main() -> None:
         _discard_output()
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         _fail(f"{place}{error.strerror or error}")
-    except Exception as error:
-        from gentask.ge import Error
-
-        if not isinstance(error, Error):
-            raise
+    except ge.Error as error:
         _fail(str(error))
 
 

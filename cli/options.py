@@ -1,9 +1,13 @@
 """The arguments and options that several commands share."""
 
+import itertools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from gentask.ge.files import CPP_SOURCE_SUFFIXES
 
 _SOURCE = typer.Argument(metavar="SRC", help="A Python file, or a folder of them.")
 
@@ -14,7 +18,7 @@ Ops = Annotated[
 ]
 Cases = Annotated[
     Path | None,
-    typer.Option("--cases", metavar="FILE", help="One JSON object, or JSON lines; - is stdin."),
+    typer.Option("--cases", metavar="FILE", help="JSON: an object, an array or lines; - is stdin."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print each case with its results, as JSON.")]
 Cpp = Annotated[
@@ -27,3 +31,19 @@ Includes = Annotated[
 Defines = Annotated[
     list[str] | None, typer.Option("-D", metavar="NAME[=VALUE]", help="A macro for the C++.")
 ]
+
+
+def repeat_cpp_option(arguments: Sequence[str]) -> list[str]:
+    """Turn `--cpp a.cpp b.cpp`, which a shell's glob gives, into the repeated option of typer.
+
+    The list ends at the first argument that is no C++ source, so SRC may follow it.
+    """
+    repeated: list[str] = []
+    is_listing = False
+    for previous, argument in itertools.pairwise(["", *arguments]):
+        if is_listing and argument.endswith(CPP_SOURCE_SUFFIXES) and not argument.startswith("-"):
+            repeated.append("--cpp")
+        else:
+            is_listing = previous == "--cpp" or argument.startswith("--cpp=")
+        repeated.append(argument)
+    return repeated

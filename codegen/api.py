@@ -126,19 +126,22 @@ def _member(cls: Any, name: str) -> ApiMember:
     fields = get_type_hints(cls) if attrs.has(cls) else {}
     reader = python.func if isinstance(python, cached_property) else getattr(python, "fget", None)
     if name in fields or reader:
-        hint = fields[name] if name in fields else _hints(reader)["return"]
+        hint = fields[name] if name in fields else get_type_hints(reader)["return"]
         getter = camel_case(name if name.startswith("is_") else f"get_{name}")
         return ApiMember(Primitive(getter, Form.METHOD, effect), None, {"return": hint})
     function = getattr(cls, name)
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
     if name == CONSTRUCTOR:
         primitive = Primitive(api_class.cpp, Form.CONSTRUCTOR, effect)
-        hints = (fields or _hints(function)) | {"return": cls}
+        hints = (fields or get_type_hints(function)) | {"return": cls}
     elif isinstance(python, staticmethod):
         primitive = Primitive(f"{api_class.cpp}::{camel_case(name)}", Form.FUNCTION, effect)
-        hints = _hints(function)
+        hints = get_type_hints(function)
     else:
-        primitive, hints = Primitive(camel_case(name), Form.METHOD, effect), _hints(function)
+        primitive, hints = (
+            Primitive(camel_case(name), Form.METHOD, effect),
+            get_type_hints(function),
+        )
     return ApiMember(primitive, inspect.Signature(parameters), hints)
 
 
@@ -146,7 +149,3 @@ def setter(cls: type, field: str) -> Primitive | None:
     if field not in CLASSES[cls].settable.split():
         return None
     return Primitive(camel_case(f"set_{field}"), Form.METHOD, Effect.WRITES)
-
-
-def _hints(function: Any) -> dict[str, Any]:
-    return get_type_hints(function, localns={"Context": ge.Context})

@@ -1,5 +1,6 @@
 """Checking values that come from JSON or from a definition."""
 
+import reprlib
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any
 
@@ -23,7 +24,7 @@ def expect(value: object, type: Any, what: str) -> Any:
         if "regex" in reason or isinstance(error, UnicodeError):
             reason = "text cannot hold a NUL or a lone surrogate"
         raise InputError(
-            f"{what}: {reason[:1].lower()}{reason[1:]}; found {_brief(value)}"
+            f"{what}: {reason[:1].lower()}{reason[1:]}; found {reprlib.repr(value)}"
         ) from None
 
 
@@ -34,9 +35,3 @@ def known_keys(value: object, known: Collection[str], what: str) -> Mapping[str,
         if key not in known:
             raise InputError(f"{what} has no key {key!r}; {did_you_mean(key, known)}")
     return found
-
-
-def _brief(value: object) -> str:
-    import reprlib
-
-    return reprlib.repr(value)

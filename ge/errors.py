@@ -1,17 +1,24 @@
 """The exceptions, GE's statuses, and places in the user's files."""
 
+import difflib
 import linecache
 import os
 import sys
+import sysconfig
 import traceback
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
+from types import FrameType
 
 import attrs
 
 SUCCESS = 0
 PARAM_INVALID = 0x50100001
 GRAPH_FAILED = 0xFFFFFFFF
+
+RUNNER_MODULE = "gentask.ge.compiler.runner"  # calls the callbacks
+_OUR_PACKAGES = ("gentask", "attr", "bitstruct", "google")
 
 
 @attrs.frozen
@@ -30,8 +37,9 @@ class Location:
 
     def excerpt(self) -> str:
         """The line of the file with carets under the place; empty if there is no column."""
-        text = linecache.getline(self.file, self.line).rstrip()
-        if self.column is None or not text:
+        if self.column is None or Path(self.file).is_fifo():  # a pipe cannot be read again
+            return ""
+        if not (text := linecache.getline(self.file, self.line).rstrip()):
             return ""
         indent = len(text) - len(text.lstrip())
         return point_at(text[indent:], self.column - indent, self.width)
@@ -85,20 +93,24 @@ class GenTaskError(Error):
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, else all of them."""
-    import difflib
-
     names = {candidate.lower(): candidate for candidate in known}
     if close := difflib.get_close_matches(name.lower(), names, n=1):
         return f"did you mean {names[close[0]]!r}?"
     return f"expected one of: {', '.join(names.values())}" if names else "there are none"
 
 
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """The items with commas between them, cut short if they are many."""
+    texts = [str(item) for item in items]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if texts[most:] else "")
+
+
 def calling_line() -> Location | None:
     """The innermost line outside gentask that is running now; None in a callback that is ours."""
     for frame, line in traceback.walk_stack(sys._getframe(1)):
-        if frame.f_globals.get("__name__") == "gentask.ge.compiler.runner":
+        if frame.f_globals.get("__name__") == RUNNER_MODULE:
             break
-        if not _is_library(frame.f_globals):
+        if not _is_library(frame):
             return Location(frame.f_code.co_filename, line)
     return None
 
@@ -106,7 +118,7 @@ def calling_line() -> Location | None:
 def raising_line(error: BaseException) -> Location | None:
     """The innermost line outside gentask that `error` passed through."""
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if not _is_library(frame.f_globals) and not frame.f_code.co_filename.startswith("<"):
+        if not _is_library(frame) and not frame.f_code.co_filename.startswith("<"):
             return Location(frame.f_code.co_filename, line)
     return None
 
@@ -116,6 +128,8 @@ def is_ours(definition: object) -> bool:
     return str(getattr(definition, "__module__", "")).startswith("gentask.")
 
 
-def _is_library(module_globals: dict[str, object]) -> bool:
-    package = str(module_globals.get("__name__")).partition(".")[0]
-    return package in ("gentask", "attr", "importlib", "enum", "logging", "os", "posixpath")
+def _is_library(frame: FrameType) -> bool:
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    if package in sys.stdlib_module_names:  # a user's file may have such a name too
+        return frame.f_code.co_filename.startswith((sysconfig.get_path("stdlib"), "<"))
+    return package in _OUR_PACKAGES

@@ -6,6 +6,8 @@ from pathlib import Path
 from gentask.ge import limits
 from gentask.ge.errors import InputError, Location
 
+CPP_SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
+
 
 def read_text(path: Path | str, *, limit: int = limits.FILE_BYTES) -> str:
     """A UTF-8 file's text, less any BOM and with plain newlines. `-` is standard input."""

@@ -6,5 +6,7 @@ WORKSPACES = 1_024
 WORDS = 65_536  # loaded for the tasks of one node together
 RANK = 25  # GE's own limit
 INCOMING_TASKS = 1_024
+CALLBACK_SECONDS = 5
+CALLBACK_BYTES = 512 << 20  # that one call of a Python callback may add to the process
 FILE_BYTES = 64 << 20
 PYTHON_FILE_BYTES = 4 << 20

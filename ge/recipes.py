@@ -34,9 +34,11 @@ def request_ccu_stream(context: ge.Context) -> None:
 
 
 def insert_contexts(context: ge.Context, tasks: list[KernelLaunchInfo]) -> None:
-    """Give the kernel the HCCL context of each group."""
+    """Give the kernel the HCCL context of each group; a split kernel, in both of its tasks."""
     kernel = tasks[-1]
     kernel.set_args_format(format_with_contexts(context, kernel))
+    if len(tasks) > 1 and kernel.kind == ge.TaskKind.VECTOR_COPY_WITH_HANDLE:
+        tasks[-2].set_args_format(format_with_contexts(context, tasks[-2]))
 
 
 def add_kfc_server(

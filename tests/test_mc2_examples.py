@@ -9,7 +9,7 @@ from gentask import ge
 from gentask.checks import cpp
 from gentask.codegen import translate
 
-from support import EXAMPLES, ROOT, VECTORS, assert_recorded
+from support import EXAMPLES, ROOT, VECTORS, assert_recorded, vectors
 
 
 @pytest.fixture(scope="module")
@@ -19,6 +19,16 @@ def operators():
 
 def test_each_has_its_real_ir(operators):
     recorded = json.loads((VECTORS / "mc2_ops.json").read_text())
+    # A REG_OP cannot say that an output is optional, so that comes from the OpDefs.
+    optional = {("MatmulReduceScatterV2", "amax_out")} | {
+        (case["op"]["type"], port["name"])
+        for case in vectors("incoming")
+        for port in case["op"]["outputs"]
+        if case["id"].startswith("mc2-") and port["kind"] == "optional"
+    }
+    assert len({name for name, _ in optional}) == 8
+    for name, port in optional:
+        next(p for p in recorded[name]["outputs"] if p["name"] == port)["kind"] = "optional"
     expected = {name: ge.Operator.from_json(ir).to_json() for name, ir in recorded.items()}
     assert {op.type: op.to_json() for op in operators} == expected
 

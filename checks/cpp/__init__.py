@@ -3,11 +3,11 @@
 from gentask.checks.cpp.builder import build
 from gentask.checks.cpp.comparison import Comparison, compare
 from gentask.checks.cpp.compiler import CompileError
-from gentask.checks.cpp.faults import Fault
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLevel, LogLine
 from gentask.checks.cpp.units import Options
-from gentask.checks.cpp.verifier import installed_toolkit, verify
+from gentask.checks.cpp.verifier import installed_toolkit, verify, with_callbacks
+from gentask.checks.faults import Fault
 
 __all__ = [
     "Comparison",
@@ -21,4 +21,5 @@ __all__ = [
     "compare",
     "installed_toolkit",
     "verify",
+    "with_callbacks",
 ]

@@ -40,12 +40,15 @@ def compare(program: Program, case: ge.Case, python: ge.Result | None = None) ->
 def _differences(python: ge.Result, cpp: ge.Result) -> Iterator[str]:
     if cpp.failure and type(cpp.failure.exception) is not ge.GenTaskError:  # a fault, not a status
         yield str(cpp.failure)
-    if python.calc["status"] != cpp.calc["status"]:
-        yield _statuses("CalcOpParam", python.calc["status"], cpp.calc["status"], python, cpp)
+    if python.calc.status != cpp.calc.status:
+        yield _statuses("CalcOpParam", python.calc.status, cpp.calc.status, python, cpp)
     if python.status is None:
         return  # the build stops here, so nothing that was requested matters
     for noun, key in ("stream", "attached_streams"), ("sync resource", "sync_res"):
-        yield from _in_lists(noun, python.calc[key], cpp.calc[key])
+        yield from _in_lists(noun, python.calc.to_json()[key], cpp.calc.to_json()[key])
+    if python.context.workspace_bytes != cpp.context.workspace_bytes and python.tasks and cpp.tasks:
+        sizes = python.context.workspace_bytes, cpp.context.workspace_bytes
+        yield _both("the node's workspace_bytes", *sizes)  # the cause, if the formats differ too
     if python.status != cpp.status:
         yield _statuses("GenerateTask", python.status, cpp.status, python, cpp)
     if python.tasks is None or cpp.tasks is None:

@@ -4,7 +4,6 @@ import re
 import signal
 from pathlib import Path
 
-from gentask import ge
 from gentask.checks.cpp.compiler import STANDIN
 from gentask.ge.errors import Location
 
@@ -24,14 +23,6 @@ _CAUSES = (
     (r"AddressSanitizer: (SEGV|ABRT|FPE|BUS|ILL)", r"crashes with SIG\1"),
     (r"AddressSanitizer: (.+?)(?: on | \(|:|$)", r"is stopped by AddressSanitizer: \1"),
 )
-
-
-class Fault(ge.GenTaskError):
-    """A C++ callback did not return cleanly. `report` is all that its process printed."""
-
-    def __init__(self, message: str, report: str = "") -> None:
-        super().__init__(message)
-        self.report = report
 
 
 def cause(report: str, exit_status: int) -> str:

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from gentask import ge
 from gentask.checks.cpp import faults
-from gentask.checks.cpp.faults import Fault
 from gentask.checks.cpp.services import Services
 from gentask.checks.cpp.wire import LENGTH, Value, pack, unpack
+from gentask.checks.faults import Fault
 
 MEMORY_MIB = 2048
 OUTPUT_BYTES = 1 << 20  # of what one callback prints; the end is kept

@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 import attrs
 
 from gentask import ge
-from gentask.checks.cpp.faults import Fault
 from gentask.checks.cpp.process import REPORT_SECONDS, Hang, Process
 from gentask.checks.cpp.services import LogLevel, LogLine, Services, node_header
+from gentask.checks.faults import Fault
 from gentask.ge.errors import did_you_mean
 from gentask.ge.raw import RawTask
 
@@ -68,9 +68,12 @@ class Program:
             callbacks[role] = partial(self._call, role, numbers[0])
         return op.with_callbacks(*map(callbacks.get, _ROLES))
 
+    def attach_to_case(self, case: ge.Case) -> ge.Case:
+        return attrs.evolve(case, op=self.attach(case.op))
+
     def run(self, case: ge.Case) -> ge.Result:
         """Run the case with the C++ in place of its operator's callbacks."""
-        return attrs.evolve(case, op=self.attach(case.op)).run()
+        return self.attach_to_case(case).run()
 
     def log(self, result: ge.Result) -> list[LogLine]:
         """What both callbacks logged in that run, at `log_level` and above."""

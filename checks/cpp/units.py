@@ -10,8 +10,8 @@ from gentask import ge
 from gentask.checks.cpp.cache import digest
 from gentask.checks.cpp.compiler import STANDIN
 from gentask.ge.errors import Location
+from gentask.ge.files import CPP_SOURCE_SUFFIXES
 
-SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 SANITIZERS = "-fsanitize=address,undefined"
 
@@ -69,10 +69,10 @@ def file_units(files: Iterable[Path], options: Options) -> Iterator[Unit]:
     for path, file in {file.resolve(): file for file in files}.items():
         if not path.is_file():
             raise ge.InputError("there is no such C++ file", Location(str(file)))
-        if file.suffix in SOURCE_SUFFIXES:
+        if file.suffix in CPP_SOURCE_SUFFIXES:
             yield Unit(file.absolute(), flags, f"{file} does not compile")
         elif file.suffix not in HEADER_SUFFIXES:  # a shell's `*` brings headers along
-            reason = f"a C++ source must end in {', '.join(SOURCE_SUFFIXES)}"
+            reason = f"a C++ source must end in {', '.join(CPP_SOURCE_SUFFIXES)}"
             raise ge.InputError(reason, Location(str(file)))
 
 
@@ -100,7 +100,7 @@ def _user_flags(options: Options) -> tuple[str, ...]:
 def _each_text(
     texts: Mapping[str, str], flags: Sequence[str], options: Options, headers: str, where: str
 ) -> Iterator[Unit]:
-    shared = {name: text for name, text in texts.items() if not name.endswith(SOURCE_SUFFIXES)}
+    shared = {name: text for name, text in texts.items() if not name.endswith(CPP_SOURCE_SUFFIXES)}
     common = digest(shared, headers)
     for name, text in texts.items():
         if name in shared:

@@ -7,12 +7,16 @@ from pathlib import Path
 
 import attrs
 
-from gentask import checks, ge
+from gentask import ge
 from gentask.checks.cpp.builder import Progress, build, no_progress
 from gentask.checks.cpp.comparison import Comparison, compare
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLevel
 from gentask.checks.cpp.units import Options
+from gentask.checks.exploration import variants
+from gentask.codegen import RELEASES, translate_all
+from gentask.codegen.api import check_release
+from gentask.ge.cases import Selection
 
 _Sources = tuple[dict[str, str], Sequence[Path], Options]  # what `build` takes
 
@@ -23,6 +27,19 @@ def installed_toolkit() -> Path | None:
     return (
         Path(home) if home and Path(home, "include/graph/kernel_launch_info.h").exists() else None
     )
+
+
+def with_callbacks(selection: Selection) -> tuple[Sequence[ge.Case] | Sequence[ge.Operator], int]:
+    """What to give `verify`, and how many operators are left out for having no callbacks.
+
+    If that would be all, none is left out, so that `verify` refuses them.
+    """
+    if selection.cases_are_given:
+        cases = [case for case in selection.cases if case.op.has_callbacks] or selection.cases
+        types = {case.op.type for case in selection.cases} - {case.op.type for case in cases}
+        return cases, len(types)
+    operators = [op for op in selection.operators if op.has_callbacks] or selection.operators
+    return operators, len(selection.operators) - len(operators)
 
 
 def verify(
@@ -52,7 +69,7 @@ def verify(
     in_python: list[ge.Result] = []
 
     def run_python() -> None:
-        chosen.extend(case for op in to_vary for case in checks.variants(op))
+        chosen.extend(case for op in to_vary for case in variants(op))
         in_python.extend(case.run() for case in chosen)
 
     with build(*sources, progress, meanwhile=run_python) as program:
@@ -82,7 +99,7 @@ def _more_variants(
 ) -> Iterator[ge.Case]:
     known = {case.to_line({}) for case in cases}
     for op in operators:
-        found = checks.variants(program.attach(op))
+        found = variants(program.attach(op))
         yield from (attrs.evolve(case, op=op) for case in found if case.to_line({}) not in known)
 
 
@@ -94,16 +111,12 @@ def _for_release(options: Options, cann: str | None) -> Options:
     """Hide from hand-written code what that release's headers lack."""
     if cann is None:
         return options
-    from gentask.codegen.api import check_release
-
     check_release(cann)
     major = f"GENTASK_CANN_MAJOR={cann.partition('.')[0]}"
     return attrs.evolve(options, defines=(*options.defines, major))
 
 
 def _translated(operators: Sequence[ge.Operator], cann: str | None, options: Options) -> _Sources:
-    from gentask.codegen import RELEASES, translate_all
-
     texts: dict[str, str] = {}
     files: list[Path] = []
     includes = list(options.includes)

@@ -1,11 +1,22 @@
 """Finding the nodes on which an operator is worth trying."""
 
-from gentask import ge
-from gentask.checks.exploration.search import Exploration, Variant, explore
+from gentask.checks.exploration.comparisons import Constant
+from gentask.checks.exploration.coverage import Coverage, unreached_lines
+from gentask.checks.exploration.nodes import SOC, Choices, case_for, oddness
+from gentask.checks.exploration.search import Exploration, Variant, explore, variants
+from gentask.checks.exploration.values import constants_in_cpp
 
-__all__ = ["Exploration", "Variant", "explore", "variants"]
-
-
-def variants(op: ge.Operator) -> list[ge.Case]:
-    """The nodes that matter to `op`, the simplest first. Finding them runs its callbacks."""
-    return [variant.case for variant in explore(op).variants]
+__all__ = [
+    "SOC",
+    "Choices",
+    "Constant",
+    "Coverage",
+    "Exploration",
+    "Variant",
+    "case_for",
+    "constants_in_cpp",
+    "explore",
+    "oddness",
+    "unreached_lines",
+    "variants",
+]

@@ -1,11 +1,13 @@
 """The ways in which nodes of one operator differ, and the case for each set of choices."""
 
+import enum
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gentask import ge
-from gentask.ge.definition import BLOCK_DIM_ATTR, DEFAULT_BLOCK_DIM
-from gentask.ge.products import DEFAULT_SOC, product_named, product_of
+from gentask.ge.compiler import FUSED_ATTR, OVERFLOW_ATTR
+from gentask.ge.definition import BLOCK_DIM_ATTR, CoreType, KernelBuild
+from gentask.ge.products import product_named, product_of
 
 # What departs from the default node. A key is a name and, for some, a port, attribute or variable.
 Key = tuple[str, str]
@@ -23,22 +25,32 @@ _STREAM: Key = ("stream", "")
 _WORKSPACE_BYTES = (16 << 20, 1024)
 
 
+class _Form(enum.Enum):
+    """How the incoming format names the tensors."""
+
+    IR = enum.auto()
+    INSTANCE = enum.auto()
+    INSTANCE_WITH_PLACEHOLDERS = enum.auto()
+    FOLDED = enum.auto()
+
+
 def declared_socs(op: ge.Operator) -> list[Choices]:
     """One SoC of each declared family, with the default node's first."""
     socs = dict.fromkeys(product_named(name).example_soc for name in op.socs)
-    return [{}] * (DEFAULT_SOC in socs) + [{SOC: soc} for soc in socs if soc != DEFAULT_SOC]
+    default = op.definition.default_soc
+    return [{}] * (default in socs) + [{SOC: soc} for soc in socs if soc != default]
 
 
 def node_factors(op: ge.Operator) -> dict[Key, Sequence[Any]]:
     """The choices that the compiler makes. The first of each is the default node's."""
     kinds = {port.kind for port in (*op.inputs, *op.outputs)}
-    forms = ["ir", "instance"]
-    forms += ["instance with placeholders"] * ("optional" in kinds)
-    forms += ["folded"] * ("dynamic" in kinds)
+    forms = [_Form.IR, _Form.INSTANCE]
+    forms += [_Form.INSTANCE_WITH_PLACEHOLDERS] * ("optional" in kinds)
+    forms += [_Form.FOLDED] * ("dynamic" in kinds)
     factors: dict[Key, Sequence[Any]] = {
         _FORM: forms,
         _WORKSPACES: (1, 2, 0),
-        _TILING: ("dynamic", "static", "none"),
+        _TILING: (True, False),
         _HIDDEN: (False, True),
         _MEMSET: (False, True),
         _STREAM: (0, 2),  # a task whose stream was never set is on stream 0
@@ -49,6 +61,8 @@ def node_factors(op: ge.Operator) -> dict[Key, Sequence[Any]]:
                 factors[side, port.name] = (1, 0, 2)
             elif port.kind == "optional" and side == "inputs":
                 factors[side, port.name] = (1, 0)
+            elif port.kind == "optional":
+                factors["empty_outputs", port.name] = (False, True)
     return factors
 
 
@@ -59,48 +73,46 @@ def oddness(choices: Choices) -> tuple[bool, int]:
 
 def case_for(op: ge.Operator, choices: Choices) -> ge.Case:
     """The case, in which only what departs from the default node is spelt out."""
-    named: dict[str, dict[str, Any]] = {"inputs": {}, "outputs": {}, "attrs": {}, "env": {}}
+    groups = ("inputs", "outputs", "empty_outputs", "attrs", "env")
+    keys: dict[str, Any] = {group: {} for group in groups}
     for (group, name), value in sorted(choices.items(), key=lambda item: item[0]):
         if name:
-            named[group][name] = value
-    env, soc = named.pop("env"), choices.get(SOC, DEFAULT_SOC)
-    keys: dict[str, Any] = {**named, "soc": soc, "stream": choices.get(_STREAM, 0)}
-    keys["workspaces"] = _WORKSPACE_BYTES[: choices.get(_WORKSPACES, 1)]
-
-    text, product = _tensor_tokens(op, choices) + _tail_tokens(choices), product_of(soc)
-    if choices.get(_HIDDEN) and product.has_ffts:
-        text = "{ffts_addr}" + text
+            keys[group][name] = value
+    env, soc = keys.pop("env"), choices.get(SOC, op.definition.default_soc)
+    form, product = choices.get(_FORM, _Form.IR), product_of(soc)
+    if form is _Form.INSTANCE_WITH_PLACEHOLDERS:
+        keys["attrs"][FUSED_ATTR] = True
     if choices.get(_HIDDEN) and product.has_overflow_slot:
-        text += "{overflow_addr}"
-        keys["attrs"]["globalworkspace_type"], keys["overflow_buffer"] = 0, True
-    if choices.get(_MEMSET) or text != _tensor_tokens(op, {}) + _tail_tokens({}):
-        keys["attrs"].setdefault(BLOCK_DIM_ATTR, DEFAULT_BLOCK_DIM)
-        memset = [{"kind": "aicore", "block_dim": 1}] * bool(choices.get(_MEMSET))
-        keys["tasks"] = [*memset, {"block_dim": DEFAULT_BLOCK_DIM, "args_format": text}]
+        keys["attrs"][OVERFLOW_ATTR], keys["overflow_buffer"] = 0, True
+    has_empty_list = any(keys["inputs"].get(p.name) == 0 for p in op.inputs if p.kind == "dynamic")
+    build = KernelBuild(
+        # GE cannot compile an empty list that is folded and has a placeholder.
+        input_placeholders=not has_empty_list
+        if form is _Form.FOLDED
+        else form is not _Form.INSTANCE,
+        output_placeholders=form is not _Form.INSTANCE,
+        folded_lists=form is _Form.FOLDED,
+        core_type=CoreType.MIX if choices.get(_HIDDEN) and product.has_ffts else CoreType.AI_CORE,
+        has_compile_info=choices.get(_TILING, True),
+    )
+    by_port = form is _Form.FOLDED or (form is _Form.IR and not has_empty_list)
+    keys |= {
+        "soc": soc,
+        "empty_outputs": _sound_empty_outputs(op, keys["empty_outputs"], by_port),
+        "workspaces": _WORKSPACE_BYTES[: choices.get(_WORKSPACES, 1)],
+        "stream": choices.get(_STREAM, 0),
+        "compile": None if build == KernelBuild() else build.to_json(),
+        "memset": choices.get(_MEMSET, False),
+    }
     return ge.Case.of(op, ge.Node(**keys), env)
 
 
-def _tensor_tokens(op: ge.Operator, choices: Choices) -> str:
-    form, tokens = choices.get(_FORM, "ir"), []
-    for letter, side, ports in (("i", "inputs", op.inputs), ("o", "outputs", op.outputs)):
-        instance = 0
-        for index, port in enumerate(ports):
-            count = choices.get((side, port.name), 1)
-            if form.startswith("instance"):
-                tokens += [f"{{{letter}_instance{instance + k}*}}" for k in range(count)]
-                if not count and port.kind == "optional" and form != "instance":
-                    tokens.append("{}")
-                instance += count
-            elif port.kind != "dynamic" or (count and form == "ir"):
-                tokens.append(f"{{{letter}{index}*}}")
-            elif count:
-                tokens.append(f"{{{letter}_desc{index}}}")
-    return "".join(tokens)
+def _sound_empty_outputs(op: ge.Operator, chosen: Mapping[str, bool], by_port: bool) -> list[str]:
+    """In instance form, GE itself gives the outputs behind an empty one the wrong addresses.
 
-
-def _tail_tokens(choices: Choices) -> str:
-    tiling = choices.get(_TILING, "dynamic")
-    if tiling == "dynamic":
-        return "{ws*}{t}"
-    workspaces = "".join(f"{{ws{index}*}}" for index in range(choices.get(_WORKSPACES, 1)))
-    return workspaces + ("{t}" if tiling == "static" else "")
+    No callback is to blame for that, so only the last outputs are empty there.
+    """
+    empty = [port.name for port in op.outputs if port.name in chosen]
+    while not by_port and empty and empty != [port.name for port in op.outputs[-len(empty) :]]:
+        del empty[0]
+    return empty

@@ -21,8 +21,9 @@ from gentask.checks.exploration.nodes import (
     node_factors,
 )
 from gentask.checks.exploration.pairs import covering_rows
-from gentask.checks.exploration.tracing import EndlessError, Trace, settings_read, trace
+from gentask.checks.exploration.tracing import Trace, settings_read, trace
 from gentask.checks.exploration.values import first_values, trial_values
+from gentask.ge.compiler import EndlessError
 
 MOST_RUNS = 20_000  # of one operator's callbacks, in the search for its variants
 
@@ -42,6 +43,11 @@ class Exploration:
 
     variants: tuple[Variant, ...]
     coverage: Coverage
+
+
+def variants(op: ge.Operator) -> list[ge.Case]:
+    """The nodes that matter to `op`, the simplest first. Finding them runs its callbacks."""
+    return [variant.case for variant in explore(op).variants]
 
 
 def explore(op: ge.Operator, hints: Collection[Constant] = ()) -> Exploration:
@@ -120,14 +126,14 @@ class _Search:
                 yield {**({SOC: soc} if soc else {}), **_chosen(factors, levels)}
 
     def finish(self) -> Exploration:
-        variants = []
+        found = []
         for number, run in enumerate(self._kept.values()):
             named = {"id": f"{self._op.type}-{number:02}", **run.case.data}
             case = attrs.evolve(run.case, data=named)
-            variants.append(Variant(run.choices, case, run.trace.result))
+            found.append(Variant(run.choices, case, run.trace.result))
         traces = (run.trace for run in self._kept.values())
         offsets = (pair for traced in traces for pair in traced.users_offsets())
-        return Exploration(tuple(variants), Coverage.of(offsets))
+        return Exploration(tuple(found), Coverage.of(offsets))
 
     def _alternatives(self, run: _Run, key: Key) -> Iterator[Choices]:
         """`run` with each untried value of `key` that changes what the callbacks do."""
@@ -171,7 +177,7 @@ class _Search:
         return is_new
 
     def _run(self, choices: Choices) -> _Run:
-        name = repr(sorted(choices.items()))
+        name = repr(sorted(choices.items(), key=lambda item: item[0]))
         if name not in self._runs:
             if len(self._runs) == MOST_RUNS:
                 reason = f"{self._op.type} needs over {MOST_RUNS} runs to find its variants"
@@ -180,6 +186,6 @@ class _Search:
             traced = trace(case)
             result = traced.result
             tasks = tuple(task.serialize() for task in result.tasks or ())
-            outcome = repr(result.calc), tasks
+            outcome = repr(result.calc.to_json()), tasks
             self._runs[name] = _Run(choices, case, traced, traced.path, outcome)
         return self._runs[name]

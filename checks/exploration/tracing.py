@@ -13,6 +13,7 @@ import attrs
 from gentask import ge
 from gentask.checks.exploration.comparisons import Constant, Site, sites_in
 from gentask.checks.exploration.nodes import Key
+from gentask.ge.compiler import EndlessError
 from gentask.ge.errors import Location
 
 MOST_INSTRUCTIONS = 2_000_000  # in one run; real callbacks take a few thousand
@@ -21,10 +22,6 @@ _Tracer = Callable[[FrameType, str, Any], Any]
 _MOST_VISITS = 64  # of a test in a loop, after which its values are no longer noted
 _LIBRARIES = {"gentask", "attr", "bitstruct", "google", "msgspec"}
 _RECIPES = "gentask.ge.recipes"
-
-
-class EndlessError(ge.InputError):
-    """A run passed the limit on instructions."""
 
 
 class _Stop(BaseException):
@@ -68,8 +65,11 @@ def trace(case: ge.Case) -> Trace:
     try:
         result = case.run()
     except _Stop as stop:
-        reason = f"the callback is still running after {MOST_INSTRUCTIONS} instructions"
-        raise EndlessError(reason, stop.args[0], hint=f"case: {case.to_line({})}") from None
+        error = EndlessError(
+            f"is still running after {MOST_INSTRUCTIONS} instructions", stop.args[0]
+        )
+        error.hint = f"case: {case.to_line({})}"
+        raise error from None
     finally:
         sys.settrace(previous)
     return Trace(result, watcher.offsets, watcher.compared)

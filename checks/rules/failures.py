@@ -1,9 +1,10 @@
 """The rule on callbacks that fail where they had no reason to."""
 
-import sys
 from collections.abc import Iterator
 
 from gentask import ge
+from gentask.checks.faults import Fault
+from gentask.checks.rules.dynamic_graphs import DYNAMIC_ADVICE
 from gentask.checks.rules.subject import Problem, Subject
 from gentask.ge.definition import BLOCK_DIM_ATTR
 
@@ -16,9 +17,11 @@ def callback_fails(subject: Subject) -> Iterator[Problem]:
     if failure is None:
         return
     error, soc = failure.exception, subject.node.soc
-    cause = str(error) if isinstance(error, ge.Error) else f"{type(error).__name__}: {error}"
+    cause = failure.reason
+    if subject.node.is_dynamic:
+        cause += f". A dynamic graph gives a callback no stream; {DYNAMIC_ADVICE}"
     role = "calc_op_param" if subject.result.status is None else "generate_task"
-    if _is_crash(error):
+    if isinstance(error, Fault):  # C++ that crashed or hung, which no node excuses
         yield Problem("error", None, f"on {soc}, {cause}", failure.location)
     elif _is_supported(subject, error) and (
         isinstance(error, _BUGS) or _has_defaults(subject.context)
@@ -27,21 +30,19 @@ def callback_fails(subject: Subject) -> Iterator[Problem]:
         yield Problem("error", None, reason, failure.location)
 
 
-def _is_crash(error: BaseException) -> bool:
-    """Whether C++ crashed, hung or upset a sanitizer, which no node excuses."""
-    faults = sys.modules.get("gentask.checks.cpp.faults")  # slow to import, and loaded if C++ ran
-    return faults is not None and isinstance(error, faults.Fault)
-
-
 def _is_supported(subject: Subject, error: BaseException) -> bool:
     """Whether the node is one that a callback should cope with, its attributes apart."""
     node, kernel = subject.node, subject.incoming_kernel
     assigned = node.attached_streams
-    requested = len(subject.result.calc["attached_streams"])
+    requested = len(subject.result.calc.attached_streams)
     return bool(
-        node.product.short_soc_version in subject.op.socs
+        subject.op.definition.declares(node.soc)
         and node.stream >= 0
-        and (assigned is None or sum(stream >= 0 for stream in assigned) >= requested)
+        and (
+            assigned is None
+            or node.is_dynamic
+            or sum(stream >= 0 for stream in assigned) >= requested
+        )
         and kernel
         and kernel.text
         and kernel.layout
@@ -52,7 +53,7 @@ def _is_supported(subject: Subject, error: BaseException) -> bool:
 def _has_defaults(context: ge.Context) -> bool:
     """Whether all that the callbacks read had its default value. A required attribute has none."""
     values = context.node.attrs
-    declared = {attr.name: attr for attr in context.op.attrs}
+    declared = {attr.name: attr for attr in context.definition.attrs}
 
     def is_default(name: str) -> bool:
         value = values.get(name)

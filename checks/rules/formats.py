@@ -1,27 +1,22 @@
-"""Rules on the text of a format, and on whether it loads."""
+"""Rules on the text of a format."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from gentask.checks.rules.subject import Problem, Subject, error, listing, warning
+from gentask.checks.rules.subject import Problem, Subject, error, warning
+from gentask.ge.errors import listing
 from gentask.ge.formats import BITS_32, SlotKind
-from gentask.ge.layout import PORT_KINDS, Token, read_tokens, why_no_contexts
+from gentask.ge.layout import PORT_KINDS, Stage, Token, read_tokens
 
 # Spellings that GE does not define, but whose author can only have meant what GE reads.
 _HARMLESS = re.compile(r"tiling(_data)?|t_ffts|[a-z_.#]+0+[0-9]+\*?")
 _WIDE_OR_NARROW = (SlotKind.PLACEHOLDER, SlotKind.CUSTOM_VALUE)
 
 
-def format_syntax(subject: Subject) -> Iterator[Problem]:
-    for task in subject.tasks:
-        if task.text and task.error and task.error.stage == "syntax":
-            yield error(task, str(task.error))
-
-
 def odd_spelling(subject: Subject) -> Iterator[Problem]:
     for task in subject.tasks:
-        if task.text and not (task.error and task.error.stage == "syntax"):
+        if task.text and not (task.error and task.error.stage is Stage.SYNTAX):
             for token in _odd_tokens(task.text):
                 report = warning if _HARMLESS.fullmatch(token.text) else error
                 yield report(task, f"GE reads {{{token.text}}} as {token.slot}")
@@ -37,27 +32,16 @@ def _odd_tokens(text: str) -> list[Token]:
     ]
 
 
-def load_fails(subject: Subject) -> Iterator[Problem]:
-    for task in subject.tasks:
-        if task.error and task.error.stage != "syntax":
-            yield error(task, str(task.error))
-        elif task.layout and task.layout.cut_short:
-            consequence = "GE ignores that in a fusion task, and loads no word from there on"
-            yield error(task, f"{task.layout.cut_short}; {consequence}")
-    for task in subject.of_kind("hcom_wait", "hcom_record"):
-        if reason := why_no_contexts(subject.context):
-            yield error(task, f"it gets no notify: {reason}")
-
-
 def slot_width(subject: Subject) -> Iterator[Problem]:
     """Tokens that take up other room than they seem to. The compiler's own are trusted."""
     incoming = subject.incoming_kernel
-    trusted = (incoming and incoming.text) or ""
+    given = read_tokens(incoming.layout.text) if incoming and incoming.layout else ()
+    trusted = {token.slot for token in given}
     for task, layout in subject.layouts():
         tokens = read_tokens(layout.text)
         for token in tokens:
             slot = token.slot
-            if slot.index == BITS_32 and slot.kind in _WIDE_OR_NARROW and str(slot) not in trusted:
+            if slot.index == BITS_32 and slot.kind in _WIDE_OR_NARROW and slot not in trusted:
                 yield warning(task, f"{slot} loads 8 bytes, not 4")
             elif slot.folded and slot.kind in PORT_KINDS:
                 ports = subject.op.inputs if slot.kind is SlotKind.INPUT else subject.op.outputs
@@ -71,7 +55,7 @@ def slot_width(subject: Subject) -> Iterator[Problem]:
             slot
             for slot in dict.fromkeys(layout.unloaded)
             if slot.kind not in (SlotKind.WORKSPACE, SlotKind.OUTPUT)
-            and str(slot) not in trusted
+            and slot not in trusted
             and tokens
             and slot != tokens[-1].slot
         ]

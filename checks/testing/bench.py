@@ -9,13 +9,15 @@ import attrs
 import pytest
 
 from gentask import ge
+from gentask.checks.cpp import verify
 from gentask.checks.exploration import variants
 from gentask.checks.reports import check_case, check_operator
-from gentask.checks.rules.subject import Subject, Task
+from gentask.checks.rules import Subject
 from gentask.checks.testing.diffs import TestedLayout
 from gentask.checks.testing.snapshots import snapshot_mismatch, snapshot_path, write_snapshot
 from gentask.ge.compiler import task_to_json
-from gentask.ge.layout import Layout, explain
+from gentask.ge.layout import Layout, LoadedTask, explain
+from gentask.kernels import read_signature
 
 Target = ge.Operator | ge.Case | Iterable[ge.Case]
 
@@ -45,19 +47,21 @@ class Run:
     @property
     def server(self) -> Layout:
         """The words of the first KFC server."""
-        return self._layout(next(iter(self._subject.of_kind("aicpu_kfc")), None), "no server")
+        return self._layout(
+            next(iter(self._subject.of_kind(ge.TaskKind.AICPU_KFC)), None), "no server"
+        )
 
     def layout(self, index: int) -> Layout:
         """The words of `tasks[index]`."""
         task = self._subject.tasks[index] if self.tasks else None
         return self._layout(task, "no task")
 
-    def _layout(self, task: Task | None, lack: str) -> Layout:
+    def _layout(self, task: LoadedTask | None, lack: str) -> Layout:
         kinds = ", ".join(info.kind for info in self.tasks)
         if task is None:
             _fail(f"there is {lack} among the tasks: {kinds}")
         if task.layout is None:
-            _fail(f"task {task.index} ({task.kind}) has no words: {task.error or 'it takes none'}")
+            _fail(f"{task} has no words: {task.error or 'it takes none'}")
         return TestedLayout.of(task.layout)
 
     def __repr__(self) -> str:
@@ -68,14 +72,14 @@ class Run:
             {"env": self.case.env} if self.case.env else {}
         )
         parts = [f"{self.case.op.type} {json.dumps(node, sort_keys=True)}"]
-        for key in ("attached_streams", "sync_res"):
-            parts += [f"requests {json.dumps(request)}" for request in self.result.calc[key]]
+        for requests in self.result.calc.changes.requests_json().values():
+            parts += [f"requests {json.dumps(request)}" for request in requests]
         if self.result.failure:  # without its line, which any edit would move
             parts.append(f"fails: {self.result.failure.exception}")
         for task in self._subject.tasks:
             fields = task_to_json(task.info)
             shown = (f"{k}={v}" for k, v in fields.items() if v and k not in _NOT_LISTED)
-            heading = f"task {task.index}: {task.kind} on stream {task.info.stream_id}"
+            heading = f"task {task.index}: {task.kind} on stream {task.stream_id}"
             parts.append(" ".join([f"\n{heading}", *shown]))
             if task.layout or task.error:
                 parts.append(
@@ -112,11 +116,7 @@ class Bench:
         `kernel` is the Ascend C source or compiler JSON that the words must match.
         """
         __tracebackhide__ = True
-        signature = None
-        if kernel is not None:
-            from gentask.kernels import read_signature
-
-            signature = read_signature(kernel)
+        signature = None if kernel is None else read_signature(kernel)
         if isinstance(target, ge.Operator):
             verdicts = check_operator(target, signature).distinct()
         else:
@@ -130,8 +130,6 @@ class Bench:
     ) -> None:
         """The generated C++, or that in the files of `cpp`, gives the bytes that Python gives."""
         __tracebackhide__ = True
-        from gentask.checks.cpp import verify
-
         comparisons = verify(_cases(target), cann=cann, cpp=[Path(file) for file in cpp])
         if differing := [comparison for comparison in comparisons if not comparison.agrees]:
             heading = f"Python and C++ differ on {len(differing)} of {len(comparisons)} cases"

@@ -14,9 +14,23 @@ _NO_WORD = "(nothing)"
 class _Index(int):
     layout: Layout
 
+    def gentask_difference(self, expected: object) -> list[str] | None:
+        """pytest's lines for a failed `==`."""
+        if not isinstance(expected, int):
+            return None
+        words, label = self.layout.contents, self.layout.words[self].label
+        rows = [
+            (index, words[index] if index in range(len(words)) else _NO_WORD, wanted)
+            for index, wanted in sorted([(int(self), ""), (int(expected), label)])
+        ]
+        return [f"{label} is word {int(self)}, not word {expected}", *_table(rows)]
+
 
 class _Contents(list[str | int]):
-    pass
+    def gentask_difference(self, expected: object) -> list[str] | None:
+        if not isinstance(expected, list | tuple):
+            return None
+        return ["the words are as expected", *_side_by_side(self, expected)]
 
 
 class TestedLayout(Layout):
@@ -36,25 +50,10 @@ class TestedLayout(Layout):
         word = super().word(name)
         index = _Index(word.index)
         index.layout = self
-        return attrs.evolve(word, index=index)
+        return attrs.evolve(word, place=word.place._replace(number=index))
 
     def __repr__(self) -> str:
         return f"<layout of {self.kind} {self.text}>"
-
-
-def difference(actual: object, expected: object) -> list[str] | None:
-    """pytest's lines for `actual == expected`; None unless `actual` is part of a layout."""
-    if isinstance(actual, _Contents) and isinstance(expected, list | tuple):
-        return ["the words are as expected", *_side_by_side(actual, expected)]
-    if isinstance(actual, _Index) and isinstance(expected, int):
-        words = actual.layout.contents
-        label = actual.layout.words[actual].label
-        rows = [
-            (index, words[index] if index in range(len(words)) else _NO_WORD, wanted)
-            for index, wanted in sorted([(int(actual), ""), (int(expected), label)])
-        ]
-        return [f"{label} is word {int(actual)}, not word {expected}", *_table(rows)]
-    return None
 
 
 def _side_by_side(actual: Sequence[object], expected: Sequence[object]) -> list[str]:

@@ -1,1 +1,1 @@
-"""One module for each command. Each imports what it needs only when it runs."""
+"""One module for each command. Those that need the translator import it when they run."""

@@ -1,16 +1,18 @@
 """`gentask check`."""
 
 from collections.abc import Sequence
+from linecache import getline
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from gentask.cli import options
-
-if TYPE_CHECKING:
-    from gentask.checks import Verdict
-    from gentask.ge.errors import Location
+from gentask.checks.exploration import constants_in_cpp, unreached_lines
+from gentask.checks.reports import Verdict, check_case, check_operator
+from gentask.cli import display, inputs, options
+from gentask.cli.display import plural
+from gentask.ge.errors import Location
+from gentask.kernels import read_signature
 
 KernelFile = Annotated[
     Path | None,
@@ -35,30 +37,18 @@ def command(
     Without --cases, each operator is tried on the nodes that matter to it. Without SRC, the rules
     judge the tasks that the cases hold.
     """
-    from gentask import checks
-    from gentask.checks.exploration.coverage import unreached_lines
-    from gentask.checks.exploration.values import constants_in_cpp
-    from gentask.cli import cpp as compiled
-    from gentask.cli import display, inputs
-
-    signature = None
-    if kernel:
-        from gentask.kernels import read_signature
-
-        signature = read_signature(kernel)
-    with (
-        compiled.operators(source, op, cpp, includes, defines, cases) as operators,
-        inputs.user_output(),
-    ):
-        if cases is None and operators:
+    signature = read_signature(kernel) if kernel else None
+    selection = inputs.selected(source, op, cases)
+    with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
+        if not selection.cases_are_given:
             hints = constants_in_cpp(cpp or ())
-            each = display.progress(operators, "Checking")
-            reports = [checks.check_operator(one, signature, hints) for one in each]
+            each = display.progress(selection.operators, "Checking")
+            reports = [check_operator(one, signature, hints) for one in each]
             verdicts = [verdict for report in reports for verdict in report.verdicts]
             shown = [] if as_json else [v for report in reports for v in report.distinct()]
         else:
-            selected = display.progress(inputs.select_cases(operators, cases, op), "Checking")
-            reports, verdicts = [], [checks.check_case(case, signature) for case in selected]
+            selected = display.progress(selection.cases, "Checking")
+            reports, verdicts = [], [check_case(case, signature) for case in selected]
             shown = [verdict for verdict in verdicts if verdict.findings]
         texts = [] if as_json else [*_matching_table(verdicts), *map(str, shown)]
 
@@ -73,7 +63,7 @@ def command(
     raise typer.Exit(any(f.severity == "error" for v in verdicts for f in v.findings))
 
 
-def _matching_table(verdicts: Sequence["Verdict"]) -> list[str]:
+def _matching_table(verdicts: Sequence[Verdict]) -> list[str]:
     """The first side-by-side table, unless a finding will bring one."""
     if any(f.rule == "kernel-signature" for verdict in verdicts for f in verdict.findings):
         return []
@@ -81,9 +71,7 @@ def _matching_table(verdicts: Sequence["Verdict"]) -> list[str]:
     return [table] if (table := next(filter(None, tables), "")) else []
 
 
-def _print_unreached(lines: Sequence["Location"]) -> None:
-    from linecache import getline
-
+def _print_unreached(lines: Sequence[Location]) -> None:
     if lines:
         print("No variant reached these lines:")
         for line in lines:
@@ -91,9 +79,7 @@ def _print_unreached(lines: Sequence["Location"]) -> None:
         print()
 
 
-def _print_summary(verdicts: Sequence["Verdict"], shown: Sequence["Verdict"]) -> None:
-    from gentask.cli.display import plural
-
+def _print_summary(verdicts: Sequence[Verdict], shown: Sequence[Verdict]) -> None:
     operators = {verdict.case.op.type: verdict.case.op for verdict in verdicts}
     for op in operators.values():
         for rule, reason in op.silenced.items():

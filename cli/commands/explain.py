@@ -1,15 +1,15 @@
 """`gentask explain`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import attrs
 import typer
 
-from gentask.cli import options
-
-if TYPE_CHECKING:
-    from gentask.ge import Case
-    from gentask.ge.cases import Load
+from gentask import ge
+from gentask.cli import inputs, options
+from gentask.ge.cases import guess_case, load_text, unquoted
+from gentask.ge.layout import LoadedTask, explain, load_tasks
 
 Subject = Annotated[
     str | None,
@@ -38,23 +38,14 @@ def command(
 
 def _select(
     subject: str | None, task: str | None, ops: list[str] | None, cases: Path | None
-) -> "list[Case]":
-    import attrs
-
-    from gentask import ge
-    from gentask.ge.cases import guess_case
-
+) -> list[ge.Case]:
     if subject is None and cases is None:
         raise ge.InputError("give a FORMAT such as '{i0*}{o0*}{t}', SRC, or --cases FILE")
-    text, source = subject, None
-    if subject and _is_path(subject):
-        text, source = None, Path(subject)
+    source = Path(subject) if subject and _is_path(subject) else None
+    text = None if source or subject is None else unquoted(subject)
     if text is not None and cases is None:
         return [guess_case(text, task)]
-
-    from gentask.cli import inputs
-
-    selected = inputs.select_cases(inputs.load(source, ops) if source else None, cases, ops)
+    selected = inputs.selected(source, ops, cases).cases
     keys = {key: value for key, value in (("text", text), ("task", task)) if value is not None}
     return [attrs.evolve(case, data={**case.data, **keys}) for case in selected]
 
@@ -65,40 +56,34 @@ def _is_path(subject: str) -> bool:
     return "/" in subject or subject.endswith(".py") or Path(subject).exists()
 
 
-def _text(case: "Case", as_json: bool) -> bool:
-    from gentask.ge.cases import load_text
-
-    load = load_text(case)
+def _text(case: ge.Case, as_json: bool) -> bool:
+    task = load_text(case)
     if as_json:
-        print(case.to_line(load.to_json()))
+        print(case.to_line(task.to_json() or {}))
     elif case.location is None:
         print(f"assuming {'; '.join(case.data['assumed'])}")
-        print(_table(load))
+        print(_table(task))
     else:
-        print(f"{case.name}: {load.kind} {load.text}\n{_table(load)}\n")
-    return load.error is None
+        print(f"{case.name}: {task.kind} {task.text}\n{_table(task)}\n")
+    return task.error is None
 
 
-def _tasks(case: "Case", as_json: bool) -> bool:
-    from gentask.cli import inputs
-    from gentask.ge.cases import load_tasks
-
+def _tasks(case: ge.Case, as_json: bool) -> bool:
     with inputs.user_output(), case.placing_errors():
         result = case.result()
-        loads = load_tasks(result.context, result.tasks or ())
+        tasks = load_tasks(result.context, result.tasks or ())
     if as_json:
-        layouts = None if result.failure else [load and load.to_json() for load in loads]
-        print(case.to_line({"layouts": layouts}))
+        print(case.to_line({"layouts": None if result.failure else [t.to_json() for t in tasks]}))
     elif result.failure:
         print(f"{case.name}: the callback fails: {result.failure}\n")
     else:
-        for index, load in enumerate(loads):
-            if load:
-                print(f"{case.name}, task {index}: {load.kind} {load.text}\n{_table(load)}\n")
-    return not result.failure and not any(load and load.error for load in loads)
+        if case.node.is_dynamic:
+            print(f"{case.name} is in a dynamic graph, which ignores what these formats ask for\n")
+        for task in tasks:
+            if task.text is not None:
+                print(f"{case.name}, task {task.index}: {task.kind} {task.text}\n{_table(task)}\n")
+    return not result.failure and not any(task.error for task in tasks)
 
 
-def _table(load: "Load") -> str:
-    from gentask.ge.layout import explain
-
-    return explain(load.layout) if load.layout else f"the load fails: {load.error}"
+def _table(task: LoadedTask) -> str:
+    return explain(task.layout) if task.layout else f"the load fails: {task.error}"

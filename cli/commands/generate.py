@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gentask.cli import options
+from gentask import ge
+from gentask.cli import display, inputs, options
 
 _EMIT = "impl (the callbacks; the default), regop, opdef, cmake or all. Repeat it, or use commas."
 _LAYOUT = "flat, msopgen (DIR is the project) or ops-transformer (DIR is a family, such as mc2)."
@@ -30,16 +31,17 @@ def command(
 ) -> None:
     """Write the callbacks as C++, and on request the REG_OP, OpDef and CMake."""
     from gentask import codegen
-    from gentask.cli import display, inputs
     from gentask.codegen import output
     from gentask.codegen.registration.layouts import artefacts_named, layout_named
     from gentask.codegen.registration.plan import Plan
 
+    with inputs.user_output():
+        operators = ge.load_operators(source)
     plan = Plan(
         layout=layout_named(layout),
         emit=artefacts_named(emit or ["impl"]),
         source=source,
-        operators=inputs.load(source, None),
+        operators=operators,
         only=op or (),
         folder=folder,
         cann=cann or codegen.RELEASES[-1],

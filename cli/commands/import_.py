@@ -1,11 +1,13 @@
 """`gentask import`."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from gentask.cli import options
+from gentask.ge.prototypes import read_files
 
 
 def command(
@@ -24,11 +26,8 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Turn prototypes into Python; exit 1 if two of one operator disagree."""
-    import json
-
     from gentask.codegen import output
     from gentask.codegen.registration.python import python_module
-    from gentask.ge.prototypes import read_files
 
     reading = read_files(files).select(op or ())
     for line in reading.report():

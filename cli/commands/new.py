@@ -1,9 +1,13 @@
 """`gentask new`."""
 
+import shlex
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from gentask.ge.prototypes import read_files
 
 
 def command(
@@ -19,11 +23,7 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
     """Start a project: an operator, its tests, its C++ and CMake."""
-    import shlex
-    from importlib.util import find_spec
-
     from gentask.codegen.registration import project
-    from gentask.ge.prototypes import read_files
 
     if prototypes:
         reading = read_files(prototypes).select([op] if op else [])

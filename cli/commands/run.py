@@ -1,8 +1,13 @@
 """`gentask run`."""
 
+import json
+from collections.abc import Iterator
+
 import typer
 
-from gentask.cli import options
+from gentask import ge
+from gentask.cli import display, inputs, options
+from gentask.ge.compiler import NodeChanges
 
 
 def command(
@@ -15,25 +20,41 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Run both callbacks and show the tasks."""
-    from gentask.cli import display, inputs
-    from gentask.cli.cpp import operators
-
     if source is None and not cpp:
         raise typer.BadParameter("give the callbacks as SRC, or with --cpp")
-    with operators(source, op, cpp, includes, defines, cases) as loaded:
-        selected = inputs.select_cases(loaded, cases, op)
-        with inputs.user_output():
-            results = [case.run() for case in display.progress(selected, "Running")]
-    for case, result in zip(selected, results, strict=True):
+    selection = inputs.selected(source, op, cases)
+    with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
+        results = [case.run() for case in display.progress(selection.cases, "Running")]
+    for case, result in zip(selection.cases, results, strict=True):
         if as_json:
             print(case.to_line(result.to_json()))
-            continue
-        print(f"{case.name} on {case.node.soc}")
-        for stream in result.calc["attached_streams"]:
-            print(f"requests the stream {stream['name']!r} (reuse key {stream['reuse_key']!r})")
-        if result.tasks is None:
-            print(f"fails with status {result.status or result.calc['status']}: {result.failure}")
         else:
-            display.print_tasks(result.tasks)
-        print()
+            print(f"{case.name} on {case.node.soc}")
+            _print_result(result)
     raise typer.Exit(any(result.failure for result in results))
+
+
+def _print_result(result: ge.Result) -> None:
+    if result.op.calc_op_param_callback and result.context.node.has_unknown_shape:
+        print("GE skips calc_op_param, since a shape is unknown")
+    for line in _changes(result.calc.changes):
+        print(line)
+    for line in _changes(result.late_changes):
+        print(f"generate_task {line}")
+    if result.tasks is None:
+        print(f"fails with status {result.status or result.calc.status}: {result.failure}")
+    else:
+        display.print_tasks(result.tasks)
+    print()
+
+
+def _changes(changes: NodeChanges) -> Iterator[str]:
+    for stream in changes.attached_streams:
+        yield f"requests the stream {stream.name!r} (reuse key {stream.reuse_key!r})"
+    for resource in changes.sync_res:
+        kind = "event" if resource.type is ge.SyncResType.SYNC_RES_EVENT else "notify"
+        yield f"requests the {kind} {resource.name!r} (reuse key {resource.reuse_key!r})"
+    if changes.workspaces is not None:
+        yield f"sets the workspaces to {list(changes.workspaces)} bytes"
+    for name, value in changes.attrs.items():
+        yield f"sets the attribute {name!r} to {json.dumps(value, ensure_ascii=False)}"

@@ -2,7 +2,8 @@
 
 import typer
 
-from gentask.cli import options
+from gentask.cli import display, inputs, options
+from gentask.kernels import simulate_case
 
 
 def command(
@@ -15,15 +16,10 @@ def command(
     defines: options.Defines = None,
 ) -> None:
     """Dry-run the tasks on streams. Without SRC, the tasks that the cases hold."""
-    from gentask.cli import cpp as compiled
-    from gentask.cli import display, inputs
-    from gentask.kernels.dry_run.simulation import simulate_case
-
-    with compiled.operators(source, op, cpp, includes, defines, cases) as operators:
-        selected = inputs.select_cases(operators, cases, op)
-        with inputs.user_output():
-            runs = [simulate_case(case) for case in display.progress(selected, "Simulating")]
-    for case, run in zip(selected, runs, strict=True):
+    selection = inputs.selected(source, op, cases)
+    with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
+        runs = [simulate_case(case) for case in display.progress(selection.cases, "Simulating")]
+    for case, run in zip(selection.cases, runs, strict=True):
         if as_json:
             print(case.to_line({"outcome": run.outcome, "problems": run.problems}))
         else:

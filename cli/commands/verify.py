@@ -1,10 +1,18 @@
 """`gentask verify`."""
 
-from typing import Annotated
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gentask.cli import options
+from gentask.cli import display, inputs, options
+
+if TYPE_CHECKING:
+    from gentask.checks.cpp import Comparison
+
+_DIFFERENCES_SHOWN = 3  # of each operator: one mistake tends to show in every case
 
 
 def command(
@@ -25,12 +33,12 @@ def command(
     The C++ is the translation of SRC, or else the files of --cpp. Without --cases, each operator
     runs on the node variants of `check`.
     """
-    from gentask.checks.cpp import Options, installed_toolkit, verify
-    from gentask.cli import display, inputs
-    from gentask.cli.cpp import print_comparisons, with_callbacks
+    from gentask.checks.cpp import Options, installed_toolkit, verify, with_callbacks
 
-    operators = with_callbacks(inputs.load(source, op))
-    selected = operators if cases is None else inputs.select_cases(operators, cases, op)
+    selection = inputs.selected(source, op, cases)
+    selected, skipped = with_callbacks(selection)
+    if skipped:
+        print(f"skipped {display.plural(skipped, 'operator')} with no callbacks", file=sys.stderr)
     toolkit = None if cpp else installed_toolkit()
     compiling = Options(includes=includes or (), defines=defines or (), toolkit=toolkit)
     with inputs.user_output():
@@ -41,5 +49,27 @@ def command(
         for comparison in comparisons:
             print(comparison.case.to_line(comparison.to_json()))
     else:
-        print_comparisons(comparisons, toolkit)
+        _print_comparisons(comparisons, toolkit)
     raise typer.Exit(not all(comparison.agrees for comparison in comparisons))
+
+
+def _print_comparisons(comparisons: Sequence["Comparison"], toolkit: Path | None) -> None:
+    by_type: dict[str, list[Comparison]] = {}
+    for comparison in comparisons:
+        by_type.setdefault(comparison.case.op.type, []).append(comparison)
+    rows = []
+    for op_type, own in by_type.items():
+        differing = [comparison for comparison in own if not comparison.agrees]
+        for comparison in differing[:_DIFFERENCES_SHOWN]:
+            case = comparison.case
+            print(f"{case.name} on {case.node.soc}: {comparison.difference}")
+            print("" if case.location else f"  case: {case.to_line({})}\n")
+        if (more := len(differing) - _DIFFERENCES_SHOWN) > 0:
+            print(f"and {more} more of {op_type}; --json prints them all\n")
+        failed = sum(bool(comparison.agrees and comparison.cpp.failure) for comparison in own)
+        rows.append((op_type, len(own), len(own) - len(differing) - failed, failed, len(differing)))
+    display.print_table(("operator", "cases", "same tasks", "fail alike", "differ"), rows)
+    if toolkit:
+        print(f"The generated files compile as C++11 and C++17 with the headers of {toolkit}.")
+    agreeing = sum(comparison.agrees for comparison in comparisons)
+    print(f"Python and C++ agree on {agreeing} of {display.plural(len(comparisons), 'case')}.")

@@ -6,7 +6,7 @@ from functools import cache
 
 from gentask import templates
 from gentask.ge import limits
-from gentask.ge.api import KINDS
+from gentask.ge.api import KIND_OF_TYPE
 
 SUPPORT_HEADER = "gentask_support.h"
 _PARTS = (
@@ -30,7 +30,7 @@ def support_header() -> str:
     ]
     parts = "\n".join(texts)
     digest = hashlib.sha256(parts.encode()).hexdigest()[:8]
-    kinds = [(int(type), kind) for type, kind in KINDS.items()]
+    kinds = [(int(type), kind.value) for type, kind in KIND_OF_TYPE.items()]
     return templates.render(
         f"support/{SUPPORT_HEADER}.j2",
         digest=digest,

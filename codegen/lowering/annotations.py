@@ -9,6 +9,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import attrs
 
+from gentask import ge
 from gentask.codegen import api, types
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.types import BOOL, BYTES, INT, NONE, STR, UNKNOWN, Type
@@ -71,6 +72,8 @@ def type_of_hint(hint: Any) -> Type:
 def type_of_class(cls: type) -> Type:
     if cls in BASIC_TYPES:
         return BASIC_TYPES[cls]
+    if cls is ge.TaskKind:  # it serves as its text, and has a value for every type of task
+        return BASIC_TYPES[str]
     if cls in api.CLASSES:
         return types.ApiType(cls)
     if issubclass(cls, enum.Enum) and not issubclass(cls, enum.Flag):

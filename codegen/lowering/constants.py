@@ -53,6 +53,8 @@ class _Reader:
             raise Refusal(f"this constant has over {MAX_ITEMS} items", hint="Make it smaller.")
         if cls is int:
             return integer(value)
+        if cls is ge.TaskKind:
+            return self.read(value.value)
         if cls is str and not is_c_text(value):
             raise Refusal(f"{value!r} holds a NUL or a lone surrogate", hint="C text has neither.")
         if cls in BASIC_TYPES or isinstance(value, enum.Enum):

@@ -58,7 +58,7 @@ def python_definition(variable: str, op: ge.Operator) -> str:
     for key, cls in _CLASSES.items():
         if members := ir.get(key):
             arguments.append(_Brackets(f"{key}=[", [_member(cls, each) for each in members], "]"))
-    defaults = {"groups": op.default_groups, "socs": ALL_SOCS, "other_socs": ()}
+    defaults = {"groups": op.definition.default_groups, "socs": ALL_SOCS, "other_socs": ()}
     for key, default in defaults.items():
         if getattr(op, key) != default:
             arguments.append(_value(getattr(op, key), f"{key}="))

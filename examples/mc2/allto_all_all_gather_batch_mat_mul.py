@@ -6,7 +6,7 @@ from gentask.ge import recipes
 op = ge.Operator(
     "AlltoAllAllGatherBatchMatMul",
     inputs=[ge.Input("x"), ge.Input("weight"), ge.Input("bias", kind="optional")],
-    outputs=[ge.Output("y1"), ge.Output("y2"), ge.Output("y3")],
+    outputs=[ge.Output("y1"), ge.Output("y2", kind="optional"), ge.Output("y3", kind="optional")],
     attrs=[
         ge.Attr("group_ep", str),
         ge.Attr("group_tp", str),

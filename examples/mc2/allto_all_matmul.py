@@ -14,7 +14,7 @@ op = ge.Operator(
         ge.Input("x1_offset", kind="optional"),
         ge.Input("x2_offset", kind="optional"),
     ],
-    outputs=[ge.Output("y"), ge.Output("all2all_out")],
+    outputs=[ge.Output("y"), ge.Output("all2all_out", kind="optional")],
     attrs=[
         ge.Attr("group", str),
         ge.Attr("world_size", int),

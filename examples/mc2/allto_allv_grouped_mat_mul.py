@@ -12,7 +12,11 @@ op = ge.Operator(
         ge.Input("mm_x", kind="optional"),
         ge.Input("mm_weight", kind="optional"),
     ],
-    outputs=[ge.Output("gmm_y"), ge.Output("mm_y"), ge.Output("permute_out")],
+    outputs=[
+        ge.Output("gmm_y"),
+        ge.Output("mm_y", kind="optional"),
+        ge.Output("permute_out", kind="optional"),
+    ],
     attrs=[
         ge.Attr("group", str),
         ge.Attr("ep_world_size", int),

@@ -12,7 +12,7 @@ op = ge.Operator(
         ge.Input("mm_x", kind="optional"),
         ge.Input("mm_weight", kind="optional"),
     ],
-    outputs=[ge.Output("y"), ge.Output("mm_y")],
+    outputs=[ge.Output("y"), ge.Output("mm_y", kind="optional")],
     attrs=[
         ge.Attr("group", str),
         ge.Attr("ep_world_size", int),

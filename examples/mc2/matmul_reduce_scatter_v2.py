@@ -12,7 +12,7 @@ op = ge.Operator(
         ge.Input("x2_scale", kind="optional"),
         ge.Input("quant_scale", kind="optional"),
     ],
-    outputs=[ge.Output("y"), ge.Output("amax_out")],
+    outputs=[ge.Output("y"), ge.Output("amax_out", kind="optional")],
     attrs=[
         ge.Attr("group", str),
         ge.Attr("reduce_op", str, default="sum"),

@@ -17,7 +17,7 @@ op = ge.Operator(
         ge.Input("mm_weight_scale", kind="optional"),
         ge.Input("comm_quant_scale", kind="optional"),
     ],
-    outputs=[ge.Output("y"), ge.Output("mm_y")],
+    outputs=[ge.Output("y"), ge.Output("mm_y", kind="optional")],
     attrs=[
         ge.Attr("group", str),
         ge.Attr("ep_world_size", int),

@@ -2,7 +2,7 @@
 
 from gentask.ge.api.args import ArgDescInfo, ArgsFormatSerializer
 from gentask.ge.api.context import Context, ExecuteMode
-from gentask.ge.api.extern import Extern, extern
+from gentask.ge.api.externs import Extern, extern
 from gentask.ge.api.node_info import (
     AnchorInstanceInfo,
     ComputeNodeInfo,
@@ -12,11 +12,14 @@ from gentask.ge.api.node_info import (
     StorageShape,
     TensorDesc,
 )
+from gentask.ge.api.node_state import NodeState
+from gentask.ge.api.operator import GenerateTask, Operator
 from gentask.ge.api.resources import StreamInfo, SyncResInfo, SyncResType
-from gentask.ge.api.tasks import KINDS, KernelLaunchInfo
+from gentask.ge.api.task_kinds import KIND_OF_TYPE, TaskKind, group_name, own_notify, sub_tasks
+from gentask.ge.api.tasks import KernelLaunchInfo
 
 __all__ = [
-    "KINDS",
+    "KIND_OF_TYPE",
     "AnchorInstanceInfo",
     "ArgDescInfo",
     "ArgsFormatSerializer",
@@ -24,7 +27,10 @@ __all__ = [
     "Context",
     "ExecuteMode",
     "Extern",
+    "GenerateTask",
     "KernelLaunchInfo",
+    "NodeState",
+    "Operator",
     "RuntimeAttrs",
     "Shape",
     "Side",
@@ -32,6 +38,10 @@ __all__ = [
     "StreamInfo",
     "SyncResInfo",
     "SyncResType",
+    "TaskKind",
     "TensorDesc",
     "extern",
+    "group_name",
+    "own_notify",
+    "sub_tasks",
 ]

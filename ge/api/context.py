@@ -4,6 +4,7 @@ import enum
 from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cached_property
+from typing import Protocol
 
 from gentask.ge.api.node_info import (
     AnchorInstanceInfo,
@@ -16,7 +17,7 @@ from gentask.ge.api.node_info import (
 )
 from gentask.ge.api.node_state import NodeState
 from gentask.ge.api.resources import StreamInfo, SyncResInfo
-from gentask.ge.definition import Node, Operator
+from gentask.ge.definition import Definition, Node
 from gentask.ge.errors import GenTaskError
 from gentask.ge.formats import INT64, c_text, fit
 
@@ -26,25 +27,35 @@ class ExecuteMode(enum.IntEnum):
     DYNAMIC_EXECUTE = 1
 
 
+class Defined(Protocol):
+    """An operator, of which a context needs no callbacks."""
+
+    @property
+    def definition(self) -> Definition: ...
+
+
 class Context:
     """The first argument of both callbacks. Getters hand out copies; setters change the node."""
 
     def __init__(
-        self, op: Operator, node: Node | None = None, env: Mapping[str, str] | None = None
+        self, op: Defined, node: Node | None = None, env: Mapping[str, str] | None = None
     ) -> None:
-        self.op = op
-        self.node = (node or Node()).resolve(op)
+        self.definition = op.definition
+        self.node = node = (node or Node.of(op.definition)).resolve(op.definition)
         self.env = dict(env or {})
-        self.raw = NodeState(dict(self.node.attrs), list(self.node.workspaces))
+        self.raw = NodeState(dict(node.attrs), list(node.workspaces))
+        # False: no callback was there to request a stream, so the node says which ones it has.
+        self.knows_requests = False
         # The names that were asked for, so that tests can vary what matters.
         self.attrs_read: set[str] = set()
         self.env_read: set[str] = set()
-        self._attrs = RuntimeAttrs(op, self.raw.values, self.attrs_read)
+        self._attrs = RuntimeAttrs(self.definition, self.raw.values, self.attrs_read)
 
-    def assign_streams(self) -> None:
-        """Do what GE does between the two callbacks: give the requested streams their ids."""
-        self.raw.assign(self.node.stream_ids(len(self.raw.streams)))
-        self._attrs = RuntimeAttrs(self.op, self.raw.values, self.attrs_read)
+    def end_calc_op_param(self) -> None:
+        """Answer the requests, as GE does next. In a dynamic graph it does so too late."""
+        if not self.node.is_dynamic:
+            self.raw.assign(self.node.stream_ids(len(self.raw.streams)))
+        self._attrs = RuntimeAttrs(self.definition, self.raw.values, self.attrs_read)
 
     # The node
 
@@ -54,7 +65,7 @@ class Context:
 
     @property
     def node_type(self) -> str:
-        return self.op.type
+        return self.definition.type
 
     @property
     def op_id(self) -> int:
@@ -67,19 +78,19 @@ class Context:
 
     @property
     def execute_mode(self) -> ExecuteMode:
-        return ExecuteMode(self.node.dynamic_graph)
+        return ExecuteMode(self.node.is_dynamic)
 
     @property
     def groups(self) -> tuple[str, ...]:
         """The names of the attributes that hold the operator's HCCL groups."""
-        return self.op.groups
+        return self.definition.groups
 
     # The machine that compiles the graph
 
     @property
     def soc_version(self) -> str:
         """The full name, such as `Ascend910B1`."""
-        return self.node.soc
+        return self.node.soc_version
 
     @property
     def short_soc_version(self) -> str:
@@ -158,8 +169,8 @@ class Context:
 
     @cached_property
     def compute_node_info(self) -> ComputeNodeInfo:
-        inputs = Side.of(self.op.inputs, self.node.inputs, self.node)
-        outputs = Side.of(self.op.outputs, self.node.outputs, self.node)
+        inputs = Side.of(self.definition.inputs, self.node.inputs, self.node)
+        outputs = Side.of(self.definition.outputs, self.node.outputs, self.node)
         return ComputeNodeInfo(self.node_name, self.node_type, inputs, outputs)
 
     @property
@@ -181,7 +192,7 @@ class Context:
         c_text(name, "the input's name")
         return any(
             name == (f"{port.name}{instance}" if port.kind == "dynamic" else port.name)
-            for port in self.op.inputs
+            for port in self.definition.inputs
             if port.name in self.node.const_inputs
             for instance in range(self.node.inputs[port.name])
         )

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from gentask.ge.definition import DataType, Format, Node, Operator, Port
+from gentask.ge.definition import DataType, Definition, Format, Node, Port
 from gentask.ge.errors import GenTaskError
 from gentask.ge.formats import INT64, fit
 
@@ -94,7 +94,7 @@ class RuntimeAttrs:
     GE does not check the type and would hand back the wrong bytes, so a mismatch raises here.
     """
 
-    def __init__(self, op: Operator, by_name: Mapping[str, Any], reads: set[str]) -> None:
+    def __init__(self, op: Definition, by_name: Mapping[str, Any], reads: set[str]) -> None:
         values = [(attr, by_name[attr.name]) for attr in op.attrs]
         # One missing attribute empties GE's list.
         self.values = values if all(value is not None for _, value in values) else []

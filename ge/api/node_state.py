@@ -1,6 +1,7 @@
 """The parts of a node that callbacks can change, with GE's statuses."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from typing import Any
 
 import attrs
@@ -17,6 +18,14 @@ class NodeState:
     workspace_bytes: list[int]
     streams: list[StreamInfo] = attrs.Factory(list)
     sync_resources: list[SyncResInfo] = attrs.Factory(list)
+
+    def copy(self) -> "NodeState":
+        return NodeState(
+            dict(self.values),
+            list(self.workspace_bytes),
+            [copy(info) for info in self.streams],
+            [copy(info) for info in self.sync_resources],
+        )
 
     def set_attached_stream_infos(self, infos: Sequence[StreamInfo]) -> int:
         if not infos or not all(info.name for info in infos):

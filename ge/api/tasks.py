@@ -1,23 +1,12 @@
 """Tasks as callbacks make and edit them: GE's API, raising where GE carries on."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from gentask.ge.api.context import Context
+from gentask.ge.api.task_kinds import TaskKind, kind_of
 from gentask.ge.errors import GenTaskError, Location, calling_line
 from gentask.ge.formats import UINT32, c_text, fit
-from gentask.ge.raw import KernelType, RawTask, TaskType
-
-if TYPE_CHECKING:
-    from gentask.ge.api.context import Context
-
-KINDS: dict[int, str] = {
-    TaskType.KERNEL: "aicore",
-    TaskType.ALL_KERNEL: "aicore_with_handle",
-    TaskType.NOTIFY_RECORD: "hcom_record",
-    TaskType.NOTIFY_WAIT: "hcom_wait",
-    TaskType.CCU_KERNEL: "ccu",
-    TaskType.FUSION_KERNEL: "fusion",
-}
+from gentask.ge.raw import RawTask
 
 
 class KernelLaunchInfo:
@@ -31,7 +20,7 @@ class KernelLaunchInfo:
         self.origin = origin  # the callback line that made it or last set its format
 
     @staticmethod
-    def load_from_data(context: "Context", data: bytes) -> "KernelLaunchInfo":
+    def load_from_data(context: Context, data: bytes) -> "KernelLaunchInfo":
         """The task in these `TaskDef` bytes. Fields that GE does not expose are kept."""
         task = RawTask.load_from_data(context.op_id, bytes(data))
         if task.message is None:
@@ -40,28 +29,26 @@ class KernelLaunchInfo:
 
     @staticmethod
     def create_aicpu_kfc_task(
-        context: "Context", so_name: str, kernel_name: str
+        context: Context, so_name: str, kernel_name: str
     ) -> "KernelLaunchInfo":
         """A communication server on the AI CPU."""
         names = c_text(so_name, "the library name"), c_text(kernel_name, "the kernel name")
         return _made_here(RawTask.create_aicpu_kfc_task(context.op_id, *names))
 
     @staticmethod
-    def create_hcom_record_task(
-        context: "Context", group_name: str = "group"
-    ) -> "KernelLaunchInfo":
+    def create_hcom_record_task(context: Context, group_name: str = "group") -> "KernelLaunchInfo":
         """Frees one wait. `group_name` is the name of a string attribute, not its value."""
         name = c_text(group_name, "the group name")
         return _made_here(RawTask.create_hcom_record_task(context.op_id, name))
 
     @staticmethod
-    def create_hcom_wait_task(context: "Context", group_name: str = "group") -> "KernelLaunchInfo":
+    def create_hcom_wait_task(context: Context, group_name: str = "group") -> "KernelLaunchInfo":
         """Holds its stream until a record of the same group has run."""
         name = c_text(group_name, "the group name")
         return _made_here(RawTask.create_hcom_wait_task(context.op_id, name))
 
     @staticmethod
-    def create_ccu_task(context: "Context", groups: Iterable[str]) -> "KernelLaunchInfo":
+    def create_ccu_task(context: Context, groups: Iterable[str]) -> "KernelLaunchInfo":
         """Communication on the CCU, for a fusion task. `groups` are attribute names."""
         if isinstance(groups, str):
             raise GenTaskError(f"groups must be a list of names; write [{groups!r}]")
@@ -70,12 +57,12 @@ class KernelLaunchInfo:
 
     @staticmethod
     def create_fusion_task(
-        context: "Context", sub_tasks: "Iterable[KernelLaunchInfo]"
+        context: Context, sub_tasks: "Iterable[KernelLaunchInfo]"
     ) -> "KernelLaunchInfo":
         """One launch of a CCU task and a kernel. The kernel's format is not copied."""
         tasks = list(sub_tasks)
         for task in tasks:
-            if task.kind not in ("ccu", "aicore", "aicore_with_handle"):
+            if not (task.kind is TaskKind.CCU or task.kind.is_ai_core):
                 raise GenTaskError(f"only CCU and AI Core tasks can be fused, not {task.kind}")
         fusion = RawTask.create_fusion_task(context.op_id, [task.raw for task in tasks])
         if tasks and not fusion.message.sqe_num:
@@ -83,13 +70,9 @@ class KernelLaunchInfo:
         return _made_here(fusion)
 
     @property
-    def kind(self) -> str:
-        """The name that cases use for this kind of task; `type_N` for one that is not modelled."""
-        message = self.raw.message
-        is_kfc = message.kernel.context.kernel_type == KernelType.AI_CPU_KFC
-        if is_kfc and message.type == TaskType.KERNEL:
-            return "aicpu_kfc"
-        return KINDS.get(message.type, f"type_{message.type}")
+    def kind(self) -> TaskKind:
+        """What kind of task this is. It equals the name that cases use."""
+        return kind_of(self.raw)
 
     @property
     def stream_id(self) -> int:

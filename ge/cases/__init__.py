@@ -1,18 +1,21 @@
 """Cases and their results in JSON, and the Python sources that they are run on."""
 
-from gentask.ge.cases.case import FORMAT_VERSION, Case, read_cases
-from gentask.ge.cases.case_layouts import Load, load_tasks, load_text
+from gentask.ge.cases.bare_formats import load_text, unquoted
+from gentask.ge.cases.case import FORMAT_VERSION, Case
 from gentask.ge.cases.guessing import guess_case
+from gentask.ge.cases.reading import read_cases
+from gentask.ge.cases.selection import Selection, select
 from gentask.ge.cases.sources import load_operators, select_operators
 
 __all__ = [
     "FORMAT_VERSION",
     "Case",
-    "Load",
+    "Selection",
     "guess_case",
     "load_operators",
-    "load_tasks",
     "load_text",
     "read_cases",
+    "select",
     "select_operators",
+    "unquoted",
 ]

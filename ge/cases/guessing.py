@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from gentask.ge import limits
+from gentask.ge.api import Operator, TaskKind
 from gentask.ge.cases.case import Case
-from gentask.ge.definition import Attr, Input, Node, Operator, Output
+from gentask.ge.compiler import OVERFLOW_ATTR
+from gentask.ge.definition import Attr, Input, Node, Output
 from gentask.ge.errors import InputError
 from gentask.ge.formats import ALL, HcclCommParamDesc, Slot, SlotKind
-from gentask.ge.layout import DESC_KINDS, TENSOR_KINDS, LoadError, read_tokens
+from gentask.ge.layout import DESC_KINDS, ROLE_OF_KIND, LoadError, Role, read_tokens
 
 
 def guess_case(text: str, kind: str | None = None) -> Case:
@@ -20,7 +22,7 @@ def guess_case(text: str, kind: str | None = None) -> Case:
     except LoadError:
         slots = []  # loading the case will say why
     kinds = {slot.kind for slot in slots}
-    inputs, outputs = _port_kinds(slots, "i"), _port_kinds(slots, "o")
+    inputs, outputs = _port_kinds(slots, Role.INPUT), _port_kinds(slots, Role.OUTPUT)
     workspaces = _count([s for s in slots if s.kind is SlotKind.WORKSPACE], limits.WORKSPACES)
     groups = _count([slot for slot in slots if slot.hidden == "hcom"], limits.TENSORS)
     op = Operator(
@@ -33,11 +35,11 @@ def guess_case(text: str, kind: str | None = None) -> Case:
     tiling_context = not kinds.isdisjoint((SlotKind.TILING_CONTEXT, SlotKind.OP_TYPE))
     node = Node(
         workspaces=Node().workspaces * workspaces,
-        attrs={"globalworkspace_type": 0} if overflow else {},
+        attrs={OVERFLOW_ATTR: 0} if overflow else {},
         overflow_buffer=overflow,
         tiling_context=tiling_context,
     )
-    task = kind or guess_kind(text)
+    task = kind or guess_kind(text).value
     assumed = {
         f"a task of kind {task}": kind is None,
         f"inputs: {len(inputs)}, outputs: {len(outputs)}, each with one scalar tensor": True,
@@ -50,18 +52,19 @@ def guess_case(text: str, kind: str | None = None) -> Case:
     return Case(op, node, {}, data | {"assumed": [line for line in assumed if assumed[line]]})
 
 
-def guess_kind(text: str) -> str:
+def guess_kind(text: str) -> TaskKind:
     """A server if the format starts with what looks like its descriptor, else a kernel."""
     try:
         first = read_tokens(text)[:1]
     except LoadError:
         first = ()
     desc = HcclCommParamDesc.unpack(first[0].slot.value if first else 0)
-    return "aicpu_kfc" if desc.version in (1, 2) and desc.group_num else "aicore"
+    is_server = desc.version in (1, 2) and desc.group_num
+    return TaskKind.AICPU_KFC if is_server else TaskKind.AICORE
 
 
-def _port_kinds(slots: Sequence[Slot], letter: str) -> list[str]:
-    own = [slot for slot in slots if slot.kind in TENSOR_KINDS and slot.kind.value[0] == letter]
+def _port_kinds(slots: Sequence[Slot], role: Role) -> list[str]:
+    own = [slot for slot in slots if ROLE_OF_KIND.get(slot.kind) is role]
     dynamic = {slot.index for slot in own if slot.kind in DESC_KINDS}
     ports = range(_count(own, limits.TENSORS))
     return ["dynamic" if index in dynamic else "required" for index in ports]

@@ -1,14 +1,27 @@
 """The results that a case holds, read as if callbacks had just given them."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
-from gentask.ge.api import Context, KernelLaunchInfo
-from gentask.ge.compiler import Failure, Result, incoming_tasks, task_from_json
-from gentask.ge.decoding import Uint32, expect
-from gentask.ge.definition import Node, Operator
-from gentask.ge.errors import SUCCESS, GenTaskError
+import attrs
+
+from gentask.ge.api import Context, KernelLaunchInfo, Operator, StreamInfo, SyncResInfo
+from gentask.ge.compiler import (
+    CalcResult,
+    Failure,
+    NodeChanges,
+    Result,
+    incoming_tasks,
+    task_from_json,
+)
+from gentask.ge.decoding import Int64, Text, Uint32, expect, known_keys
+from gentask.ge.definition import Node
+from gentask.ge.errors import SUCCESS, GenTaskError, InputError
 from gentask.ge.raw import UINT32_MAX
+
+_Request = TypeVar("_Request", StreamInfo, SyncResInfo)
+_SETTINGS = ("workspaces", "attrs")
+_REQUESTS = ("attached_streams", "sync_res")
 
 
 def recorded_result(
@@ -17,22 +30,32 @@ def recorded_result(
     """The `calc`, `status`, `tasks` and `error` of `data`. Null `tasks` stand for a failure."""
     tasks = _tasks(data["tasks"], node)
     calc = expect(data.get("calc", {}), dict[str, Any], "calc")
-    requests = expect(calc.get("attached_streams"), list[Any] | None, "calc.attached_streams")
-    node = node.replace(attached_streams=_assigned(node, requests, tasks or ()))
-    context = Context(op, node, env)
-    calc = {
-        "status": expect(calc.get("status", SUCCESS), Uint32, "calc.status"),
-        "attached_streams": requests or [],
-        "sync_res": expect(calc.get("sync_res", []), list[Any], "calc.sync_res"),
-    }
+    early, late = _changes(calc, data.get("node_changes", {}))
+    if calc.get("attached_streams") is None:
+        context = Context(op, node.replace(attached_streams=_in_use(node, tasks or ())), env)
+    else:
+        context = Context(op, node, env)
+        context.knows_requests = True
+    early.apply(context.raw)
+    incoming = incoming_tasks(context)
+    context.end_calc_op_param()
+    late.apply(context.raw)
     failure = None
     if tasks is None:
         failure = Failure(GenTaskError(str(data.get("error") or "the case has no tasks")), None)
         # Nothing says what the callbacks read, so any setting may be what they rejected.
         context.attrs_read.update(context.node.attrs)
         context.env_read.update(env)
-    incoming = incoming_tasks(context.node)
-    return Result(context=context, incoming=incoming, calc=calc, tasks=tasks, failure=failure)
+    status = expect(calc.get("status", SUCCESS), Uint32, "calc.status")
+    return Result(
+        op=op,
+        context=context,
+        calc=CalcResult(status=status, changes=early),
+        incoming=incoming,
+        tasks=tasks,
+        late_changes=late,
+        failure=failure,
+    )
 
 
 def _tasks(value: object, node: Node) -> tuple[KernelLaunchInfo, ...] | None:
@@ -44,13 +67,52 @@ def _tasks(value: object, node: Node) -> tuple[KernelLaunchInfo, ...] | None:
     )
 
 
-def _assigned(
-    node: Node, requests: list[Any] | None, tasks: tuple[KernelLaunchInfo, ...]
-) -> tuple[int, ...] | None:
-    """The ids that GE gave: by the requests, else by the node, else the first other in use."""
-    if requests is not None:
-        return node.stream_ids(len(requests))
+def _in_use(node: Node, tasks: tuple[KernelLaunchInfo, ...]) -> tuple[int, ...] | None:
+    """The attached streams, where no request is recorded: the node's, else the first other."""
     if node.attached_streams is not None:
         return node.attached_streams
     others = [task.stream_id for task in tasks if task.stream_id not in (node.stream, UINT32_MAX)]
     return tuple(others[:1]) or None
+
+
+def _changes(calc: Mapping[str, Any], value: object) -> tuple[NodeChanges, NodeChanges]:
+    """What each callback did. The requests of the first are in `calc`."""
+    both = known_keys(value, ("calc_op_param", "generate_task"), "node_changes")
+    first, second = "node_changes.calc_op_param", "node_changes.generate_task"
+    early = known_keys(both.get("calc_op_param", {}), _SETTINGS, first)
+    late = known_keys(both.get("generate_task", {}), (*_SETTINGS, *_REQUESTS), second)
+    return (
+        NodeChanges(**_settings(early, first), **_requests(calc, "calc")),
+        NodeChanges(**_settings(late, second), **_requests(late, second)),
+    )
+
+
+def _settings(keys: Mapping[str, Any], what: str) -> dict[str, Any]:
+    values = dict[Text, Int64 | Text | tuple[Text, ...]]
+    return {
+        "workspaces": expect(
+            keys.get("workspaces"), tuple[Int64, ...] | None, f"{what}.workspaces"
+        ),
+        "attrs": expect(keys.get("attrs", {}), values, f"{what}.attrs"),
+    }
+
+
+def _requests(keys: Mapping[str, Any], what: str) -> dict[str, Any]:
+    return {
+        "attached_streams": _infos(
+            StreamInfo, keys.get("attached_streams"), f"{what}.attached_streams"
+        ),
+        "sync_res": _infos(SyncResInfo, keys.get("sync_res"), f"{what}.sync_res"),
+    }
+
+
+def _infos(cls: type[_Request], value: object, what: str) -> tuple[_Request, ...]:
+    infos = []
+    for index, item in enumerate(expect(value, list[Any] | None, what) or ()):
+        keys = known_keys(item, attrs.fields_dict(cls), f"{what}[{index}]")
+        try:
+            # GE needs a name, but a case that was written by hand may leave it out.
+            infos.append(cls(**{**keys, "name": keys.get("name") or "unnamed"}))
+        except (TypeError, ValueError, GenTaskError) as error:
+            raise InputError(f"{what}[{index}]: {error}") from None
+    return tuple(infos)

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from gentask.ge import limits
-from gentask.ge.definition import Operator
+from gentask.ge.api import Operator
 from gentask.ge.errors import Error, InputError, Location, did_you_mean, raising_line
 from gentask.ge.files import read_text
 

@@ -1,22 +1,29 @@
 """What GE's compiler does before, between and after the two callbacks."""
 
-from gentask.ge.compiler.runner import Failure, Result, incoming_tasks, run
-from gentask.ge.compiler.task_json import (
-    MOST_SUB_TASKS,
-    group_name,
-    sub_tasks,
-    task_from_json,
-    task_to_json,
+from gentask.ge.compiler.incoming import incoming_tasks
+from gentask.ge.compiler.incoming_format import (
+    FUSED_ATTR,
+    OVERFLOW_ATTR,
+    NotCompiledError,
+    takes_tiling,
 )
+from gentask.ge.compiler.results import CalcResult, Failure, NodeChanges, Result
+from gentask.ge.compiler.runner import run
+from gentask.ge.compiler.task_json import task_from_json, task_to_json
+from gentask.ge.compiler.watchdog import EndlessError
 
 __all__ = [
-    "MOST_SUB_TASKS",
+    "FUSED_ATTR",
+    "OVERFLOW_ATTR",
+    "CalcResult",
+    "EndlessError",
     "Failure",
+    "NodeChanges",
+    "NotCompiledError",
     "Result",
-    "group_name",
     "incoming_tasks",
     "run",
-    "sub_tasks",
+    "takes_tiling",
     "task_from_json",
     "task_to_json",
 ]

@@ -2,15 +2,18 @@
 
 from typing import Any
 
-import attrs
-
-from gentask.ge.api import KernelLaunchInfo
+from gentask.ge.api import KernelLaunchInfo, TaskKind, group_name, sub_tasks
 from gentask.ge.decoding import Text, Uint32, expect, known_keys
 from gentask.ge.errors import InputError, did_you_mean
 from gentask.ge.raw import UINT32_MAX, KernelType, RawTask, TaskType, task_def_class
 
-KINDS = ("aicore", "aicore_with_handle", "aicpu_kfc", "hcom_wait", "hcom_record", "ccu", "fusion")
-MOST_SUB_TASKS = 2  # that GE loads in one fusion task
+_KERNEL_TYPES = {
+    TaskKind.AICORE: TaskType.KERNEL,
+    TaskKind.AICORE_WITH_HANDLE: TaskType.ALL_KERNEL,
+    TaskKind.VECTOR_COPY_WITH_HANDLE: TaskType.VECTOR_ALL_KERNEL,
+}
+# A task of any other kind is given by its bytes.
+_DESCRIBED_KINDS = [kind for kind in TaskKind if kind is not TaskKind.VECTOR_COPY]
 _KEY_TYPES: dict[str, Any] = {
     "kind": str,
     "stream_id": Uint32,
@@ -25,53 +28,24 @@ _KEY_TYPES: dict[str, Any] = {
 }
 
 
-@attrs.frozen
-class SubTask:
-    """One part of a fusion task. Its kind is `invalid` where GE gave up on fusing."""
-
-    kind: str
-    groups: tuple[str, ...] = ()
-    block_dim: int = 0
-
-
-def group_name(task: KernelLaunchInfo) -> str:
-    """The attribute name that a wait or record carries."""
-    return str(task.raw.message.private_def.decode(errors="replace"))
-
-
-def sub_tasks(task: KernelLaunchInfo) -> list[SubTask]:
-    """The parts of a fusion task; for a CCU task, its one part."""
-    return [_sub_task(entry.task) for entry in task.raw.message.fusion_task.sub_tasks]
-
-
-def _sub_task(part: Any) -> SubTask:
-    if part.HasField("ccu"):
-        return SubTask("ccu", groups=tuple(part.ccu.groups))
-    if part.HasField("aicore"):
-        kind = "aicore_with_handle" if part.aicore.is_all_kernel else "aicore"
-        dims = (attribute.value.block_dim for attribute in part.aicore.config.attributes)
-        return SubTask(kind, block_dim=next(dims, 0))
-    return SubTask("invalid")
-
-
 def task_to_json(task: KernelLaunchInfo) -> dict[str, Any]:
     described: dict[str, Any] = {
-        "kind": task.kind,
+        "kind": task.kind.value,
         "stream_id": task.stream_id,
         "block_dim": task.block_dim,
         "args_format": task.args_format,
         "so_name": task.so_name,
         "kernel_name": task.kernel_name,
-        "group_name": group_name(task),
+        "group_name": group_name(task.raw),
     }
-    if task.kind == "ccu":
-        described["groups"] = [group for part in sub_tasks(task) for group in part.groups]
-    if task.kind == "fusion":
+    if task.kind is TaskKind.CCU:
+        described["groups"] = [group for part in sub_tasks(task.raw) for group in part.groups]
+    if task.kind is TaskKind.FUSION:
         described["sub_tasks"] = [
-            {"kind": "ccu", "groups": list(part.groups)}
-            if part.kind == "ccu"
-            else {"kind": part.kind, "block_dim": part.block_dim}
-            for part in sub_tasks(task)
+            {"kind": str(part.name), "groups": list(part.groups)}
+            if part.kind is TaskKind.CCU
+            else {"kind": str(part.name), "block_dim": part.block_dim}
+            for part in sub_tasks(task.raw)
         ]
     return described | {"hex": task.serialize().hex()}
 
@@ -116,32 +90,32 @@ def _from_hex(keys: dict[str, Any], op_id: int, what: str) -> KernelLaunchInfo:
 
 
 def _create(keys: dict[str, Any], op_id: int, what: str) -> RawTask:
-    match keys.get("kind", "aicore_with_handle"):
-        case "aicore":
-            return _compiled_kernel(TaskType.KERNEL, op_id)
-        case "aicore_with_handle":
-            return _compiled_kernel(TaskType.ALL_KERNEL, op_id)
-        case "aicpu_kfc":
+    kind = keys.get("kind", TaskKind.AICORE_WITH_HANDLE)
+    if kind in _KERNEL_TYPES:
+        return compiled_kernel(_KERNEL_TYPES[kind], op_id)
+    match kind:
+        case TaskKind.AICPU_KFC:
             names = keys.get("so_name", ""), keys.get("kernel_name", "")
             return RawTask.create_aicpu_kfc_task(op_id, *names)
-        case "hcom_wait":
+        case TaskKind.HCOM_WAIT:
             return RawTask.create_hcom_wait_task(op_id, keys.get("group_name", "group"))
-        case "hcom_record":
+        case TaskKind.HCOM_RECORD:
             return RawTask.create_hcom_record_task(op_id, keys.get("group_name", "group"))
-        case "ccu":
+        case TaskKind.CCU:
             return RawTask.create_ccu_task(op_id, keys.get("groups", []))
-        case "fusion":
+        case TaskKind.FUSION:
             parts = []
             for index, part in enumerate(keys.get("sub_tasks", [])):
                 if "sub_tasks" in part:
                     raise InputError(f"{what}.sub_tasks[{index}] cannot have sub_tasks of its own")
                 parts.append(task_from_json(part, op_id, 0, f"{what}.sub_tasks[{index}]").raw)
             return RawTask.create_fusion_task(op_id, parts)
-        case kind:
-            raise InputError(f"{what}.kind is {kind!r}; {did_you_mean(kind, KINDS)}")
+        case _:
+            raise InputError(f"{what}.kind is {kind!r}; {did_you_mean(kind, _DESCRIBED_KINDS)}")
 
 
-def _compiled_kernel(type: TaskType, op_id: int) -> RawTask:
+def compiled_kernel(type: TaskType, op_id: int) -> RawTask:
+    """A kernel task with the fields that the compiler sets on every one."""
     task = RawTask(task_def_class()(type=type))
     context = task.kernel.context
     context.kernel_type = KernelType.TE

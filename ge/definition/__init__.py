@@ -1,8 +1,15 @@
 """What an operator declares, and the nodes that use it."""
 
 from gentask.ge.definition.attributes import ATTR_KINDS, OP_DEF_KINDS, Attr
-from gentask.ge.definition.node import BLOCK_DIM_ATTR, DEFAULT_BLOCK_DIM, Node
-from gentask.ge.definition.operator import ALL_SOCS, GenerateTask, Operator
+from gentask.ge.definition.definition import ALL_SOCS, Definition
+from gentask.ge.definition.kernel_build import CoreType, KernelBuild
+from gentask.ge.definition.node import (
+    BLOCK_DIM_ATTR,
+    NODE_KEYS,
+    Node,
+    block_dim_of,
+    is_ambiguous_for,
+)
 from gentask.ge.definition.ports import (
     DTYPES,
     FORMATS,
@@ -22,23 +29,26 @@ __all__ = [
     "ALL_SOCS",
     "ATTR_KINDS",
     "BLOCK_DIM_ATTR",
-    "DEFAULT_BLOCK_DIM",
     "DTYPES",
     "FORMATS",
+    "NODE_KEYS",
     "OP_DEF_KINDS",
     "TYPE_SETS",
     "Attr",
+    "CoreType",
     "DataType",
+    "Definition",
     "Format",
-    "GenerateTask",
     "Input",
+    "KernelBuild",
     "Node",
-    "Operator",
     "Output",
     "Port",
     "Subgraph",
     "TypeSymbol",
+    "block_dim_of",
     "dtype_name",
     "expand_sets",
     "format_name",
+    "is_ambiguous_for",
 ]

@@ -1,5 +1,6 @@
 """A node: one use of an operator in a graph, with all that a callback could read from it."""
 
+import difflib
 import enum
 from collections.abc import Callable, Collection, Mapping
 from copy import copy
@@ -11,11 +12,20 @@ from msgspec import Meta
 from gentask.ge import limits
 from gentask.ge.decoding import Int64, Size, Text, expect, known_keys
 from gentask.ge.definition.attributes import ATTR_KINDS, Attr
-from gentask.ge.definition.operator import Operator
+from gentask.ge.definition.definition import Definition
+from gentask.ge.definition.kernel_build import KernelBuild
 from gentask.ge.definition.ports import Port
 from gentask.ge.definition.tensor_types import DataType, Format
 from gentask.ge.errors import InputError, did_you_mean
-from gentask.ge.products import DEFAULT_SOC, Product, product_of
+from gentask.ge.products import (
+    AMBIGUOUS_SOC,
+    DEFAULT_SOC,
+    OLDER_910B,
+    Product,
+    product_named,
+    product_of,
+    soc_named,
+)
 
 _Enum = TypeVar("_Enum", bound=enum.Enum)
 _Counts = dict[str, Annotated[int, Meta(ge=0, le=limits.TENSORS)]]
@@ -57,7 +67,9 @@ class Node:
     workspaces: tuple[int, ...] = _key(_Workspaces, (16 << 20,))
     stream: int = _key(_StreamId, 0)
     attached_streams: tuple[int, ...] | None = _key(tuple[_StreamId, ...] | None, None)
-    tasks: tuple[dict[str, Any], ...] | None = _key(_Tasks | None, None)
+    compile: Mapping[str, Any] | None = _key(dict[str, Any] | None, None)  # see `build`
+    memset: bool = _key(bool, False)  # the compiler clears the outputs in a task of its own
+    tasks: tuple[dict[str, Any], ...] | None = _key(_Tasks | None, None)  # None: the compiler's
     dynamic_graph: bool = _key(bool, False)
     tiling: bool = _key(bool, True)
     tiling_context: bool = _key(bool, False)
@@ -65,16 +77,65 @@ class Node:
     overflow_buffer: bool = _key(bool, False)
 
     def __init__(self, /, **keys: Any) -> None:
-        self.__attrs_init__(**known_keys(keys, _KEYS, "node"))
-        product_of(self.soc)
+        if "soc" in keys:
+            keys["soc"] = soc_named(expect(keys["soc"], str, "node.soc"))
+        self.__attrs_init__(**known_keys(keys, NODE_KEYS, "node"))
+        if self.compile is not None:
+            KernelBuild.from_json(self.compile)
+        if self.memset and self.tasks is not None:
+            raise InputError(
+                "node.memset adds to the compiler's tasks, so it cannot go with node.tasks"
+            )
         for port in self.dtypes:
             self.data_type(port)
         for port in self.formats:
             self.format(port)
 
+    @classmethod
+    def of(cls, op: Definition, /, **keys: Any) -> "Node":
+        """A node of this operator, on its default SoC unless the keys name another."""
+        return cls(**({"soc": op.default_soc} | keys))
+
     @property
     def product(self) -> Product:
         return product_of(self.soc)
+
+    @property
+    def soc_version(self) -> str:
+        """The SoC's full name, as GE gives it."""
+        return AMBIGUOUS_SOC if self.soc == OLDER_910B else self.soc
+
+    @property
+    def build(self) -> KernelBuild:
+        """How the node's kernel was compiled."""
+        return KernelBuild() if self.compile is None else KernelBuild.from_json(self.compile)
+
+    @property
+    def has_unknown_shape(self) -> bool:
+        """Whether a tensor of the node has a dimension that is known only when the graph runs."""
+        counts = {**self.outputs, **self.inputs}
+        return any(
+            dim < 0
+            for port, shapes in self.shapes.items()
+            for dims in shapes[: counts.get(port, 1)]
+            for dim in dims
+        )
+
+    @property
+    def is_dynamic(self) -> bool:
+        """Whether the node is in a dynamic graph, as every node of unknown shape is."""
+        return self.dynamic_graph or self.has_unknown_shape
+
+    @property
+    def splits_kernel(self) -> bool:
+        """Whether the compiler shares the kernel's blocks with the Vector Cores, if it has many."""
+        return (
+            self.product.splits_kernels and self.build.core_type.can_split and not self.is_dynamic
+        )
+
+    def has_output(self, port: str) -> bool:
+        """False for an output that is absent or always empty."""
+        return bool(self.outputs.get(port, 1)) and port not in self.empty_outputs
 
     def dims(self, port: str, instance: int) -> tuple[int, ...]:
         """The shape of one tensor. One that is not listed is a scalar."""
@@ -99,11 +160,13 @@ class Node:
 
     def to_json(self) -> dict[str, Any]:
         """The keys that differ from their defaults."""
-        values = {name: getattr(self, name) for name in _KEYS}
-        return {name: value for name, value in values.items() if value != _KEYS[name].default}
+        values = {name: getattr(self, name) for name in NODE_KEYS}
+        return {name: value for name, value in values.items() if value != NODE_KEYS[name].default}
 
-    def resolve(self, op: Operator) -> "Node":
-        """This node checked against `op`, with each port, attribute and task spelt out."""
+    def resolve(self, op: Definition) -> "Node":
+        """This node checked against `op`, with each port and attribute spelt out."""
+        if self.soc == AMBIGUOUS_SOC and is_ambiguous_for(op):
+            raise _ambiguous_soc(op)
         inputs = _counts(op.inputs, self.inputs, "node.inputs")
         outputs = _counts(op.outputs, self.outputs, "node.outputs")
         if (tensors := sum(inputs.values()) + sum(outputs.values())) > limits.TENSORS:
@@ -112,14 +175,30 @@ class Node:
             _check_ports(getattr(self, key), inputs | outputs, f"node.{key}")
         _check_ports(self.const_inputs, inputs, "node.const_inputs")
         _check_ports(self.empty_outputs, outputs, "node.empty_outputs")
-        values, tasks = _attr_values(op, self.attrs), self.tasks
-        if tasks is None:
-            block_dim = values.setdefault(BLOCK_DIM_ATTR, DEFAULT_BLOCK_DIM)
-            tasks = (_default_task(op, block_dim),)
-        return self.replace(inputs=inputs, outputs=outputs, attrs=values, tasks=tasks)
+        values = _attr_values(op, self.attrs)
+        if self.tasks is None:
+            all_cores = self.product.cube_cores + self.product.vector_cores
+            values.setdefault(
+                BLOCK_DIM_ATTR, all_cores if self.splits_kernel else DEFAULT_BLOCK_DIM
+            )
+        return self.replace(inputs=inputs, outputs=outputs, attrs=values)
 
 
-_KEYS = attrs.fields_dict(Node)
+NODE_KEYS = attrs.fields_dict(Node)
+
+
+def is_ambiguous_for(op: Definition) -> bool:
+    """Whether `Ascend910B` is a family that the operator declares, but a chip that it does not."""
+    return AMBIGUOUS_SOC in op.socs and not op.declares(AMBIGUOUS_SOC)
+
+
+def _ambiguous_soc(op: Definition) -> InputError:
+    atlas_a2 = product_named(AMBIGUOUS_SOC).example_soc
+    return InputError(
+        f"node.soc {AMBIGUOUS_SOC!r} is the full name of an older chip, "
+        f"which {op.type} does not declare",
+        hint=f"For Atlas A2, write {atlas_a2!r} or 'ascend910b'. For that chip, {OLDER_910B!r}.",
+    )
 
 
 def _named(members: type[_Enum], prefix: str, name: str | int, what: str) -> _Enum:
@@ -147,7 +226,7 @@ def _counts(ports: tuple[Port, ...], given: Mapping[str, int], what: str) -> dic
     return counts
 
 
-def _attr_values(op: Operator, given: Mapping[str, Any]) -> dict[str, Any]:
+def _attr_values(op: Definition, given: Mapping[str, Any]) -> dict[str, Any]:
     values = {attr.name: _attr_value(attr, given) for attr in op.attrs}
     unset = [name for name in values if name not in given]
     for name, value in given.items():
@@ -173,8 +252,6 @@ def _refuse_misspelling(name: str, unset: list[str]) -> None:
     """Nodes do carry attributes outside the IR, so only a near miss counts as a mistake."""
     if name == BLOCK_DIM_ATTR or name.startswith("_"):
         return
-    import difflib
-
     if close := difflib.get_close_matches(name.lower(), unset, n=1, cutoff=0.85):
         raise InputError(
             f"node.attrs has {name!r}, which the operator lacks; did you mean {close[0]!r}?",
@@ -182,12 +259,7 @@ def _refuse_misspelling(name: str, unset: list[str]) -> None:
         )
 
 
-def _default_task(op: Operator, block_dim: object) -> dict[str, Any]:
-    inputs = "".join(f"{{i{index}*}}" for index in range(len(op.inputs)))
-    outputs = "".join(f"{{o{index}*}}" for index in range(len(op.outputs)))
-    usable = type(block_dim) is int and 0 < block_dim < 2**32
-    return {
-        "kind": "aicore_with_handle",
-        "block_dim": block_dim if usable else DEFAULT_BLOCK_DIM,
-        "args_format": inputs + outputs + "{ws*}{t}",
-    }
+def block_dim_of(values: Mapping[str, Any]) -> int:
+    """The block dim that the compiler gives the kernel of a node with these attributes."""
+    block_dim = values.get(BLOCK_DIM_ATTR)
+    return block_dim if type(block_dim) is int and 0 < block_dim < 2**32 else DEFAULT_BLOCK_DIM

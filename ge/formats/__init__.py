@@ -3,7 +3,6 @@
 from gentask.ge.formats.args_format import (
     ALL,
     BITS_32,
-    TILING_CONTEXT_PARTS,
     ArgsFormat,
     FormatError,
     Slot,
@@ -34,7 +33,6 @@ __all__ = [
     "INT32",
     "INT64",
     "MOST_SERVER_CONTEXTS",
-    "TILING_CONTEXT_PARTS",
     "UINT32",
     "UINT64",
     "ArgsFormat",

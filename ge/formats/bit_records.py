@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, ClassVar, TypeVar, cast
 
 import attrs
+import bitstruct
 from typing_extensions import Self, dataclass_transform
 
 from gentask.ge.errors import InputError
@@ -112,8 +113,6 @@ def _checked(cls: type, field: BitField) -> Any:
 
 @cache
 def _codec(fields: tuple[BitField, ...]) -> Any:
-    import bitstruct
-
     # Reversed and big-endian gives g++'s value; bitstruct's little-endian suffix does not.
     codes = [f"{'p' if f.is_padding else 's' if f.signed else 'u'}{f.width}" for f in fields]
     if spare := 64 - sum(field.width for field in fields):

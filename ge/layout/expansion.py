@@ -1,6 +1,5 @@
 """Reading a format with the node at hand, which GE does more loosely than without one."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 
 import attrs
@@ -17,13 +16,16 @@ from gentask.ge.formats import (
     split_tokens,
     token_error,
 )
-from gentask.ge.layout.resources import Tensors, sides
-from gentask.ge.layout.words import LoadError, check_word_count
-
-PORT_KINDS = (SlotKind.INPUT, SlotKind.OUTPUT)
-DESC_KINDS = (SlotKind.INPUT_DESC, SlotKind.OUTPUT_DESC)
-INSTANCE_KINDS = (SlotKind.INPUT_INSTANCE, SlotKind.OUTPUT_INSTANCE)
-TENSOR_KINDS = frozenset((*PORT_KINDS, *DESC_KINDS, *INSTANCE_KINDS))
+from gentask.ge.layout.args_block import LoadError, Stage, check_word_count
+from gentask.ge.layout.tensors import (
+    DESC_KINDS,
+    INSTANCE_KINDS,
+    PORT_KINDS,
+    ROLE_OF_KIND,
+    Sides,
+    Tensors,
+    sides_of,
+)
 
 
 @attrs.frozen
@@ -46,26 +48,26 @@ def read_tokens(text: str) -> tuple[Token, ...]:
             except ValueError as error:
                 raise token_error(texts, len(tokens), str(error)) from None
     except FormatError as error:
-        raise LoadError(str(error), "syntax") from None
+        raise LoadError(str(error), Stage.SYNTAX) from None
     return tuple(tokens)
 
 
 def expand_format(context: Context, text: str) -> list[Slot]:
     """The slots of `text`, with one for each port or tensor that a `*` stands for."""
-    return expand(sides(context), text)
+    return expand(sides_of(context), text)
 
 
-def expand(tensors: Mapping[str, Tensors], text: str) -> list[Slot]:
+def expand(sides: Sides, text: str) -> list[Slot]:
     slots: list[Slot] = []
     for token in read_tokens(text):
         slot = token.slot
-        if slot.kind not in TENSOR_KINDS:
+        if slot.kind not in ROLE_OF_KIND:
             slots.append(slot)
-        elif token.text.endswith("*") and token.text[:-1] == slot.kind.value:
-            slots += _every(slot.kind, tensors[token.text[0]])
+        elif token.text == f"{slot.kind.value}*":
+            slots += _every(slot.kind, sides.named_by(slot.kind))
             check_word_count(len(slots))
         else:
-            slots.append(_checked(token, tensors[token.text[0]]))
+            slots.append(_checked(token, sides.named_by(slot.kind)))
     return slots
 
 
@@ -97,9 +99,9 @@ def _checked(token: Token, side: Tensors) -> Slot:
     if not 0 <= slot.index < count:
         owner, what = ("node", "tensor") if by_instance else ("IR", "port")
         raise LoadError(
-            f"{{{token.text}}} asks for {side.role} {what} {slot.index}, "
+            f"{{{token.text}}} asks for {side.role.value} {what} {slot.index}, "
             f"but the {owner} has {index_range(count)}",
-            "index",
+            Stage.INDEX,
         )
     if slot.folded and slot.kind in PORT_KINDS and side.ports[slot.index].kind != "dynamic":
         return Slot(slot.kind, slot.index)

@@ -1,40 +1,71 @@
 """A layout in words, for people."""
 
-from gentask.ge.formats import CONTEXTS_ONLY, SlotKind
-from gentask.ge.layout.words import Layout, Word
+from typing_extensions import assert_never
 
-_MEANINGS = {
-    "tiling": "tiling data",
-    "ffts": "FFTS address",
-    "overflow": "overflow status",
-    "placeholder": "placeholder",
-    "op_type": "operator type",
+from gentask.ge.formats import CONTEXTS_ONLY
+from gentask.ge.layout import words
+from gentask.ge.layout.args_block import Layout
+from gentask.ge.layout.words import Facility, Word
+
+_FACILITIES = {
+    Facility.FFTS: "FFTS address",
+    Facility.OVERFLOW: "overflow status",
+    Facility.OP_TYPE: "operator type",
+    Facility.TILE_FRAMEWORK: "tilefwk 0",
 }
 
 
-def meaning(layout: Layout, word: Word) -> str:
-    """What one word holds: `input x`, `null (input bias: absent)`, `HCCL context of group_ep`."""
-    if word.slot is None or word.label in ("distance", "rank", "dim"):
-        value = word.value or 0
-        shown = hex(value) if word.label == "rank" else value - (value >> 63 << 64)
-        return f"{shown}: {word.note.replace(':', ' ')}"
-    if word.slot.kind is SlotKind.CUSTOM_VALUE:
-        desc = layout.descriptor if word.index == 0 else None
-        if desc is None:
-            return f"value {word.value} ({word.slot.value:#x})"
+def meaning_at(layout: Layout, index: int) -> str:
+    """What the word with this number holds, as a server's descriptor where it is one."""
+    if not 0 <= index < len(layout.words):
+        return "past the last word"
+    if index == 0 and (desc := layout.descriptor):
         return (
             f"descriptor: version={desc.version} group_num={desc.group_num} "
             f"has_ffts={desc.has_ffts} tiling_off={desc.tiling_off} is_dyn={desc.is_dyn}"
         )
-    if word.label.startswith("args+"):
-        return f"pointer to offset {word.label[5:]}, the block of {word.note.replace(':', ' ')}"
-    if word.is_context:
-        what = f"HCCL context of {layout.groups[word.slot.index]}"
-    else:
-        what = _MEANINGS.get(word.label) or word.label.replace(":", " ")
-    if word.name is None:
-        return f"null ({what}: {word.note})" if word.note else f"null ({what})"
-    return what
+    return meaning(layout.words[index])
+
+
+def meaning(word: Word) -> str:
+    """What one word holds: `input x`, `null (input bias: absent)`, `HCCL context of group_ep`."""
+    match word:
+        case words.TensorAddress(tensor=tensor, is_null=is_null):
+            return _unless_null(str(tensor), is_null, "always empty")
+        case words.AbsentInput(port=port):
+            return f"null (input {port}: absent)"
+        case words.BlockPointer(role=role, port=port, target=None):
+            return f"null ({role.value} {port}: its block was never loaded)"
+        case words.BlockPointer(role=role, port=port, target=target):
+            return f"pointer to offset {target}, the block of {role.value} {port}"
+        case words.WorkspaceAddress(number=number, is_null=is_null):
+            return _unless_null(f"workspace {number}", is_null, "its size is 0")
+        case words.TilingAddress(is_null=is_null):
+            return _unless_null("tiling data", is_null, "the node has no tiling data")
+        case words.ContextAddress(group=group, is_null=is_null):
+            return _unless_null(f"HCCL context of {group}", is_null, "the attribute is empty")
+        case words.EventAddress(event_id=event_id):
+            return f"event {event_id}"
+        case words.FacilityAddress(facility=facility):
+            return _FACILITIES.get(facility, facility.value)
+        case words.CustomValue(number=number):
+            return f"value {number} ({number:#x})"
+        case words.Placeholder():
+            return "null (placeholder)"
+        case words.BlockHeader(role=role, port=port, distance=distance):
+            return f"{distance}: bytes from here to the addresses of {role.value} {port}"
+        case words.TensorRank(tensor=tensor, rank=rank):
+            return f"{word.value:#x}: rank {rank} of {tensor}"
+        case words.TensorDim(tensor=tensor, axis=axis, size=size):
+            return f"{size}: dimension {axis} of {tensor}"
+        case words.Leftover(number=number):
+            return f"{number - (number >> 63 << 64)}: left over from the task's own args"
+        case _:
+            assert_never(word)
+
+
+def _unless_null(what: str, is_null: bool, why: str) -> str:
+    return f"null ({what}: {why})" if is_null else what
 
 
 def explain(layout: Layout) -> str:
@@ -46,7 +77,7 @@ def explain(layout: Layout) -> str:
             word.index,
             word.offset,
             _token(layout, word),
-            meaning(layout, word) + ("  <-- tiling_off" if word.index == target else ""),
+            meaning_at(layout, word.index) + ("  <-- tiling_off" if word.index == target else ""),
         )
         for word in layout.words
     ]
@@ -67,6 +98,6 @@ def explain(layout: Layout) -> str:
 
 
 def _token(layout: Layout, word: Word) -> str:
-    if word.slot is None or word.in_block:
+    if word.index >= layout.argument_count:
         return ""
     return str(word.slot) if layout.text else "(default)"

@@ -1,13 +1,13 @@
 """The room that GE reserves for a format, which is not always what the format loads."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from gentask.ge import limits
 from gentask.ge.api import Context
 from gentask.ge.formats import ALL, BITS_32, Slot, SlotKind
-from gentask.ge.layout.expansion import DESC_KINDS, PORT_KINDS, expand
-from gentask.ge.layout.resources import Tensor, Tensors, sides
+from gentask.ge.layout.expansion import expand
+from gentask.ge.layout.tensors import DESC_KINDS, PORT_KINDS, Sides, Tensor, Tensors, sides_of
 from gentask.ge.layout.words import WORD_BYTES
 
 RESERVED_WORKSPACES = 16
@@ -16,22 +16,22 @@ _UNKNOWN_RANK = (-2,)
 
 def reserved_bytes(context: Context, text: str) -> int:
     """GE's `GetArgsSize`. Raises `LoadError` on a format that it cannot read."""
-    tensors = sides(context)
-    return reserve(tensors, expand(tensors, text))
+    sides = sides_of(context)
+    return reserve(sides, expand(sides, text))
 
 
-def reserve(tensors: Mapping[str, Tensors], slots: Iterable[Slot]) -> int:
-    return sum(count * _bytes_for(slot, tensors) for slot, count in Counter(slots).items())
+def reserve(sides: Sides, slots: Iterable[Slot]) -> int:
+    return sum(count * _bytes_for(slot, sides) for slot, count in Counter(slots).items())
 
 
-def _bytes_for(slot: Slot, tensors: Mapping[str, Tensors]) -> int:
+def _bytes_for(slot: Slot, sides: Sides) -> int:
     kind, words = slot.kind, 1
     if kind in PORT_KINDS:
-        side = tensors[kind.value]
+        side = sides.named_by(kind)
         if side.ports[slot.index].kind == "dynamic":
             words = slot.folded + len(_counted(side, slot.index))
     elif kind in DESC_KINDS:
-        counted = _counted(tensors[kind.value[0]], slot.index)
+        counted = _counted(sides.named_by(kind), slot.index)
         ranks = (limits.RANK if t.dims == _UNKNOWN_RANK else len(t.dims) or 1 for t in counted)
         words = slot.folded + 1 + sum(2 + rank for rank in ranks)
     elif kind is SlotKind.WORKSPACE and slot.index == ALL:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from gentask.ge.definition import Operator
+from gentask.ge.api import Operator
 from gentask.ge.errors import calling_line
 from gentask.ge.prototypes.reading import read_files
 

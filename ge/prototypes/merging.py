@@ -6,7 +6,8 @@ from typing import Any
 
 import attrs
 
-from gentask.ge.definition import Attr, Operator, Output, Port, expand_sets
+from gentask.ge.api import Operator
+from gentask.ge.definition import Attr, Output, Port, expand_sets
 from gentask.ge.prototypes.prototype import Form, Prototype
 
 _NOUNS = {"inputs": "input", "outputs": "output", "attrs": "attribute"}

@@ -7,8 +7,9 @@ from typing import Any
 
 import attrs
 
+from gentask.ge.api import Operator
 from gentask.ge.cpp_reading import UnknownValue, attribute_value
-from gentask.ge.definition import Attr, Operator, dtype_name
+from gentask.ge.definition import Attr, dtype_name
 from gentask.ge.errors import InputError, Location
 
 # What people write for a dtype, though GE has no such name. Keys are without `DT_`.

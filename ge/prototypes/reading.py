@@ -6,8 +6,8 @@ from pathlib import Path
 
 import attrs
 
+from gentask.ge.api import Operator
 from gentask.ge.cpp_reading import FILE_BYTES, Preprocessor
-from gentask.ge.definition import Operator
 from gentask.ge.errors import InputError, Location, did_you_mean
 from gentask.ge.files import read_text
 from gentask.ge.prototypes import msopgen, op_def, reg_op

@@ -3,6 +3,8 @@
 from functools import cache
 from typing import Any
 
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
 # "number type name", with `*` for repeated and `?` for a member of the message's one oneof.
 # `Opaque` stands for a message that we never look into: its fields survive as unknown ones.
 # Every number of TaskDef is listed all the same, as unknown fields would be written last.
@@ -42,9 +44,7 @@ _MESSAGES = {
 
 @cache
 def task_def_class() -> Any:
-    """The message class, built on first use because protobuf is slow to import."""
-    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
-
+    """The message class."""
     file = descriptor_pb2.FileDescriptorProto(name="task.proto", syntax="proto3")
     for name, fields in _MESSAGES.items():
         message = file.message_type.add(name=name)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import attrs
+from google.protobuf.message import DecodeError
 
 from gentask.ge.errors import PARAM_INVALID, SUCCESS
 from gentask.ge.raw.schema import task_def_class
@@ -21,6 +22,7 @@ class TaskType(enum.IntEnum):
     NOTIFY_WAIT = 15
     ALL_KERNEL = 26
     FFTS_PLUS = 29
+    VECTOR_KERNEL = 39
     VECTOR_ALL_KERNEL = 40
     FUSION_KERNEL = 47
     CCU_KERNEL = 49
@@ -30,6 +32,7 @@ class KernelType(enum.IntEnum):
     TE = 2
     AI_CPU_KFC = 10
     MIX_AICORE = 11
+    MIX_VECTOR_CORE = 12
 
 
 class FusionType(enum.IntEnum):
@@ -48,8 +51,6 @@ class RawTask:
 
     @classmethod
     def load_from_data(cls, op_id: int | None, data: bytes) -> "RawTask":
-        from google.protobuf.message import DecodeError
-
         try:
             return cls(None if op_id is None else task_def_class().FromString(data))
         except (DecodeError, UnicodeDecodeError):
@@ -132,6 +133,13 @@ class RawTask:
         if self.message.type in (TaskType.ALL_KERNEL, TaskType.VECTOR_ALL_KERNEL):
             return self.message.kernel_with_handle
         return None
+
+    @property
+    def loaded_kernel(self) -> Any:
+        """As `kernel`, for the loader, which also knows a type that the callbacks' API does not."""
+        if self.message is not None and self.message.type == TaskType.VECTOR_KERNEL:
+            return self.message.kernel
+        return self.kernel
 
     @property
     def _format_holder(self) -> Any:

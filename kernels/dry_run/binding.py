@@ -3,10 +3,22 @@
 from collections.abc import Mapping
 from typing import Any
 
-from gentask.ge import Input, Output
 from gentask.ge.api import Context
+from gentask.ge.definition import Port
 from gentask.ge.errors import InputError, did_you_mean
-from gentask.ge.layout import WORD_BYTES, Layout, Word, group_attributes
+from gentask.ge.layout import (
+    WORD_BYTES,
+    BlockPointer,
+    ContextAddress,
+    Layout,
+    Role,
+    Tensor,
+    TensorAddress,
+    TilingAddress,
+    Word,
+    WorkspaceAddress,
+    group_attributes,
+)
 from gentask.kernels.dry_run.hccl import HcclContext
 from gentask.kernels.runtime import Memory, pack_args
 
@@ -25,14 +37,14 @@ class Binding:
         contexts: Mapping[str, HcclContext],
     ) -> None:
         self._memory = memory
-        self._addresses: dict[str, int] = {}  # by the name of a word
+        self._addresses: dict[Word, int] = {}
         self._given: dict[str, int | list[int]] = {}
         self._store_tensors(context, tensors)
         for index, size in enumerate(context.workspace_bytes):
-            self._addresses[f"workspace:{index}"] = memory.malloc(size) if size else 0
+            self._addresses[WorkspaceAddress(index)] = memory.malloc(size) if size else 0
         for index, attribute in enumerate(group_attributes(context)):
             hccl = contexts[context.raw.values[attribute]]
-            self._addresses[f"hcom:{index}"] = memory.store_object(hccl)
+            self._addresses[ContextAddress(index)] = memory.store_object(hccl)
 
     def pack(self, layout: Layout) -> bytes:
         """The args block. A copy goes to the device, for the words that point into it."""
@@ -52,17 +64,17 @@ class Binding:
     def _value(self, word: Word, base: int) -> int:
         if word.value is not None:
             return word.value
-        if word.label.startswith("args+"):
-            return base + int(word.label.removeprefix("args+"))
-        if word.label not in self._addresses:  # an address that only the hardware would use
-            self._addresses[word.label] = self._memory.malloc(WORD_BYTES)
-        return self._addresses[word.label]
+        if isinstance(word, BlockPointer) and word.target is not None:
+            return base + word.target
+        if word not in self._addresses:  # an address that only the hardware would use
+            self._addresses[word] = self._memory.malloc(WORD_BYTES)
+        return self._addresses[word]
 
     def _store_tensors(self, context: Context, tensors: Mapping[str, Any]) -> None:
-        op, node = context.op, context.node
-        ports: list[tuple[str, Input | Output, int]]
-        ports = [("input", port, node.inputs[port.name]) for port in op.inputs]
-        ports += [("output", port, node.outputs[port.name]) for port in op.outputs]
+        op, node = context.definition, context.node
+        ports: list[tuple[Role, Port, int]]
+        ports = [(Role.INPUT, port, node.inputs[port.name]) for port in op.inputs]
+        ports += [(Role.OUTPUT, port, node.outputs[port.name]) for port in op.outputs]
         names = [port.name for _, port, count in ports if count] + ["tiling"]
         for name, value in tensors.items():
             if name not in names:
@@ -71,13 +83,13 @@ class Binding:
             store = self._memory.store
             self._given[name] = [store(array) for array in value] if is_dynamic else store(value)
         if isinstance(tiling := self._given.get("tiling"), int):
-            self._addresses["tiling"] = tiling
+            self._addresses[TilingAddress()] = tiling
         for role, port, count in ports:
             place = self._given.get(port.name, [])
             given = place if isinstance(place, list) else [place]
             if len(given) != count and port.name not in node.empty_outputs:
-                reason = f"the node has {count} on its {role} {port.name!r}"
+                reason = f"the node has {count} on its {role.value} {port.name!r}"
                 raise InputError(f"{len(given)} arrays are given, but {reason}")
             for index, address in enumerate(given):
-                instance = f"[{index}]" if port.kind == "dynamic" else ""
-                self._addresses[f"{role}:{port.name}{instance}"] = address
+                tensor = Tensor(role, port.name, index if port.kind == "dynamic" else None)
+                self._addresses[TensorAddress(tensor)] = address

@@ -7,17 +7,15 @@ import attrs
 
 from gentask.ge.api import Context, KernelLaunchInfo
 from gentask.ge.errors import InputError
-from gentask.ge.layout import group_attributes
+from gentask.ge.layout import LoadedTask, group_attributes, load_tasks
 from gentask.kernels.dry_run.binding import Binding
 from gentask.kernels.dry_run.hccl import Group, HcclContext
-from gentask.kernels.dry_run.loading import Loaded
+from gentask.kernels.dry_run.parameters import server_parameters
 from gentask.kernels.dry_run.rank import Rank
 from gentask.kernels.dry_run.report import DryRun
-from gentask.kernels.dry_run.server import decode, parameter_names
-from gentask.kernels.dry_run.simulation import load_all
+from gentask.kernels.dry_run.simulation import refusal
 from gentask.kernels.runtime import Body, Device, Kernel, KernelType, Launch, Scheduler, run_body
-from gentask.kernels.signatures.entry import build_of, entry_arguments, tensor_arguments
-from gentask.kernels.signatures.signature import Signature
+from gentask.kernels.signatures import Signature, entry_arguments, options_of, tensor_arguments
 
 
 def simulate_ranks(
@@ -35,12 +33,15 @@ def simulate_ranks(
     """
     if isinstance(tensors, Mapping) or not tensors:
         raise InputError("tensors must be a list that has one dict of arrays for each rank")
-    loaded = load_all(context, tasks)
-    if isinstance(loaded, DryRun):
-        return [loaded] * len(tensors)
+    if context.node.is_dynamic:
+        raise InputError("a dynamic graph ignores args formats, so no body can get words from one")
+    loaded = load_tasks(context, tasks)
+    if refused := refusal(loaded):
+        return [refused] * len(tensors)
     values = (context.raw.values[attribute] for attribute in group_attributes(context))
     groups = {value: Group(value, len(tensors)) for value in values}
-    last_kernel = next((task for task in reversed(loaded) if task.is_kernel), None)
+    kernels = [task for task in loaded if task.kind.is_kernel and not task.kind.is_vector_copy]
+    last_kernel = kernels[-1] if kernels else None
     scheduler = Scheduler()
     ranks = []
     for number, given in enumerate(tensors):
@@ -48,7 +49,7 @@ def simulate_ranks(
         contexts = {value: HcclContext(group, number) for value, group in groups.items()}
         binding = Binding(context, device.memory, given, contexts)
         bodies = _Bodies(context, binding, last_kernel, kernel, server)
-        ranks.append((Rank(device, loaded, bodies), binding))
+        ranks.append((Rank(device, context, loaded, bodies), binding))
     scheduler.run()
     return [attrs.evolve(rank.report(), tensors=binding.tensors()) for rank, binding in ranks]
 
@@ -57,22 +58,22 @@ def simulate_ranks(
 class _Bodies:
     context: Context
     binding: Binding
-    last_kernel: Loaded | None
+    last_kernel: LoadedTask | None
     kernel: Body | None
     server: Body | None
 
-    async def __call__(self, task: Loaded, launch: Launch) -> None:
-        assert task.layout
-        build = build_of(Signature(), self.context)
+    async def __call__(self, task: LoadedTask, launch: Launch) -> None:
+        if task.layout is None:
+            return
+        options = options_of(Signature(), self.context)
         if task.is_server and self.server:
             # A server has a word for every port, whatever the kernel was built with.
-            build = attrs.evolve(build, input_placeholders=True, folded_lists=False)
-            arguments = list(tensor_arguments(self.context, build))
-            tensors = [argument.name for argument in arguments if argument.accepts]
-            names = parameter_names(decode(task.layout), tensors)
+            options = attrs.evolve(options, input_placeholders=True, folded_lists=False)
+            arguments = list(tensor_arguments(self.context, options))
+            names = server_parameters(task.info.so_name, task.layout, arguments)
             kernel = Kernel("server", KernelType.AICPU, body=self.server, parameters=names)
         elif task is self.last_kernel and self.kernel:
-            arguments = entry_arguments(self.context, build)
+            arguments = entry_arguments(self.context, options)
             names = tuple(argument.name for argument in arguments if argument.accepts)
             kernel = Kernel("kernel", body=self.kernel, parameters=names)
         else:

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 import attrs
+from tabulate import tabulate
+
+from gentask.ge.api import TaskKind
 
 Outcome = Literal["completed", "deadlock", "failed"]
 
@@ -13,7 +16,7 @@ class TaskRun:
     """What became of one task. Times are steps of the scheduler; None: it did not get there."""
 
     index: int
-    kind: str
+    kind: TaskKind
     stream_id: int
     started: int | None = None
     finished: int | None = None
@@ -21,11 +24,15 @@ class TaskRun:
     waits_for: str = ""  # if it holds up its stream for good
 
     @property
+    def trouble(self) -> str:
+        """What went wrong, to follow the task's name; empty if nothing did."""
+        if not (self.error or self.waits_for):
+            return ""
+        return f"on stream {self.stream_id} {self.error or f'waits for {self.waits_for}'}"
+
+    @property
     def problem(self) -> str:
-        task = f"task {self.index} ({self.kind}) on stream {self.stream_id}"
-        if self.error:
-            return f"{task} {self.error}"
-        return self.waits_for and f"{task} waits for {self.waits_for}"
+        return self.trouble and f"task {self.index} ({self.kind}) {self.trouble}"
 
 
 @attrs.frozen
@@ -33,7 +40,6 @@ class DryRun:
     """The run of one rank. `str()` gives the timeline, then what went wrong."""
 
     tasks: tuple[TaskRun, ...]
-    unfreed_waits: tuple[tuple[int, str], ...] = ()  # each wait's index, and why
     tensors: Mapping[str, Any] = attrs.field(factory=dict, eq=False)  # as the bodies left them
     why_no_tasks: str = "there are no tasks, which fails GE's build"
 
@@ -50,10 +56,14 @@ class DryRun:
             return [self.why_no_tasks]
         return [task.problem for task in self.tasks if task.problem]
 
+    @property
+    def unfreed_waits(self) -> tuple[tuple[int, str], ...]:
+        """The index of each wait that started and never passed, and why."""
+        waits = (task for task in self.tasks if task.kind is TaskKind.HCOM_WAIT)
+        return tuple((w.index, w.problem) for w in waits if w.problem and w.started is not None)
+
     def timeline(self) -> str:
         """One lane for each stream, one column for each step. Empty if nothing was started."""
-        from tabulate import tabulate
-
         times = [t for task in self.tasks for t in (task.started, task.finished) if t is not None]
         if not times:
             return ""

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from gentask.ge.api import Context, KernelLaunchInfo
 from gentask.ge.cases import Case
 from gentask.ge.errors import InputError
-from gentask.ge.layout import LoadError
-from gentask.kernels.dry_run.loading import Loaded, load
+from gentask.ge.layout import LoadedTask, load_tasks
 from gentask.kernels.dry_run.rank import Rank
 from gentask.kernels.dry_run.report import DryRun, TaskRun
 from gentask.kernels.runtime import Device
@@ -16,11 +15,15 @@ TASKS = 1_024  # of one node
 
 def simulate(context: Context, tasks: Sequence[KernelLaunchInfo]) -> DryRun:
     """Load the tasks as GE would, and run them on their streams until none can go on."""
-    loaded = load_all(context, tasks)
-    if isinstance(loaded, DryRun):
-        return loaded
+    return simulate_loaded(context, load_tasks(context, tasks))
+
+
+def simulate_loaded(context: Context, tasks: Sequence[LoadedTask]) -> DryRun:
+    """`simulate` tasks that are loaded already."""
+    if refused := refusal(tasks):
+        return refused
     device = Device(context.node.product)
-    rank = Rank(device, loaded)
+    rank = Rank(device, context, tasks)
     device.scheduler.run()
     return rank.report()
 
@@ -35,21 +38,13 @@ def simulate_case(case: Case) -> DryRun:
         return simulate(result.context, result.tasks)
 
 
-def load_all(context: Context, tasks: Sequence[KernelLaunchInfo]) -> list[Loaded] | DryRun:
-    """The tasks or, if GE would refuse any, the run that never starts."""
+def refusal(tasks: Sequence[LoadedTask]) -> DryRun | None:
+    """The run that never starts, if GE would refuse to load any of the tasks."""
     if len(tasks) > TASKS:
         raise InputError(f"there are {len(tasks)} tasks; the limit for a dry run is {TASKS}")
-    loaded, errors = [], {}
-    for index, task in enumerate(tasks):
-        try:
-            loaded.append(load(context, index, task))
-        except LoadError as error:
-            errors[index] = f"does not load: {error}"
-    if not errors:
-        return loaded
-    return DryRun(
-        tuple(
-            TaskRun(index, task.kind, task.stream_id, error=errors.get(index, ""))
-            for index, task in enumerate(tasks)
-        )
-    )
+    runs = []
+    for task in tasks:
+        reasons = (defect.reason for defect in task.defects if not defect.shows_on_device)
+        error = f"does not load: {reason}" if (reason := next(reasons, "")) else ""
+        runs.append(TaskRun(task.index, task.kind, task.stream_id, error=error))
+    return DryRun(tuple(runs)) if any(run.error for run in runs) else None

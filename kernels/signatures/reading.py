@@ -1,13 +1,15 @@
 """Reading a signature from Ascend C source, or from the compiler's JSON."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gentask.ge.definition import CoreType
 from gentask.ge.errors import InputError, Location
 from gentask.ge.files import read_text
+from gentask.kernels.compiler_json import KERNEL_FILE_BYTES, read_compiler_json
 from gentask.kernels.signatures.signature import Declaration, Parameter, Signature
 
 if TYPE_CHECKING:
@@ -41,8 +43,6 @@ _ADDRESS_TYPES = ("GM_ADDR", "uint64_t", "uintptr_t")
 
 def read_signature(path: Path | str) -> Signature:
     """The signature in a `.json` file from the compiler, or else in a kernel's source."""
-    from gentask.kernels.compiler_json import KERNEL_FILE_BYTES, read_compiler_json
-
     if Path(path).suffix.lower() != ".json":
         return _from_source(read_text(path, limit=KERNEL_FILE_BYTES), str(path))
     compiled = read_compiler_json(path)
@@ -52,6 +52,7 @@ def read_signature(path: Path | str) -> Signature:
         input_placeholders=compiled.optional_input_mode == "gen_placeholder",
         output_placeholders=compiled.optional_output_mode == "gen_placeholder",
         folded_lists=compiled.dynamic_param_mode == "folded_with_desc",
+        split_core_type=_splitting([compiled.core_type]),
     )
 
 
@@ -67,8 +68,16 @@ def _from_source(text: str, path: str) -> Signature:
     types = set(_KERNEL_TYPE.findall(code))
     is_mixed = bool(types) and all(name.startswith("MIX_") for name in types)
     return Signature(
-        path=path, declarations=declarations, syncs_cores=is_mixed or None, folded_lists=True
+        path=path,
+        declarations=declarations,
+        syncs_cores=is_mixed or None,
+        folded_lists=True,
+        split_core_type=_splitting(types),
     )
+
+
+def _splitting(names: Collection[str]) -> CoreType | None:
+    return next((type for type in CoreType if type.can_split and type.value in names), None)
 
 
 def _heads(code: str, path: str) -> Iterator[tuple[str, Location]]:

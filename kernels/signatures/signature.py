@@ -4,7 +4,7 @@ from pathlib import Path
 
 import attrs
 
-from gentask.ge.definition import Operator
+from gentask.ge.definition import CoreType, Definition
 from gentask.ge.errors import InputError, Location
 
 
@@ -36,8 +36,9 @@ class Signature:
     input_placeholders: bool | None = None  # an absent optional keeps its word
     output_placeholders: bool | None = None
     folded_lists: bool | None = None  # a dynamic port is one pointer to a descriptor
+    split_core_type: CoreType | None = None  # of a kernel that the compiler may split in two
 
-    def declarations_for(self, op: Operator) -> tuple[Declaration, ...]:
+    def declarations_for(self, op: Definition) -> tuple[Declaration, ...]:
         """The function named after the operator or the file, once for each `#if` branch."""
         names = list(dict.fromkeys(found.name for found in self.declarations))
         if len(names) <= 1:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gentask.cli.cpp import repeat_option
+from gentask.cli.options import repeat_cpp_option
 
 from support import EXAMPLES, ROOT, VECTORS, assert_recorded, gentask, json_lines
 
@@ -34,7 +34,7 @@ def misdeed(name):
     ],
 )
 def test_a_list_of_files_becomes_the_repeated_option(given, repeated):
-    assert repeat_option(given.split()) == (repeated or given).split()
+    assert repeat_cpp_option(given.split()) == (repeated or given).split()
 
 
 def test_the_files_may_be_listed_as_a_glob_gives_them():

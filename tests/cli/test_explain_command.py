@@ -80,3 +80,11 @@ def test_bad_input_gets_one_message(arguments, case, reason):
     done = gentask("explain", *arguments, *cases, input=json.dumps({"op": OP, **(case or {})}))
     assert (done.returncode, done.stdout) == (2, "")
     assert reason in done.stderr
+
+
+@pytest.mark.parametrize(
+    "pasted", ['"{i0*}{o0*}"', " {i0*}{o0*}\r\n", "' {i0*}{o0*} '", "[{i0*}{o0*}]"]
+)
+def test_what_surrounds_a_pasted_format_is_not_part_of_it(pasted):
+    (line,) = json_lines(gentask("explain", pasted, "--json"))
+    assert (line["text"], line["words"]) == ("{i0*}{o0*}", ["input:x0", "output:y0"])

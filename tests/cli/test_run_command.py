@@ -33,7 +33,7 @@ def test_output_is_valid_input_and_keeps_the_users_keys():
     first = gentask("run", EXAMPLE, "--cases", "-", "--json", input=CASE)
     second = gentask("run", EXAMPLE, "--cases", "-", "--json", input=first.stdout)
     assert first.stdout == second.stdout
-    assert json_lines(first)[0].items() >= {"format": 1, "id": "é", "mine": [1]}.items()
+    assert json_lines(first)[0].items() >= {"format": 2, "id": "é", "mine": [1]}.items()
 
 
 def test_each_operator_runs_on_a_soc_that_it_declares():
@@ -68,16 +68,16 @@ def test_a_source_as_people_save_it(tmp_path):
         ('{"node": {"inputs": {"x1": 1000000000}}}', "<= 4096"),
         ('{"node": {"attrs": {"rank_sise": 2}}}', "did you mean 'rank_size'?"),
         ('{"node": {"attrs": {"group": 2}}}', "expected `str`, got `int`"),
-        ('{"node": {"soc": "ascend910b1"}}', "did you mean 'Ascend910B1'?"),
+        ('{"node": {"soc": "Ascend910B11"}}', "did you mean 'Ascend910B1'?"),
         ('{"node": {"name": "a\\u0000"}}', "NUL"),
         ('{"node": {"tasks": [{"kind": "aicor"}]}}', "did you mean 'aicore'?"),
         ('{"node": {"tasks": [{"hex": "5002", "stream_id": 3}]}}', "its hex says 2"),
         ('{"node": {"id": 1, "id": 2}}', "'id' is repeated"),
         ('{"Node": {}}', "write the key 'Node' as 'node'"),
         ('{"env": {"A": 1}}', "env: expected `str`"),
-        ('{"format": 2}', "this gentask reads 1"),
+        ('{"format": 3}', "this gentask reads 1 to 2"),
         ('{"node": {,}}', "invalid JSON at column 11"),
-        ("[{}]", "not in a list"),
+        ("[[{}]]", "a case is a JSON object"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
     ],
 )
@@ -117,6 +117,53 @@ def test_results_can_be_judged_without_the_source():
         with_source = gentask(command, EXAMPLE, "--cases", "-", "--json", input=results)
         assert alone.returncode == 0
         assert alone.stdout == re.sub(r'[^"]*all_gather_matmul.py:\d+: ', "", with_source.stdout)
+
+
+SETTERS = """
+from gentask import ge
+op = ge.Operator("Sets", [ge.Input("x")], [ge.Output("y")], [ge.Attr("group", str)])
+
+@op.calc_op_param
+def calc(context):
+    context.set_workspace_bytes([*context.workspace_bytes, 512])
+    context.set_attached_stream_infos([ge.StreamInfo("side")])
+    context.set_sync_res_infos([ge.SyncResInfo(ge.SyncResType.SYNC_RES_EVENT, "done", "key")])
+    context.set_str_attr_val("group_a", "ranks")
+
+@op.generate_task
+def generate(context, tasks):
+    context.set_workspace_bytes([*context.workspace_bytes, 8])
+    context.set_list_str("_names", ["a", "b"])
+    tasks[-1].set_args_format("{hi.hcom0*}{hi.hcom1*}" + tasks[-1].args_format + "{ws2*}")
+"""
+
+
+def test_what_the_callbacks_set_is_shown(tmp_path):
+    (tmp_path / "op.py").write_text(SETTERS)
+    assert gentask("run", tmp_path / "op.py").stdout.splitlines()[1:7] == [
+        "requests the stream 'side' (reuse key '')",
+        "requests the event 'done' (reuse key 'key')",
+        "sets the workspaces to [16777216, 512] bytes",
+        "sets the attribute 'group_a' to \"ranks\"",
+        "generate_task sets the workspaces to [16777216, 512, 8] bytes",
+        'generate_task sets the attribute \'_names\' to ["a", "b"]',
+    ]
+
+
+def test_what_the_callbacks_set_is_kept_for_judging_without_the_source(tmp_path):
+    (tmp_path / "op.py").write_text(SETTERS)
+    results = gentask("run", tmp_path / "op.py", "--json").stdout
+    (line,) = json_lines(gentask("explain", "--cases", "-", "--json", input=results))
+    workspaces = ["workspace:0", "workspace:1", "tiling", "workspace:2"]
+    assert line["layouts"][0]["words"] == ["hcom:0", "hcom:1", "input:x", "output:y", *workspaces]
+    assert gentask("check", "--cases", "-", input=results).returncode == 0
+
+
+def test_an_error_in_a_pipe_does_not_open_it_again(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with subprocess.Popen("""echo '{"node": {"bogus": 1}}' > pipe""", shell=True, cwd=tmp_path):
+        done = gentask("check", EXAMPLE, "--cases", "pipe", cwd=tmp_path, timeout=60)
+    assert done.returncode == 2 and "pipe:1: node has no key 'bogus'" in done.stderr
 
 
 def test_a_name_that_the_terminal_cannot_show_is_escaped():

@@ -74,3 +74,12 @@ def test_a_bad_definition_is_refused_at_its_line(tmp_path, definition, message):
 def test_the_model_loads_no_parser():
     code = "import sys, gentask.ge; print([m for m in sys.modules if 'sitter' in m])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_a_definition_is_frozen_and_knows_nothing_of_callbacks():
+    plain, called = (ge.Operator("Sample", [ge.Input("x")]) for _ in range(2))
+    called.generate_task(print)
+    assert {plain.definition} == {called.definition}
+    for owner in (plain, plain.definition):
+        with pytest.raises(AttributeError):
+            owner.inputs = ()

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from gentask import checks, ge, kernels
+from gentask import ge, kernels
+from gentask.checks.reports import check_case
 
 OP = ge.Operator(
     "Sample",
@@ -13,7 +14,7 @@ KERNEL = {"args_format": "{hi.hcom0*}{i0*}{ws*}{t}"}
 
 
 def rules(case):
-    return [finding.rule for finding in checks.check_case(case).findings]
+    return [finding.rule for finding in check_case(case).findings]
 
 
 def test_null_tasks_are_a_failure_and_not_the_incoming_tasks():

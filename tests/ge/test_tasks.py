@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -101,3 +103,11 @@ def test_a_number_that_would_wrap_raises(setter, value):
     task = KernelLaunchInfo.create_aicpu_kfc_task(CONTEXT, "lib.so", "Launch")
     with pytest.raises(ge.GenTaskError, match=str(value)):
         getattr(task, setter)(value)
+
+
+@pytest.mark.parametrize("text", ["hcom_wait", "type_40", "type_29"])
+def test_a_kind_serves_wherever_its_text_does(text):
+    kind = ge.TaskKind(text)
+    assert kind == text and {text: 1}[kind]
+    shown = f"{kind}", f"{kind:>12}", repr(kind), json.dumps(kind)
+    assert shown == (text, f"{text:>12}", repr(text), json.dumps(text))

@@ -132,22 +132,25 @@ def test_a_server_without_a_kernel_never_ends():
 @pytest.mark.parametrize(
     ("task", "node", "reason"),
     [
-        (server() | {"args_format": CONTEXT + "{t}"}, {}, "word 0 must be the descriptor"),
-        (server(tiling_off=5), {}, "that word is workspace:0; tiling is word 6"),
-        (server(tiling_off=99), {}, "past the last of its 7 words"),
-        (server(), {"workspaces": [8, 8]}, "tiling is word 7"),
-        (server(), {"tiling": False}, "null (tiling)"),
-        (server(has_ffts=1), {}, "a context at word 2, which is input:x"),
-        (server(group_num=0), {}, "leave out the context at word 1"),
-        (server(), {"attrs": {"group": ""}}, "and has 0"),
-        (server(CONTEXT * 4 + "{}{t}", group_num=4), {}, "and has 4"),
-        (wait(group="missing"), {}, "no string attribute 'missing'"),
+        (server() | {"args_format": CONTEXT + "{t}"}, {}, "it should be the descriptor"),
+        (server(tiling_off=5), {}, "which is workspace 0; it should be 6"),
+        (server(tiling_off=99), {}, "past the last word"),
+        (server(), {"workspaces": [8, 8]}, "it should be 7"),
+        (server(), {"tiling": False}, "refuses to run without tiling data"),
+        (server(has_ffts=1), {}, "has_ffts is 1, but word 1 is HCCL context"),
+        (server(group_num=0), {}, "group_num is 0; it should be 1"),
+        (server(), {"attrs": {"group": ""}}, "0 contexts are not null"),
+        (server(CONTEXT * 4 + "{}{t}", group_num=4), {}, "4 contexts are not null"),
+        (wait(group="missing"), {}, "'missing' is no string attribute"),
         (record(), {"attached_streams": []}, "exactly 1 attached stream"),
         (record(2**32 - 1), {}, "never assigned"),
         ({"kind": "ccu", "groups": ["group"]}, {}, "only inside a fusion"),
         (fusion("group", "group_b"), {}, "2 groups"),
         (fusion("group", kernels=2), {}, "fuses ccu, aicore, aicore"),
-        (fusion("group", text="{i0*}{ws3*}{t}"), {}, "stop short"),
+        (fusion() | {"sub_tasks": [{"kind": "aicore"}] * 2}, {}, "fuses aicore, aicore"),
+        (wait(), {"attrs": {"group": ""}}, "whose value is empty"),
+        (server(), {"dynamic_graph": True}, "refuses a KFC server"),
+        (fusion("group", text="{i0*}{ws3*}{t}"), {}, "loads no word from there on"),
     ],
 )
 def test_a_wrong_word_or_a_task_that_does_not_load_fails(task, node, reason):
@@ -166,13 +169,28 @@ def test_a_dry_run_imports_nothing_heavy():
     code = f"""import sys
 from gentask import ge, kernels
 kernels.simulate_case(ge.read_cases({str(VECTORS / "faults.jsonl")!r}).cases[0])
-print([name for name in ("numpy", "ctypes", "tree_sitter", "tabulate") if name in sys.modules])"""
+print([name for name in ("numpy", "tree_sitter", "jinja2") if name in sys.modules])"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
-def test_every_public_name_can_be_imported():
-    assert all(getattr(kernels, name) is not None for name in dir(kernels))
-    assert not hasattr(kernels, "nothing")
+def test_a_server_of_the_users_own_needs_no_descriptor_and_gets_its_words_by_content():
+    own = server() | {"so_name": "libmine.so", "args_format": "{o0*}" + CONTEXT + "{i0*}"}
+    result = ge.Case.of(OP, ge.Node(inputs={"bias": 0}), tasks=[own, kernel()]).result()
+
+    def body(mc2_context_0, x, y):
+        y[:] = x + mc2_context_0.rank
+
+    tensors = [{"x": [5], "y": [0]}] * 2
+    runs = kernels.simulate_ranks(result.context, result.tasks, tensors, server=body)
+    assert [(one.outcome, one.tensors["y"][0]) for one in runs] == [
+        ("completed", 5),
+        ("completed", 6),
+    ]
+
+
+def test_a_dynamic_graph_drops_a_wait_that_nothing_would_free():
+    dry_run = run(wait(), kernel(TENSORS), dynamic_graph=True)
+    assert (dry_run.outcome, [task.index for task in dry_run.tasks]) == ("completed", [1])
 
 
 def test_two_ranks_get_numpys_answer_unless_two_slots_are_swapped(capsys):

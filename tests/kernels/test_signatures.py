@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gentask import ge, kernels
-from gentask.ge.compiler import incoming_tasks
 from gentask.ge.layout import load_format
 
 OP = ge.Operator(
@@ -73,7 +72,7 @@ def compare(signature, text=RIGHT, op=OP, **node):
     ],
 )
 def test_spellings_of_one_kernel(read, text):
-    (declaration,) = read(text).declarations_for(OP)
+    (declaration,) = read(text).declarations_for(OP.definition)
     assert [p.name for p in declaration.parameters] == ["a", "b", "c", "work", "tile"]
     assert compare(read(text)).mismatches == ()
 
@@ -161,13 +160,29 @@ def test_a_list_is_one_pointer_unless_the_json_says_otherwise(read):
 def test_a_compiled_node_has_the_task_that_the_kernel_needs(read, kernel, keys):
     signature = read(kernel)
     node = kernels.compiled_node(signature, LISTS, ge.Node(**keys))
-    text = incoming_tasks(node)[-1].args_format
+    text = ge.run(LISTS, node).incoming[-1].args_format
     assert compare(signature, text, LISTS, **node.to_json()).mismatches == ()
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        {"coreType": "MIX_VECTOR_CORE"},
+        source(body="KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AICORE);"),
+    ],
+)
+def test_a_kernel_that_can_be_split_is_split_on_atlas_inference_alone(read, kernel):
+    def kinds(soc):
+        node = kernels.compiled_node(read(kernel), OP, ge.Node(soc=soc))
+        return [task.kind for task in ge.run(OP, node).incoming]
+
+    assert kinds("Ascend310P3") == ["aicore_with_handle", "type_40"]
+    assert kinds("Ascend910B1") == ["aicore_with_handle"]
 
 
 def test_of_several_kernels_the_operators_or_the_files_is_taken(read):
     text = source(name="first") + source(name="second")
-    assert read(text, "second.cpp").declarations_for(OP)[0].location.line == 3
+    assert read(text, "second.cpp").declarations_for(OP.definition)[0].location.line == 3
     with pytest.raises(ge.InputError, match="first, second"):
         compare(read(text))
 

@@ -27,7 +27,7 @@ FROM_HEADER = '#include "answer.h"\nint Answer() { return ANSWER; }\n'
 
 def answer(*arguments, **keywords):
     with build(*arguments, **keywords) as program:
-        return program.run(CASE).calc["status"]
+        return program.run(CASE).calc.status
 
 
 def texts(code=None):

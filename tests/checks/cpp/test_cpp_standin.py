@@ -58,7 +58,7 @@ def describe(context, tasks):
     for info in context.attached_stream_infos:
         seen.append(f"{info.name}{info.is_valid:d}{info.stream_id}{info.required:d}")
     attrs = context.attrs
-    seen += context.sync_res_infos[0].sync_res_id, attrs.attr_num
+    seen += *(info.sync_res_id for info in context.sync_res_infos), attrs.attr_num
     if attrs.attr_num:
         seen += attrs.get_int(0), attrs.get_float(1), int(attrs.get_bool(2)), attrs.get_str(3)
         seen += map(listed, [attrs.get_list_int(4), *attrs.get_list_list_float(5)])

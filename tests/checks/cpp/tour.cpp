@@ -50,7 +50,9 @@ static ge::Status Describe(const Context *context, std::vector<std::vector<uint8
   for (const auto &info : context->GetAttachedStreamInfos()) {
     out << info.name.GetString() << info.is_valid << info.stream_id << info.required << ' ';
   }
-  out << context->GetSyncResInfos()[0].sync_res_id << ' ';
+  for (const auto &info : context->GetSyncResInfos()) {
+    out << info.sync_res_id << ' ';
+  }
 
   const gert::RuntimeAttrs &attrs = *context->GetAttrs();
   out << attrs.GetAttrNum() << ' ';

@@ -10,11 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gentask import checks, ge
-from gentask.checks.exploration import search, tracing
+from gentask import ge
+from gentask.checks.exploration import search, tracing, variants
 from gentask.checks.exploration.coverage import unreached_lines
 from gentask.checks.exploration.pairs import covering_rows
+from gentask.checks.reports import check_case, check_operator
 from gentask.ge import recipes
+from gentask.ge.layout import load_layout
 
 MODES = ("slow", "fast")
 MODE_SET = frozenset({"fast", "safe"})
@@ -119,9 +121,7 @@ def test_a_mistake_behind_a_comparison_is_found(name):
         if CONDITIONS[name](context):
             tasks[-1].set_args_format("{oops")
 
-    rules = {
-        f.rule for v in checks.check_operator(operator(generate)).distinct() for f in v.findings
-    }
+    rules = {f.rule for v in check_operator(operator(generate)).distinct() for f in v.findings}
     assert rules == {"format-syntax"}
 
 
@@ -129,7 +129,7 @@ def test_each_key_of_a_table_is_tried_but_a_value_that_is_only_copied_is_not():
     def generate(context, tasks):
         tasks[-1].set_block_dim(BLOCKS.get(mode(context), 1) + level(context))
 
-    tried = [case.node.attrs for case in checks.variants(operator(generate))]
+    tried = [case.node.attrs for case in variants(operator(generate))]
     assert {values.get("mode") for values in tried} == {None, "slow", "fast", "unknown"}
     assert not any("level" in values for values in tried)
 
@@ -142,16 +142,16 @@ def test_a_branch_meets_every_form_and_the_finding_comes_once_on_the_smallest_no
 
     optional = [ge.Input(f"x{index}", kind="optional") for index in range(5)]
     op = operator(generate, [ge.Input("x"), *optional], socs=["Ascend910B", "Ascend950"])
-    [verdict] = checks.check_operator(op).distinct()
+    [verdict] = check_operator(op).distinct()
     node = verdict.case.node
-    assert set(node.to_json()) == {"soc", "attrs", "tasks"}
+    assert set(node.to_json()) == {"soc", "attrs", "compile"}
     assert (node.soc, node.attrs["mode"]) == ("Ascend950PR_957b", "fast")
-    assert checks.check_case(verdict.case).findings == verdict.findings
+    assert check_case(verdict.case).findings == verdict.findings
 
 
 def test_many_optional_inputs_stay_few_variants_with_every_pair():
     names = [f"x{index}" for index in range(18)]
-    cases = checks.variants(operator(inputs=[ge.Input(name, kind="optional") for name in names]))
+    cases = variants(operator(inputs=[ge.Input(name, kind="optional") for name in names]))
     assert len(cases) < 25
     for one, other in itertools.combinations(names, 2):
         met = {(case.node.inputs.get(one, 1), case.node.inputs.get(other, 1)) for case in cases}
@@ -161,22 +161,42 @@ def test_many_optional_inputs_stay_few_variants_with_every_pair():
 def test_variants_have_each_form_of_node_and_are_sound_for_no_callback():
     inputs = [ge.Input("xs", kind="dynamic"), ge.Input("bias", kind="optional")]
     op = operator(inputs=inputs, socs=None)
-    cases = checks.variants(op)
-    formats = " ".join(task["args_format"] for c in cases for task in (c.node.tasks or ())[-1:])
+    cases = variants(op)
+    formats = " ".join(case.run().incoming[-1].args_format for case in cases)
+    assert "{ws*}" not in formats
     for token in ("i_instance", "i_desc0", "{}", "{ws1*}{t}", "{ffts_addr}", "{overflow_addr}"):
         assert token in formats
     assert {len(case.node.workspaces) for case in cases} == {0, 1, 2}
     assert {case.node.inputs.get("xs", 1) for case in cases} == {0, 1, 2}
     assert {case.node.product for case in cases} == set(ge.PRODUCTS)
-    assert [case.data for case in checks.variants(op)] == [case.data for case in cases]
-    assert checks.check_operator(op).distinct() == []
+    assert [case.data for case in variants(op)] == [case.data for case in cases]
+    assert check_operator(op).distinct() == []
+
+
+def test_a_mistake_that_needs_an_empty_output_is_found():
+    def generate(context, tasks):
+        tasks[-1].set_args_format(tasks[-1].args_format.replace("{}", ""))
+
+    op = ge.Operator("Sample", [ge.Input("x")], [ge.Output("y"), ge.Output("z", kind="optional")])
+    [verdict] = check_operator(op.with_callbacks(None, generate)).distinct()
+    assert verdict.findings[0].rule == "missing-slot"
+    assert verdict.case.node.to_json() == {"empty_outputs": ("z",)}
+
+
+def test_no_variant_has_outputs_that_ge_itself_misnumbers():
+    outputs = [ge.Output(name, kind="optional") for name in "abc"]
+    op = ge.Operator("Sample", [ge.Input("xs", kind="dynamic")], [*outputs, ge.Output("y")])
+    cases = variants(op)
+    assert {name for case in cases for name in case.node.empty_outputs} == set("abc")
+    for result in (case.run() for case in cases):
+        assert "output:y" in load_layout(result.context, result.tasks[-1]).contents
 
 
 def test_the_recipes_get_no_finding_on_dynamic_ports():
     inputs = [ge.Input("xs", kind="dynamic"), ge.Input("bias", kind="optional")]
     op = operator(inputs=inputs, attributes=[ge.Attr("group", str)], socs=None)
     op = op.with_callbacks(recipes.request_kfc_stream, recipes.add_kfc_server)
-    assert checks.check_operator(op).distinct() == []
+    assert check_operator(op).distinct() == []
 
 
 def rejects_unknown(context, tasks):
@@ -199,7 +219,7 @@ def fails_on_950(context, tasks):
     ],
 )
 def test_a_required_attribute_excuses_a_failure_but_not_all_of_them(generate, socs, expected):
-    report = checks.check_operator(operator(generate, attributes=[ge.Attr("mode", str)], socs=socs))
+    report = check_operator(operator(generate, attributes=[ge.Attr("mode", str)], socs=socs))
     assert [f.severity for v in report.distinct() for f in v.findings] == expected
 
 
@@ -210,7 +230,7 @@ def test_lines_that_no_variant_reaches_are_named():
         if context.op_id > context.op_id:
             tasks[-1].set_block_dim(2)
 
-    [line] = unreached_lines([checks.check_operator(operator(generate)).coverage])
+    [line] = unreached_lines([check_operator(operator(generate)).coverage])
     assert (line.file, line.line) == (__file__, generate.__code__.co_firstlineno + 4)
 
 
@@ -221,7 +241,7 @@ def test_a_debuggers_trace_function_is_put_back():
     previous = sys.gettrace()
     sys.settrace(debugger)
     try:
-        checks.variants(operator(rejects_unknown))
+        variants(operator(rejects_unknown))
         assert sys.gettrace() is debugger
     finally:
         sys.settrace(previous)
@@ -230,7 +250,7 @@ def test_a_debuggers_trace_function_is_put_back():
 def test_a_search_that_does_not_end_is_refused(monkeypatch):
     monkeypatch.setattr(search, "MOST_RUNS", 3)
     with pytest.raises(ge.InputError, match="over 3 runs"):
-        checks.variants(operator(rejects_unknown))
+        variants(operator(rejects_unknown))
 
 
 def test_a_callback_that_does_not_end_is_refused_at_its_line(monkeypatch):
@@ -241,7 +261,7 @@ def test_a_callback_that_does_not_end_is_refused_at_its_line(monkeypatch):
 
     monkeypatch.setattr(tracing, "MOST_INSTRUCTIONS", 1000)
     with pytest.raises(ge.InputError, match=r"test_variants\.py:\d+: .* still running"):
-        checks.variants(operator(generate))
+        variants(operator(generate))
 
 
 def test_a_trial_value_that_makes_a_loop_endless_is_dropped(monkeypatch):
@@ -252,7 +272,7 @@ def test_a_trial_value_that_makes_a_loop_endless_is_dropped(monkeypatch):
             tasks.reverse()
 
     monkeypatch.setattr(tracing, "MOST_INSTRUCTIONS", 1000)
-    assert max(case.node.attrs.get("level", 0) for case in checks.variants(operator(generate))) < 9
+    assert max(case.node.attrs.get("level", 0) for case in variants(operator(generate))) < 9
 
 
 @given(st.lists(st.integers(1, 5), max_size=12))

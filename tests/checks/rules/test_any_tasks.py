@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gentask import checks, ge
+from gentask import ge, kernels
+from gentask.checks.reports import check_case
 from gentask.ge.cases import guess_case, load_text
 from gentask.ge.layout import explain
 
@@ -25,13 +26,16 @@ def tasks_of(kinds, **keys):
     return st.fixed_dictionaries({"kind": st.sampled_from(kinds), "stream_id": streams, **keys})
 
 
-kernels = tasks_of(["aicore", "aicore_with_handle"], args_format=formats)
-servers = tasks_of(["aicpu_kfc"], args_format=formats, so_name=st.just("libccl_kernel.so"))
+cores = tasks_of(["aicore", "aicore_with_handle"], args_format=formats)
+libraries = st.sampled_from(["libccl_kernel.so", "libmine.so"])
+servers = tasks_of(
+    ["aicpu_kfc"], args_format=formats, so_name=libraries, kernel_name=st.just("Run")
+)
 notifies = tasks_of(["hcom_wait", "hcom_record"], group_name=groups)
 ccus = tasks_of(["ccu"], groups=st.lists(groups, max_size=2))
-parts = st.lists(kernels | ccus | notifies, max_size=3)
+parts = st.lists(cores | ccus | notifies, max_size=3)
 tasks = (
-    kernels | servers | notifies | ccus | tasks_of(["fusion"], args_format=formats, sub_tasks=parts)
+    cores | servers | notifies | ccus | tasks_of(["fusion"], args_format=formats, sub_tasks=parts)
 )
 nodes = st.builds(
     ge.Node,
@@ -39,17 +43,31 @@ nodes = st.builds(
     outputs=st.fixed_dictionaries({"zs": st.integers(0, 2)}),
     workspaces=st.lists(st.sampled_from([0, 8]), max_size=2),
     attached_streams=st.none() | st.lists(st.integers(-1, 2), max_size=2),
-    tasks=st.none() | st.lists(kernels, max_size=2),
+    dynamic_graph=st.sampled_from([False, False, False, True]),
+    tasks=st.none() | st.lists(cores, max_size=2),
 )
 
 
 @given(nodes, st.lists(tasks, max_size=5))
 def test_any_task_list_gets_findings_that_name_its_own_tasks(node, given_tasks):
-    for finding in checks.check_case(ge.Case.of(OP, node, tasks=given_tasks)).findings:
+    for finding in check_case(ge.Case.of(OP, node, tasks=given_tasks)).findings:
         assert (
             finding.task_index is None
             or given_tasks[finding.task_index]["kind"] == finding.task_kind
         )
+
+
+VALIDITY = {"format-syntax", "load-fails", "fusion-shape", "descriptor", "tiling-offset"}
+
+
+@given(nodes, st.lists(tasks, min_size=1, max_size=4))
+def test_check_and_simulate_agree_on_what_is_valid(node, given_tasks):
+    case = ge.Case.of(OP, node, tasks=given_tasks)
+    errors = {f.rule for f in check_case(case).findings if f.severity == "error"}
+    if kernels.simulate_case(case).outcome == "completed":
+        assert errors.isdisjoint(VALIDITY)
+    else:
+        assert errors
 
 
 @given(formats)

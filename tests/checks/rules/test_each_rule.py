@@ -2,7 +2,9 @@ import re
 
 import pytest
 
-from gentask import checks, ge
+from gentask import ge
+from gentask.checks.reports import check_case
+from gentask.checks.rules import RULES
 from gentask.ge import recipes
 
 from support import ROOT
@@ -55,7 +57,7 @@ def ccu(*groups):
 
 def findings(*tasks, op=None, **node):
     node = ge.Node(**{"attached_streams": [1], **node})
-    return checks.check_case(ge.Case.of(op or sample(), node, tasks=list(tasks))).findings
+    return check_case(ge.Case.of(op or sample(), node, tasks=list(tasks))).findings
 
 
 def incoming(*texts):
@@ -298,7 +300,7 @@ def failing(error, reads=None, attrs=("group", MODE)):
     ],
 )
 def test_a_failure_counts_only_without_an_excuse(op, node, is_found):
-    found = checks.check_case(ge.Case.of(op, ge.Node(**node))).findings
+    found = check_case(ge.Case.of(op, ge.Node(**node))).findings
     assert [finding.rule for finding in found] == ["callback-fails"] * is_found
 
 
@@ -307,7 +309,7 @@ def test_a_stream_requested_too_late_is_never_assigned():
         recipes.request_kfc_stream(context)
         recipes.insert_contexts(context, tasks)
 
-    [finding] = checks.check_case(ge.Case.of(sample().with_callbacks(None, generate))).findings
+    [finding] = check_case(ge.Case.of(sample().with_callbacks(None, generate))).findings
     assert "requested in calc_op_param" in finding.message
     assert (finding.location.file, finding.location.line) == (
         __file__,
@@ -317,7 +319,7 @@ def test_a_stream_requested_too_late_is_never_assigned():
 
 def test_a_recipe_used_as_the_callback_is_placed_at_the_operator():
     op = sample().with_callbacks(None, recipes.insert_contexts)
-    [finding] = checks.check_case(ge.Case.of(op)).findings
+    [finding] = check_case(ge.Case.of(op)).findings
     assert finding.location == op.location
 
 
@@ -338,4 +340,4 @@ def test_silencing_an_unknown_rule_is_an_error():
 
 def test_the_manual_has_an_entry_for_each_rule():
     page = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8")
-    assert re.findall(r"^### `(.+)`$", page, re.MULTILINE) == list(checks.RULES)
+    assert re.findall(r"^### `(.+)`$", page, re.MULTILINE) == list(RULES)

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from gentask import checks, ge
-from gentask.ge.cases import load_tasks
+from gentask import ge
+from gentask.checks.reports import check_case
+from gentask.ge.layout import load_tasks
 
 from support import VECTORS, each_vector, vectors
 
@@ -18,7 +19,7 @@ def case_of(op, vector, tasks):
 
 
 def errors(case):
-    return [f for f in checks.check_case(case).findings if f.severity == "error"]
+    return [f for f in check_case(case).findings if f.severity == "error"]
 
 
 def loaded(case):
@@ -32,9 +33,7 @@ def loaded(case):
 @each_vector("faults")
 def test_each_fault_is_found_and_clean_cases_get_nothing(case):
     op = ge.Operator.from_json(case["op"])
-    found = {
-        finding.rule for finding in checks.check_case(case_of(op, case, case["tasks"])).findings
-    }
+    found = {finding.rule for finding in check_case(case_of(op, case, case["tasks"])).findings}
     assert found >= set(case["finds"])
     assert bool(found) == bool(case["finds"])
 

@@ -86,10 +86,15 @@ Str format_with_contexts(Context context, Task kernel) {
   return operand_2 + operand_3;
 }
 
-// Give the kernel the HCCL context of each group.
+// Give the kernel the HCCL context of each group; a split kernel, in both of its tasks.
 void insert_contexts(Context context, List<Task> tasks) {
   Task kernel = tasks[-1];
   kernel.SetArgsFormat(format_with_contexts(context, kernel));
+  if (tasks.Len() > 1 && kernel.GetKind() == "type_40") {
+    Task operand = tasks[-2];
+    const Str format_with_contexts_result = format_with_contexts(context, tasks[-2]);
+    operand.SetArgsFormat(format_with_contexts_result);
+  }
 }
 
 // Put the server first, on the attached stream, until the main stream reaches this node.
@@ -205,14 +210,14 @@ const Definition kDefinition = {
     /*groups=*/{"group"},
     /*other_attrs=*/{"tvm_blockdim"},
     /*variables=*/{},
-    /*lines=*/{{"mc2_common.py", {{46, 15}, {51, 20}, {54, 22}, {55, 23}, {56, 24}, {58, 25}, {147, 57}, {148, 58}}},
-        {"recipes.py", {{62, 89}, {63, 90}, {66, 91}, {74, 96}, {75, 97}, {76, 98}, {79, 100}, {81, 101}, {82, 102},
-        {91, 38}, {92, 39}, {97, 119}, {98, 120}, {99, 121}, {101, 122}, {102, 123}, {104, 125}, {105, 126},
-        {106, 127}, {107, 128}, {108, 129}, {109, 130}, {115, 107}, {116, 108}, {117, 109}, {118, 110}, {119, 111},
-        {125, 50}, {127, 52}, {128, 53}, {130, 55}, {131, 56}, {133, 57}, {136, 58}, {138, 59}, {139, 60}, {141, 61},
-        {142, 62}, {153, 23}, {158, 28}, {163, 33}, {168, 75}, {169, 76}, {170, 77}, {171, 78}, {172, 79}, {174, 80},
-        {175, 81}, {176, 82}, {177, 83}, {178, 84}, {179, 85}}},
-        {"matmul_all_reduce.py", {{183, 39}, {184, 40}, {186, 42}, {191, 47}, {192, 48}, {194, 50}}}},
+    /*lines=*/{{"mc2_common.py", {{46, 15}, {51, 20}, {54, 22}, {55, 23}, {56, 24}, {58, 25}, {152, 57}, {153, 58}}},
+        {"recipes.py", {{62, 91}, {63, 92}, {66, 93}, {74, 98}, {75, 99}, {76, 100}, {79, 102}, {81, 103}, {82, 104},
+        {91, 38}, {92, 39}, {93, 40}, {94, 41}, {102, 121}, {103, 122}, {104, 123}, {106, 124}, {107, 125}, {109, 127},
+        {110, 128}, {111, 129}, {112, 130}, {113, 131}, {114, 132}, {120, 109}, {121, 110}, {122, 111}, {123, 112},
+        {124, 113}, {130, 52}, {132, 54}, {133, 55}, {135, 57}, {136, 58}, {138, 59}, {141, 60}, {143, 61}, {144, 62},
+        {146, 63}, {147, 64}, {158, 23}, {163, 28}, {168, 33}, {173, 77}, {174, 78}, {175, 79}, {176, 80}, {177, 81},
+        {179, 82}, {180, 83}, {181, 84}, {182, 85}, {183, 86}, {184, 87}}},
+        {"matmul_all_reduce.py", {{188, 39}, {189, 40}, {191, 42}, {196, 47}, {197, 48}, {199, 50}}}},
 };
 
 ge::graphStatus CalcOpParam(gert::ExeResGenerationContext *context) {

@@ -76,10 +76,15 @@ Str format_with_contexts(Context context, Task kernel) {
   return operand_2 + operand_3;
 }
 
-// Give the kernel the HCCL context of each group.
+// Give the kernel the HCCL context of each group; a split kernel, in both of its tasks.
 void insert_contexts(Context context, List<Task> tasks) {
   Task kernel = tasks[-1];
   kernel.SetArgsFormat(format_with_contexts(context, kernel));
+  if (tasks.Len() > 1 && kernel.GetKind() == "type_40") {
+    Task operand = tasks[-2];
+    const Str format_with_contexts_result = format_with_contexts(context, tasks[-2]);
+    operand.SetArgsFormat(format_with_contexts_result);
+  }
 }
 
 // A server that takes `args`, which load as `words` words, between contexts and tiling.
@@ -216,14 +221,14 @@ const Definition kDefinition = {
     /*other_attrs=*/{"_aicpu_blockdim", "tvm_blockdim"},
     /*variables=*/{"ASCEND_MC2_DEBUG_MODE"},
     /*lines=*/{{"mc2_common.py",
-        {{48, 15}, {123, 63}, {124, 64}, {126, 66}, {132, 78}, {133, 79}, {136, 81}, {137, 82}, {140, 84}, {145, 89},
-        {148, 91}, {169, 96}, {170, 97}, {171, 98}, {172, 99}, {173, 100}, {175, 102}}},
-        {"recipes.py", {{52, 89}, {53, 90}, {56, 91}, {64, 96}, {65, 97}, {66, 98}, {69, 100}, {71, 101}, {72, 102},
-        {81, 38}, {82, 39}, {87, 107}, {88, 108}, {89, 109}, {90, 110}, {91, 111}, {97, 119}, {98, 120}, {99, 121},
-        {101, 122}, {102, 123}, {104, 125}, {105, 126}, {106, 127}, {107, 128}, {108, 129}, {109, 130}, {115, 67},
-        {116, 68}, {117, 69}, {118, 70}, {153, 75}, {154, 76}, {155, 77}, {156, 78}, {157, 79}, {159, 80}, {160, 81},
-        {161, 82}, {162, 83}, {163, 84}, {164, 85}, {181, 23}, {186, 28}, {191, 33}}},
-        {"moe_distribute_dispatch_v2.py", {{195, 54}, {196, 55}, {198, 57}, {203, 62}}}},
+        {{48, 15}, {128, 63}, {129, 64}, {131, 66}, {137, 78}, {138, 79}, {141, 81}, {142, 82}, {145, 84}, {150, 89},
+        {153, 91}, {174, 96}, {175, 97}, {176, 98}, {177, 99}, {178, 100}, {180, 102}}},
+        {"recipes.py", {{52, 91}, {53, 92}, {56, 93}, {64, 98}, {65, 99}, {66, 100}, {69, 102}, {71, 103}, {72, 104},
+        {81, 38}, {82, 39}, {83, 40}, {84, 41}, {92, 109}, {93, 110}, {94, 111}, {95, 112}, {96, 113}, {102, 121},
+        {103, 122}, {104, 123}, {106, 124}, {107, 125}, {109, 127}, {110, 128}, {111, 129}, {112, 130}, {113, 131},
+        {114, 132}, {120, 69}, {121, 70}, {122, 71}, {123, 72}, {158, 77}, {159, 78}, {160, 79}, {161, 80}, {162, 81},
+        {164, 82}, {165, 83}, {166, 84}, {167, 85}, {168, 86}, {169, 87}, {186, 23}, {191, 28}, {196, 33}}},
+        {"moe_distribute_dispatch_v2.py", {{200, 54}, {201, 55}, {203, 57}, {208, 62}}}},
 };
 
 ge::graphStatus CalcOpParam(gert::ExeResGenerationContext *context) {

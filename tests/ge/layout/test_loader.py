@@ -2,7 +2,14 @@ import pytest
 
 from gentask import ge
 from gentask.ge import limits
-from gentask.ge.layout import LoadError, expand_format, load_format, load_layout, reserved_bytes
+from gentask.ge.layout import (
+    LoadError,
+    Stage,
+    expand_format,
+    load_format,
+    load_layout,
+    reserved_bytes,
+)
 
 from support import each_vector
 
@@ -29,7 +36,8 @@ def test_words_failures_and_allocation_are_real_ges(case):
         args = bytes(case.get("args_size", 0))
         layout = load_format(context, case["text"], case["task"], args=args)
     except LoadError as error:
-        stage = "parse" if error.stage in ("syntax", "index") else error.stage
+        is_unread = error.stage in (Stage.SYNTAX, Stage.INDEX)
+        stage = "parse" if is_unread else error.stage.name.lower()
         assert (stage, error.allocated) == (case.get("failure"), case["allocated"])
     else:
         assert (layout.contents, layout.allocated) == (case["words"], case["allocated"])
@@ -57,8 +65,16 @@ def test_words_go_by_name_even_when_null():
         layout.word("tilling")
 
 
+def test_words_are_equal_if_they_hold_the_same_thing():
+    layout = load_format(sample(), "{i0*}{i_instance0*}{o0*}{i_desc0}{i_desc0}{#0}{}")
+    first, same, other, pointer, second_pointer, zero, placeholder = layout.arguments
+    assert first == same != other and pointer == second_pointer and zero != placeholder
+    assert (pointer.target, second_pointer.target) == (56, 88)
+
+
 def test_a_compiled_kernel_has_room_for_all_its_workspaces():
-    result = ge.run(OP, ge.Node(workspaces=[8] * 20))
+    tasks = [{"args_format": "{i0*}{i1*}{o0*}{ws*}{t}"}]
+    result = ge.run(OP, ge.Node(workspaces=[8] * 20, tasks=tasks))
     assert len(load_layout(result.context, result.tasks[0]).words) == 24
     with pytest.raises(LoadError, match="24 words take 192 bytes, but GE makes room for 160"):
         load_format(result.context, result.tasks[0].args_format)

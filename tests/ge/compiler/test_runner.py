@@ -1,12 +1,13 @@
 """GE's contract round the two callbacks."""
 
+import json
+
 import pytest
 
 from gentask import ge
 from gentask.ge import KernelLaunchInfo, recipes
-from gentask.ge.compiler import incoming_tasks
 
-from support import vectors
+from support import VECTORS, vectors
 
 FAILED = 4294967295
 KERNEL = {"kind": "aicore", "args_format": "{t}"}
@@ -24,15 +25,16 @@ def add_wait_on_stream_9(context, tasks):
 
 
 def test_incoming_tasks_have_the_recorded_bytes():
+    irs = json.loads((VECTORS / "mc2_ops.json").read_text())
     for case in vectors("mc2"):
-        tasks = incoming_tasks(ge.Node(**case["node"]))
+        tasks = ge.run(ge.Operator.from_json(irs[case["op"]]), ge.Node(**case["node"])).incoming
         assert [task.serialize().hex() for task in tasks] == case["tasks_in"]
 
 
 def test_the_default_node():
     result = ge.run(operator())
     (task,) = result.tasks
-    assert (task.kind, task.args_format) == ("aicore_with_handle", "{i0*}{o0*}{ws*}{t}")
+    assert (task.kind, task.args_format) == ("aicore_with_handle", "{i0*}{o0*}{ws0*}{t}")
     assert result.context.get_int_attr_val("tvm_blockdim") == task.block_dim
     assert (result.context.soc_version, len(result.context.workspace_bytes)) == ("Ascend910B1", 1)
 
@@ -70,7 +72,7 @@ def test_the_result_replaces_the_span_of_the_kernel_tasks():
 
 def test_a_failed_calc_op_param_stops_the_run():
     result = ge.run(operator(lambda context: context.set_attached_stream_infos([]), pytest.fail))
-    assert (result.calc["status"], result.status, result.tasks) == (FAILED, None, None)
+    assert (result.calc.status, result.status, result.tasks) == (FAILED, None, None)
 
 
 @pytest.mark.parametrize(
@@ -88,6 +90,28 @@ def test_a_failure_has_its_status_and_line(callback, status, reason):
     assert (result.status, result.tasks) == (status, None)
     assert f"test_runner.py:{callback.__code__.co_firstlineno}: " in str(result.failure)
     assert reason in str(result.failure)
+
+
+def test_a_dynamic_graph_assigns_no_stream_before_generate_task():
+    seen = []
+
+    def look(context, tasks):
+        seen.extend((info.is_valid, info.stream_id) for info in context.attached_stream_infos)
+
+    node = ge.Node(dynamic_graph=True, attached_streams=[1])
+    assert ge.run(operator(recipes.request_kfc_stream, look), node).status == 0
+    assert seen == [(False, -1)]
+
+
+@pytest.mark.parametrize("shapes", [{"x": [[-1, 8]]}, {"y": [[-2]]}])
+def test_an_unknown_shape_skips_calc_op_param_and_is_in_a_dynamic_graph(shapes):
+    result = ge.run(operator(pytest.fail), ge.Node(shapes=shapes))
+    assert (result.status, result.context.execute_mode) == (0, ge.ExecuteMode.DYNAMIC_EXECUTE)
+
+
+def test_the_shape_of_a_tensor_that_is_not_there_does_not_count():
+    node = ge.Node(shapes={"x": [[8], [-1]]})
+    assert ge.run(operator(recipes.request_kfc_stream), node).calc.attached_streams
 
 
 def test_a_tiling_sink_node_skips_both_callbacks():

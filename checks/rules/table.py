@@ -1,0 +1,92 @@
+"""The rules, by their stable names. Each is a function from a `Subject` to its problems."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from gentask import ge
+from gentask.checks.findings import Finding
+from gentask.checks.rules.arguments import memset_task, missing_slot, repeated_slot, slot_order
+from gentask.checks.rules.dynamic_graphs import dynamic_graph
+from gentask.checks.rules.failures import callback_fails
+from gentask.checks.rules.formats import odd_spelling, slot_width
+from gentask.checks.rules.groups import context_missing, context_position, group_name, group_order
+from gentask.checks.rules.scheduling import stream_id, sync_pairing
+from gentask.checks.rules.servers import server_library, server_missing, server_workspace
+from gentask.checks.rules.signature import kernel_signature
+from gentask.checks.rules.subject import Problem, Subject, error
+from gentask.ge.errors import did_you_mean
+from gentask.ge.layout import DefectKind
+from gentask.kernels import Signature
+
+Rule = Callable[[Subject], Iterable[Problem]]
+
+
+def _defects(kind: DefectKind, *more: Rule) -> Rule:
+    """A rule that reports what the loader found of this kind, then what `more` find."""
+
+    def rule(subject: Subject) -> Iterator[Problem]:
+        for task in subject.tasks:
+            yield from (
+                error(task, defect.reason) for defect in task.defects if defect.kind is kind
+            )
+        for other in more:
+            yield from other(subject)
+
+    return rule
+
+
+RULES: dict[str, Rule] = {
+    "callback-fails": callback_fails,
+    "format-syntax": _defects(DefectKind.FORMAT_SYNTAX),
+    "odd-spelling": odd_spelling,
+    "load-fails": _defects(DefectKind.LOAD_FAILS),
+    "slot-width": slot_width,
+    "missing-slot": missing_slot,
+    "repeated-slot": repeated_slot,
+    "slot-order": slot_order,
+    "memset-task": memset_task,
+    "tiling-offset": _defects(DefectKind.TILING_OFFSET),
+    "descriptor": _defects(DefectKind.DESCRIPTOR),
+    "server-workspace": server_workspace,
+    "server-missing": server_missing,
+    "server-library": server_library,
+    "context-missing": context_missing,
+    "context-position": context_position,
+    "group-name": _defects(DefectKind.GROUP_NAME, group_name),
+    "group-order": group_order,
+    "stream-id": _defects(DefectKind.STREAM_ID, stream_id),
+    "sync-pairing": sync_pairing,
+    "fusion-shape": _defects(DefectKind.FUSION_SHAPE),
+    "dynamic-graph": _defects(DefectKind.DYNAMIC_GRAPH, dynamic_graph),
+    "kernel-signature": kernel_signature,
+}
+_IN_DYNAMIC_GRAPHS = ("dynamic-graph", "kernel-signature")  # which load no format
+
+
+def judge(
+    result: ge.Result, signature: Signature | None = None, only: Iterable[str] = RULES
+) -> list[Finding]:
+    """The findings on one result, less those of the rules that its operator silences."""
+    op = result.op
+    for name in op.silenced:
+        if name not in RULES:
+            reason = f"{op.type} silences {name!r}, which is no rule; {did_you_mean(name, RULES)}"
+            raise ge.InputError(reason, op.location)
+    subject = Subject(result, signature)
+    if result.failure:
+        only = ["callback-fails"]
+    elif subject.node.is_dynamic:
+        only = [name for name in only if name in _IN_DYNAMIC_GRAPHS]
+    findings = (
+        _finding(name, problem, op)
+        for name in only
+        if name not in op.silenced
+        for problem in RULES[name](subject)
+    )
+    return list(dict.fromkeys(findings))
+
+
+def _finding(rule: str, problem: Problem, op: ge.Operator) -> Finding:
+    task = problem.task
+    location = problem.location or (task and task.info.origin) or op.location
+    index, kind = (task.index, task.kind) if task else (None, None)
+    return Finding(rule, problem.severity, problem.reason, location, index, kind)

@@ -1,0 +1,161 @@
+"""An operator: its definition, and the callbacks that GE calls for it."""
+
+import copy
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from attrs import asdict
+
+from gentask.ge.api.context import Context
+from gentask.ge.api.tasks import KernelLaunchInfo
+from gentask.ge.definition import Attr, Definition, Input, Output, Subgraph, TypeSymbol
+from gentask.ge.errors import InputError, Location, calling_line
+
+CalcOpParam = Callable[[Context], None]
+GenerateTask = Callable[[Context, list[KernelLaunchInfo]], None]
+
+_Calc = TypeVar("_Calc", bound=CalcOpParam)
+_Generate = TypeVar("_Generate", bound=GenerateTask)
+
+
+class Operator:
+    """An operator's frozen `definition`, with decorators that attach its callbacks.
+
+    `groups` names the attributes that hold HCCL groups; by default, the string attributes whose
+    names start with `group`. `socs` holds short SoC names; by default, all. `other_socs` holds
+    names that gentask does not know: they reach the `OpDef` as written, and nothing is tested on
+    them. `doc` heads the generated `REG_OP` and `OpDef`.
+    """
+
+    def __init__(
+        self,
+        type: str,
+        inputs: Iterable[Input] = (),
+        outputs: Iterable[Output] = (),
+        attrs: Iterable[Attr] = (),
+        *,
+        symbols: Iterable[TypeSymbol] = (),
+        subgraphs: Iterable[Subgraph] = (),
+        groups: Iterable[str] | None = None,
+        socs: Iterable[str] | None = None,
+        other_socs: Iterable[str] = (),
+        doc: str = "",
+    ) -> None:
+        self.definition = Definition(
+            type,
+            inputs,
+            outputs,
+            attrs,
+            symbols=symbols,
+            subgraphs=subgraphs,
+            groups=groups,
+            socs=socs,
+            other_socs=other_socs,
+            doc=doc,
+        )
+        self.calc_op_param_callback: CalcOpParam | None = None
+        self.generate_task_callback: GenerateTask | None = None
+        self.silenced: dict[str, str] = {}
+        self.location: Location | None = calling_line()
+        self.prototype_file: str | None = None  # set by `load_prototype`
+
+    @property
+    def type(self) -> str:
+        return self.definition.type
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        return self.definition.inputs
+
+    @property
+    def outputs(self) -> tuple[Output, ...]:
+        return self.definition.outputs
+
+    @property
+    def attrs(self) -> tuple[Attr, ...]:
+        return self.definition.attrs
+
+    @property
+    def symbols(self) -> tuple[TypeSymbol, ...]:
+        return self.definition.symbols
+
+    @property
+    def subgraphs(self) -> tuple[Subgraph, ...]:
+        return self.definition.subgraphs
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return self.definition.groups
+
+    @property
+    def socs(self) -> tuple[str, ...]:
+        return self.definition.socs
+
+    @property
+    def other_socs(self) -> tuple[str, ...]:
+        return self.definition.other_socs
+
+    @property
+    def doc(self) -> str:
+        return self.definition.doc
+
+    @property
+    def has_callbacks(self) -> bool:
+        return bool(self.calc_op_param_callback or self.generate_task_callback)
+
+    def calc_op_param(self, callback: _Calc) -> _Calc:
+        """Register the callback that runs before streams and memory are assigned."""
+        self._check_new(callback, self.calc_op_param_callback, "calc_op_param")
+        self.calc_op_param_callback = callback
+        return callback
+
+    def generate_task(self, callback: _Generate) -> _Generate:
+        """Register the callback that edits the node's tasks in place."""
+        self._check_new(callback, self.generate_task_callback, "generate_task")
+        self.generate_task_callback = callback
+        return callback
+
+    def silence(self, rule: str, *, reason: str) -> None:
+        """Stop `check` from reporting this rule for this operator."""
+        if not isinstance(reason, str) or not reason.strip():
+            raise InputError(f"silencing {rule!r} needs a reason")
+        self.silenced[rule] = reason
+
+    def with_callbacks(self, calc: CalcOpParam | None, generate: GenerateTask | None) -> "Operator":
+        """A copy with these callbacks in place of its own."""
+        twin = copy.copy(self)
+        twin.calc_op_param_callback, twin.generate_task_callback = calc, generate
+        return twin
+
+    def with_ports_of(self, other: "Operator") -> "Operator":
+        """A copy with the other's inputs, outputs and attributes, and its own callbacks."""
+        twin = copy.copy(self)
+        changed = self.replace(inputs=other.inputs, outputs=other.outputs, attrs=other.attrs)
+        twin.definition = changed.definition
+        return twin
+
+    def replace(self, /, **keys: Any) -> "Operator":
+        """A new operator, without callbacks, that has these arguments changed."""
+        twin = Operator(**(asdict(self.definition, recurse=False) | keys))
+        twin.location = self.location
+        return twin
+
+    @classmethod
+    def from_json(cls, value: object) -> "Operator":
+        """The operator, without callbacks, whose IR a case holds."""
+        operator = cls(**asdict(Definition.from_json(value), recurse=False))
+        operator.location = None
+        return operator
+
+    def to_json(self) -> dict[str, Any]:
+        """The IR, as a case holds it."""
+        return self.definition.to_json()
+
+    def __repr__(self) -> str:
+        return f"<Operator {self.type}>"
+
+    def _check_new(self, callback: object, current: object, role: str) -> None:
+        if not callable(callback):
+            raise InputError(f"{role} takes a function, not {callback!r}")
+        if current is not None:
+            raise InputError(f"{self.type} has a {role} callback already")

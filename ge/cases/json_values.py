@@ -1,0 +1,61 @@
+"""The JSON values of a case file, each with its line."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from gentask.ge.errors import InputError, Location
+from gentask.ge.files import read_text
+
+_NEXT_VALUE = re.compile(r"\S")
+_NEXT_ITEM = re.compile(r"[^\s,]")
+
+
+def json_values(path: str) -> Iterator[tuple[object, Location]]:
+    """The values that stand one after another. An array stands for its items."""
+    text = read_text(path)
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    line, counted, end = 1, 0, 0
+
+    def decode_at(start: int) -> tuple[object, int, Location]:
+        nonlocal line, counted
+        line, counted = line + text.count("\n", counted, start), start
+        return *_decode(decoder, text, start, Location(path, line)), Location(path, line)
+
+    while found := _NEXT_VALUE.search(text, end):
+        value, end, location = decode_at(found.start())
+        if not isinstance(value, list):
+            yield value, location
+            continue
+        item_end = found.end()
+        for _ in value:  # decoded again, since only that tells where each item is
+            item_start = _NEXT_ITEM.search(text, item_end)
+            assert item_start
+            item, item_end, location = decode_at(item_start.start())
+            yield item, location
+
+
+def _decode(
+    decoder: json.JSONDecoder, text: str, start: int, place: Location
+) -> tuple[object, int]:
+    try:
+        return decoder.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        began = f" (the case starts on line {place.line})" if error.lineno != place.line else ""
+        reason = f"invalid JSON at column {error.colno}: {error.msg}{began}"
+        raise InputError(reason, Location(place.file, error.lineno)) from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply", place) from None
+    except ValueError as error:
+        raise InputError(str(error).partition(";")[0], place) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    keys = dict(pairs)
+    if len(keys) < len(pairs):
+        raise ValueError(
+            f"the key {Counter(k for k, _ in pairs).most_common(1)[0][0]!r} is repeated"
+        )
+    return keys

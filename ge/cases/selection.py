@@ -1,0 +1,47 @@
+"""What a command works on: the operators of its source, and their cases."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+import attrs
+
+from gentask.ge.api import Operator
+from gentask.ge.cases.case import Case
+from gentask.ge.cases.reading import read_cases
+from gentask.ge.cases.sources import load_operators, select_operators
+from gentask.ge.errors import InputError, Location
+from gentask.ge.prototypes import read_prototypes
+
+
+@attrs.frozen
+class Selection:
+    """The operators that were asked for, and the cases to run."""
+
+    operators: tuple[Operator, ...]
+    cases: tuple[Case, ...]
+    cases_are_given: bool = False  # else they are the default node of each operator
+    skipped: Mapping[str, int] = attrs.Factory(dict)  # cases for other operators, by type
+
+
+def select(source: Path | None, cases: Path | None, only: Collection[str] = ()) -> Selection:
+    """`source` is Python or a prototype. Without it, each of the cases holds its operator's IR."""
+    declared = None if source is None else _operators_in(source)
+    operators = tuple(select_operators(declared, only, source)) if source and declared else ()
+    if cases is not None:
+        file = read_cases(cases, declared, only=only)
+        return Selection(operators, file.cases, cases_are_given=True, skipped=file.skipped)
+    if source is None:
+        raise InputError(
+            "give SRC, or --cases FILE",
+            hint="They give the operator's ports and attributes. SRC is Python, a REG_OP header, "
+            "an OpDef or msopgen JSON; without it, each case holds the IR as its `op`.",
+        )
+    return Selection(operators, tuple(map(Case.of, operators)))
+
+
+def _operators_in(source: Path) -> list[Operator]:
+    if source.is_dir() or source.suffix.lower() in (".py", ""):
+        return load_operators(source)
+    if operators := read_prototypes(source):
+        return operators
+    raise InputError("no operator is declared here", Location(str(source)))

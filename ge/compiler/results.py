@@ -1,0 +1,131 @@
+"""What running the callbacks gives, and its JSON."""
+
+from collections.abc import Mapping
+from copy import copy
+from typing import Any
+
+import attrs
+
+from gentask.ge.api import Context, KernelLaunchInfo, NodeState, Operator, StreamInfo, SyncResInfo
+from gentask.ge.compiler.task_json import task_to_json
+from gentask.ge.errors import GRAPH_FAILED, SUCCESS, GenTaskError, Location
+
+
+@attrs.frozen
+class Failure:
+    """Why a callback failed."""
+
+    exception: BaseException
+    location: Location | None
+
+    @property
+    def status(self) -> int:
+        return self.exception.status if isinstance(self.exception, GenTaskError) else GRAPH_FAILED
+
+    @property
+    def reason(self) -> str:
+        error = self.exception
+        return str(error) if isinstance(error, GenTaskError) else f"{type(error).__name__}: {error}"
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.reason}" if self.location else self.reason
+
+
+@attrs.frozen(kw_only=True)
+class NodeChanges:
+    """What one callback set on the node. None or empty: it left that as it was."""
+
+    workspaces: tuple[int, ...] | None = None
+    attrs: Mapping[str, int | str | tuple[str, ...]] = attrs.Factory(dict)
+    attached_streams: tuple[StreamInfo, ...] = ()  # the requests, without GE's answers
+    sync_res: tuple[SyncResInfo, ...] = ()
+
+    @classmethod
+    def between(cls, before: NodeState, after: NodeState) -> "NodeChanges":
+        sizes, streams, sync_res = after.workspace_bytes, after.streams, after.sync_resources
+        return cls(
+            workspaces=None if sizes == before.workspace_bytes else tuple(sizes),
+            attrs={k: v for k, v in after.values.items() if _differ(v, before.values.get(k))},
+            attached_streams=() if streams == before.streams else tuple(map(copy, streams)),
+            sync_res=() if sync_res == before.sync_resources else tuple(map(copy, sync_res)),
+        )
+
+    def apply(self, state: NodeState) -> None:
+        """Do it again, as the setters would."""
+        if self.workspaces is not None:
+            state.workspace_bytes = list(self.workspaces)
+        state.values.update(self.attrs)
+        state.set_attached_stream_infos(self.attached_streams)
+        state.set_sync_res_infos(self.sync_res)
+
+    def requests_json(self) -> dict[str, Any]:
+        return {
+            "attached_streams": [info.to_json() for info in self.attached_streams],
+            "sync_res": [info.to_json() for info in self.sync_res],
+        }
+
+    def settings_json(self) -> dict[str, Any]:
+        sizes = {} if self.workspaces is None else {"workspaces": list(self.workspaces)}
+        return sizes | ({"attrs": dict(self.attrs)} if self.attrs else {})
+
+
+@attrs.frozen(kw_only=True)
+class CalcResult:
+    """What CalcOpParam returned, and what it did to the node."""
+
+    status: int = SUCCESS
+    changes: NodeChanges = attrs.Factory(NodeChanges)
+
+    @property
+    def attached_streams(self) -> tuple[StreamInfo, ...]:
+        """The streams that it requested."""
+        return self.changes.attached_streams
+
+    @property
+    def sync_res(self) -> tuple[SyncResInfo, ...]:
+        """The events and notifies that it requested."""
+        return self.changes.sync_res
+
+    def to_json(self) -> dict[str, Any]:
+        return {"status": self.status, **self.changes.requests_json()}
+
+
+@attrs.frozen(kw_only=True)
+class Result:
+    """What running both callbacks gave."""
+
+    op: Operator
+    context: Context  # as the callbacks left it
+    calc: CalcResult
+    incoming: tuple[KernelLaunchInfo, ...]  # as the compiler made them
+    tasks: tuple[KernelLaunchInfo, ...] | None  # None after a failure
+    late_changes: NodeChanges = attrs.Factory(NodeChanges)  # those of GenerateTask
+    failure: Failure | None = None
+
+    @property
+    def status(self) -> int | None:
+        """GenerateTask's status; None if CalcOpParam failed, so that it never ran."""
+        if self.calc.status != SUCCESS:
+            return None
+        return self.failure.status if self.failure else SUCCESS
+
+    def to_json(self) -> dict[str, Any]:
+        tasks = None if self.tasks is None else [task_to_json(task) for task in self.tasks]
+        late_requests = _filled(self.late_changes.requests_json())
+        changes = {
+            "calc_op_param": self.calc.changes.settings_json(),
+            "generate_task": self.late_changes.settings_json() | late_requests,
+        }
+        optional = {"node_changes": _filled(changes), "error": self.failure and str(self.failure)}
+        return {"calc": self.calc.to_json(), "status": self.status, "tasks": tasks} | _filled(
+            optional
+        )
+
+
+def _differ(one: object, other: object) -> bool:
+    """Unlike `!=`, it tells 1 from True, and takes a NaN for itself."""
+    return one is not other and (type(one) is not type(other) or one != other)
+
+
+def _filled(keys: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if value}

@@ -1,0 +1,101 @@
+"""Stopping a Python callback that never ends."""
+
+import itertools
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+from gentask.ge import limits
+from gentask.ge.errors import RUNNER_MODULE, InputError, Location, calling_line, raising_line
+
+_TICK_SECONDS = 0.05
+_RETRY_SECONDS = 0.001  # for a loop that catches every exception
+_DEBUGGERS = ("bdb", "pydevd", "_pydevd_bundle")
+
+
+class EndlessError(InputError):
+    """A callback passed the limit on its time or its memory."""
+
+    def __init__(self, reason: str, location: Location | None) -> None:
+        super().__init__(f"the callback {reason}", location, hint="Is this an endless loop?")
+
+
+class _Stop(BaseException):
+    """Gets past a callback's `except Exception`."""
+
+
+@contextmanager
+def stopping_endless_code() -> Iterator[None]:
+    """Raise `EndlessError` at the user's line if the block does not end.
+
+    A timer does it, since tracing would slow the callback and displace debuggers and coverage.
+    """
+    watch = _Watch()
+    try:
+        with _ticking(watch):
+            yield
+    except MemoryError as error:
+        raise EndlessError("has used up the memory", raising_line(error)) from None
+    except _Stop:
+        pass
+    if watch.verdict:
+        raise watch.verdict from None
+
+
+class _Watch:
+    def __init__(self) -> None:
+        self.verdict: EndlessError | None = None
+        self._ticks = 0  # and not the clock, which runs on while the process is suspended
+        self._first_peak = 0
+
+    def __call__(self, number: int, frame: FrameType | None) -> None:
+        # With no line of the user's, the callback is C++, which has limits of its own.
+        if frame is None or (place := calling_line()) is None or _is_debugged(frame):
+            return
+        self._ticks += 1
+        self._first_peak = self._first_peak or _peak_bytes()
+        if self.verdict is None and (reason := self._excess()):
+            self.verdict = EndlessError(reason, place)
+            signal.setitimer(signal.ITIMER_REAL, _RETRY_SECONDS, _RETRY_SECONDS)
+        if self.verdict:
+            raise _Stop
+
+    def _excess(self) -> str:
+        if self._ticks * _TICK_SECONDS > limits.CALLBACK_SECONDS:
+            return f"is still running after {limits.CALLBACK_SECONDS} s"
+        if _peak_bytes() - self._first_peak > limits.CALLBACK_BYTES:
+            return f"is still running, and has taken over {limits.CALLBACK_BYTES >> 20} MiB"
+        return ""
+
+
+@contextmanager
+def _ticking(watch: _Watch) -> Iterator[None]:
+    """Only the main thread gets signals, and Windows has no such timer."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGALRM, watch)
+    timer = signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *timer)  # such as that of a test's timeout
+        signal.signal(signal.SIGALRM, handler)
+
+
+def _is_debugged(innermost: FrameType) -> bool:
+    modules = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(innermost))
+    # The frames below the callback do not count: a debugger may have started the whole program.
+    above = itertools.takewhile(lambda name: name != RUNNER_MODULE, modules)
+    return any(name.partition(".")[0] in _DEBUGGERS for name in above)
+
+
+def _peak_bytes() -> int:
+    import resource  # Windows has none
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak << 10

@@ -1,0 +1,162 @@
+"""What an operator declares: its IR, its HCCL groups and its SoCs."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+import attrs
+
+from gentask.ge.decoding import Text, expect, known_keys
+from gentask.ge.definition.attributes import Attr
+from gentask.ge.definition.ports import Input, Output, Subgraph, TypeSymbol, identifier
+from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.products import DEFAULT_SOC, PRODUCTS, product_named, product_of
+
+ALL_SOCS = tuple(product.short_soc_version for product in PRODUCTS)
+
+
+@attrs.frozen(init=False)
+class Definition:
+    """An operator without its callbacks. `Operator` explains the arguments."""
+
+    type: str
+    inputs: tuple[Input, ...]
+    outputs: tuple[Output, ...]
+    attrs: tuple[Attr, ...]
+    symbols: tuple[TypeSymbol, ...]
+    subgraphs: tuple[Subgraph, ...]
+    groups: tuple[str, ...]
+    socs: tuple[str, ...]
+    other_socs: tuple[str, ...]
+    doc: str
+
+    def __init__(
+        self,
+        type: str,
+        inputs: Iterable[Input] = (),
+        outputs: Iterable[Output] = (),
+        attrs: Iterable[Attr] = (),
+        *,
+        symbols: Iterable[TypeSymbol] = (),
+        subgraphs: Iterable[Subgraph] = (),
+        groups: Iterable[str] | None = None,
+        socs: Iterable[str] | None = None,
+        other_socs: Iterable[str] = (),
+        doc: str = "",
+    ) -> None:
+        declared = _members(attrs, Attr, f"{identifier(type)}'s attrs")
+        self.__attrs_init__(
+            type=type,
+            inputs=_members(inputs, Input, f"{type}'s inputs"),
+            outputs=_members(outputs, Output, f"{type}'s outputs"),
+            attrs=declared,
+            symbols=_members(symbols, TypeSymbol, f"{type}'s symbols"),
+            subgraphs=_members(subgraphs, Subgraph, f"{type}'s subgraphs"),
+            groups=_default_groups(declared) if groups is None else _groups(groups, declared, type),
+            socs=ALL_SOCS if socs is None else _checked_socs(socs),
+            other_socs=tuple(map(identifier, _names(other_socs, "other_socs"))),
+            doc=expect(doc, Text, "doc"),
+        )
+
+    @property
+    def default_groups(self) -> tuple[str, ...]:
+        return _default_groups(self.attrs)
+
+    @property
+    def default_soc(self) -> str:
+        """Where a node runs that names no SoC: Atlas A2, or else the first that is declared."""
+        if not self.socs or self.declares(DEFAULT_SOC):
+            return DEFAULT_SOC
+        return product_named(self.socs[0]).example_soc
+
+    def declares(self, soc: str) -> bool:
+        """Whether the family of this SoC is one of `socs`."""
+        return product_of(soc).short_soc_version in self.socs
+
+    @classmethod
+    def from_json(cls, value: object) -> "Definition":
+        keys = dict(known_keys(value, _KEYS, "op"))
+        for key, member_class in _MEMBER_CLASSES.items():
+            members = expect(keys.get(key, []), list[Any], f"op.{key}")
+            keys[key] = [_member(member_class, m, f"op.{key}[{i}]") for i, m in enumerate(members)]
+        return cls(expect(keys.pop("type", None), str, "op.type"), **keys)
+
+    def to_json(self) -> dict[str, Any]:
+        """The IR, as a case holds it."""
+        ir: dict[str, Any] = {"type": self.type}
+        for key in _MEMBER_CLASSES:
+            if (members := getattr(self, key)) or key in ("inputs", "outputs", "attrs"):
+                ir[key] = [attrs.asdict(member, filter=_is_set) for member in members]
+        if self.groups or self.default_groups:
+            ir["groups"] = list(self.groups)
+        ir["socs"] = list(self.socs)
+        return ir | ({"other_socs": list(self.other_socs)} if self.other_socs else {})
+
+
+_MEMBER_CLASSES: dict[str, Any] = {
+    "inputs": Input,
+    "outputs": Output,
+    "attrs": Attr,
+    "symbols": TypeSymbol,
+    "subgraphs": Subgraph,
+}
+_KEYS = ("type", *_MEMBER_CLASSES, "groups", "socs", "other_socs")
+_Member = TypeVar("_Member", Input, Output, Attr, TypeSymbol, Subgraph)
+
+
+def _members(given: Iterable[_Member], cls: type[_Member], what: str) -> tuple[_Member, ...]:
+    if not isinstance(given, Iterable) or isinstance(given, str | set | frozenset):
+        raise InputError(f"{what} must be a list of ge.{cls.__name__} objects, not {given!r}")
+    members = tuple(given)
+    for member in members:
+        if not isinstance(member, cls):
+            raise InputError(f"{what} must be ge.{cls.__name__} objects, not {member!r}")
+    for name, count in Counter(member.name for member in members).items():
+        if count > 1:
+            raise InputError(f"{what} have the name {name!r} {count} times")
+    return members
+
+
+def _member(cls: Any, value: object, what: str) -> Any:
+    fields = attrs.fields_dict(cls)
+    keys = known_keys(value, fields, what)
+    for name, field in fields.items():
+        if field.default is attrs.NOTHING and name not in keys:
+            raise InputError(f"{what} needs a {name!r}")
+    return cls(**keys)
+
+
+def _is_set(field: "attrs.Attribute[Any]", value: object) -> bool:
+    return field.name == "kind" or value != field.default
+
+
+def _names(names: Iterable[str], what: str) -> tuple[str, ...]:
+    listed = expect(names, list[str], what)
+    # A set has no order of its own, and generated files must not change from run to run.
+    return tuple(sorted(listed) if isinstance(names, set | frozenset) else dict.fromkeys(listed))
+
+
+def _checked_socs(socs: Iterable[str]) -> tuple[str, ...]:
+    names = _names(socs, "socs")
+    try:
+        return tuple(dict.fromkeys(product_named(name).short_soc_version for name in names))
+    except InputError as error:
+        hint = "A real SoC that gentask does not know goes in other_socs."
+        raise InputError(error.message, hint=hint) from None
+
+
+def _string_attrs(declared: Iterable[Attr]) -> list[str]:
+    return [attr.name for attr in declared if attr.stored_type == "String"]
+
+
+def _default_groups(declared: Iterable[Attr]) -> tuple[str, ...]:
+    return tuple(name for name in _string_attrs(declared) if name.startswith("group"))
+
+
+def _groups(groups: Iterable[str], declared: Iterable[Attr], op_type: str) -> tuple[str, ...]:
+    names, strings = _names(groups, "groups"), dict.fromkeys(_string_attrs(declared))
+    for name in names:
+        if name not in strings:
+            hint = did_you_mean(name, strings)
+            raise InputError(f"group {name!r} is no string attribute of {op_type}; {hint}")
+    return names

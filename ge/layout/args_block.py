@@ -1,0 +1,88 @@
+"""What loading a format gives: a block of words, or the reason why there is none."""
+
+import enum
+from collections.abc import Iterator
+
+import attrs
+
+from gentask.ge import limits
+from gentask.ge.api import TaskKind
+from gentask.ge.errors import Error, InputError, did_you_mean
+from gentask.ge.formats import HcclCommParamDesc, Slot
+from gentask.ge.layout.words import WORD_BYTES, ContextAddress, CustomValue, Word
+
+
+class Stage(enum.Enum):
+    """The step of loading that fails."""
+
+    SYNTAX = enum.auto()
+    INDEX = enum.auto()  # a token names a port or tensor that the node lacks
+    ASSEMBLE = enum.auto()
+    FIT = enum.auto()
+
+
+class LoadError(Error):
+    """GE would fail to load the task."""
+
+    def __init__(
+        self, reason: str, stage: Stage, allocated: int | None = None, words: int = 0
+    ) -> None:
+        super().__init__(reason)
+        self.stage = stage
+        self.allocated = allocated  # None if GE gives up before it allocates
+        self.words = words  # how many it had assembled
+
+
+@attrs.frozen(kw_only=True)
+class Layout:
+    """The args block of one task. Sizes are in bytes."""
+
+    kind: TaskKind
+    text: str
+    words: tuple[Word, ...]
+    argument_count: int  # the words that the tokens stand for; level-1 blocks follow them
+    reserved: int  # what GE reckons that the format needs
+    allocated: int
+    groups: tuple[str, ...] = ()  # the attribute behind each `hcom:N`
+    unloaded: tuple[Slot, ...] = ()  # tokens that load no word
+    cut_short: str = ""  # why a fusion task stopped loading; GE ignores that failure
+
+    @property
+    def loaded(self) -> int:
+        return len(self.words) * WORD_BYTES
+
+    @property
+    def contents(self) -> list[str | int]:
+        return [word.content for word in self.words]
+
+    @property
+    def arguments(self) -> tuple[Word, ...]:
+        return self.words[: self.argument_count]
+
+    @property
+    def contexts(self) -> list[ContextAddress]:
+        return [word for word in self.words if isinstance(word, ContextAddress)]
+
+    @property
+    def descriptor(self) -> HcclCommParamDesc | None:
+        """Word 0 as a KFC server reads it; None unless this is one and a `{#V}` comes first."""
+        match self.kind, self.words[:1]:
+            case TaskKind.AICPU_KFC, [CustomValue(number=number)]:
+                return HcclCommParamDesc.unpack(number)
+        return None
+
+    def word(self, name: str) -> Word:
+        """The first word with this label. A tensor may go by its bare name: `bias`, `x[1]`."""
+        labels = [word.label for word in self.words]
+        for label in (name, f"input:{name}", f"output:{name}"):
+            if label in labels:
+                return self.words[labels.index(label)]
+        raise InputError(f"{self.text} loads no word {name!r}; {did_you_mean(name, labels)}")
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self.words)
+
+
+def check_word_count(count: int) -> None:
+    if count > limits.WORDS:
+        raise InputError(f"the args come to more than {limits.WORDS} words, which is the limit")
