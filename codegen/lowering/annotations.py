@@ -22,7 +22,8 @@ _SEQUENCES = (abc.Sequence, abc.Iterable, abc.Collection)
 def hints_of(owner: object) -> dict[str, Any]:
     """The annotations of a function or class; none if they name something that is missing."""
     try:
-        return get_type_hints(owner)
+        # Without locals, typing keeps the first meaning of `Optional["Name"]` for every module.
+        return get_type_hints(owner, localns=None if isinstance(owner, type) else {})
     except Exception:
         return {}
 
