@@ -1,40 +1,38 @@
 """Finding the operators in the user's Python files."""
 
 import importlib
-import importlib.machinery
-import importlib.util
 import linecache
-import sys
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from types import ModuleType
 
-from gentask.ge import limits
 from gentask.ge.api import Operator
-from gentask.ge.errors import Error, InputError, Location, did_you_mean, raising_line
-from gentask.ge.files import read_text
+from gentask.ge.cases.import_graph import leading_to_gentask
+from gentask.ge.cases.loaded_files import Load, Sighting
+from gentask.ge.cases.module_paths import root_and_name
+from gentask.ge.errors import InputError, Location, did_you_mean
 
 _NOT_SOURCES = ("test_*.py", "*_test.py", "conftest.py", "setup.py", "__main__.py", ".*")
 
 
 def load_operators(source: Path | str, *, only: Iterable[str] = ()) -> list[Operator]:
-    """Run a Python file, or each one in a folder, and collect the operators that they define.
+    """Run a Python file, or each one in a folder that leads to gentask, and collect the operators.
 
     A folder's sub-folders count too, but not its tests, hidden folders or virtual environments.
+    Each file runs as if it were alone, with its own copy of the user's modules.
     """
     source = Path(source)
-    found: dict[str, Operator] = {}
-    files = sorted(_python_files(source)) if source.is_dir() else [source]
-    with _forgetting_modules({_root_and_name(file)[0] for file in files}):
-        for file in files:
-            for op in _operators_in(vars(_import(file)).values()):
-                first = found.setdefault(op.type, op)
-                if first is not op:
-                    raise InputError(f"{op.type} is defined at {first.location} too", op.location)
-    if not found:
+    importlib.invalidate_caches()
+    linecache.checkcache()
+    if source.is_dir():
+        files = dict.fromkeys(Path(os.path.realpath(f)) for f in sorted(_python_files(source)))
+        loads = _load_each(leading_to_gentask(list(files)))
+    else:
+        loads = {Path(os.path.realpath(source)): Load(source)}
+    if not (operators := _operators_of(loads)):
         raise InputError("no ge.Operator is defined here", Location(str(source)))
-    return select_operators(found.values(), list(only), source)
+    return select_operators(operators, list(only), source)
 
 
 def select_operators(
@@ -55,83 +53,79 @@ def _python_files(folder: Path) -> Iterator[Path]:
             continue
         if path.is_dir() and not path.is_symlink() and not (path / "pyvenv.cfg").exists():
             yield from _python_files(path)
-        elif path.suffix.lower() == ".py":
+        elif path.suffix.lower() == ".py" and (path.is_file() or not path.exists()):
             yield path
 
 
-def _operators_in(values: Iterable[object]) -> Iterator[Operator]:
-    """The operators among a module's globals, and in its lists, tuples and dicts."""
-    for value in values:
-        if isinstance(value, Operator):
-            yield value
-        elif isinstance(value, dict | list | tuple):
-            members = value.values() if isinstance(value, dict) else value
-            yield from (member for member in members if isinstance(member, Operator))
+def _load_each(files: Sequence[Path]) -> dict[Path, Load]:
+    loads: dict[Path, Load] = {}
+    errors: dict[Path, InputError] = {}
+    for file in files:
+        # A file that its package imports would, alone, repeat the run of that package.
+        above = (loads.get(folder / "__init__.py") for folder in file.parents)
+        packages = [load for load in above if load and file in load.modules]
+        try:
+            is_repeat = packages and _root(packages[0].files[0]) == _root(file)
+            loads[file] = packages[0] if is_repeat else Load(file)
+        except InputError as error:
+            errors[file] = error
+    for file, failure in errors.items():
+        # A helper need not run alone: it may rely on the sys.path of the file that imports it.
+        users = [load for load in loads.values() if file in load.modules]
+        if not users or any(file in s.authors for load in users for s in load.sightings.values()):
+            raise failure
+    return loads
 
 
-def _root_and_name(file: Path) -> tuple[Path, str]:
-    """As in pytest, a module is imported from the first folder above it that is no package."""
-    file = file.resolve()
-    root, name = file.parent, file.stem
-    while (root / "__init__.py").exists() and root != root.parent:
-        root, name = root.parent, f"{root.name}.{name}"
-    return root, name.removesuffix(".__init__")
+def _operators_of(loads: dict[Path, Load]) -> list[Operator]:
+    found: dict[str, Sighting] = {}
+    shown: dict[tuple[Load, str], Sighting] = {}
+    for file, load in loads.items():
+        for sighting in load.operators_of(file):
+            op = sighting.op
+            first = found.setdefault(op.type, sighting)
+            in_this_load = shown.setdefault((load, op.type), sighting)
+            if first.definition != sighting.definition or in_this_load is not sighting:
+                raise _defined_twice(first, sighting)
+    copies: dict[object, dict[Load, Sighting]] = defaultdict(dict)
+    for load in dict.fromkeys(loads.values()):
+        for sighting in load.sightings.values():
+            copies[sighting.definition][load] = shown.get((load, sighting.op.type), sighting)
+    return [_complete_copy(copies[sighting.definition]) for sighting in found.values()]
 
 
-def _import(file: Path) -> ModuleType:
-    read_text(file, limit=limits.PYTHON_FILE_BYTES)
-    root, name = _root_and_name(file)
-    if str(root) not in sys.path:
-        sys.path.insert(0, str(root))
-    try:
-        return _run(name, file.resolve())
-    except SyntaxError as error:
-        column = None if error.offset is None else error.offset - 1
-        raise InputError(
-            error.msg, Location(error.filename or str(file), error.lineno or 0, column)
-        ) from None
-    except InputError as error:
-        raise error.at(raising_line(error)) from None
-    except (Exception, SystemExit) as error:
-        reason = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
-        raise InputError(reason, raising_line(error) or Location(str(file))) from None
+def _defined_twice(first: Sighting, second: Sighting) -> InputError:
+    places = [first.op.location, second.op.location]
+    if places[0] == places[1] and first.home != second.home:  # both call one helper
+        places = [Location(str(first.home)), Location(str(second.home))]
+    return InputError(f"{first.op.type} is defined at {places[0]} too", places[1])
 
 
-def _run(name: str, file: Path) -> ModuleType:
-    if name.rpartition(".")[0] and (file.parent / "__init__.py").exists():
-        importlib.import_module(name.rpartition(".")[0])
-    while (loaded := sys.modules.get(name)) is not None:
-        if getattr(loaded, "__file__", None) == str(file):
-            return loaded
-        name += "_"  # another module has this name, perhaps one of the standard library
-    loader = importlib.machinery.SourceFileLoader(name, str(file))
-    spec = importlib.util.spec_from_file_location(name, file, loader=loader)
-    assert spec is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    loader.exec_module(module)
-    return module
+def _complete_copy(copies: dict[Load, Sighting]) -> Operator:
+    """The copy of an operator that has what every file adds to it, such as a callback."""
+    authors = set().union(*(sighting.authors for sighting in copies.values()))
+    # A file that only collects operators lets their helpers meet, so its copy is the last choice.
+    loads = sorted(copies, key=lambda load: load.files[0] not in authors)
+    for load in loads:
+        if copies[load].authors == authors:
+            return copies[load].op
+    first = copies[loads[0]]
+    files, missing = [], authors - {first.home}
+    for load in loads:
+        if missing & copies[load].authors:
+            files.append(load.files[0])
+            missing -= copies[load].authors
+    if len(set(map(_root, files))) == 1:
+        for sighting in Load(*files).sightings.values():
+            if sighting.definition == first.definition:
+                return sighting.op
+    names = " and ".join(str(Location(str(file))) for file in files)
+    raise InputError(
+        f"{names} each add to {first.op.type}, and import from different folders",
+        first.op.location,
+        hint="Move them into one folder or package, or import one from the other.",
+    )
 
 
-@contextmanager
-def _forgetting_modules(roots: set[Path]) -> Iterator[None]:
-    """Leave no trace of the user's modules, so that the next load sees the files as they are.
-
-    Python's bytecode cache misses an edit that keeps a file's size within the same second, and
-    the C++ would then be made from other text than the code that runs. So none is written.
-    """
-    path, modules, dont_write = list(sys.path), set(sys.modules), sys.dont_write_bytecode
-    sys.dont_write_bytecode = True
-    importlib.invalidate_caches()
-    linecache.checkcache()
-    try:
-        yield
-    finally:
-        for name in set(sys.modules) - modules:
-            if _was_found_in(roots, name):
-                del sys.modules[name]
-        sys.path[:], sys.dont_write_bytecode = path, dont_write
-
-
-def _was_found_in(roots: set[Path], name: str) -> bool:
-    top = name.partition(".")[0].rstrip("_")
-    return top != "gentask" and any((r / top).exists() or (r / f"{top}.py").exists() for r in roots)
+def _root(file: Path) -> Path:
+    return root_and_name(file)[0]

@@ -1,0 +1,165 @@
+"""Which files of a folder lead to gentask, judged by their imports alone."""
+
+import sys
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+
+from gentask.ge.cases.import_statements import Import, Imports, read_imports
+from gentask.ge.cases.module_paths import find_in, is_installed, root_and_name
+from gentask.ge.errors import Location
+
+_SMALL_PACKAGE_FILES = 100
+
+
+def leading_to_gentask(files: Sequence[Path]) -> list[Path]:
+    """Those of `files` that may define an operator. Warns of each that cannot be judged."""
+    graph = _Graph(files)
+    leading = graph.importers_of(graph.direct)
+    unsure = graph.importers_of(file for file, i in graph.imports.items() if i.unknown_folder_line)
+    for file in files:
+        imports, is_missing = graph.imports[file], file in graph.unresolved
+        if file in leading or not (is_missing or imports.unknown_module_line):
+            continue
+        if imports.uses_defining_names:
+            leading.add(file)  # it loads, or else Python names the import that is missing
+        elif imports.unknown_module_line or file in unsure:
+            place = Location(str(file), imports.unknown_module_line or imports.unknown_folder_line)
+            reason = "not run, since only running it would tell what it imports"
+            message = f"{place}: {reason}. If it defines an operator, import gentask in it."
+            warnings.warn(message, stacklevel=3)
+    return [file for file in files if file in leading]
+
+
+class _Graph:
+    """The imports of some files, and of all that those import. Each file is read once."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self.imports: dict[Path, Imports] = {}
+        self.direct: set[Path] = set()
+        self.unresolved: set[Path] = set()
+        self._importers: dict[Path, set[Path]] = defaultdict(set)
+        self._pending = [(file, root_and_name(file)[0]) for file in files]
+        self._added: dict[Path, None] = {}  # to sys.path, by any file
+        self._missing: dict[Import, list[Path]] = defaultdict(list)
+        self._may_wrap_gentask = cache(_may_wrap_gentask)
+        holders: dict[str, set[Path]] = defaultdict(set)
+        for path in {path for file in files for path in (file, *file.parents)}:
+            holders[path.stem].add(path.parent)
+        while self._pending:
+            while self._pending:
+                self._visit(*self._pending.pop())
+            # Another module may have edited sys.path, so any module of that name may be meant.
+            for statement, importers in self._missing.items():
+                for folder in (*holders[statement.module.partition(".")[0]], *self._added):
+                    for importer in importers:
+                        self._follow(importer, statement, [folder])
+
+    def importers_of(self, files: Iterable[Path]) -> set[Path]:
+        """These files, and all that import them directly or not."""
+        found = set(files)
+        pending = list(found)
+        while pending:
+            new = self._importers[pending.pop()] - found
+            found |= new
+            pending += new
+        return found
+
+    def _visit(self, file: Path, root: Path) -> None:
+        if file in self.imports:
+            return
+        try:
+            imports = self.imports[file] = read_imports(file)
+        except OSError:
+            self.imports[file] = Imports()
+            self.direct.add(file)  # it may be an operator, so loading must report it
+            return
+        if is_installed(str(file)):  # what a library does to sys.path is for its own use
+            imports.unknown_folder_line = 0
+        else:
+            self._added |= dict.fromkeys(imports.folders)
+        if any(s.module.partition(".")[0] == "gentask" and not s.level for s in imports.statements):
+            self.direct.add(file)
+            return
+        for statement in imports.statements:
+            if statement.level:
+                package = file.parents[min(statement.level, len(file.parents)) - 1]
+                parts = filter(None, (package.name, statement.module))
+                absolute = Import(".".join(parts), statement.names)
+                is_found = self._follow(file, absolute, [package.parent], root)
+            else:
+                is_found = self._follow_absolute(file, statement, [root, *imports.folders])
+            if not is_found:
+                self.unresolved.add(file)
+
+    def _follow_absolute(self, file: Path, statement: Import, folders: list[Path]) -> bool:
+        top = statement.module.partition(".")[0]
+        # Which of these comes first on sys.path is not known, so each one counts.
+        is_found = [self._follow(file, statement, [folder]) for folder in folders]
+        if any(is_found) or top in sys.stdlib_module_names:
+            return True
+        spec = _find_elsewhere(top)
+        if spec and self._follow(file, statement, [Path(p).parent for p in _places(spec)]):
+            return True
+        if not is_installed(str(file)):  # a library's optional import is none of the user's files
+            self._missing[statement].append(file)
+        return False
+
+    def _follow(
+        self, importer: Path, statement: Import, folders: list[Path], root: Path | None = None
+    ) -> bool:
+        """Link `importer` to the files that it takes names from. False if there is no module."""
+        chain: list[ModuleSpec] = []
+        inside: Sequence[Path | str] = folders
+        for part in statement.module.split("."):
+            if not (spec := find_in(inside, part)):
+                break
+            chain.append(spec)
+            inside = _subfolders(spec)
+        else:
+            if statement.names:
+                chain = [find_in(inside, name) or chain[-1] for name in statement.names]
+        if not chain:
+            return False
+        origins = [spec.origin for spec in chain if spec.origin]
+        package = folders[0] / statement.module.partition(".")[0]
+        is_library = is_installed(str(package)) and not root
+        if is_library and not self._may_wrap_gentask(package):
+            return True
+        for target in (Path(origin).resolve() for origin in origins if origin.endswith(".py")):
+            self._importers[target].add(importer)
+            if target not in self.imports:
+                self._pending.append((target, root or folders[0]))
+        return bool(origins)  # any folder is a namespace package, so one alone proves nothing
+
+
+def _find_elsewhere(name: str) -> ModuleSpec | None:
+    """On sys.path, or through a finder such as that of an editable install."""
+    for finder in sys.meta_path:
+        if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, None)):
+            return spec
+    return None
+
+
+def _subfolders(spec: ModuleSpec) -> list[str]:
+    return list(spec.submodule_search_locations or ())
+
+
+def _places(spec: ModuleSpec) -> list[str]:
+    return _subfolders(spec) or [spec.origin or ""]
+
+
+def _may_wrap_gentask(package: Path) -> bool:
+    """Parsing all of a library such as torch would take many seconds; searching it does not."""
+    files = list(package.rglob("*.py"))
+    if len(files) <= _SMALL_PACKAGE_FILES:
+        return True
+    for file in files:
+        with suppress(OSError):
+            if b"gentask" in file.read_bytes():
+                return True
+    return False
