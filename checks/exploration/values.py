@@ -9,7 +9,7 @@ from typing import Any
 from gentask import ge
 from gentask.checks.exploration.comparisons import Constant
 from gentask.checks.exploration.nodes import BLOCK_DIM, Key
-from gentask.ge.files import read_text
+from gentask.ge.cpp_reading import read_source
 from gentask.ge.formats import INT64, is_c_text
 
 UNKNOWN = "unknown"  # stands for each string that the callback does not know
@@ -68,7 +68,7 @@ def first_values(op: ge.Operator, key: Key) -> list[Any]:
 
 def constants_in_cpp(files: Iterable[Path]) -> list[Constant]:
     """One-word strings, and numbers that follow a comparison: guesses, since C++ is not traced."""
-    found = (match for file in files for match in _CPP_CONSTANT.finditer(read_text(file)))
+    found = (match for file in files for match in _CPP_CONSTANT.finditer(read_source(file)))
     constants: dict[Constant, None] = {match[1] or int(match[2]): None for match in found}
     return list(constants)[:_MOST_CPP_CONSTANTS]
 

@@ -11,7 +11,8 @@ from gentask.ge.cpp_reading.expressions import (
     parse,
     text_of,
 )
-from gentask.ge.cpp_reading.preprocessor import FILE_BYTES, Preprocessor, joined, split_call
+from gentask.ge.cpp_reading.preprocessor import Preprocessor, joined, split_call
+from gentask.ge.cpp_reading.source import FILE_BYTES, read_source, require_text
 
 __all__ = [
     "FILE_BYTES",
@@ -27,6 +28,8 @@ __all__ = [
     "file_scope",
     "joined",
     "parse",
+    "read_source",
+    "require_text",
     "split_call",
     "text_of",
     "top_level",

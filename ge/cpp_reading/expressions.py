@@ -72,7 +72,10 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_METHODS: dict[str, Callable[[Any], Any]] = {"size": len, "c_str": str.__str__}
+_METHODS: dict[str, Callable[[Any], Any]] = {
+    "size": lambda of: len(of.encode(errors="surrogateescape") if isinstance(of, str) else of),
+    "c_str": str.__str__,
+}
 _INTEGER = re.compile(r"([-+]?)(0x[0-9a-f]+|0b[01]+|\d+)[ulz]*")
 _WRAPS = re.compile(r"[-~]\s*\d[\w']*[uU][lL]*")  # to a value that depends on the type's width
 _INTEGER_TYPE = re.compile(r"\b(u?int\d*(_t)?|size_t|long|short|unsigned)\b")
@@ -177,7 +180,7 @@ def _evaluate(node: "Node", scope: Scope) -> Any:
         case "true" | "false":
             return node.type == "true"
         case "string_literal" | "raw_string_literal" | "concatenated_string":
-            return _string(node).decode()
+            return _string(node).decode(errors="surrogatepass")
         case "identifier" | "qualified_identifier":
             name = text_of(node).rpartition(":")[2].strip()
             value = scope[name] if name in scope else _CONSTANTS[name]

@@ -5,16 +5,15 @@ Every line keeps its number. An included file gives its macros and nothing else.
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import attrs
 
 from gentask.ge.cpp_reading.expressions import UnknownValue, evaluate_text
+from gentask.ge.cpp_reading.source import read_source, require_text
 from gentask.ge.errors import InputError, Location
-from gentask.ge.files import read_text
+from gentask.ge.files import UnreadableFile
 
-FILE_BYTES = 8 << 20
 MACRO_DEPTH = 64
 EXPANDED_CHARACTERS = 2_000_000
 INCLUDED_FILES = 64
@@ -105,6 +104,7 @@ class Preprocessor:
             except InputError as error:
                 raise error.at(Location(str(path), line + "".join(expanded).count("\n"))) from None
             done += expanded
+        _refuse_stray_bytes(path, done)
         return done
 
     def _stretches(self, path: Path, text: str) -> Iterator[tuple[int, list[str]]]:
@@ -186,15 +186,18 @@ class Preprocessor:
             self._macros[name] = _Macro(parameters, _tightened(operands[call[1] if call else 1 :]))
 
     def _include(self, path: Path) -> None:
-        # A header that cannot be read is like one that is elsewhere: its macros stay unknown.
-        with suppress(OSError, InputError):
+        try:
             if path.is_file() and path.resolve() not in self._included:
                 self._included.add(path.resolve())
                 if len(self._included) <= INCLUDED_FILES:
                     own_warnings = len(self.warnings)
-                    for _ in self._stretches(path, read_text(path, limit=FILE_BYTES)):
+                    for _ in self._stretches(path, read_source(path)):
                         pass
                     del self.warnings[own_warnings:]
+        except UnreadableFile:
+            raise
+        except (OSError, InputError):
+            pass  # like a header that is elsewhere: the rest of its macros stay unknown
 
     def _expand(
         self, tokens: Sequence[str], open_macros: frozenset[str], depth: int, out: list[str]
@@ -245,6 +248,15 @@ class Preprocessor:
         self._budget -= characters
         if self._budget < 0:
             raise InputError(f"macros expand to more than {EXPANDED_CHARACTERS} characters")
+
+
+def _refuse_stray_bytes(path: Path, tokens: list[str]) -> None:
+    """Outside a literal, a compiler refuses them too. Each is a token of its own."""
+    line = 1
+    for token in tokens:
+        if len(token) == 1 and not token.isascii():
+            require_text(token, Location(str(path), line))
+        line += token.count("\n")
 
 
 def _tokens(text: str) -> list[str]:

@@ -6,7 +6,15 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from gentask.ge.cpp_reading import declare, declared_name, file_scope, parse, text_of, top_level
+from gentask.ge.cpp_reading import (
+    declare,
+    declared_name,
+    file_scope,
+    parse,
+    require_text,
+    text_of,
+    top_level,
+)
 from gentask.ge.definition import OP_DEF_KINDS, Attr, DataType, Format, Input, Output, Port
 from gentask.ge.errors import InputError, Location
 from gentask.ge.products import product_named
@@ -78,6 +86,7 @@ def _parts(
 def _prototype(draft: Draft, parts: Mapping[tuple[str, str], Part]) -> Prototype:
     for (method, name), part in parts.items():
         with draft.reading(part.location):
+            require_text(name, part.location)
             if method == "Attr":
                 draft.add("attrs", _attr(draft, name, part), part.location)
             elif method in ("Input", "Output"):
@@ -113,6 +122,7 @@ def _port(draft: Draft, cls: type[Port], name: str, part: Part) -> Port:
                     draft.warn(reason, call.location)
         elif call.method == "Follow":
             leader, scope = [*call.arguments, _Option.ALL, _Option.ALL][:2]
+            require_text(leader, call.location)
             followed = _FOLLOWED.get(scope, ()) if isinstance(scope, _Option) else ()
             for port in draft.members.get("inputs", ()):
                 if port.name == leader:
@@ -149,6 +159,7 @@ def _attr(draft: Draft, name: str, part: Part) -> Attr:
         return attr
 
     value = typed[-1].arguments[0] if typed[-1].arguments else []  # as `{}`: zero or empty
+    require_text(value, typed[-1].location)
     return draft.with_default(attr, lambda: value, typed[-1].location)
 
 
@@ -165,6 +176,8 @@ def _names(draft: Draft, part: Part | None, method: str) -> list[str]:
     for call in part.calls if part else ():
         if call.method == method:
             first = call.arguments[0] if call.arguments else None
+            with draft.reading(call.location):
+                require_text(first, call.location)
             for name in first if isinstance(first, list) else [first]:
                 if isinstance(name, str):
                     names.append(name)

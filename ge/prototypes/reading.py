@@ -7,9 +7,9 @@ from pathlib import Path
 import attrs
 
 from gentask.ge.api import Operator
-from gentask.ge.cpp_reading import FILE_BYTES, Preprocessor
+from gentask.ge.cpp_reading import Preprocessor, read_source
 from gentask.ge.errors import InputError, Location, did_you_mean
-from gentask.ge.files import read_text
+from gentask.ge.files import require_utf8
 from gentask.ge.prototypes import msopgen, op_def, reg_op
 from gentask.ge.prototypes.merging import merge
 from gentask.ge.prototypes.prototype import Prototype
@@ -52,7 +52,7 @@ def read_files(paths: Iterable[Path | str]) -> Reading:
     declarations: dict[str, list[Prototype]] = {}
     warnings: list[str] = []
     for path in map(Path, paths):
-        reading = _read(path, read_text(path, limit=FILE_BYTES))
+        reading = _read(path, read_source(path))
         warnings += reading.warnings
         for prototype in reading.prototypes:
             declarations.setdefault(prototype.operator.type, []).append(prototype)
@@ -62,6 +62,7 @@ def read_files(paths: Iterable[Path | str]) -> Reading:
 def _read(path: Path, text: str) -> Reading:
     try:
         if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
+            require_utf8(text, Location(str(path), 1))
             return Reading(tuple(msopgen.read(str(path), text)), ())
         return _read_cpp(path, text)
     except RecursionError:

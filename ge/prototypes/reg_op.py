@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 
 from gentask.ge.cpp_reading import (
@@ -12,6 +13,7 @@ from gentask.ge.cpp_reading import (
     file_scope,
     joined,
     parse,
+    require_text,
     split_call,
 )
 from gentask.ge.definition import TYPE_SETS, Attr, Input, Output, Subgraph, TypeSymbol
@@ -71,6 +73,8 @@ def _chain(
             call = split_call(words, index + 2)
             if call is None:
                 raise InputError(f"expected '(' after {clause!r}")
+            for each in range(index, call[1]):
+                require_text(words[each], place(each))
             arguments, index = call
             if clause != _END:
                 _add_clause(draft, clause, arguments, location, constants)
@@ -107,7 +111,10 @@ def _add_clause(
         draft.add("attrs", Attr(name, " ".join(rest)), at)
     elif clause == "ATTR":
         attr, default = Attr(name, " ".join(arguments[1])), " ".join(joined(arguments[2:]))
-        draft.add("attrs", draft.with_default(attr, partial(_value, default, constants), at), at)
+        value = cache(partial(_value, default, constants))
+        with suppress(UnknownValue):
+            require_text(value(), at)
+        draft.add("attrs", draft.with_default(attr, value, at), at)
     elif "Promote" in rest:
         sources = [word.strip('"') for word in rest if word.startswith('"')]
         draft.add("symbols", TypeSymbol(name, promote=sources), at)

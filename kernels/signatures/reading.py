@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gentask.ge.cpp_reading import read_source
 from gentask.ge.definition import CoreType
 from gentask.ge.errors import InputError, Location
-from gentask.ge.files import read_text
 from gentask.kernels.compiler_json import KERNEL_FILE_BYTES, read_compiler_json
 from gentask.kernels.signatures.signature import Declaration, Parameter, Signature
 
@@ -44,7 +44,9 @@ _ADDRESS_TYPES = ("GM_ADDR", "uint64_t", "uintptr_t")
 def read_signature(path: Path | str) -> Signature:
     """The signature in a `.json` file from the compiler, or else in a kernel's source."""
     if Path(path).suffix.lower() != ".json":
-        return _from_source(read_text(path, limit=KERNEL_FILE_BYTES), str(path))
+        text = read_source(path, limit=KERNEL_FILE_BYTES)
+        # The parser takes only UTF-8. Another byte becomes `?`, which no declaration can hold.
+        return _from_source(text.encode(errors="replace").decode(), str(path))
     compiled = read_compiler_json(path)
     return Signature(
         path=str(path),

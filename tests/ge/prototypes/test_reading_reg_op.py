@@ -48,12 +48,6 @@ def test_a_windows_copy_reads_the_same(data, tmp_path, name):
     assert [op.to_json() for op in theirs] == [op.to_json() for op in ours]
 
 
-def test_another_encoding_is_named(tmp_path):
-    (tmp_path / "a.h").write_bytes(chain("", "// 算子").encode("gbk"))
-    with pytest.raises(ge.InputError, match="GBK"):
-        ge.read_prototypes(tmp_path / "a.h")
-
-
 @pytest.mark.parametrize(
     ("kind", "written", "value"),
     [
