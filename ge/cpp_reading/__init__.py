@@ -2,6 +2,8 @@
 
 from gentask.ge.cpp_reading.constants import declare, declared_name, file_scope, top_level
 from gentask.ge.cpp_reading.expressions import (
+    ITEM_KINDS,
+    SCALAR_KINDS,
     UNKNOWN,
     Scope,
     UnknownValue,
@@ -12,10 +14,11 @@ from gentask.ge.cpp_reading.expressions import (
     text_of,
 )
 from gentask.ge.cpp_reading.preprocessor import Preprocessor, joined, split_call
-from gentask.ge.cpp_reading.source import FILE_BYTES, read_source, require_text
+from gentask.ge.cpp_reading.source import read_source, require_text
 
 __all__ = [
-    "FILE_BYTES",
+    "ITEM_KINDS",
+    "SCALAR_KINDS",
     "UNKNOWN",
     "Preprocessor",
     "Scope",

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from gentask.ge.definition import DTYPES, FORMATS
+from gentask.ge.definition import DTYPES, FORMATS, DataType
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -17,6 +17,13 @@ LIST_ITEMS = 4_096  # in one list, with those of the lists in it
 
 Scope = Mapping[str, Any]
 UNKNOWN = object()  # in a scope, the value of a name that cannot be worked out
+# For each kind of attribute, the type of its value or the kind of its items.
+SCALAR_KINDS: dict[str, type] = {"Int": int, "Float": float, "Bool": bool, "Type": DataType}
+SCALAR_KINDS |= {"String": str, "AscendString": str}
+_OPAQUE_KINDS = ("Tensor", "NamedAttrs")
+ITEM_KINDS = {
+    f"List{item}": item for item in (*SCALAR_KINDS, *_OPAQUE_KINDS, "ListInt", "ListFloat")
+} | {"Bytes": "Int"}
 
 _FLOAT_MAX = 3.4028234663852886e38
 _CONSTANTS: dict[str, Any] = {
@@ -152,22 +159,24 @@ def converted(type_name: str, value: Any) -> Any:
 
 def attribute_value(kind: str, value: Any) -> Any:
     """What an attribute of this kind holds when it is initialized with `value`."""
-    if kind in ("Tensor", "NamedAttrs"):
+    if kind in _OPAQUE_KINDS:
         return value
-    if kind.startswith("List") or kind == "Bytes":
-        item = "Int" if kind == "Bytes" else kind.removeprefix("List")
+    if item := ITEM_KINDS.get(kind):
         return (
             [attribute_value(item, each) for each in value] if type(value) is list else _unknown()
         )
+    scalar = SCALAR_KINDS[kind]
     if isinstance(value, list) and len(value) < 2:  # `{}` and `{1}` initialize a scalar too
-        value = value[0] if value else "" if kind.endswith("String") else 0
-    if not isinstance(value, str if kind.endswith("String") else int | float):
+        value = value[0] if value else "" if scalar is str else 0
+    if not isinstance(value, str if scalar is str else int | float):
         raise UnknownValue
-    if kind == "Type":
+    if scalar is DataType:
         return (
             next((name for name, member in DTYPES.items() if member == value), None) or _unknown()
         )
-    return converted(kind.lower(), value)
+    if scalar is int and isinstance(value, float) and not math.isfinite(value):
+        raise UnknownValue
+    return scalar(value)
 
 
 def _evaluate(node: "Node", scope: Scope) -> Any:

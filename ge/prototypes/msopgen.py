@@ -5,9 +5,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gentask.ge.cpp_reading import evaluate_text
+from gentask.ge.cpp_reading import ITEM_KINDS, SCALAR_KINDS, evaluate_text
 from gentask.ge.decoding import expect
-from gentask.ge.definition import ATTR_KINDS, DTYPES, Attr, Input, Output, Port, format_name
+from gentask.ge.definition import (
+    ATTR_KINDS,
+    DTYPES,
+    Attr,
+    DataType,
+    Input,
+    Output,
+    Port,
+    format_name,
+)
 from gentask.ge.errors import InputError, Location, did_you_mean
 from gentask.ge.prototypes.prototype import Draft, Form, Prototype, meant_dtype
 
@@ -30,8 +39,8 @@ def read(path: str, text: str) -> Iterator[Prototype]:
     except json.JSONDecodeError as error:
         reason = f"invalid JSON at column {error.colno}: {error.msg}"
         raise InputError(reason, Location(path, error.lineno)) from None
-    except ValueError as error:
-        raise InputError(str(error).partition(";")[0], whole) from None
+    except ValueError:
+        raise InputError("an integer in it has too many digits", whole) from None
     entries = document if isinstance(document, list) else [document]
     if lookalike := _lookalike(entries):
         hint = 'A prototype has "op", "input_desc" and "output_desc", and no shapes.'
@@ -122,16 +131,17 @@ def _attr(draft: Draft, given: dict[str, Any], what: str) -> Attr:
 
 def _default(kind: str, value: Any) -> Any:
     """A default is a JSON value, or the text of one."""
-    if value is None or (value == "" and not kind.endswith("String")):
+    scalar = SCALAR_KINDS.get(kind)
+    if value is None or (value == "" and scalar is not str):
         return []
     if isinstance(value, list):
-        return [_default(kind.removeprefix("List"), item) for item in value]
-    if not isinstance(value, str) or kind in ("String", "AscendString"):
+        return [_default(ITEM_KINDS.get(kind, kind), item) for item in value]
+    if not isinstance(value, str) or scalar is str:
         return value
-    if kind == "Type":
+    if scalar is DataType:
         return DTYPES[meant_dtype(value.strip())]
     try:
         return _default(kind, parsed) if type(parsed := json.loads(value)) is not str else parsed
     except ValueError:
-        text = value.lower() if "Bool" in kind else value
+        text = value.lower() if SCALAR_KINDS.get(ITEM_KINDS.get(kind, kind)) is bool else value
         return evaluate_text(text.replace("[", "{").replace("]", "}"))
