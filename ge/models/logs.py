@@ -1,62 +1,86 @@
 """Taking cases out of a CANN log, where generated code writes its nodes at debug level."""
 
+import hashlib
 import json
-import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from gentask.ge.cases import FORMAT_VERSION
-from gentask.ge.errors import InputError, Location
+import attrs
 
-_PART = re.compile(rb"gentask case (-?\d{1,20}) bytes (\d{1,9})-(\d{1,9}) of (\d{1,9}) \|(.*)\|")
+from gentask.ge.cases import FORMAT_VERSION
+from gentask.ge.models.log_records import Process, Record, records_in_log
+
+# CalcOpParam may change these, and a replay runs it again, so a case has what it was given.
+_CHANGED_BY_CALC = ("attrs", "workspaces")
+# GE sets these between the callbacks. It numbers the nodes again when it sorts the graph.
+_SET_BY_GE = ("id", "stream", "attached_streams", "tasks")
+_OPEN_CALCS = 64  # graphs that one process compiles at once, with a node that looks the same
+
+
+@attrs.define
+class _Calc:
+    """What CalcOpParam was given, and what GenerateTask then found in its place."""
+
+    digest: str
+    node_id: object
+    before: dict[str, Any]
+    after: dict[str, Any] | None = None
 
 
 def cases_in_log(path: Path) -> list[dict[str, Any]]:
-    """One case for each node that a callback was called on."""
-    cases: dict[tuple[str, str], dict[str, Any]] = {}
-    before_calc: dict[tuple[str, str], dict[str, Any]] = {}
-    for logged in _logged_nodes(path):
-        node = logged["node"]
-        key = logged["op"], node["name"]
+    """One case for each distinct node that a callback was called on."""
+    cases = _distinct_cases(records_in_log(path))
+    counts = Counter(case["node"]["name"] for case in cases.values())
+    named = []
+    for digest, case in cases.items():
+        name = case["node"]["name"]
+        # A digest, unlike a number, does not depend on which rank was first.
+        case_id = name if counts[name] == 1 else f"{name}#{digest[:12]}"
+        named.append({"format": FORMAT_VERSION, "id": case_id, **case})
+    return named
+
+
+def _distinct_cases(records: Iterable[Record]) -> dict[str, dict[str, Any]]:
+    """By digest. A CalcOpParam that no GenerateTask followed is a case too: it may have failed."""
+    cases: dict[str, dict[str, Any]] = {}
+    followed: set[str] = set()
+    calcs: defaultdict[tuple[Process, str], list[_Calc]] = defaultdict(list)
+    for record in records:
+        case, node = record.case, record.case["node"]
+        lasting = {key: node[key] for key in node.keys() - {*_CHANGED_BY_CALC, *_SET_BY_GE}}
+        alike = calcs[record.process, _digest({**case, "node": lasting})]
+        state = {key: node[key] for key in _CHANGED_BY_CALC}
         if "tasks" not in node:
-            before_calc[key] = {name: node[name] for name in ("attrs", "workspaces")}
-        # A replay runs CalcOpParam again, so it must start from what CalcOpParam was given.
-        node |= before_calc.get(key, {})
-        cases[key] = {"format": FORMAT_VERSION, "id": node["name"], **logged}
-    if not cases:
-        hint = "Compile the graph with ASCEND_GLOBAL_LOG_LEVEL=0, and give that run's log."
-        raise InputError("no node is logged here", Location(str(path)), hint=hint)
-    return list(cases.values())
+            _remember(_Calc(_digest(case), node.get("id"), state), alike)
+        elif calc := _calc_of(node.get("id"), state, alike):
+            calc.after = state
+            followed.add(calc.digest)
+            node |= calc.before
+        cases.setdefault(_digest(case), case)
+    return {digest: case for digest, case in cases.items() if digest not in followed}
 
 
-def _logged_nodes(path: Path) -> Iterator[dict[str, Any]]:
-    """Read as bytes, line by line: a debug log is huge, and other modules write any encoding."""
-    pending: dict[bytes, bytearray] = {}
-    with path.open("rb") as log:
-        for number, line in enumerate(log, 1):
-            if b"gentask case" not in line or not (part := _PART.search(line)):
-                continue
-            start, end, size = map(int, part.group(2, 3, 4))
-            if start == 0:
-                pending[part[1]] = bytearray()
-            text = pending.setdefault(part[1], bytearray())
-            text += part[5]
-            if len(text) != end:
-                reason = "a line of this node is missing or cut short"
-                raise InputError(reason, Location(str(path), number), hint="Give the whole log.")
-            if end == size:
-                yield _decoded(pending.pop(part[1]), Location(str(path), number))
-    if pending:
-        raise InputError("the log ends in the middle of a node", Location(str(path)))
+def _remember(new: _Calc, alike: list[_Calc]) -> None:
+    """Put `new` first. A node that is compiled again has no more use for its last record."""
+    kept = [
+        calc
+        for calc in alike
+        if calc.digest != new.digest and (calc.after is None or calc.node_id != new.node_id)
+    ]
+    alike[:] = [new, *kept][:_OPEN_CALCS]
 
 
-def _decoded(text: bytearray, location: Location) -> dict[str, Any]:
-    try:
-        logged = json.loads(text)
-    except (ValueError, RecursionError):
-        logged = None
-    match logged:
-        case {"op": str(), "node": {"name": str(), "attrs": _, "workspaces": _}}:
-            return dict(logged)
-    raise InputError("this is not a node as gentask logs it", location)
+def _calc_of(node_id: object, state: dict[str, Any], alike: list[_Calc]) -> _Calc | None:
+    """The likeliest CalcOpParam, and of equals the latest. A used one serves only a repeat."""
+
+    def likeness(calc: _Calc) -> tuple[bool, int]:
+        given = calc.before["attrs"].items()
+        return calc.node_id == node_id, sum(item in given for item in state["attrs"].items())
+
+    return max((calc for calc in alike if calc.after in (None, state)), key=likeness, default=None)
+
+
+def _digest(case: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(case, sort_keys=True).encode()).hexdigest()
