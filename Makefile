@@ -2,8 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := ge kernels codegen templates checks cli
 READY := .venv/ready
+OLDEST := .venv-oldest
+# Every command, the pytest plugin, and each use of a dependency.
+QUICK_TESTS := tests/cli/test_each_command.py tests/cli/test_check_command.py \
+	tests/cli/test_explain_command.py tests/cli/test_simulate_command.py \
+	tests/cli/test_import_and_new_commands.py tests/checks/test_pytest_plugin.py \
+	tests/ge tests/kernels/test_functions.py tests/kernels/test_signatures.py
 
-.PHONY: setup demo test lint bench
+.PHONY: setup demo test test-oldest lint bench
 setup: $(READY)
 
 $(READY): pyproject.toml
@@ -23,6 +29,18 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest --quiet --numprocesses auto --dist loadgroup
+
+# Each `name>=version` of pyproject.toml becomes a constraint `name==version`, outside `dev`.
+$(OLDEST)/ready: pyproject.toml
+	$(PYTHON) -m venv --clear $(OLDEST)
+	sed -n '/^dependencies = /,/^dev = /p' pyproject.toml \
+		| grep -oE '[A-Za-z0-9_-]+>=[0-9.]+' | sed 's/>=/==/' > $(OLDEST)/bounds.txt
+	$(OLDEST)/bin/python -m pip install --quiet --disable-pip-version-check \
+		--constraint $(OLDEST)/bounds.txt --editable '.[test,numpy]' hypothesis pytest-xdist
+	touch $@
+
+test-oldest: $(OLDEST)/ready
+	$(OLDEST)/bin/pytest --quiet --numprocesses auto --dist loadgroup $(QUICK_TESTS)
 
 bench: $(READY)
 	$(BIN)/python -m compileall -q $(FOLDERS)
