@@ -91,12 +91,19 @@ class GenTaskError(Error):
         self.status = status if 0 < status <= GRAPH_FAILED else GRAPH_FAILED
 
 
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that is most like this one, if any is like it."""
+    names = {candidate.lower(): candidate for candidate in known}
+    close = difflib.get_close_matches(name.lower(), names, n=1)
+    return names[close[0]] if close else None
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, else all of them."""
-    names = {candidate.lower(): candidate for candidate in known}
-    if close := difflib.get_close_matches(name.lower(), names, n=1):
-        return f"did you mean {names[close[0]]!r}?"
-    return f"expected one of: {', '.join(names.values())}" if names else "there are none"
+    names = list(dict.fromkeys(known))
+    if close := nearest(name, names):
+        return f"did you mean {close!r}?"
+    return f"expected one of: {', '.join(names)}" if names else "there are none"
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gentask import ge
+from gentask.ge.definition import DTYPES, ITEM_KINDS
 
 _ARRAY_CODES = {"Int": "q", "Float": "f", "Bool": "B", "Type": "i"}
 _WORD = 8
@@ -13,18 +14,18 @@ _WORD = 8
 
 def attr_bytes(kind: str, value: Any) -> bytes:
     """`continuous_vector.h` says how a list is laid out."""
-    if kind.startswith("ListList"):
-        rows = [_padded(attr_bytes(kind.removeprefix("List"), row)) for row in value]
+    item_kind = None if kind == "Bytes" else ITEM_KINDS.get(kind)  # GE lays bytes out otherwise
+    if item_kind and item_kind in ITEM_KINDS:
+        rows = [_padded(attr_bytes(item_kind, row)) for row in value]
         offsets = list(itertools.accumulate(map(len, rows), initial=_WORD * (1 + len(rows))))
         return _words([len(rows), *offsets[:-1]]) + b"".join(rows)
-    if kind.startswith("List"):
-        items = (attr_bytes(kind.removeprefix("List"), item) for item in value)
-        return _words([len(value)]) + b"".join(items)
+    if item_kind:
+        return _words([len(value)]) + b"".join(attr_bytes(item_kind, item) for item in value)
     if kind in ("String", "AscendString"):
         return f"{value}\0".encode()
     if kind not in _ARRAY_CODES:
         raise ge.InputError(f"the C++ reads an attribute of type {kind}, which is not modelled")
-    number = ge.DataType[value.removeprefix("DT_")] if isinstance(value, str) else value
+    number = DTYPES[value] if isinstance(value, str) else value
     return array(_ARRAY_CODES[kind], [number]).tobytes()
 
 

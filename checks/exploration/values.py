@@ -10,6 +10,7 @@ from gentask import ge
 from gentask.checks.exploration.comparisons import Constant
 from gentask.checks.exploration.nodes import BLOCK_DIM, Key
 from gentask.ge.cpp_reading import read_source
+from gentask.ge.definition import ITEM_KINDS
 from gentask.ge.formats import INT64, is_c_text
 
 UNKNOWN = "unknown"  # stands for each string that the callback does not know
@@ -63,7 +64,7 @@ def first_values(op: ge.Operator, key: Key) -> list[Any]:
         "Float": [0.0, 1.0],
         "String": ["", UNKNOWN],
     }
-    return by_type.get(type, [()] if type.startswith("List") else [])
+    return by_type.get(type, [()] if type in ITEM_KINDS else [])
 
 
 def constants_in_cpp(files: Iterable[Path]) -> list[Constant]:

@@ -48,14 +48,16 @@ def _decode(
         raise InputError(reason, Location(place.file, error.lineno)) from None
     except RecursionError:
         raise InputError("the JSON is nested too deeply", place) from None
-    except ValueError as error:
-        raise InputError(str(error).partition(";")[0], place) from None
+    except InputError as error:
+        raise error.at(place) from None
+    except ValueError:
+        raise InputError("an integer in it has too many digits", place) from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     keys = dict(pairs)
     if len(keys) < len(pairs):
-        raise ValueError(
+        raise InputError(
             f"the key {Counter(k for k, _ in pairs).most_common(1)[0][0]!r} is repeated"
         )
     return keys

@@ -2,7 +2,6 @@
 
 from gentask.ge.cpp_reading.constants import declare, declared_name, file_scope, top_level
 from gentask.ge.cpp_reading.expressions import (
-    ITEM_KINDS,
     SCALAR_KINDS,
     UNKNOWN,
     Scope,
@@ -17,7 +16,6 @@ from gentask.ge.cpp_reading.preprocessor import Preprocessor, joined, split_call
 from gentask.ge.cpp_reading.source import read_source, require_text
 
 __all__ = [
-    "ITEM_KINDS",
     "SCALAR_KINDS",
     "UNKNOWN",
     "Preprocessor",

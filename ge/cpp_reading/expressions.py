@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from gentask.ge.definition import DTYPES, FORMATS, DataType
+from gentask.ge.definition import DTYPES, FORMATS, ITEM_KINDS, DataType
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -17,13 +17,10 @@ LIST_ITEMS = 4_096  # in one list, with those of the lists in it
 
 Scope = Mapping[str, Any]
 UNKNOWN = object()  # in a scope, the value of a name that cannot be worked out
-# For each kind of attribute, the type of its value or the kind of its items.
+# The type of value that each of these kinds of attribute holds.
 SCALAR_KINDS: dict[str, type] = {"Int": int, "Float": float, "Bool": bool, "Type": DataType}
 SCALAR_KINDS |= {"String": str, "AscendString": str}
 _OPAQUE_KINDS = ("Tensor", "NamedAttrs")
-ITEM_KINDS = {
-    f"List{item}": item for item in (*SCALAR_KINDS, *_OPAQUE_KINDS, "ListInt", "ListFloat")
-} | {"Bytes": "Int"}
 
 _FLOAT_MAX = 3.4028234663852886e38
 _CONSTANTS: dict[str, Any] = {

@@ -1,6 +1,6 @@
 """What an operator declares, and the nodes that use it."""
 
-from gentask.ge.definition.attributes import ATTR_KINDS, OP_DEF_KINDS, Attr
+from gentask.ge.definition.attributes import ATTR_KINDS, ITEM_KINDS, OP_DEF_KINDS, Attr
 from gentask.ge.definition.definition import ALL_SOCS, Definition
 from gentask.ge.definition.kernel_build import CoreType, KernelBuild
 from gentask.ge.definition.node import (
@@ -31,6 +31,7 @@ __all__ = [
     "BLOCK_DIM_ATTR",
     "DTYPES",
     "FORMATS",
+    "ITEM_KINDS",
     "NODE_KEYS",
     "OP_DEF_KINDS",
     "TYPE_SETS",

@@ -48,6 +48,10 @@ ATTR_KINDS = {
         AttrKind("ListNamedAttrs", None, tuple[_Empty, ...], ()),
     )
 }
+# For each kind that is a list, the kind of its items.
+ITEM_KINDS = {f"List{item}": item for item in ATTR_KINDS if f"List{item}" in ATTR_KINDS}
+ITEM_KINDS["Bytes"] = "Int"
+_STORED_AS = {"AscendString": "String", "ListAscendString": "ListString"}
 # The kinds that an OpDef has methods for.
 OP_DEF_KINDS = ("Int", "Float", "Bool", "String", "ListInt", "ListFloat", "ListBool", "ListListInt")
 
@@ -74,7 +78,7 @@ class Attr:
     @property
     def stored_type(self) -> str:
         """The type of its value on a node, where an AscendString is a String."""
-        return self.type.replace("AscendString", "String")
+        return _STORED_AS.get(self.type, self.type)
 
     def check(self, value: object, what: str) -> Any:
         """`value`, if this attribute can hold it. A data type comes back as GE's name for it."""

@@ -8,7 +8,7 @@ import attrs
 
 from gentask.ge.decoding import expect
 from gentask.ge.definition.tensor_types import DataType, Format
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError, did_you_mean, nearest
 
 _SIGNED = "INT8 INT16 INT32 INT64"
 _UNSIGNED = "UINT8 UINT16 UINT32 UINT64"
@@ -51,8 +51,10 @@ class _Spelling:
         text = given.name if isinstance(given, self.members) else str(given)
         name = self.names.get(text.upper()) or self.names.get(self.prefix + text.upper())
         if name is None:
-            hint = did_you_mean(self.prefix + text.removeprefix(self.prefix), self.names.values())
-            raise InputError(f"unknown {self.what} {given!r}; {hint}")
+            unknown, known = f"unknown {self.what} {given!r}", self.names.values()
+            if close := nearest(self.prefix + text.removeprefix(self.prefix), known):
+                raise InputError(f"{unknown}; did you mean {close!r}?")
+            raise InputError(unknown, hint=f"Expected one of: {', '.join(known)}.")
         return name
 
     def each(self, given: object) -> tuple[str, ...]:

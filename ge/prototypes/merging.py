@@ -112,7 +112,7 @@ def _completed(reg_op: Operator, other: Operator) -> Operator:
     for key in ("inputs", "outputs"):
         theirs = {port.name: port for port in getattr(other, key)}
         sides[key] = [_completed_port(port, theirs.get(port.name)) for port in getattr(reg_op, key)]
-    strings = {attr.name for attr in reg_op.attrs if attr.type.removeprefix("Ascend") == "String"}
+    strings = {attr.name for attr in reg_op.attrs if attr.stored_type == "String"}
     groups = [name for name in other.groups if name in strings]
     return reg_op.replace(**sides, groups=groups, socs=other.socs, other_socs=other.other_socs)
 

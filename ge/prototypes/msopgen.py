@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gentask.ge.cpp_reading import ITEM_KINDS, SCALAR_KINDS, evaluate_text
+from gentask.ge.cpp_reading import SCALAR_KINDS, evaluate_text
 from gentask.ge.decoding import expect
 from gentask.ge.definition import (
     ATTR_KINDS,
     DTYPES,
+    ITEM_KINDS,
     Attr,
     DataType,
     Input,

@@ -69,7 +69,7 @@ class Draft:
         try:
             return spell(name)
         except InputError as error:
-            self.warn(f"left out {error.message.partition('; expected')[0]}", at)
+            self.warn(f"left out {error.message}", at)
             return None
 
     def with_default(self, attr: Attr, evaluate: Callable[[], object], at: Location) -> Attr:

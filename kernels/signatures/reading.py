@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gentask.ge.cpp_reading import read_source
+from gentask.ge.cpp_reading import read_source, require_text
 from gentask.ge.definition import CoreType
 from gentask.ge.errors import InputError, Location
 from gentask.kernels.compiler_json import KERNEL_FILE_BYTES, read_compiler_json
@@ -44,9 +44,7 @@ _ADDRESS_TYPES = ("GM_ADDR", "uint64_t", "uintptr_t")
 def read_signature(path: Path | str) -> Signature:
     """The signature in a `.json` file from the compiler, or else in a kernel's source."""
     if Path(path).suffix.lower() != ".json":
-        text = read_source(path, limit=KERNEL_FILE_BYTES)
-        # The parser takes only UTF-8. Another byte becomes `?`, which no declaration can hold.
-        return _from_source(text.encode(errors="replace").decode(), str(path))
+        return _from_source(read_source(path, limit=KERNEL_FILE_BYTES), str(path))
     compiled = read_compiler_json(path)
     return Signature(
         path=str(path),
@@ -98,6 +96,7 @@ def _heads(code: str, path: str) -> Iterator[tuple[str, Location]]:
 
 
 def _declaration(head: str, place: Location) -> Declaration:
+    require_text(head, place)
     if "#" in head:
         hint = "Preprocess the file first, or give the compiler's .json."
         raise InputError("the kernel's declaration has a directive inside it", place, hint=hint)

@@ -10,8 +10,8 @@ import attrs
 
 from gentask.ge import limits
 from gentask.ge.api import Operator
-from gentask.ge.cases.isolation import Importer
-from gentask.ge.cases.module_paths import root_and_name
+from gentask.ge.cases.sources.isolation import Importer
+from gentask.ge.cases.sources.module_paths import root_and_name
 from gentask.ge.errors import Error, InputError, Location, raising_line
 from gentask.ge.files import read_text
 

@@ -9,8 +9,8 @@ from functools import cache
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 
-from gentask.ge.cases.import_statements import Import, Imports, read_imports
-from gentask.ge.cases.module_paths import find_in, is_installed, root_and_name
+from gentask.ge.cases.sources.import_statements import Import, Imports, read_imports
+from gentask.ge.cases.sources.module_paths import find_in, is_installed, root_and_name
 from gentask.ge.errors import Location
 
 _SMALL_PACKAGE_FILES = 100

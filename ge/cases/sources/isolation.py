@@ -14,7 +14,7 @@ from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any, get_type_hints
 
-from gentask.ge.cases.module_paths import find_in, is_installed, is_standard, root_and_name
+from gentask.ge.cases.sources.module_paths import find_in, is_installed, is_standard, root_and_name
 
 Watcher = Callable[[ModuleType], AbstractContextManager[None]]
 

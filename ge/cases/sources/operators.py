@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from gentask.ge.api import Operator
-from gentask.ge.cases.import_graph import leading_to_gentask
-from gentask.ge.cases.loaded_files import Load, Sighting
-from gentask.ge.cases.module_paths import root_and_name
+from gentask.ge.cases.sources.import_graph import leading_to_gentask
+from gentask.ge.cases.sources.loaded_files import Load, Sighting
+from gentask.ge.cases.sources.module_paths import root_and_name
 from gentask.ge.errors import InputError, Location, did_you_mean
 
 _NOT_SOURCES = ("test_*.py", "*_test.py", "conftest.py", "setup.py", "__main__.py", ".*")
