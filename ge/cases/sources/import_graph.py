@@ -20,14 +20,13 @@ def leading_to_gentask(files: Sequence[Path]) -> list[Path]:
     """Those of `files` that may define an operator. Warns of each that cannot be judged."""
     graph = _Graph(files)
     leading = graph.importers_of(graph.direct)
-    unsure = graph.importers_of(file for file, i in graph.imports.items() if i.unknown_folder_line)
+    unsure = graph.with_unknown_folders()
     for file in files:
         imports, is_missing = graph.imports[file], file in graph.unresolved
-        if file in leading or not (is_missing or imports.unknown_module_line):
-            continue
-        if imports.uses_defining_names:
+        may_define = is_missing and (imports.uses_defining_names or file in unsure)
+        if imports.has_definition and (is_missing or imports.unknown_module_line):
             leading.add(file)  # it loads, or else Python names the import that is missing
-        elif imports.unknown_module_line or file in unsure:
+        elif file not in leading and (may_define or imports.unknown_module_line):
             place = Location(str(file), imports.unknown_module_line or imports.unknown_folder_line)
             reason = "not run, since only running it would tell what it imports"
             message = f"{place}: {reason}. If it defines an operator, import gentask in it."
@@ -53,11 +52,19 @@ class _Graph:
         while self._pending:
             while self._pending:
                 self._visit(*self._pending.pop())
-            # Another module may have edited sys.path, so any module of that name may be meant.
+            # Another module may have edited sys.path, perhaps to add any of the folders.
+            unsure = self.with_unknown_folders()
             for statement, importers in self._missing.items():
-                for folder in (*holders[statement.module.partition(".")[0]], *self._added):
-                    for importer in importers:
+                anywhere = holders[statement.module.partition(".")[0]]
+                for importer in importers:
+                    for folder in (*self._added, *(anywhere if importer in unsure else ())):
                         self._follow(importer, statement, [folder])
+
+    def with_unknown_folders(self) -> set[Path]:
+        """The files that add an unknown folder to sys.path, and all that import them."""
+        return self.importers_of(
+            f for f, found in self.imports.items() if found.unknown_folder_line
+        )
 
     def importers_of(self, files: Iterable[Path]) -> set[Path]:
         """These files, and all that import them directly or not."""

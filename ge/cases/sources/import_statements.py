@@ -50,7 +50,8 @@ class Imports:
     folders: list[Path] = attrs.Factory(list)  # that the file adds to sys.path
     unknown_folder_line: int = 0  # where it adds one that only running it would tell
     unknown_module_line: int = 0  # likewise, where it imports a module
-    uses_defining_names: bool = False
+    uses_defining_names: bool = False  # such as `Operator`, which any library may have
+    has_definition: bool = False  # `ge.Operator` or a callback's decorator, which only gentask has
 
 
 def read_imports(file: Path) -> Imports:
@@ -87,6 +88,12 @@ def _from_tree(tree: ast.Module, file: Path) -> Imports:
             case ast.ImportFrom():
                 names = tuple(alias.name for alias in node.names)
                 found.statements.append(Import(node.module or "", names, node.level))
+            case ast.Attribute(value=ast.Name(id="ge"), attr=name) if name in _DEFINING_NAMES:
+                found.has_definition = True
+            case ast.FunctionDef(decorator_list=[ast.Attribute(attr=name), *_]) if (
+                name in _DEFINING_NAMES
+            ):
+                found.has_definition = True
             case ast.Name(id=name) | ast.Attribute(attr=name) if name in _DEFINING_NAMES:
                 found.uses_defining_names = True
             case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):

@@ -1,6 +1,7 @@
 """Running one Python file as if it were alone, and noting which files shape each operator."""
 
 import copy
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,15 +45,19 @@ class Load:
         self._helpers: list[ModuleType] = []  # one may keep a list that others add operators to
         self._homes: set[Path] = set()
         importer = Importer(root_and_name(self.files[0])[0], self._watch)
-        for file in files:
-            with _reporting(file):
-                module = self.modules[file.resolve()] = importer.run(file.resolve())
-            self._note(file.resolve(), module)
+        with _own_environment():
+            for file in files:
+                with _reporting(file):
+                    module = self.modules[file.resolve()] = importer.run(file.resolve())
+                self._note(file.resolve(), module)
 
     def operators_of(self, file: Path) -> list[Sighting]:
-        """The operators among the globals of a file that has run."""
+        """The operators among the globals of a file that has run, or that it left with a helper."""
         self._note(self.files[0], self.modules[file])
-        return [self.sightings[op] for op in _operators_in(self.modules[file])]
+        own = [self.sightings[op] for op in _operators_in(self.modules[file])]
+        held = (self.sightings[op] for helper in self._helpers for op in _operators_in(helper))
+        types = {sighting.op.type for sighting in own}
+        return own + [one for one in held if one.home == file and one.op.type not in types]
 
     @contextmanager
     def _watch(self, module: ModuleType) -> Iterator[None]:
@@ -93,6 +98,19 @@ def _operators_in(module: ModuleType) -> Iterator[Operator]:
         elif isinstance(value, (dict, list, tuple)) and name != "__builtins__":
             members = value.values() if isinstance(value, dict) else value
             yield from (member for member in members if isinstance(member, Operator))
+
+
+@contextmanager
+def _own_environment() -> Iterator[None]:
+    """What one file does to the variables or the working folder must not reach the next."""
+    variables, folder = dict(os.environ), Path.cwd()
+    try:
+        yield
+    finally:
+        os.chdir(folder)
+        if os.environ != variables:
+            os.environ.clear()
+            os.environ.update(variables)
 
 
 @contextmanager

@@ -265,3 +265,26 @@ def test_a_broken_operator_is_reported(text, message):
     write({"ops/a.py": operator("A", ""), "ops/b.py": text})
     with pytest.raises(ge.InputError, match=message):
         types()
+
+
+def test_operators_that_files_leave_in_a_helpers_list_are_collected():
+    registry = "from gentask import ge\nOPS = []\ndef define(name): OPS.append(ge.Operator(name))\n"
+    files = {f"ops/{name}.py": f"from reg import define\ndefine({name!r})" for name in "AB"}
+    write({"ops/reg.py": registry, **files})
+    assert types() == ["A", "B"]
+
+
+def test_what_a_file_does_to_the_environment_does_not_reach_the_next():
+    head = "import os\nBLOCKS = int(os.environ.setdefault('GENTASK_TEST_BLOCKS', '{}'))"
+    write({f"ops/{name}.py": operator(name, head.format(n)) for n, name in enumerate("AB", 3)})
+    assert blocks() == {"A": 3, "B": 4}
+
+
+@pytest.mark.filterwarnings("ignore:.*not run")
+@pytest.mark.parametrize(
+    "script", ["import not_installed\nclass Operator: pass\nOperator()", "from utils import plot"]
+)
+def test_a_script_that_only_looks_related_is_not_run(script):
+    write({"ops/a/op.py": operator("A", "", "1"), "ops/a/utils.py": WRAPPER})
+    write({"ops/tools/report.py": RAN + script})
+    assert types() == ["A"] and not Path("ran").exists()
