@@ -4,8 +4,6 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from tabulate import tabulate
-
 from gentask.ge import KernelLaunchInfo
 from gentask.ge.api import group_name, sub_tasks
 
@@ -14,6 +12,8 @@ _T = TypeVar("_T")
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns. Nothing is wrapped or cut, so that a format can be copied."""
+    from tabulate import tabulate
+
     print(tabulate(list(rows), headers, disable_numparse=True))
 
 

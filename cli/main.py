@@ -1,91 +1,20 @@
-"""The entry point: the list of commands, and how errors reach the user."""
+"""The entry point, which sets up the process."""
 
+import atexit
 import gc
-import io
-import os
 import signal
 import sys
-import warnings
-from contextlib import suppress
-
-import typer
-
-from gentask import ge
-from gentask.cli.commands import (
-    cases,
-    check,
-    explain,
-    generate,
-    import_,
-    new,
-    run,
-    simulate,
-    verify,
-)
-from gentask.cli.options import repeat_cpp_option
-
-_CLOSED_PIPE = 141  # as a shell reports SIGPIPE
-
-app = typer.Typer(
-    help="Write GenTask callbacks for Ascend's Graph Engine in Python; test them; get the C++.",
-    epilog="Exit status: 0 all is well, 1 the answer is bad, 2 the input is.",
-    rich_markup_mode=None,  # usage errors stay plain lines, like all others
-    pretty_exceptions_enable=False,
-    add_completion=False,
-    no_args_is_help=True,
-)
-app.command("run")(run.command)
-app.command("check")(check.command)
-app.command("explain")(explain.command)
-app.command("simulate")(simulate.command)
-app.command("generate")(generate.command)
-app.command("verify")(verify.command)
-app.command("import")(import_.command)
-app.command("new")(new.command)
-app.command("cases")(cases.command)
 
 
 def main() -> None:
-    """Run the command line. Bad input ends in one message and status 2, never a traceback."""
+    """Run the command line."""
     # A command makes many lasting objects and few cycles; collecting took a fifth of its time.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # As Ctrl-C, so that temporary files and child processes are cleaned up.
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
-    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
-    try:
-        _run(repeat_cpp_option(sys.argv[1:]))
-    except BrokenPipeError:
-        _discard_output()
-        sys.exit(_CLOSED_PIPE)
-    except OSError as error:
-        _discard_output()
-        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        _fail(f"{place}{error.strerror or error}")
-    except ge.Error as error:
-        _fail(str(error))
+    from gentask.cli.app import run_command  # only now, since importing makes most of the objects
 
-
-def _run(arguments: list[str]) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not suit the terminal's encoding
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        app(arguments, prog_name="gentask")
-    except SystemExit as stop:
-        if isinstance(stop.__context__, BrokenPipeError):  # typer gives it 1, a bad answer here
-            raise stop.__context__ from None
-        print(end="", flush=True)  # Python's own flush at exit can only print its exception
-        raise
-
-
-def _discard_output() -> None:
-    """Let Python exit without another try at writing what stdout has refused."""
-    with suppress(OSError):
-        print(end="", flush=True)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-
-
-def _fail(message: str) -> None:
-    print(f"error: {message}", file=sys.stderr)
-    sys.exit(2)
+    run_command(sys.argv[1:])

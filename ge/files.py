@@ -21,6 +21,8 @@ class UnreadableFile(InputError):
 @contextmanager
 def opened(path: Path | str) -> Iterator[BinaryIO]:
     """A file's bytes as a stream. `-` is standard input."""
+    if str(path) == "-" and sys.stdin is None:
+        raise UnreadableFile("standard input is closed")
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as file:
             yield file

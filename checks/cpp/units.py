@@ -9,6 +9,7 @@ import attrs
 from gentask import ge
 from gentask.checks.cpp.cache import digest
 from gentask.checks.cpp.compiler import STANDIN
+from gentask.ge.cpp_reading import read_source
 from gentask.ge.errors import Location
 from gentask.ge.files import CPP_SOURCE_SUFFIXES
 
@@ -70,6 +71,7 @@ def file_units(files: Iterable[Path], options: Options) -> Iterator[Unit]:
         if not path.is_file():
             raise ge.InputError("there is no such C++ file", Location(str(file)))
         if file.suffix in CPP_SOURCE_SUFFIXES:
+            read_source(file)  # names UTF-16, of which a compiler says only "stray"
             yield Unit(file.absolute(), flags, f"{file} does not compile")
         elif file.suffix not in HEADER_SUFFIXES:  # a shell's `*` brings headers along
             reason = f"a C++ source must end in {', '.join(CPP_SOURCE_SUFFIXES)}"

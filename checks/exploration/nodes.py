@@ -7,6 +7,7 @@ from typing import Any
 from gentask import ge
 from gentask.ge.compiler import FUSED_ATTR, OVERFLOW_ATTR
 from gentask.ge.definition import BLOCK_DIM_ATTR, CoreType, KernelBuild
+from gentask.ge.layout import lost_outputs
 from gentask.ge.products import product_named, product_of
 
 # What departs from the default node. A key is a name and, for some, a port, attribute or variable.
@@ -95,24 +96,20 @@ def case_for(op: ge.Operator, choices: Choices) -> ge.Case:
         core_type=CoreType.MIX if choices.get(_HIDDEN) and product.has_ffts else CoreType.AI_CORE,
         has_compile_info=choices.get(_TILING, True),
     )
-    by_port = form is _Form.FOLDED or (form is _Form.IR and not has_empty_list)
     keys |= {
         "soc": soc,
-        "empty_outputs": _sound_empty_outputs(op, keys["empty_outputs"], by_port),
+        "empty_outputs": list(keys["empty_outputs"]),
         "workspaces": _WORKSPACE_BYTES[: choices.get(_WORKSPACES, 1)],
         "stream": choices.get(_STREAM, 0),
         "compile": None if build == KernelBuild() else build.to_json(),
         "memset": choices.get(_MEMSET, False),
     }
-    return ge.Case.of(op, ge.Node(**keys), env)
+    return ge.Case.of(op, _without_lost_outputs(op, ge.Node(**keys)), env)
 
 
-def _sound_empty_outputs(op: ge.Operator, chosen: Mapping[str, bool], by_port: bool) -> list[str]:
-    """In instance form, GE itself gives the outputs behind an empty one the wrong addresses.
-
-    No callback is to blame for that, so only the last outputs are empty there.
-    """
-    empty = [port.name for port in op.outputs if port.name in chosen]
-    while not by_port and empty and empty != [port.name for port in op.outputs[-len(empty) :]]:
-        del empty[0]
-    return empty
+def _without_lost_outputs(op: ge.Operator, node: ge.Node) -> ge.Node:
+    """No callback is to blame where GE's compiler loses an output, so no such node is invented."""
+    while (node.empty_outputs or node.outputs) and lost_outputs(ge.Context(op, node)):
+        empty = node.empty_outputs
+        node = node.replace(empty_outputs=empty[1:]) if empty else node.replace(outputs={})
+    return node

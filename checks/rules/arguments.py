@@ -17,6 +17,7 @@ from gentask.ge.errors import listing
 from gentask.ge.layout import (
     SKIPPED_IN_FUSION,
     BlockPointer,
+    ContextAddress,
     CustomValue,
     LoadedTask,
     Placeholder,
@@ -25,10 +26,20 @@ from gentask.ge.layout import (
     TensorAddress,
     Word,
     WorkspaceAddress,
+    lost_outputs,
 )
 
 
 def missing_slot(subject: Subject) -> Iterator[Problem]:
+    if outputs := lost_outputs(subject.context):
+        yield warning(
+            None,
+            f"GE's compiler itself gives the kernel no address for {listing(outputs)}, because it "
+            "miscounts behind an empty or a dynamic output; build the kernel with "
+            "optionalOutputMode gen_placeholder, and declare dynamic outputs after optional ones",
+        )
+    if len(subject.pairs) > 1:
+        yield from _unlike_copies(*subject.pairs)
     for pair in subject.pairs:
         before, after = pair
         if before is None:
@@ -93,6 +104,22 @@ def _expected(pair: KernelPair) -> list[Word]:
         return []
     skipped = SKIPPED_IN_FUSION if after.kind is ge.TaskKind.FUSION else ()
     return [word for word in arguments_of(before) if not (word.slot and word.slot.kind in skipped)]
+
+
+def _unlike_copies(kernel: KernelPair, copy: KernelPair) -> Iterator[Problem]:
+    """One binary runs both tasks of a split kernel, so what is added to one belongs in both."""
+    if not (kernel.after and kernel.after.layout and copy.after and copy.after.layout):
+        return
+    given = set(_expected(kernel))
+
+    def added(task: LoadedTask) -> list[tuple[int, Word]]:
+        words = (word for word in arguments_of(task) if not isinstance(word, ContextAddress))
+        return [(index, word) for index, word in enumerate(words) if word not in given]
+
+    if added(kernel.after) != added(copy.after):
+        task, other = sorted([kernel.after, copy.after], key=lambda task: len(added(task)))
+        reason = f"it has {task.text}, but the other task of this split kernel has {other.text}"
+        yield error(task, f"{reason}; edit tasks[-2] and tasks[-1] alike")
 
 
 def _wrong_order(task: LoadedTask, expected: Sequence[Word]) -> Iterator[Problem]:

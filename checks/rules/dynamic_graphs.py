@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from gentask import ge
 from gentask.checks.rules.subject import Problem, Subject, arguments_of, error, warning
+from gentask.ge.layout import LoadedTask
 
 DYNAMIC_ADVICE = (
-    "an operator that needs more than its kernel must run there through aclnn: "
+    "an operator that needs more than its kernel must run dynamic graphs through aclnn: "
     "set multi_kernel in its OpDef, and register an OpExecuteFunc"
 )
 
@@ -17,16 +17,23 @@ def dynamic_graph(subject: Subject) -> Iterator[Problem]:
     for task in subject.tasks:
         if task.kind.is_notify:
             yield warning(task, "a dynamic graph drops waits and records without a word")
-    kernels = [task for task in subject.tasks if task.kind.is_kernel]
-    before, after = subject.incoming_kernel, kernels[-1] if kernels else None  # it runs the last
-    if before is None or (after and after.kind is ge.TaskKind.FUSION):
+    came, kernels = subject.incoming_kernels, [t for t in subject.tasks if t.kind.is_kernel]
+    if not came or any(task.defects for task in kernels):
         return
-    if after is None:
-        yield error(None, f"the kernel task is gone, with its arguments {before.text}")
-    elif after.text != before.text and not (
-        after.layout and before.layout and arguments_of(after) == arguments_of(before)
-    ):
-        ignored = f"a dynamic graph ignores the format {after.text}"
-        yield error(
-            after, f"{ignored}, and gives the kernel the words of {before.text}; {DYNAMIC_ADVICE}"
-        )
+    if not kernels:
+        yield error(None, f"the kernel task is gone, with its arguments {came[-1].text}")
+    # The last kernel is launched as the node's own, and one before it as its MemSet.
+    for before, after in zip(reversed(came), reversed(kernels), strict=False):
+        if not _has_same_words(before, after):
+            ignored = f"a dynamic graph ignores the format {after.text}"
+            words = f"the words of {before.text}" if before.text else "the compiler's words"
+            yield error(after, f"{ignored}, and gives the task {words}; {DYNAMIC_ADVICE}")
+    if len(kernels) > len(came) and kernels[0].text:
+        yield warning(kernels[0], "a dynamic graph takes the first of two kernels for a MemSet")
+    elif 0 < len(kernels) < len(came):
+        yield warning(None, "the MemSet task is gone, so nothing clears the outputs")
+
+
+def _has_same_words(one: LoadedTask, other: LoadedTask) -> bool:
+    both_load = one.layout and other.layout and one.text and other.text
+    return one.text == other.text or bool(both_load and arguments_of(one) == arguments_of(other))

@@ -18,8 +18,8 @@ def callback_fails(subject: Subject) -> Iterator[Problem]:
         return
     error, soc = failure.exception, subject.node.soc
     cause = failure.reason
-    if subject.node.is_dynamic:
-        cause += f". A dynamic graph gives a callback no stream; {DYNAMIC_ADVICE}"
+    if skipped := subject.result.skipped_step:
+        cause += f" ({skipped}; {DYNAMIC_ADVICE})"
     role = "calc_op_param" if subject.result.status is None else "generate_task"
     if isinstance(error, Fault):  # C++ that crashed or hung, which no node excuses
         yield Problem("error", None, f"on {soc}, {cause}", failure.location)

@@ -35,10 +35,10 @@ def command(
 
 
 def _print_result(result: ge.Result) -> None:
-    if result.op.calc_op_param_callback and result.context.node.has_unknown_shape:
-        print("GE skips calc_op_param, since a shape is unknown")
     for line in _changes(result.calc.changes):
         print(line)
+    if result.skipped_step:
+        print(result.skipped_step)
     for line in _changes(result.late_changes):
         print(f"generate_task {line}")
     if result.tasks is None:

@@ -13,14 +13,14 @@ from gentask.ge.api import Context, Operator
 from gentask.ge.cases.case import Case
 from gentask.ge.cases.json_values import json_values
 from gentask.ge.cases.migration import format_of, migrated
-from gentask.ge.cases.stray_keys import stray_keys
+from gentask.ge.cases.stray_keys import letters_of, refuse_stray_attrs, stray_keys
 from gentask.ge.compiler import incoming_tasks
 from gentask.ge.decoding import Text, expect
 from gentask.ge.definition import Node
 from gentask.ge.errors import InputError, Location, listing
 
 # What tells one real operator from its sibling: `AddV2`, `MatmulB`, `Conv3D`.
-_MARKS = re.compile(r"[0-9]+|[A-Z](?![a-z])")
+_MARKS = re.compile(r"[vV]?[0-9]+|[A-Z](?![a-z])")
 
 
 @attrs.frozen
@@ -100,10 +100,11 @@ def _refuse_misspelling(name: str, known: Iterable[str]) -> None:
 
 def _is_near_miss(name: str, known: str) -> bool:
     """The same but for letter case and `_`, or for a slip or two that no sibling would have."""
-    one, other = (re.sub(r"[\W_]", "", text).lower() for text in (name, known))
+    one, other = letters_of(name), letters_of(known)
     if one == other:
         return True
-    if abs(len(one) - len(other)) > 2 or _MARKS.findall(name) != _MARKS.findall(known):
+    is_sibling = letters_of(_MARKS.sub("", name)) == letters_of(_MARKS.sub("", known))
+    if is_sibling or abs(len(one) - len(other)) > 2 or (len(other) < 5 and one[:1] != other[:1]):
         return False
     edits = difflib.SequenceMatcher(None, one, other).get_opcodes()
     slips = sum(max(i2 - i1, j2 - j1) for tag, i1, i2, j1, j2 in edits if tag != "equal")
@@ -125,6 +126,13 @@ def _case(op: Operator, written: dict[str, Any], location: Location) -> Case:
     for key, fix in stray_keys(data, op.definition):
         raise InputError(fix, hint=f"If {key!r} is a key of your own, give it another name.")
     node = Node.of(op.definition, **expect(data.get("node", {}), dict[str, Any], "node"))
+    refuse_stray_attrs(node, op.definition)
+    if (
+        op.has_callbacks
+        and "tasks" in written
+        and written.keys().isdisjoint(("node", "calc", "status"))
+    ):
+        raise InputError('incoming tasks belong to the node: {"node": {"tasks": ...}}')
     incoming_tasks(Context(op, node))  # so that a bad case is refused before any is printed
     env = expect(data.get("env", {}), dict[Text, Text], "env")
     for name in env:

@@ -1,12 +1,13 @@
 """What GE's compiler does before, between and after the two callbacks."""
 
-from gentask.ge.compiler.incoming import incoming_tasks
-from gentask.ge.compiler.incoming_format import (
+from gentask.ge.compiler.format_rule import (
     FUSED_ATTR,
     OVERFLOW_ATTR,
     NotCompiledError,
+    incoming_format,
     takes_tiling,
 )
+from gentask.ge.compiler.incoming import incoming_tasks
 from gentask.ge.compiler.results import CalcResult, Failure, NodeChanges, Result
 from gentask.ge.compiler.runner import run
 from gentask.ge.compiler.task_json import task_from_json, task_to_json
@@ -21,6 +22,7 @@ __all__ = [
     "NodeChanges",
     "NotCompiledError",
     "Result",
+    "incoming_format",
     "incoming_tasks",
     "run",
     "takes_tiling",

@@ -4,7 +4,7 @@ import math
 
 from gentask.ge import limits
 from gentask.ge.api import Context, KernelLaunchInfo
-from gentask.ge.compiler.incoming_format import incoming_format
+from gentask.ge.compiler.format_rule import incoming_format
 from gentask.ge.compiler.task_json import compiled_kernel, task_from_json
 from gentask.ge.definition import CoreType, block_dim_of
 from gentask.ge.errors import InputError

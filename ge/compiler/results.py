@@ -109,6 +109,16 @@ class Result:
             return None
         return self.failure.status if self.failure else SUCCESS
 
+    @property
+    def skipped_step(self) -> str:
+        """What GE left out between the callbacks that they may have counted on; else empty."""
+        node = self.context.node
+        if self.op.calc_op_param_callback and node.has_unknown_shape:
+            return "GE skips calc_op_param, since a shape is unknown"
+        if node.is_dynamic and (self.calc.attached_streams or self.calc.sync_res):
+            return "in a dynamic graph, GE answers no request before generate_task"
+        return ""
+
     def to_json(self) -> dict[str, Any]:
         tasks = None if self.tasks is None else [task_to_json(task) for task in self.tasks]
         late_requests = _filled(self.late_changes.requests_json())

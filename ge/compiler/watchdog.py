@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import Any
 
 from gentask.ge import limits
 from gentask.ge.errors import RUNNER_MODULE, InputError, Location, calling_line, raising_line
@@ -34,7 +35,7 @@ def stopping_endless_code() -> Iterator[None]:
 
     A timer does it, since tracing would slow the callback and displace debuggers and coverage.
     """
-    watch = _Watch()
+    watch, tracer = _Watch(), sys.gettrace()
     try:
         with _ticking(watch):
             yield
@@ -43,6 +44,7 @@ def stopping_endless_code() -> Iterator[None]:
     except _Stop:
         pass
     if watch.verdict:
+        sys.settrace(tracer)
         raise watch.verdict from None
 
 
@@ -62,6 +64,7 @@ class _Watch:
             self.verdict = EndlessError(reason, place)
             signal.setitimer(signal.ITIMER_REAL, _RETRY_SECONDS, _RETRY_SECONDS)
         if self.verdict:
+            _stop_at_next_line(frame)
             raise _Stop
 
     def _excess(self) -> str:
@@ -87,11 +90,27 @@ def _ticking(watch: _Watch) -> Iterator[None]:
         signal.signal(signal.SIGALRM, handler)
 
 
+def _callback_frames(innermost: FrameType) -> Iterator[FrameType]:
+    frames = (frame for frame, _ in traceback.walk_stack(innermost))
+    return itertools.takewhile(lambda f: f.f_globals.get("__name__") != RUNNER_MODULE, frames)
+
+
 def _is_debugged(innermost: FrameType) -> bool:
-    modules = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(innermost))
-    # The frames below the callback do not count: a debugger may have started the whole program.
-    above = itertools.takewhile(lambda name: name != RUNNER_MODULE, modules)
-    return any(name.partition(".")[0] in _DEBUGGERS for name in above)
+    modules = (str(frame.f_globals.get("__name__")) for frame in _callback_frames(innermost))
+    return any(name.partition(".")[0] in _DEBUGGERS for name in modules)
+
+
+def _stop_at_next_line(innermost: FrameType) -> None:
+    """If a bare `except` catches the stop, that clause is the next line, and no `try` guards it."""
+
+    def stop(frame: FrameType, event: str, argument: object) -> Any:
+        if event == "line":
+            raise _Stop
+        return stop
+
+    sys.settrace(lambda *_: None)
+    for frame in _callback_frames(innermost):
+        frame.f_trace, frame.f_trace_lines = stop, True
 
 
 def _peak_bytes() -> int:

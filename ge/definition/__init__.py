@@ -2,7 +2,7 @@
 
 from gentask.ge.definition.attributes import ATTR_KINDS, ITEM_KINDS, OP_DEF_KINDS, Attr
 from gentask.ge.definition.definition import ALL_SOCS, Definition
-from gentask.ge.definition.kernel_build import CoreType, KernelBuild
+from gentask.ge.definition.kernel_build import COMPILE_KEYS, CoreType, KernelBuild
 from gentask.ge.definition.node import (
     BLOCK_DIM_ATTR,
     NODE_KEYS,
@@ -29,6 +29,7 @@ __all__ = [
     "ALL_SOCS",
     "ATTR_KINDS",
     "BLOCK_DIM_ATTR",
+    "COMPILE_KEYS",
     "DTYPES",
     "FORMATS",
     "ITEM_KINDS",

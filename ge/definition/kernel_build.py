@@ -34,7 +34,7 @@ _MODES = {
     "output_placeholders": ("optionalOutputMode", "gen_placeholder", "no_placeholder"),
     "folded_lists": ("dynamicParamMode", "folded_with_desc", "unfolded"),
 }
-_KEYS = (*(key for key, _, _ in _MODES.values()), "coreType", "compileInfo")
+COMPILE_KEYS = (*(key for key, _, _ in _MODES.values()), "coreType", "compileInfo")
 
 
 @attrs.frozen(kw_only=True)
@@ -50,7 +50,7 @@ class KernelBuild:
     @classmethod
     def from_json(cls, value: object) -> "KernelBuild":
         """A key that is left out is off, as it is in a kernel's JSON."""
-        keys = known_keys(value, _KEYS, "node.compile")
+        keys = known_keys(value, COMPILE_KEYS, "node.compile")
         modes = {
             field: _one_of(keys, key, [off, on]) == on for field, (key, on, off) in _MODES.items()
         }

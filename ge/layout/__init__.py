@@ -2,6 +2,7 @@
 
 from gentask.ge.layout.args_block import Layout, LoadError, Stage
 from gentask.ge.layout.assembly import SKIPPED_IN_FUSION
+from gentask.ge.layout.compiler_slips import lost_outputs
 from gentask.ge.layout.defects import DefectKind
 from gentask.ge.layout.expansion import Token, expand_format, read_tokens
 from gentask.ge.layout.explanation import explain, meaning, meaning_at
@@ -62,6 +63,7 @@ __all__ = [
     "load_format",
     "load_layout",
     "load_tasks",
+    "lost_outputs",
     "meaning",
     "meaning_at",
     "read_tokens",

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 import attrs
-from tabulate import tabulate
 
 from gentask.ge.api import TaskKind
 
@@ -64,6 +63,8 @@ class DryRun:
 
     def timeline(self) -> str:
         """One lane for each stream, one column for each step. Empty if nothing was started."""
+        from tabulate import tabulate
+
         times = [t for task in self.tasks for t in (task.started, task.finished) if t is not None]
         if not times:
             return ""

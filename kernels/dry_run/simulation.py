@@ -34,7 +34,8 @@ def simulate_case(case: Case) -> DryRun:
     with case.placing_errors():
         result = case.result()
         if result.tasks is None:
-            return DryRun((), why_no_tasks=f"the callback fails: {result.failure}")
+            reasons = filter(None, [str(result.failure), result.skipped_step])
+            return DryRun((), why_no_tasks=f"the callback fails: {'; '.join(reasons)}")
         return simulate(result.context, result.tasks)
 
 

@@ -5,7 +5,6 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 import attrs
-from tabulate import tabulate
 
 from gentask.ge.api import Context
 from gentask.ge.layout import BlockPointer, CustomValue, Layout, Placeholder, Word
@@ -34,6 +33,8 @@ class SignatureComparison:
     mismatches: tuple[str, ...]
 
     def __str__(self) -> str:
+        from tabulate import tabulate
+
         headers = "word", "parameter", "kernel expects", "task loads", ""
         rows = [(*row[:-1], "differs" if row.differs else "") for row in self.rows]
         return tabulate(rows, headers, disable_numparse=True)

@@ -169,7 +169,7 @@ def test_a_dry_run_imports_nothing_heavy():
     code = f"""import sys
 from gentask import ge, kernels
 kernels.simulate_case(ge.read_cases({str(VECTORS / "faults.jsonl")!r}).cases[0])
-print([name for name in ("numpy", "tree_sitter", "jinja2") if name in sys.modules])"""
+print([name for name in ("numpy", "tree_sitter", "tabulate") if name in sys.modules])"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gentask import ge
+from gentask import ge, kernels
 from gentask.checks.reports import check_case
 from gentask.ge import recipes
 
@@ -21,7 +21,8 @@ FUSION = KERNEL | {"kind": "fusion", "sub_tasks": [{"kind": "ccu", "groups": ["g
         ([MEMSET, MEMSET, KERNEL], "error", "at most two kernels"),
         ([{"args_format": "{hi.hcom0*}{i0*}{o0*}{ws*}{t}"}], "error", "ignores the format"),
         ([{"args_format": "{i0*}{o0*}{ws*}{t}{#7}"}], "error", "ignores the format"),
-        ([KERNEL, MEMSET | {"args_format": "{o0*}"}], "error", "ignores the format {o0*}"),
+        ([KERNEL, KERNEL], "warning", "first of two kernels for a MemSet"),
+        ([MEMSET, MEMSET | {"args_format": "{o0*}"}], "error", "ignores the format {o0*}"),
         ([], "error", "the kernel task is gone"),
         ([{"kind": "hcom_wait"}, KERNEL], "warning", "drops waits and records"),
         ([{"kind": "hcom_record"}, KERNEL], "warning", "drops waits and records"),
@@ -50,3 +51,17 @@ def test_the_recipes_get_an_error_that_says_what_to_do(node, recipe, rule):
     [finding] = check_case(ge.Case.of(op, node)).findings
     assert (finding.rule, finding.severity) == (rule, "error")
     assert "multi_kernel" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("tasks", "severity"), [([KERNEL], "warning"), ([KERNEL, KERNEL], "error")]
+)
+def test_the_memset_may_be_neither_dropped_nor_edited(tasks, severity):
+    [finding] = check_case(ge.Case.of(OP, UNKNOWN.replace(memset=True), tasks=tasks)).findings
+    assert (finding.rule, finding.severity) == ("dynamic-graph", severity)
+
+
+def test_a_dry_run_says_why_the_server_has_no_stream():
+    op = OP.with_callbacks(recipes.request_kfc_stream, recipes.add_kfc_server)
+    [problem] = kernels.simulate_case(ge.Case.of(op, ge.Node(dynamic_graph=True))).problems
+    assert problem.endswith("in a dynamic graph, GE answers no request before generate_task")

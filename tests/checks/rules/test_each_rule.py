@@ -3,7 +3,7 @@ import re
 import pytest
 
 from gentask import ge
-from gentask.checks.reports import check_case
+from gentask.checks.reports import check_case, check_operator
 from gentask.checks.rules import RULES
 from gentask.ge import recipes
 
@@ -321,6 +321,21 @@ def test_a_recipe_used_as_the_callback_is_placed_at_the_operator():
     op = sample().with_callbacks(None, recipes.insert_contexts)
     [finding] = check_case(ge.Case.of(op)).findings
     assert finding.location == op.location
+
+
+@pytest.mark.parametrize(
+    ("kinds", "node"),
+    [
+        (["optional", "required"], {"empty_outputs": ["y"], "compile": {}}),
+        (["dynamic", "optional"], {"outputs": {"y": 0}}),
+    ],
+)
+def test_an_output_that_the_compiler_itself_loses_is_named(kinds, node):
+    op = ge.Operator("Sample", [ge.Input("x")], list(map(ge.Output, "yz", kinds)))
+    [finding] = check_case(ge.Case.of(op, ge.Node(**node))).findings
+    assert (finding.rule, finding.severity) == ("missing-slot", "warning")
+    assert "GE's compiler itself gives the kernel no address for output z" in finding.message
+    assert check_operator(op).distinct() == []
 
 
 def test_silencing_takes_one_rule_of_one_operator():

@@ -7,7 +7,8 @@ from gentask.checks.reports import check_case
 from gentask.ge import recipes
 
 OP = ge.Operator("Sample", [ge.Input("x")], [ge.Output("y")], [ge.Attr("group", str)])
-SPLIT = ge.Node(soc="Ascend310P3", compile={"coreType": "MIX_VECTOR_CORE"})
+BUILD = {"coreType": "MIX_VECTOR_CORE", "compileInfo": {}}
+SPLIT = ge.Node(soc="Ascend310P3", compile=BUILD)
 TEXT = "{i0*}{o0*}{ws0*}{t}"
 
 
@@ -48,6 +49,24 @@ def test_the_rules_judge_both(wrong, text, rule):
         tasks[wrong].set_args_format(text)
 
     assert found(case_with(generate)) == [(rule, wrong)]
+
+
+@pytest.mark.parametrize(
+    ("tails", "findings"),
+    [
+        (["", "{#7}"], [("missing-slot", 0)]),
+        (["{}", ""], [("missing-slot", 1)]),
+        (["{#7}", "{#8}"], [("missing-slot", 0)]),
+        (["{#7}", "{#7}"], []),
+    ],
+)
+def test_what_is_added_to_one_belongs_in_both(tails, findings):
+    def generate(context, tasks):
+        recipes.insert_contexts(context, tasks)
+        for task, tail in zip(tasks, tails, strict=True):
+            task.set_args_format(task.args_format + tail)
+
+    assert found(case_with(generate)) == findings
 
 
 @pytest.mark.parametrize("lost", [0, 1])

@@ -55,6 +55,20 @@ def test_an_array_is_a_list_of_cases_each_with_its_line(read):
         {"operator": "Other"},
         {"node": {"env": {"A": "1"}}},
         {"format": 1, "nodes": NODE},
+        {"workspace_bytes": [1, 2]},
+        {"node.workspaces": [1, 2]},
+        {"socVersion": "Ascend950"},
+        {"attributes": {"mode": "slow"}},
+        {"input_shapes": {"x": [[2]]}},
+        {"coreType": "MIX"},
+        {"tvm_blockdim": 4},
+        {"Mode": "slow"},
+        {"evn": {"A": "1"}},
+        {"enviroment": {"A": "1"}},
+        {"fromat": 1},
+        {"node": {"attrs": NODE}},
+        {"node": {"attrs": {"soc": "Ascend950"}}},
+        {"node": {"attrs": {"bias": 0}}},
     ],
     ids=json.dumps,
 )
@@ -67,6 +81,7 @@ def test_a_misplaced_or_misspelt_key_is_refused(read, case):
     "own",
     [
         {"name": "nightly", "note": "x", "code": 3, "tags": ["a"], "expected": {"tasks": 4}},
+        {"compiler": "gcc", "upstream": 1, "output": "a.txt", "environment": "ci"},
         {"node": NODE, "machine": {"soc": "any"}},
         {"node": {"soc": "Ascend950"}, "soc": "Ascend950"},
     ],
@@ -95,6 +110,12 @@ def test_the_build_tools_spellings_of_a_soc(read, written, soc):
     assert case.run().context.soc_version == soc
 
 
+def test_incoming_tasks_beside_the_node_are_refused(read):
+    op = OP.with_callbacks(None, lambda context, tasks: None)
+    with pytest.raises(ge.InputError, match="incoming tasks belong to the node"):
+        read({"tasks": [{"args_format": "{t}"}]}, operators=[op])
+
+
 def test_atlas_a2s_short_name_is_never_run_as_the_older_chip_in_silence(read):
     with pytest.raises(ge.InputError, match="For Atlas A2, write 'Ascend910B1'"):
         read({"node": {"soc": "Ascend910B"}})
@@ -117,14 +138,25 @@ def test_a_case_on_a_soc_that_is_not_the_operators_default_says_so(read):
 
 @pytest.mark.parametrize(
     "name",
-    ["ringshift", "ring_shift", "RingShfit", "RingShif", "RingShifts", "RinGShift", "RinghShift"],
+    [
+        "ringshift",
+        "ring_shift",
+        "RingShfit",
+        "RingShif",
+        "RingShifts",
+        "RinGShift",
+        "RinghShift",
+        "RingSh1ft",
+    ],
 )
 def test_a_near_miss_of_an_operators_name_is_an_error(read, name):
     with pytest.raises(ge.InputError, match=r"json:2: .* did you mean 'RingShift'"):
         read({"op": "RingShift"}, {"op": name})
 
 
-@pytest.mark.parametrize("name", ["RingShiftV2", "RingShift2", "RingShiftB", "RingSum", "Ring"])
+@pytest.mark.parametrize(
+    "name", ["RingShiftV2", "RingShift2", "ring_shift_v2", "RingShiftB", "RingSum", "Ring"]
+)
 def test_a_case_for_another_operator_is_skipped(read, name):
     assert read({"op": "RingShift"}, {"op": name}).skipped == {name: 1}
 

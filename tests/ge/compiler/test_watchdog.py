@@ -25,10 +25,10 @@ def sleeps(context, tasks):
 
 def catches_everything(context, tasks):
     while tasks:
-        try:  # noqa: SIM105
-            tasks[0].set_block_dim(4)
+        try:
+            sleeps(context, tasks)
         except BaseException:
-            pass
+            continue
 
 
 @pytest.mark.parametrize("callback", [spins, sleeps, catches_everything])
@@ -37,7 +37,8 @@ def test_a_loop_is_stopped_at_its_line(monkeypatch, callback):
     with pytest.raises(ge.InputError, match="still running after") as caught:
         ge.run(OP.with_callbacks(None, callback))
     assert caught.value.location.file == __file__
-    assert caught.value.location.line in {line for *_, line in callback.__code__.co_lines()}
+    looping = spins if callback is spins else sleeps
+    assert caught.value.location.line in {line for *_, line in looping.__code__.co_lines()}
 
 
 def test_anothers_timer_is_put_back():
