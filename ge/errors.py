@@ -8,6 +8,7 @@ import sysconfig
 import traceback
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from types import FrameType
 
@@ -135,8 +136,14 @@ def is_ours(definition: object) -> bool:
     return str(getattr(definition, "__module__", "")).startswith("gentask.")
 
 
+@cache
+def standard_folder() -> str:
+    """Where Python's standard library is."""
+    return sysconfig.get_path("stdlib")
+
+
 def _is_library(frame: FrameType) -> bool:
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
     if package in sys.stdlib_module_names:  # a user's file may have such a name too
-        return frame.f_code.co_filename.startswith((sysconfig.get_path("stdlib"), "<"))
+        return frame.f_code.co_filename.startswith((standard_folder(), "<"))
     return package in _OUR_PACKAGES

@@ -9,7 +9,6 @@ import attrs
 import pytest
 
 from gentask import ge
-from gentask.checks.cpp import verify
 from gentask.checks.exploration import variants
 from gentask.checks.reports import check_case, check_operator
 from gentask.checks.rules import Subject
@@ -130,6 +129,8 @@ class Bench:
     ) -> None:
         """The generated C++, or that in the files of `cpp`, gives the bytes that Python gives."""
         __tracebackhide__ = True
+        from gentask.checks.cpp import verify
+
         comparisons = verify(_cases(target), cann=cann, cpp=[Path(file) for file in cpp])
         if differing := [comparison for comparison in comparisons if not comparison.agrees]:
             heading = f"Python and C++ differ on {len(differing)} of {len(comparisons)} cases"

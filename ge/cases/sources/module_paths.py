@@ -1,11 +1,11 @@
 """Where Python modules are: the user's, and the libraries."""
 
 import sys
-import sysconfig
 from collections.abc import Iterable
-from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+
+from gentask.ge.errors import standard_folder
 
 
 def root_and_name(file: Path) -> tuple[Path, str]:
@@ -30,9 +30,4 @@ def is_standard(name: str, path: str) -> bool:
     top = name.partition(".")[0]
     if top == "gentask" or top in sys.stdlib_module_names:
         return True
-    return path.startswith(_standard_folder()) and not is_installed(path)
-
-
-@cache
-def _standard_folder() -> str:
-    return sysconfig.get_path("stdlib")
+    return path.startswith(standard_folder()) and not is_installed(path)
