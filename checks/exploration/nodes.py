@@ -86,11 +86,10 @@ def case_for(op: ge.Operator, choices: Choices) -> ge.Case:
     if choices.get(_HIDDEN) and product.has_overflow_slot:
         keys["attrs"][OVERFLOW_ATTR], keys["overflow_buffer"] = 0, True
     has_empty_list = any(keys["inputs"].get(p.name) == 0 for p in op.inputs if p.kind == "dynamic")
+    # GE cannot compile an empty list that is folded and has a placeholder.
+    folds_empty_list = form is _Form.FOLDED and has_empty_list
     build = KernelBuild(
-        # GE cannot compile an empty list that is folded and has a placeholder.
-        input_placeholders=not has_empty_list
-        if form is _Form.FOLDED
-        else form is not _Form.INSTANCE,
+        input_placeholders=form is not _Form.INSTANCE and not folds_empty_list,
         output_placeholders=form is not _Form.INSTANCE,
         folded_lists=form is _Form.FOLDED,
         core_type=CoreType.MIX if choices.get(_HIDDEN) and product.has_ffts else CoreType.AI_CORE,
@@ -101,7 +100,7 @@ def case_for(op: ge.Operator, choices: Choices) -> ge.Case:
         "empty_outputs": list(keys["empty_outputs"]),
         "workspaces": _WORKSPACE_BYTES[: choices.get(_WORKSPACES, 1)],
         "stream": choices.get(_STREAM, 0),
-        "compile": None if build == KernelBuild() else build.to_json(),
+        "compile": build.node_key,
         "memset": choices.get(_MEMSET, False),
     }
     return ge.Case.of(op, _without_lost_outputs(op, ge.Node(**keys)), env)

@@ -13,6 +13,7 @@ import attrs
 from gentask import ge
 from gentask.checks.exploration.comparisons import Constant, Site, sites_in
 from gentask.checks.exploration.nodes import Key
+from gentask.ge.cases import is_installed
 from gentask.ge.compiler import EndlessError
 from gentask.ge.errors import Location
 
@@ -47,7 +48,7 @@ class Trace:
         return [
             (code, ran)
             for code, ran in self.offsets.items()
-            if code.co_filename != recipes and not _is_installed(code.co_filename)
+            if code.co_filename != recipes and not is_installed(code.co_filename)
         ]
 
 
@@ -84,10 +85,6 @@ def _is_library(module: str, file: str) -> bool:
     return is_made_up or (package in _LIBRARIES and module != _RECIPES)
 
 
-def _is_installed(file: str) -> bool:
-    return "site-packages" in file or "dist-packages" in file
-
-
 def _leads_to_users_code(caller: FrameType) -> bool:
     """An installed package counts when a callback is in it or calls it, not when we do."""
     return caller.f_trace is not None or caller.f_globals.get("__name__") == ge.run.__module__
@@ -105,7 +102,7 @@ class _Watcher:
         file, caller = frame.f_code.co_filename, frame.f_back
         if _is_library(frame.f_globals.get("__name__") or "", file):
             return None
-        if _is_installed(file) and not (caller and _leads_to_users_code(caller)):
+        if is_installed(file) and not (caller and _leads_to_users_code(caller)):
             return None
         if self._context is None:
             contexts = (v for v in frame.f_locals.values() if isinstance(v, ge.Context))

@@ -87,7 +87,7 @@ def slot_order(subject: Subject) -> Iterator[Problem]:
 
 def memset_task(subject: Subject) -> Iterator[Problem]:
     memsets = [t for t in subject.incoming_kernels if not (t.text or subject.is_own_kernel(t))]
-    others = [t for t in subject.tasks if t.kind.is_kernel and not subject.is_own_kernel(t)]
+    others = [t for t in subject.kernels if not subject.is_own_kernel(t)]
     if sum(not task.text for task in others) >= len(memsets):
         return
     advice = "the node's own kernel is tasks[-1]"

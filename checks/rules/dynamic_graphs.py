@@ -17,7 +17,7 @@ def dynamic_graph(subject: Subject) -> Iterator[Problem]:
     for task in subject.tasks:
         if task.kind.is_notify:
             yield warning(task, "a dynamic graph drops waits and records without a word")
-    came, kernels = subject.incoming_kernels, [t for t in subject.tasks if t.kind.is_kernel]
+    came, kernels = subject.incoming_kernels, subject.kernels
     if not came or any(task.defects for task in kernels):
         return
     if not kernels:

@@ -67,6 +67,10 @@ class Subject:
             if task.layout:
                 yield task, task.layout
 
+    @property
+    def kernels(self) -> list[LoadedTask]:
+        return _kernels(self.tasks)
+
     @cached_property
     def incoming_kernels(self) -> list[LoadedTask]:
         """The compiler's: a MemSet at times, the node's own, then its copy if it is split."""
@@ -75,7 +79,7 @@ class Subject:
     @cached_property
     def pairs(self) -> list[KernelPair]:
         """The node's own kernel, then its copy for the Vector Cores if the compiler made one."""
-        before, after = self.incoming_kernels, _kernels(self.tasks)
+        before, after = self.incoming_kernels, self.kernels
         if len(before) < 2 or not before[-1].kind.is_vector_copy:
             return [_last_pair(before, after)]
         copies = [task for task in after if task.kind.is_vector_copy]

@@ -12,7 +12,7 @@ from gentask.ge.compiler import (
     NodeChanges,
     Result,
     incoming_tasks,
-    task_from_json,
+    tasks_from_json,
 )
 from gentask.ge.decoding import Int64, Text, Uint32, expect, known_keys
 from gentask.ge.definition import Node
@@ -59,12 +59,8 @@ def recorded_result(
 
 
 def _tasks(value: object, node: Node) -> tuple[KernelLaunchInfo, ...] | None:
-    if (tasks := expect(value, list[Any] | None, "tasks")) is None:
-        return None
-    return tuple(
-        task_from_json(task, node.id, node.stream, f"tasks[{index}]")
-        for index, task in enumerate(tasks)
-    )
+    tasks = expect(value, list[Any] | None, "tasks")
+    return None if tasks is None else tasks_from_json(tasks, node, "tasks")
 
 
 def _in_use(node: Node, tasks: tuple[KernelLaunchInfo, ...]) -> tuple[int, ...] | None:

@@ -10,7 +10,7 @@ from gentask.ge.compiler.format_rule import (
 from gentask.ge.compiler.incoming import incoming_tasks
 from gentask.ge.compiler.results import CalcResult, Failure, NodeChanges, Result
 from gentask.ge.compiler.runner import run
-from gentask.ge.compiler.task_json import task_from_json, task_to_json
+from gentask.ge.compiler.task_json import task_from_json, task_to_json, tasks_from_json
 from gentask.ge.compiler.watchdog import EndlessError
 
 __all__ = [
@@ -28,4 +28,5 @@ __all__ = [
     "takes_tiling",
     "task_from_json",
     "task_to_json",
+    "tasks_from_json",
 ]

@@ -5,7 +5,7 @@ import math
 from gentask.ge import limits
 from gentask.ge.api import Context, KernelLaunchInfo
 from gentask.ge.compiler.format_rule import incoming_format
-from gentask.ge.compiler.task_json import compiled_kernel, task_from_json
+from gentask.ge.compiler.task_json import compiled_kernel, tasks_from_json
 from gentask.ge.definition import CoreType, block_dim_of
 from gentask.ge.errors import InputError
 from gentask.ge.raw import UINT32_MAX, KernelType, RawTask, TaskType
@@ -15,10 +15,7 @@ def incoming_tasks(context: Context) -> tuple[KernelLaunchInfo, ...]:
     """The node's own `tasks`, or else those that the compiler makes of its present state."""
     node = context.node
     if node.tasks is not None:
-        return tuple(
-            task_from_json(task, node.id, node.stream, f"node.tasks[{index}]")
-            for index, task in enumerate(node.tasks)
-        )
+        return tasks_from_json(node.tasks, node, "node.tasks")
     if (count := len(context.raw.workspace_bytes)) > limits.WORKSPACES:
         raise InputError(f"the node has {count} workspaces; the limit is {limits.WORKSPACES}")
     tasks = [_kernel(context, TaskType.KERNEL, 1, "")] if node.memset else []

@@ -1,9 +1,11 @@
 """Tasks as they stand in cases."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from gentask.ge.api import KernelLaunchInfo, TaskKind, group_name, sub_tasks
 from gentask.ge.decoding import Text, Uint32, expect, known_keys
+from gentask.ge.definition import Node
 from gentask.ge.errors import InputError, did_you_mean
 from gentask.ge.raw import UINT32_MAX, KernelType, RawTask, TaskType, task_def_class
 
@@ -48,6 +50,16 @@ def task_to_json(task: KernelLaunchInfo) -> dict[str, Any]:
             for part in sub_tasks(task.raw)
         ]
     return described | {"hex": task.serialize().hex()}
+
+
+def tasks_from_json(
+    values: Iterable[object], node: Node, what: str
+) -> tuple[KernelLaunchInfo, ...]:
+    """The tasks of this node that the list `what` describes."""
+    return tuple(
+        task_from_json(value, node.id, node.stream, f"{what}[{index}]")
+        for index, value in enumerate(values)
+    )
 
 
 def task_from_json(value: object, op_id: int, stream: int, what: str) -> KernelLaunchInfo:

@@ -58,6 +58,11 @@ class KernelBuild:
         info = expect(keys.get("compileInfo"), dict[str, Any] | None, "node.compile.compileInfo")
         return cls(**modes, core_type=core_type, has_compile_info=info is not None)
 
+    @property
+    def node_key(self) -> dict[str, Any] | None:
+        """The `compile` of a node with this build. The usual build is not spelt out."""
+        return None if self == KernelBuild() else self.to_json()
+
     def to_json(self) -> dict[str, Any]:
         keys: dict[str, Any] = {
             key: on for field, (key, on, _) in _MODES.items() if getattr(self, field)

@@ -67,8 +67,7 @@ def compiled_node(signature: Signature, op: Operator, node: Node | None = None) 
         changes |= {"tasks": None, "memset": len(kernels) > 1}
         if kernels and kernels[-1].block_dim:
             values.setdefault(BLOCK_DIM_ATTR, kernels[-1].block_dim)
-    compile = None if build == KernelBuild() else build.to_json()
-    return node.replace(**changes, attrs=values, compile=compile)
+    return node.replace(**changes, attrs=values, compile=build.node_key)
 
 
 def _build_for(signature: Signature, context: Context) -> KernelBuild:
