@@ -12,7 +12,7 @@ from gentask import ge
 from gentask.checks.cpp.attr_bytes import attr_bytes
 from gentask.checks.cpp.wire import Value, optional, unpack
 from gentask.ge import raw
-from gentask.ge.api import Side
+from gentask.ge.api import Aspect, Side
 from gentask.ge.errors import SUCCESS
 from gentask.ge.raw import RawTask
 
@@ -88,7 +88,7 @@ class Services:
 
     def attr_bytes(self, index: bytes) -> Reply:
         attr, value = self.context.attrs.values[int(index)]
-        self.context.attrs_read.add(attr.name)
+        self.context.reads.note(Aspect.ATTR, attr.name)
         return [attr_bytes(attr.type, value)]
 
     def is_const_input(self, name: bytes) -> Reply:
@@ -195,11 +195,14 @@ def node_header(context: ge.Context) -> Reply:
 
 
 def _side(side: Side) -> Reply:
+    found = [(side.desc(index), side.shape(index)) for index in range(side.tensor_count())]
     tensors = [
         [*attrs.astuple(desc), shape.origin_shape.dims, shape.storage_shape.dims]
-        for desc, shape in zip(side.descs, side.shapes, strict=True)
+        for desc, shape in found
+        if desc and shape
     ]
-    return [map(attrs.astuple, side.ports), tensors]
+    ports = filter(None, map(side.instance_info, range(len(side.ports))))
+    return [map(attrs.astuple, ports), tensors]
 
 
 def _arg(state: bytes) -> raw.Arg:

@@ -13,6 +13,7 @@ import attrs
 from gentask import ge
 from gentask.checks.exploration.comparisons import Constant, Site, sites_in
 from gentask.checks.exploration.nodes import Key
+from gentask.ge.api import Aspect
 from gentask.ge.cases import is_installed
 from gentask.ge.compiler import EndlessError
 from gentask.ge.errors import Location
@@ -54,8 +55,8 @@ class Trace:
 
 def settings_read(context: ge.Context) -> list[Key]:
     """The attributes and environment variables that the callbacks have asked for so far."""
-    attributes = [("attrs", name) for name in sorted(context.attrs_read)]
-    return attributes + [("env", name) for name in sorted(context.env_read)]
+    attributes = [("attrs", name) for name in sorted(context.reads.names(Aspect.ATTR))]
+    return attributes + [("env", name) for name in sorted(context.reads.names(Aspect.ENV))]
 
 
 def trace(case: ge.Case) -> Trace:
@@ -121,7 +122,7 @@ class _Watcher:
             ran.add(frame.f_lasti)
             if next(counter) > MOST_INSTRUCTIONS:
                 raise _Stop(Location(code.co_filename, frame.f_lineno or code.co_firstlineno))
-            if context and (context.attrs_read or context.env_read):
+            if context and (context.reads.seen):
                 if sites is None:
                     sites = sites_in(code)
                 if frame.f_lasti in sites:

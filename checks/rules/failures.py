@@ -6,6 +6,7 @@ from gentask import ge
 from gentask.checks.faults import Fault
 from gentask.checks.rules.dynamic_graphs import DYNAMIC_ADVICE
 from gentask.checks.rules.subject import Problem, Subject
+from gentask.ge.api import Aspect
 from gentask.ge.definition import BLOCK_DIM_ATTR
 
 # No callback rejects a value by raising one of these.
@@ -65,4 +66,6 @@ def _has_defaults(context: ge.Context) -> bool:
             return name in context.groups and bool(value)
         return bool(value == declared[name].default)
 
-    return all(map(is_default, context.attrs_read)) and context.env_read.isdisjoint(context.env)
+    return all(map(is_default, context.reads.names(Aspect.ATTR))) and context.reads.names(
+        Aspect.ENV
+    ).isdisjoint(context.env)

@@ -14,6 +14,7 @@ from gentask.ge.api.node_info import (
 )
 from gentask.ge.api.node_state import NodeState
 from gentask.ge.api.operator import GenerateTask, Operator
+from gentask.ge.api.reads import Aspect, Read, Reads
 from gentask.ge.api.resources import StreamInfo, SyncResInfo, SyncResType
 from gentask.ge.api.task_kinds import KIND_OF_TYPE, TaskKind, group_name, own_notify, sub_tasks
 from gentask.ge.api.tasks import KernelLaunchInfo
@@ -23,6 +24,7 @@ __all__ = [
     "AnchorInstanceInfo",
     "ArgDescInfo",
     "ArgsFormatSerializer",
+    "Aspect",
     "ComputeNodeInfo",
     "Context",
     "ExecuteMode",
@@ -31,6 +33,8 @@ __all__ = [
     "KernelLaunchInfo",
     "NodeState",
     "Operator",
+    "Read",
+    "Reads",
     "RuntimeAttrs",
     "Shape",
     "Side",

@@ -4,7 +4,7 @@ import enum
 from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from gentask.ge.api.node_info import (
     AnchorInstanceInfo,
@@ -13,13 +13,15 @@ from gentask.ge.api.node_info import (
     Side,
     StorageShape,
     TensorDesc,
-    item_at,
 )
 from gentask.ge.api.node_state import NodeState
+from gentask.ge.api.reads import Aspect, Reads
 from gentask.ge.api.resources import StreamInfo, SyncResInfo
 from gentask.ge.definition import Definition, Node
 from gentask.ge.errors import GenTaskError
 from gentask.ge.formats import INT64, c_text, fit
+
+_Value = TypeVar("_Value")
 
 
 class ExecuteMode(enum.IntEnum):
@@ -46,21 +48,20 @@ class Context:
         self.raw = NodeState(dict(node.attrs), list(node.workspaces))
         # False: no callback was there to request a stream, so the node says which ones it has.
         self.knows_requests = False
-        # The names that were asked for, so that tests can vary what matters.
-        self.attrs_read: set[str] = set()
-        self.env_read: set[str] = set()
-        self._attrs = RuntimeAttrs(self.definition, self.raw.values, self.attrs_read)
+        self.reads = Reads()
+        self._attrs = RuntimeAttrs(self.definition, self.raw.values, self.reads)
 
     def end_calc_op_param(self) -> None:
         """Answer the requests, as GE does next. In a dynamic graph it does so too late."""
         if not self.node.is_dynamic:
             self.raw.assign(self.node.stream_ids(len(self.raw.streams)))
-        self._attrs = RuntimeAttrs(self.definition, self.raw.values, self.attrs_read)
+        self._attrs = RuntimeAttrs(self.definition, self.raw.values, self.reads)
 
     # The node
 
     @property
     def node_name(self) -> str:
+        self.reads.note(Aspect.NAME)
         return self.node.name
 
     @property
@@ -69,15 +70,18 @@ class Context:
 
     @property
     def op_id(self) -> int:
+        self.reads.note(Aspect.ID)
         return self.node.id
 
     @property
     def stream_id(self) -> int:
         """The node's main stream; -1 if it has none."""
+        self.reads.note(Aspect.STREAM)
         return self.node.stream
 
     @property
     def execute_mode(self) -> ExecuteMode:
+        self.reads.note(Aspect.MODE)
         return ExecuteMode(self.node.is_dynamic)
 
     @property
@@ -90,21 +94,24 @@ class Context:
     @property
     def soc_version(self) -> str:
         """The full name, such as `Ascend910B1`."""
+        self.reads.note(Aspect.SOC)
         return self.node.soc_version
 
     @property
     def short_soc_version(self) -> str:
         """The family, such as `Ascend910B`."""
+        self.reads.note(Aspect.FAMILY)
         return self.node.product.short_soc_version
 
     @property
     def npu_arch(self) -> str:
         """The architecture as GE gives it, in text: `"3510"`."""
+        self.reads.note(Aspect.FAMILY)
         return self.node.product.npu_arch
 
     def getenv(self, name: str) -> str | None:
         """An environment variable. In tests it comes from the case, never from the shell."""
-        self.env_read.add(c_text(name, "the variable's name"))
+        self.reads.note(Aspect.ENV, c_text(name, "the variable's name"))
         return self.env.get(name)
 
     # Resources
@@ -112,6 +119,7 @@ class Context:
     @property
     def attached_stream_infos(self) -> list[StreamInfo]:
         """The requested streams. They have ids in `generate_task`, if GE assigned any."""
+        self.reads.note(Aspect.REQUESTS)
         return [copy(info) for info in self.raw.streams]
 
     def set_attached_stream_infos(self, stream_infos: Iterable[StreamInfo]) -> None:
@@ -120,6 +128,7 @@ class Context:
 
     @property
     def sync_res_infos(self) -> list[SyncResInfo]:
+        self.reads.note(Aspect.REQUESTS)
         return [copy(info) for info in self.raw.sync_resources]
 
     def set_sync_res_infos(self, sync_infos: Iterable[SyncResInfo]) -> None:
@@ -128,6 +137,7 @@ class Context:
 
     @property
     def workspace_bytes(self) -> list[int]:
+        self.reads.note(Aspect.WORKSPACES)
         return list(self.raw.workspace_bytes)
 
     def set_workspace_bytes(self, workspace_bytes: Iterable[int]) -> None:
@@ -144,14 +154,33 @@ class Context:
         return self._attrs
 
     def get_str_attr_val(self, attr_name: str) -> str | None:
-        self.attrs_read.add(_attr_name(attr_name))
-        value: str | None = self.raw.get_attr(attr_name, str)
-        return value
+        return self._attr_val(attr_name, str)
 
     def get_int_attr_val(self, attr_name: str) -> int | None:
-        self.attrs_read.add(_attr_name(attr_name))
-        value: int | None = self.raw.get_attr(attr_name, int)
+        return self._attr_val(attr_name, int)
+
+    def get_bool_attr_val(self, attr_name: str) -> bool | None:
+        """An IR attribute by name. C++ has no such call, and reads it by position."""
+        return self.attrs.get_bool(self._position(attr_name, "Bool"))
+
+    def get_float_attr_val(self, attr_name: str) -> float | None:
+        """An IR attribute by name. C++ has no such call, and reads it by position."""
+        return self.attrs.get_float(self._position(attr_name, "Float"))
+
+    def get_list_int_attr_val(self, attr_name: str) -> list[int] | None:
+        """An IR attribute by name. C++ has no such call, and reads it by position."""
+        return self.attrs.get_list_int(self._position(attr_name, "ListInt"))
+
+    def _attr_val(self, attr_name: str, kind: type[_Value]) -> _Value | None:
+        self.reads.note(Aspect.ATTR, _attr_name(attr_name))
+        value: _Value | None = self.raw.get_attr(attr_name, kind)
         return value
+
+    def _position(self, attr_name: str, type: str) -> int:
+        """Where the IR has an attribute of this name and type; -1 if nowhere."""
+        wanted = _attr_name(attr_name), type
+        declared = [(attr.name, attr.stored_type) for attr in self.definition.attrs]
+        return declared.index(wanted) if wanted in declared else -1
 
     def set_str_attr_val(self, attr_name: str, value: str) -> None:
         self.raw.values[_attr_name(attr_name)] = str(c_text(value, "the attribute's value"))
@@ -169,9 +198,10 @@ class Context:
 
     @cached_property
     def compute_node_info(self) -> ComputeNodeInfo:
-        inputs = Side.of(self.definition.inputs, self.node.inputs, self.node)
-        outputs = Side.of(self.definition.outputs, self.node.outputs, self.node)
-        return ComputeNodeInfo(self.node_name, self.node_type, inputs, outputs)
+        op, node, reads = self.definition, self.node, self.reads
+        inputs = Side(op.inputs, node.inputs, node, reads, Aspect.INPUT_COUNT)
+        outputs = Side(op.outputs, node.outputs, node, reads, Aspect.OUTPUT_COUNT)
+        return ComputeNodeInfo(node.name, op.type, inputs, outputs, reads)
 
     @property
     def compute_node_input_num(self) -> int:
@@ -189,26 +219,20 @@ class Context:
 
     def is_const_input(self, name: str) -> bool:
         """The tensors of a dynamic input `x` are called `x0`, `x1` and so on."""
-        c_text(name, "the input's name")
-        return any(
-            name == (f"{port.name}{instance}" if port.kind == "dynamic" else port.name)
-            for port in self.definition.inputs
-            if port.name in self.node.const_inputs
-            for instance in range(self.node.inputs[port.name])
-        )
+        return self.compute_node_info.inputs.is_const(c_text(name, "the input's name"))
 
     def get_input_shape(self, index: int) -> StorageShape | None:
-        return item_at(self.compute_node_info.inputs.shapes, index)
+        return self.compute_node_info.inputs.shape(index)
 
     def get_output_shape(self, index: int) -> StorageShape | None:
         """GE counts only the outputs that have a consumer; here, all have one."""
-        return item_at(self.compute_node_info.outputs.shapes, index)
+        return self.compute_node_info.outputs.shape(index)
 
     def get_input_desc(self, index: int) -> TensorDesc | None:
-        return item_at(self.compute_node_info.inputs.descs, index)
+        return self.compute_node_info.inputs.desc(index)
 
     def get_output_desc(self, index: int) -> TensorDesc | None:
-        return item_at(self.compute_node_info.outputs.descs, index)
+        return self.compute_node_info.outputs.desc(index)
 
     def get_required_input_desc(self, ir_index: int) -> TensorDesc | None:
         return self.get_dynamic_input_desc(ir_index, 0)

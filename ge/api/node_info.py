@@ -1,11 +1,12 @@
 """Read-only views of a node: its ports, tensors and IR attributes."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import attrs
 
+from gentask.ge.api.reads import Aspect, Reads
 from gentask.ge.definition import DataType, Definition, Format, Node, Port
 from gentask.ge.errors import GenTaskError
 from gentask.ge.formats import INT64, fit
@@ -65,27 +66,74 @@ class AnchorInstanceInfo:
     instance_num: int
 
 
-@attrs.frozen
 class Side:
     """The inputs, or the outputs, of a node: each port, and each tensor that is present."""
 
-    ports: tuple[AnchorInstanceInfo, ...]
-    descs: tuple[TensorDesc, ...]
-    shapes: tuple[StorageShape, ...]
+    def __init__(
+        self,
+        ports: Sequence[Port],
+        counts: Mapping[str, int],
+        node: Node,
+        reads: Reads,
+        count_aspect: Aspect,
+    ) -> None:
+        self.ports = ports
+        # For each tensor, the number of its port and its own number on that port.
+        self.tensors = [(n, k) for n, port in enumerate(ports) for k in range(counts[port.name])]
+        self._counts = [counts[port.name] for port in ports]
+        self._node = node
+        self._reads = reads
+        self._count_aspect = count_aspect
 
-    @classmethod
-    def of(cls, ports: Sequence[Port], counts: Mapping[str, int], node: Node) -> "Side":
-        spans: list[AnchorInstanceInfo] = []
-        descs: list[TensorDesc] = []
-        shapes: list[StorageShape] = []
-        for name, count in ((port.name, counts[port.name]) for port in ports):
-            spans.append(AnchorInstanceInfo(len(descs), count))
-            descs += [
-                TensorDesc(node.data_type(name), node.format(name), node.format(name))
-            ] * count
-            dims = [Shape(node.dims(name, instance)) for instance in range(count)]
-            shapes += [StorageShape(shape, shape) for shape in dims]
-        return cls(tuple(spans), tuple(descs), tuple(shapes))
+    def tensor_count(self) -> int:
+        self._note_counts(len(self.ports))
+        return len(self.tensors)
+
+    def instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
+        if ir_index not in range(len(self.ports)):
+            return None
+        self._note_counts(ir_index + 1)
+        return AnchorInstanceInfo(sum(self._counts[:ir_index]), self._counts[ir_index])
+
+    def shape(self, index: int) -> StorageShape | None:
+        if (tensor := self._tensor(index)) is None:
+            return None
+        self._reads.note(Aspect.SHAPE, *tensor)
+        shape = Shape(self._node.dims(*tensor))
+        return StorageShape(shape, shape)
+
+    def desc(self, index: int) -> TensorDesc | None:
+        if (tensor := self._tensor(index)) is None:
+            return None
+        port, node = tensor[0], self._node
+        self._reads.note(Aspect.DTYPE, port)
+        self._reads.note(Aspect.FORMAT, port)
+        return TensorDesc(node.data_type(port), node.format(port), node.format(port))
+
+    def is_const(self, name: str) -> bool:
+        for port, count in zip(self.ports, self._counts, strict=True):
+            number = name.removeprefix(port.name) if port.kind == "dynamic" else ""
+            if name == port.name + number and (number.isdigit() or port.kind != "dynamic"):
+                self._reads.note(self._count_aspect, port.name)
+                self._reads.note(Aspect.CONST, port.name)
+                if port.name in self._node.const_inputs and (number or "0") in _numbers(count):
+                    return True
+        return False
+
+    def _tensor(self, index: int) -> tuple[str, int] | None:
+        tensor = item_at(self.tensors, index)
+        self._note_counts(len(self.ports) if tensor is None else tensor[0] + 1)
+        return tensor and (self.ports[tensor[0]].name, tensor[1])
+
+    def _note_counts(self, ports: int) -> None:
+        """Which tensor has a given index depends on every port up to its own."""
+        for port in self.ports[:ports]:
+            if port.kind != "required":
+                self._reads.note(self._count_aspect, port.name)
+
+
+def _numbers(count: int) -> Iterator[str]:
+    return map(str, range(count))
 
 
 class RuntimeAttrs:
@@ -94,7 +142,7 @@ class RuntimeAttrs:
     GE does not check the type and would hand back the wrong bytes, so a mismatch raises here.
     """
 
-    def __init__(self, op: Definition, by_name: Mapping[str, Any], reads: set[str]) -> None:
+    def __init__(self, op: Definition, by_name: Mapping[str, Any], reads: Reads) -> None:
         values = [(attr, by_name[attr.name]) for attr in op.attrs]
         # One missing attribute empties GE's list.
         self.values = values if all(value is not None for _, value in values) else []
@@ -141,7 +189,7 @@ class RuntimeAttrs:
             raise GenTaskError(
                 f"attribute {index} is {attr.name!r} of type {attr.type}, not {type}"
             )
-        self._reads.add(attr.name)
+        self._reads.note(Aspect.ATTR, attr.name)
         return value
 
 
@@ -149,10 +197,16 @@ class RuntimeAttrs:
 class ComputeNodeInfo:
     """Counts of ports (`ir_inputs_num`) and of the tensors on them (`inputs_num`)."""
 
-    node_name: str
+    _node_name: str
     node_type: str
     inputs: Side
     outputs: Side
+    _reads: Reads
+
+    @property
+    def node_name(self) -> str:
+        self._reads.note(Aspect.NAME)
+        return self._node_name
 
     @property
     def ir_inputs_num(self) -> int:
@@ -164,14 +218,14 @@ class ComputeNodeInfo:
 
     @property
     def inputs_num(self) -> int:
-        return len(self.inputs.descs)
+        return self.inputs.tensor_count()
 
     @property
     def outputs_num(self) -> int:
-        return len(self.outputs.descs)
+        return self.outputs.tensor_count()
 
     def get_input_instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
-        return item_at(self.inputs.ports, ir_index)
+        return self.inputs.instance_info(ir_index)
 
     def get_output_instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
-        return item_at(self.outputs.ports, ir_index)
+        return self.outputs.instance_info(ir_index)

@@ -22,7 +22,7 @@ class KernelLaunchInfo:
     @staticmethod
     def load_from_data(context: Context, data: bytes) -> "KernelLaunchInfo":
         """The task in these `TaskDef` bytes. Fields that GE does not expose are kept."""
-        task = RawTask.load_from_data(context.op_id, bytes(data))
+        task = RawTask.load_from_data(context.node.id, bytes(data))
         if task.message is None:
             raise GenTaskError("the bytes are not a TaskDef")
         return _made_here(task)
@@ -33,19 +33,19 @@ class KernelLaunchInfo:
     ) -> "KernelLaunchInfo":
         """A communication server on the AI CPU."""
         names = c_text(so_name, "the library name"), c_text(kernel_name, "the kernel name")
-        return _made_here(RawTask.create_aicpu_kfc_task(context.op_id, *names))
+        return _made_here(RawTask.create_aicpu_kfc_task(context.node.id, *names))
 
     @staticmethod
     def create_hcom_record_task(context: Context, group_name: str = "group") -> "KernelLaunchInfo":
         """Frees one wait. `group_name` is the name of a string attribute, not its value."""
         name = c_text(group_name, "the group name")
-        return _made_here(RawTask.create_hcom_record_task(context.op_id, name))
+        return _made_here(RawTask.create_hcom_record_task(context.node.id, name))
 
     @staticmethod
     def create_hcom_wait_task(context: Context, group_name: str = "group") -> "KernelLaunchInfo":
         """Holds its stream until a record of the same group has run."""
         name = c_text(group_name, "the group name")
-        return _made_here(RawTask.create_hcom_wait_task(context.op_id, name))
+        return _made_here(RawTask.create_hcom_wait_task(context.node.id, name))
 
     @staticmethod
     def create_ccu_task(context: Context, groups: Iterable[str]) -> "KernelLaunchInfo":
@@ -53,7 +53,7 @@ class KernelLaunchInfo:
         if isinstance(groups, str):
             raise GenTaskError(f"groups must be a list of names; write [{groups!r}]")
         names = [c_text(group, "the group name") for group in groups]
-        return _made_here(RawTask.create_ccu_task(context.op_id, names))
+        return _made_here(RawTask.create_ccu_task(context.node.id, names))
 
     @staticmethod
     def create_fusion_task(
@@ -64,7 +64,7 @@ class KernelLaunchInfo:
         for task in tasks:
             if not (task.kind is TaskKind.CCU or task.kind.is_ai_core):
                 raise GenTaskError(f"only CCU and AI Core tasks can be fused, not {task.kind}")
-        fusion = RawTask.create_fusion_task(context.op_id, [task.raw for task in tasks])
+        fusion = RawTask.create_fusion_task(context.node.id, [task.raw for task in tasks])
         if tasks and not fusion.message.sqe_num:
             raise GenTaskError("a CCU task without its group cannot be fused")
         return _made_here(fusion)

@@ -28,8 +28,8 @@ def incoming_tasks(context: Context) -> tuple[KernelLaunchInfo, ...]:
 
 
 def _kernel(context: Context, type: TaskType, block_dim: int, text: str) -> RawTask:
-    task = compiled_kernel(type, context.op_id)
-    task.set_stream_id(context.stream_id & UINT32_MAX)
+    task = compiled_kernel(type, context.node.id)
+    task.set_stream_id(context.node.stream & UINT32_MAX)
     task.set_block_dim(block_dim)
     task.set_args_format(text)
     return task

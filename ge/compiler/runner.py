@@ -41,7 +41,7 @@ def run(op: Operator, node: Node | None = None, env: Mapping[str, str] | None = 
         failure = _generate(op.generate_task_callback, context, tasks)
     if not any(info.is_valid for info in state.streams):
         for task in tasks:  # without an attached stream, GE overrules what the callback set
-            task.raw.set_stream_id(max(context.stream_id, 0))
+            task.raw.set_stream_id(max(context.node.stream, 0))
     return Result(
         op=op,
         context=context,

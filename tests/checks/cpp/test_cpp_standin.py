@@ -8,6 +8,7 @@ import pytest
 from gentask import ge
 from gentask.checks.cpp import Options, build, compare
 from gentask.checks.cpp.compiler import STANDIN
+from gentask.ge.api import Aspect
 
 from support import EXAMPLES, VECTORS, assert_recorded, vectors
 
@@ -97,8 +98,8 @@ def test_the_context_is_the_same_on_both_sides(program, monkeypatch, node, env):
 
 def test_reads_are_noted_so_that_variants_can_vary_them(program):
     context = program.run(ge.Case.of(tour)).context
-    assert context.attrs_read == {attr.name for attr in tour.attrs}
-    assert "PATH" in context.env_read
+    assert context.reads.names(Aspect.ATTR) == {attr.name for attr in tour.attrs}
+    assert "PATH" in context.reads.names(Aspect.ENV)
 
 
 @pytest.mark.parametrize(
