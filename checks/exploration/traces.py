@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 import attrs
 
 from gentask import ge
+from gentask.ge.api import Read
 
 
 class Relation(enum.Enum):
@@ -34,12 +35,10 @@ class Comparison:
 
 @attrs.frozen
 class Trace:
-    """A run's result, the branches that it took, and its comparisons in order.
-
-    What it read from the node is in `result.context.reads`.
-    """
+    """A run's result, what it read, the branches that it took, and its comparisons in order."""
 
     result: ge.Result
+    reads: Sequence[Read]
     branches: frozenset[Hashable]
     comparisons: Sequence[Comparison]
 
