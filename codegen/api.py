@@ -1,20 +1,18 @@
-"""The one table from gentask's Python API to C++.
+"""The one table of the Python API that translates.
 
 Signatures come from the Python annotations, and C++ names from the naming rule run backwards,
 so the table says only what translates and what each member can do.
 """
 
-import enum
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any, get_type_hints
 
 import attrs
 
 from gentask import ge
-from gentask.codegen.ir import Effect, Form, Primitive
-from gentask.codegen.text import camel_case
+from gentask.codegen.ir import Access, ApiOp, Effect
 from gentask.ge.errors import did_you_mean
 
 RELEASES = ("8.5.0", "9.0.0", "9.1.0")
@@ -23,7 +21,6 @@ CONSTRUCTOR = "__init__"
 
 @attrs.frozen
 class ApiClass:
-    cpp: str
     reads: str = ""  # members that change nothing
     writes: str = ""
     settable: str = ""  # the fields of a value class that a callback may assign
@@ -31,21 +28,18 @@ class ApiClass:
 
 CLASSES: dict[type, ApiClass] = {
     ge.ArgDescInfo: ApiClass(
-        "Arg",
         reads="""__init__ create_custom_value create_hidden_input
             type ir_index is_folded custom_value hidden_input_sub_type""",
         writes="set_ir_index set_folded set_custom_value set_hidden_input_sub_type",
     ),
-    ge.ArgsFormatSerializer: ApiClass("ArgsFormatSerializer", reads="serialize deserialize"),
+    ge.ArgsFormatSerializer: ApiClass(reads="serialize deserialize"),
     ge.KernelLaunchInfo: ApiClass(
-        "Task",
         reads="""load_from_data create_aicpu_kfc_task create_hcom_record_task create_hcom_wait_task
             create_ccu_task create_fusion_task kind stream_id block_dim args_format so_name
             kernel_name serialize copy""",
         writes="set_stream_id set_block_dim set_args_format",
     ),
     ge.Context: ApiClass(
-        "Context",
         reads="""node_name node_type op_id stream_id execute_mode groups soc_version
             short_soc_version npu_arch getenv attached_stream_infos sync_res_infos workspace_bytes
             attrs get_str_attr_val get_int_attr_val compute_node_info compute_node_input_num
@@ -56,50 +50,34 @@ CLASSES: dict[type, ApiClass] = {
             set_str_attr_val set_int_attr_val set_list_str""",
     ),
     ge.StreamInfo: ApiClass(
-        "StreamInfo",
         reads="__init__ name reuse_key depend_value_input_indices required is_valid stream_id",
         settable="name reuse_key depend_value_input_indices required",
     ),
     ge.SyncResInfo: ApiClass(
-        "SyncResInfo",
         reads="__init__ type name reuse_key required is_valid sync_res_id",
         settable="type name reuse_key required",
     ),
     ge.ComputeNodeInfo: ApiClass(
-        "ComputeNodeInfo",
         reads="""node_name node_type ir_inputs_num ir_outputs_num inputs_num outputs_num
             get_input_instance_info get_output_instance_info""",
     ),
     ge.RuntimeAttrs: ApiClass(
-        "RuntimeAttrs", reads="attr_num get_int get_bool get_str get_list_int get_list_list_int"
+        reads="attr_num get_int get_bool get_str get_list_int get_list_list_int"
     ),
-    ge.AnchorInstanceInfo: ApiClass("AnchorInstanceInfo", reads="instance_start instance_num"),
-    ge.TensorDesc: ApiClass("TensorDesc", reads="data_type origin_format storage_format"),
-    ge.StorageShape: ApiClass("StorageShape", reads="origin_shape storage_shape"),
-    ge.Shape: ApiClass("Shape", reads="dims dim_num is_scalar shape_size get_dim"),
+    ge.AnchorInstanceInfo: ApiClass(reads="instance_start instance_num"),
+    ge.TensorDesc: ApiClass(reads="data_type origin_format storage_format"),
+    ge.StorageShape: ApiClass(reads="origin_shape storage_shape"),
+    ge.Shape: ApiClass(reads="dims dim_num is_scalar shape_size get_dim"),
 }
 FIRST_RELEASE = {"create_ccu_task": "9.0.0", "create_fusion_task": "9.0.0"}
 COMPARED_BY_IDENTITY = (ge.ArgDescInfo, ge.KernelLaunchInfo)
-
-# Each enum's C++ type, and how a member's name becomes its C++ name.
-ENUMS: dict[type[enum.Enum], tuple[str, Callable[[str], str]]] = {
-    ge.ArgDescType: ("ge::ArgDescType", lambda name: f"ge::ArgDescType::k{camel_case(name)}"),
-    ge.HiddenInputSubType: (
-        "ge::HiddenInputSubType",
-        lambda name: f"ge::HiddenInputSubType::k{camel_case(name)}",
-    ),
-    ge.ExecuteMode: ("gert::ExecuteMode", lambda name: f"gert::ExecuteMode::k{camel_case(name)}"),
-    ge.SyncResType: ("gert::SyncResType", lambda name: f"gert::SyncResType::{name}"),
-    ge.DataType: ("ge::DataType", lambda name: f"ge::DT_{name}"),
-    ge.Format: ("ge::Format", lambda name: f"ge::FORMAT_{name}"),
-}
 
 
 @attrs.frozen
 class ApiMember:
     """A property (`signature` is None), method, static method or constructor."""
 
-    primitive: Primitive
+    operation: ApiOp
     signature: inspect.Signature | None  # without `self`
     hints: dict[str, Any]  # of each parameter, and of `return`
 
@@ -127,25 +105,17 @@ def _member(cls: Any, name: str) -> ApiMember:
     reader = python.func if isinstance(python, cached_property) else getattr(python, "fget", None)
     if name in fields or reader:
         hint = fields[name] if name in fields else get_type_hints(reader)["return"]
-        getter = camel_case(name if name.startswith("is_") else f"get_{name}")
-        return ApiMember(Primitive(getter, Form.METHOD, effect), None, {"return": hint})
+        return ApiMember(ApiOp(cls, name, Access.GETTER, effect), None, {"return": hint})
     function = getattr(cls, name)
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    access = Access.STATIC_METHOD if isinstance(python, staticmethod) else Access.METHOD
+    hints = get_type_hints(function)
     if name == CONSTRUCTOR:
-        primitive = Primitive(api_class.cpp, Form.CONSTRUCTOR, effect)
-        hints = (fields or get_type_hints(function)) | {"return": cls}
-    elif isinstance(python, staticmethod):
-        primitive = Primitive(f"{api_class.cpp}::{camel_case(name)}", Form.FUNCTION, effect)
-        hints = get_type_hints(function)
-    else:
-        primitive, hints = (
-            Primitive(camel_case(name), Form.METHOD, effect),
-            get_type_hints(function),
-        )
-    return ApiMember(primitive, inspect.Signature(parameters), hints)
+        access, hints = Access.CONSTRUCTOR, (fields or hints) | {"return": cls}
+    return ApiMember(ApiOp(cls, name, access, effect), inspect.Signature(parameters), hints)
 
 
-def setter(cls: type, field: str) -> Primitive | None:
+def setter(cls: type, field: str) -> ApiOp | None:
     if field not in CLASSES[cls].settable.split():
         return None
-    return Primitive(camel_case(f"set_{field}"), Form.METHOD, Effect.WRITES)
+    return ApiOp(cls, field, Access.SETTER, Effect.WRITES)

@@ -9,8 +9,8 @@ from gentask import ge
 from gentask.codegen.api import RELEASES, check_release
 from gentask.codegen.emit.support import SUPPORT_HEADER, support_header
 from gentask.codegen.emit.unit import write_source
-from gentask.codegen.lowering.program import CONTEXT, TASKS, Program
-from gentask.codegen.reach import Reach
+from gentask.codegen.lowering import CONTEXT, TASKS, Program
+from gentask.codegen.passes import Pipeline, Reach
 from gentask.codegen.text import snake_case
 
 
@@ -32,17 +32,18 @@ def translate_all(
 ) -> list[Translation]:
     """As `translate` on each, but a function that they share is lowered only once."""
     check_release(cann)
-    program = Program(cann)
-    return [_translate(op, program) for op in operators]
+    program, pipeline = Program(cann), Pipeline()
+    return [_translate(op, program, pipeline) for op in operators]
 
 
-def _translate(op: ge.Operator, program: Program) -> Translation:
+def _translate(op: ge.Operator, program: Program, pipeline: Pipeline) -> Translation:
     calls = {}
     try:
         if op.calc_op_param_callback:
             calls["calc_op_param"] = program.callback(op.calc_op_param_callback, [CONTEXT])
         if op.generate_task_callback:
             calls["generate_task"] = program.callback(op.generate_task_callback, [CONTEXT, TASKS])
+        calls = {role: pipeline.finish(call) for role, call in calls.items()}
         reach = Reach.of(calls.values())
         source = write_source(op, calls, reach)
     except ge.InputError as error:

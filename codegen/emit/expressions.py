@@ -8,13 +8,17 @@ from collections.abc import Callable, Sequence
 
 from typing_extensions import assert_never
 
-from gentask.codegen import ir, primitives, types
+from gentask.codegen import ir
+from gentask.codegen.emit.api_names import ENUMS
 from gentask.codegen.emit.names import Names
+from gentask.codegen.emit.operations import Form, spelling_of
 from gentask.codegen.emit.spelling import field_names, spell_literal, spell_type
-from gentask.codegen.ir import Expr, Form
+from gentask.codegen.ir import Expr, Op, types
 from gentask.ge.formats import INT32
 
-_COMPARISONS = frozenset(primitives.COMPARISONS.values())
+_COMPARISONS = (Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL)
+_PLAIN_INTS = INT32[1:]  # the lowest is minus a literal that is no `int`
+_SUMS = (Op.ADD, Op.SUBTRACT, Op.CONCATENATE)
 
 # Gives the braces and statements of a lambda that takes these parameters.
 LambdaWriter = Callable[[Sequence[ir.Variable], types.Type, ir.Body], str]
@@ -24,21 +28,12 @@ class Expressions:
     def __init__(self, names: Names, write_lambda: LambdaWriter) -> None:
         self._names = names
         self._write_lambda = write_lambda
-        self._may_be_skipped = False  # inside `?:`, `&&` or `||`
 
     def exact(self, node: Expr) -> str:
         text = self.loose(node)
         return f"{spell_type(node.type, self._names)}({text})" if _is_inexact(node) else text
 
     def loose(self, node: Expr) -> str:
-        before = self._may_be_skipped
-        self._may_be_skipped |= _short_circuits(node)
-        try:
-            return self._spell(node)
-        finally:
-            self._may_be_skipped = before
-
-    def _spell(self, node: Expr) -> str:
         match node:
             case ir.Literal():
                 return spell_literal(node.value, self._names)
@@ -67,9 +62,7 @@ class Expressions:
                 )
                 return f"{test} ? {if_true} : {if_false}"
             case ir.Let():
-                return (
-                    self._write_lambda((), node.type, (*node.steps, ir.Return(node.value))) + "()"
-                )
+                raise AssertionError("flattening leaves no Let")
             case ir.Block():
                 return self._write_lambda((), node.type, node.body) + "()"
             case ir.Lambda():
@@ -101,10 +94,6 @@ class Expressions:
                 )
             case types.TupleType():
                 return f"std::make_tuple({self._list(node.items, exact=True)})"
-            case _ if self._may_be_skipped and ir.effect(*node.items) is not ir.Effect.PURE:
-                # If an item throws there, g++ 12 destroys the others after their scope has ended.
-                items = ir.Variable("items", node.type)
-                return self.loose(ir.Let(node.type, (ir.Declare(items, node),), ir.local(items)))
             case _:
                 return type + (self._braces(node) if node.items else "()")
 
@@ -123,7 +112,7 @@ class Expressions:
         return f"Int({field})" if node.owner.type.bits else field
 
     def _dot(self, owner: Expr) -> str:
-        if isinstance(owner, ir.Apply) and owner.primitive is primitives.KNOWN_VALUE:
+        if isinstance(owner, ir.Apply) and owner.operation is Op.KNOWN_VALUE:
             return f"{self.exact(owner.operands[0])}->"
         return f"{self._object(owner)}."
 
@@ -132,23 +121,25 @@ class Expressions:
         return _grouped(self.exact(node), _is_operation(node))
 
     def _apply(self, node: ir.Apply) -> str:
-        primitive, operands = node.primitive, node.operands
-        match primitive.form:
-            case Form.FUNCTION | Form.CONSTRUCTOR:
-                name = primitive.cpp.format(type=spell_type(node.type, self._names))
-                return f"{name}({self._list(operands, exact=primitive.deduces)})"
+        spelling, operands = spelling_of(node.operation), node.operands
+        match spelling.form:
+            case Form.FUNCTION | Form.TEMPLATE:
+                name = spelling.text
+                if spelling.form is Form.TEMPLATE:
+                    name += f"<{spell_type(node.type, self._names)}>"
+                return f"{name}({self._list(operands, exact=spelling.deduces)})"
             case Form.METHOD:
-                rest = self._list(operands[1:], exact=primitive.deduces)
-                return f"{self._dot(operands[0])}{primitive.cpp}({rest})"
+                rest = self._list(operands[1:], exact=spelling.deduces)
+                return f"{self._dot(operands[0])}{spelling.text}({rest})"
             case Form.INDEX:
                 index = self.loose(operands[1])  # `[[` would start an attribute
                 return f"{self._object(operands[0])}[{_grouped(index, index.startswith('['))}]"
             case Form.PREFIX:
-                return primitive.cpp + self._object(operands[0])
+                return spelling.text + self._object(operands[0])
             case Form.INFIX:
-                return self._infix(primitive.cpp, operands)
+                return self._infix(node.operation, operands)
 
-    def _infix(self, operator: str, operands: Sequence[Expr]) -> str:
+    def _infix(self, operator: ir.Operation, operands: Sequence[Expr]) -> str:
         # One exact operand is enough to pick our operator over the built-in one.
         has_exact = not all(map(_is_inexact, operands))
         texts = []
@@ -158,16 +149,15 @@ class Expressions:
             text = self.exact(operand) if is_exact else self.loose(operand)
             is_wrapped = _is_inexact(shown) and (is_exact or shown is not operand)
             texts.append(_grouped(text, not is_wrapped and _needs_group(shown, operator, index)))
-        return f" {operator} ".join(texts)
+        return f" {spelling_of(operator).text} ".join(texts)
 
     def _call(self, node: ir.Call) -> str:
         if isinstance(node.function, ir.Local):
             return f"{self.loose(node.function)}({self._list(node.arguments, exact=True)})"
         name, parameters = self._names[node.function], node.function.parameters
         # A function of this name in an argument's namespace could win. GE's start with a capital.
-        rivals = ("ge::", "gert::") if name[0].isupper() else ("std::", "TaskBytes")
-        spelled = " ".join(spell_type(argument.type, self._names) for argument in node.arguments)
-        if any(rival in spelled for rival in rivals):
+        has_rival = _is_from_ge if name[0].isupper() else _is_from_std
+        if any(has_rival(part) for value in node.arguments for part in types.within(value.type)):
             name = f"({name})"
         labels = [
             parameter.name if index in node.labelled and parameter.name.isascii() else None
@@ -176,13 +166,16 @@ class Expressions:
         return f"{name}({self._labelled(node.arguments, labels)})"
 
 
+def _is_from_ge(type: types.Type) -> bool:
+    return isinstance(type, types.EnumType) and type.cls in ENUMS
+
+
+def _is_from_std(type: types.Type) -> bool:
+    return type is types.BYTES or isinstance(type, types.TupleType | types.FunctionType)
+
+
 def _grouped(text: str, needed: bool) -> str:
     return f"({text})" if needed else text
-
-
-def _short_circuits(node: Expr) -> bool:
-    is_logic = isinstance(node, ir.Apply) and node.primitive in (primitives.AND, primitives.OR)
-    return is_logic or isinstance(node, ir.Conditional)
 
 
 def _is_bare(node: Expr) -> bool:
@@ -193,7 +186,7 @@ def _is_bare(node: Expr) -> bool:
 def _has_plain_branches(node: ir.Conditional) -> bool:
     return all(
         isinstance(branch, ir.Literal)
-        and (branch.type is types.STR or (branch.type is types.INT and branch.value in INT32))
+        and (branch.type is types.STR or (branch.type is types.INT and branch.value in _PLAIN_INTS))
         for branch in (node.if_true, node.if_false)
     )
 
@@ -211,22 +204,22 @@ def _is_inexact(node: Expr) -> bool:
 
 def _is_operation(node: Expr) -> bool:
     if isinstance(node, ir.Apply):
-        return node.primitive.form in (Form.INFIX, Form.PREFIX)
+        return spelling_of(node.operation).form in (Form.INFIX, Form.PREFIX)
     return isinstance(node, ir.Conditional) and not _is_inexact(node)
 
 
-def _needs_group(operand: Expr, operator: str, position: int) -> bool:
+def _needs_group(operand: Expr, operator: ir.Operation, position: int) -> bool:
     """Parentheses go wherever a reader, or -Wparentheses, could doubt the grouping."""
     if not isinstance(operand, ir.Apply):
         return isinstance(operand, ir.Conditional)
-    inner, form = operand.primitive.cpp, operand.primitive.form
-    is_logic = operator in ("&&", "||")
-    if form is not Form.INFIX:
-        return form is Form.PREFIX and inner == "!" and not is_logic
+    inner, is_logic = operand.operation, operator in (Op.AND, Op.OR)
+    if spelling_of(inner).form is not Form.INFIX:
+        return inner is Op.NOT and not is_logic
     if is_logic:
         return inner not in _COMPARISONS and inner != operator
     if operator in _COMPARISONS:
-        return inner not in ("+", "-", "*")
-    if operator in ("+", "-"):
-        return inner != "*" and not (position == 0 and inner in ("+", "-"))
-    return not (position == 0 and inner == operator and operator in ("*", "|", "&"))
+        return inner not in (*_SUMS, Op.MULTIPLY)
+    if operator in _SUMS:
+        return inner is not Op.MULTIPLY and not (position == 0 and inner in _SUMS)
+    is_chain = position == 0 and inner == operator
+    return not (is_chain and operator in (Op.MULTIPLY, Op.BIT_OR, Op.BIT_AND))

@@ -1,10 +1,11 @@
 """The function that carries a call from translated code to hand-written C++."""
 
 from gentask import ge
-from gentask.codegen import ir, types
+from gentask.codegen import ir
 from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.spelling import spell_type
 from gentask.codegen.emit.statements import INDENT, Line
+from gentask.codegen.ir import types
 from gentask.codegen.text import string_literal
 
 
@@ -24,7 +25,7 @@ def define_extern(function: ir.Function, head: str, names: Names) -> list[Line]:
                 after.append(f"LoadTasks({by_type[types.ApiType(ge.Context)]}, {data}, {name});")
                 arguments.append(data)
             else:
-                arguments.append(_ARGUMENTS[type].format(name))
+                arguments.append(_ARGUMENTS[parameter.type].format(name))
         call = f"::{function.extern.name}({', '.join(arguments)})"
         if function.result is types.NONE:
             body = [
@@ -44,10 +45,10 @@ def define_extern(function: ir.Function, head: str, names: Names) -> list[Line]:
     ]
 
 
-_ARGUMENTS = {
-    "Int": 'Signed({0}, 64, "{0}")',
-    "bool": "{0}",
-    "Str": "{0}.CStr()",
-    "Context": "{0}.Get()",
-    "Task": "{0}.Info()",
+_ARGUMENTS: dict[types.Type, str] = {
+    types.INT: 'Signed({0}, 64, "{0}")',
+    types.BOOL: "{0}",
+    types.STR: "{0}.CStr()",
+    types.ApiType(ge.Context): "{0}.Get()",
+    types.ApiType(ge.KernelLaunchInfo): "{0}.Info()",
 }

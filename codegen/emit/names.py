@@ -30,7 +30,6 @@ _LIKE_A_MACRO = re.compile(
 
 def identifier(name: str) -> str:
     """`name`, changed no more than C++ needs."""
-    name = name.partition(" ")[0]  # lowering marks its own names after a space
     ascii_name = "".join(c if c.isascii() else f"u{ord(c):04x}" for c in name)
     # C++ reserves names that start with `_` or hold `__`.
     plain = re.sub("_+", "_", ascii_name).lstrip("_")
@@ -81,10 +80,6 @@ class Names:
     def declare_function(self, function: ir.Function, wanted: str) -> str:
         """The entry points name the callbacks, so their own parameters must hide none."""
         return self.declare(function, f"{wanted}_" if wanted in ("context", "tasks") else wanted)
-
-    def share(self, variable: ir.Variable, other: ir.Variable) -> None:
-        """Let `variable` be another name for `other`."""
-        self._names[variable] = self._names[other]
 
     @contextmanager
     def block(self) -> Iterator[None]:

@@ -2,9 +2,9 @@
 
 import inspect
 
-from gentask.codegen import types
 from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.spelling import enum_members, field_names, spell_type
+from gentask.codegen.ir import types
 from gentask.codegen.text import comment_lines, string_literal
 
 

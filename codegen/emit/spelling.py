@@ -4,10 +4,12 @@ import enum
 
 from typing_extensions import assert_never
 
-from gentask.codegen import api, types
+from gentask.codegen import api
+from gentask.codegen.emit.api_names import ENUMS, class_name
 from gentask.codegen.emit.names import Names, constant_name, identifier
+from gentask.codegen.ir import types
+from gentask.codegen.ir.types import Type
 from gentask.codegen.text import string_literal
-from gentask.codegen.types import Type
 from gentask.ge.formats import INT32, INT64
 
 _BASIC = {
@@ -26,9 +28,9 @@ def spell_type(type: Type, names: Names) -> str:
         case types.Basic():
             return _BASIC[type]
         case types.ApiType(cls):
-            return api.CLASSES[cls].cpp
+            return class_name(cls)
         case types.EnumType(cls):
-            return api.ENUMS[cls][0] if cls in api.ENUMS else names[type]
+            return ENUMS[cls][0] if cls in ENUMS else names[type]
         case types.RecordType():
             return names[type]
         case types.OptionalType():
@@ -51,8 +53,8 @@ def spell_literal(value: object, names: Names) -> str:
     match value:
         case enum.Enum():
             cls = type(value)
-            if cls in api.ENUMS:
-                return api.ENUMS[cls][1](value.name)
+            if cls in ENUMS:
+                return ENUMS[cls][1](value.name)
             return f"{names[types.EnumType(cls)]}::{enum_members(cls)[value]}"
         case bool():
             return "true" if value else "false"

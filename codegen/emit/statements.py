@@ -1,21 +1,21 @@
 """Function bodies as C++ lines."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import attrs
 from typing_extensions import assert_never
 
-from gentask.codegen import ir, types
+from gentask.codegen import ir
 from gentask.codegen.emit.expressions import Expressions
 from gentask.codegen.emit.names import Names
+from gentask.codegen.emit.operations import spelling_of
 from gentask.codegen.emit.records import checked_field
 from gentask.codegen.emit.spelling import field_names, is_handle, is_scalar, spell_type
+from gentask.codegen.ir import Op, types
 from gentask.codegen.text import comment_lines
 from gentask.ge.errors import GRAPH_FAILED, Location
 
 INDENT = "  "
-_LEADING_FIELDS = {ir.If: "condition", ir.For: "iterable", ir.Raise: "message"}
 
 
 @attrs.frozen
@@ -34,25 +34,22 @@ class Statements:
     def __init__(self, names: Names) -> None:
         self._names = names
         self._place: Location | None = None
-        self._built_for: dict[ir.Variable, ir.Variable] = {}  # a list in the making, and its name
         self.expressions = Expressions(names, self._lambda)
 
     def function(self, head: str, parameters: Sequence[ir.Variable], body: ir.Body) -> list[Line]:
         """`head` holds `{}` where the parameters go."""
-        if body[-1:] == (ir.Return(),):
-            body = body[:-1]
         with self._names.block():
             read = ir.variables_read(*body)
             declared = [
                 self._parameter(parameter, parameter in read, body) for parameter in parameters
             ]
-            lines = self._block(_without_copies(body, parameters, self._names))
+            lines = self._block(body)
         return [Line(head.replace("{}", ", ".join(declared), 1) + " {"), *lines, Line("}")]
 
     def _parameter(self, variable: ir.Variable, is_read: bool, body: ir.Body) -> str:
         type, name = spell_type(variable.type, self._names), self._names.declare_variable(variable)
         is_cheap = is_scalar(variable.type) or is_handle(variable.type)
-        by_value = is_cheap or _copy_of(variable, body) is not None
+        by_value = is_cheap or any(_changes(node, variable) for node in ir.walk(*body))
         shown = name if is_read else f"/*{name}*/"
         return f"{type} {shown}" if by_value else f"const {type} &{shown}"
 
@@ -66,7 +63,6 @@ class Statements:
 
     def _block(self, body: ir.Body) -> list[Line]:
         lines: list[Line] = []
-        body = tuple(self._flattened(body))
         with self._names.block():
             for index, statement in enumerate(body):
                 if isinstance(statement, ir.Source):
@@ -97,7 +93,7 @@ class Statements:
             case ir.Evaluate(value):
                 is_call = (
                     isinstance(value, ir.Call)
-                    or (isinstance(value, ir.Apply) and value.primitive.effect is ir.Effect.WRITES)
+                    or (isinstance(value, ir.Apply) and value.operation.effect is ir.Effect.WRITES)
                     or (value.type is types.NONE and isinstance(value, ir.Apply))
                 )
                 return [
@@ -147,9 +143,7 @@ class Statements:
         )
         qualifiers = ("" if _is_read(variable, nodes) else "GENTASK_UNUSED ") + "const " * is_const
         type = spell_type(variable.type, self._names)
-        final = self._built_for.get(variable, variable)
-        name = self._names.declare_variable(final)
-        self._names.share(variable, final)
+        name = self._names.declare_variable(variable)
         return f"{qualifiers}{type} {name}"
 
     def _assign(self, node: ir.Assign) -> str:
@@ -157,28 +151,12 @@ class Statements:
         match node.value:
             case ir.Apply(
                 types.Basic.INT | types.Basic.STR,
-                ir.Primitive("+" | "-" as sign),
+                Op.ADD | Op.SUBTRACT | Op.CONCATENATE as operation,
                 (ir.Local(variable=left), step),
             ):
                 if left is node.variable and step != ir.local(left):  # clang warns of `x -= x`
-                    return f"{name} {sign}= {self.expressions.loose(step)};"
+                    return f"{name} {spelling_of(operation).text}= {self.expressions.loose(step)};"
         return f"{name} = {self.expressions.loose(node.value)};"
-
-    def _flattened(self, body: ir.Body) -> Iterator[ir.Statement]:
-        """The statements, with the steps of a leading `Let` run ahead instead of in a lambda."""
-        for statement in body:
-            field = _LEADING_FIELDS.get(type(statement), "value")
-            value = getattr(statement, field, None)
-            if not isinstance(value, ir.Let):
-                if not (isinstance(statement, ir.Evaluate) and isinstance(value, ir.Literal)):
-                    yield statement
-            elif isinstance(statement, ir.Declare) and _builds_list(value, statement.variable):
-                assert isinstance(value.value, ir.Local)
-                self._built_for[value.value.variable] = statement.variable
-                yield from self._flattened(value.steps)
-            else:
-                simpler: dict[str, Any] = {field: value.value}
-                yield from self._flattened((*value.steps, attrs.evolve(statement, **simpler)))
 
     def _if(self, node: ir.If, keyword: str) -> list[Line]:
         test = self.expressions.loose(node.condition)
@@ -194,11 +172,6 @@ class Statements:
     def _for(self, node: ir.For) -> list[Line]:
         variable, body = node.variable, node.body
         items = self.expressions.exact(node.iterable)
-        match body:
-            case (ir.Declare(named, ir.Local(variable=item)), *rest) if (
-                item is variable and named.type == item.type
-            ):
-                variable, body = named, tuple(rest)
         with self._names.block():
             head = self._line(
                 f"for ({self._declaration(variable, body)} : {items}) {{",
@@ -209,7 +182,9 @@ class Statements:
 
 def _is_construction(value: ir.Expr) -> bool:
     """Whether it is `Type(a, b)` in a form that `Type name(a, b)` cannot mistake for a function."""
-    if not ir.is_new_object(value):
+    if not ir.is_new_object(value) or (
+        isinstance(value, ir.Apply) and value.operation is Op.UNPACK
+    ):
         return False
     parts = ir.children(value)
     return any(isinstance(part, ir.Literal | ir.Local | ir.Global) for part in parts)
@@ -226,34 +201,6 @@ def _changes(node: ir.Node, variable: ir.Variable) -> bool:
     match node:
         case ir.Assign(target) | ir.SetField(ir.Local(variable=target)):
             return target is variable
-        case ir.Apply(
-            primitive=ir.Primitive(effect=ir.Effect.WRITES, form=ir.Form.METHOD),
-            operands=(ir.Local(variable=target), *_),
-        ):
+        case ir.Apply(_, ir.ApiOp(access=ir.Access.SETTER), (ir.Local(variable=target), *_)):
             return target is variable
     return False
-
-
-def _builds_list(value: ir.Let, target: ir.Variable) -> bool:
-    """Whether `value` fills a new list, which can then have the name of `target` from the start."""
-    first = value.steps[0]
-    is_own = isinstance(first, ir.Declare) and value.value == ir.local(first.variable)
-    return is_own and is_handle(target.type) and len(value.steps) > 1
-
-
-def _copy_of(parameter: ir.Variable, body: ir.Body) -> ir.Variable | None:
-    """The variable that stands in for a parameter which the body assigns, if it has its type."""
-    for statement in body:
-        match statement:
-            case ir.Declare(copy, ir.Local(variable=source)) if source is parameter:
-                return copy if (copy.name, copy.type) == (source.name, source.type) else None
-    return None
-
-
-def _without_copies(body: ir.Body, parameters: Sequence[ir.Variable], names: Names) -> ir.Body:
-    for parameter in parameters:
-        copy = _copy_of(parameter, body)
-        if copy is not None and _is_read(copy, list(ir.walk(*body))):
-            names.share(copy, parameter)
-            body = tuple(s for s in body if not (isinstance(s, ir.Declare) and s.variable is copy))
-    return body

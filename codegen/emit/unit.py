@@ -1,18 +1,20 @@
 """One operator's source file: its types, constants, functions and registration."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from gentask import ge, templates
-from gentask.codegen import api, ir, types
+from gentask.codegen import ir
+from gentask.codegen.emit.api_names import ENUMS
 from gentask.codegen.emit.externs import define_extern
 from gentask.codegen.emit.names import Names, constant_name, type_name
 from gentask.codegen.emit.records import define_type
 from gentask.codegen.emit.spelling import is_scalar, spell_type
 from gentask.codegen.emit.statements import Line, Statements
 from gentask.codegen.emit.wrapping import WIDTH, wrap
-from gentask.codegen.reach import Reach
+from gentask.codegen.ir import types
+from gentask.codegen.passes import Reach
 from gentask.codegen.text import comment_lines, string_literal
 from gentask.ge.errors import Location
 
@@ -20,7 +22,7 @@ from gentask.ge.errors import Location
 def write_source(op: ge.Operator, callbacks: Mapping[str, ir.Call], reach: Reach) -> str:
     names = Names()
     statements = Statements(names)
-    user_types = list(dict.fromkeys(_user_types(reach)))
+    user_types = [type for type in reach.types if type.cls not in ENUMS]
     for type in user_types:
         names.declare(type, type_name(type.cls.__name__))
     for constant in reach.constants:
@@ -69,29 +71,6 @@ def _marks(origins: Sequence[Location | None], first_line: int) -> list[str]:
             last = origin.file, origin.line
             marks.setdefault(Path(origin.file).name, []).append(f"{{{number}, {origin.line}}}")
     return [f"{{{string_literal(file)}, {{{', '.join(pairs)}}}}}" for file, pairs in marks.items()]
-
-
-def _user_types(reach: Reach) -> Iterator[types.RecordType | types.EnumType]:
-    """Each after the types that it holds."""
-
-    def within(type: types.Type) -> Iterator[types.RecordType | types.EnumType]:
-        for part in types.parts(type):
-            yield from within(part)
-        if isinstance(type, types.RecordType | types.EnumType) and type.cls not in api.ENUMS:
-            yield type
-
-    for function in reach.functions:
-        nodes = list(ir.walk(*function.body))
-        variables = [
-            *function.parameters,
-            *(n.variable for n in nodes if isinstance(n, ir.Declare | ir.For)),
-        ]
-        found = [
-            function.result,
-            *(getattr(thing, "type", types.NONE) for thing in (*variables, *nodes)),
-        ]
-        for type in dict.fromkeys(found):
-            yield from within(type)
 
 
 def _constant(constant: ir.Global, statements: Statements, names: Names) -> Line:

@@ -1,1 +1,5 @@
-"""From Python functions to the typed IR. What C++ could not match is refused at its line."""
+"""From live Python functions to the IR."""
+
+from gentask.codegen.lowering.program import CONTEXT, TASKS, Program
+
+__all__ = ["CONTEXT", "TASKS", "Program"]

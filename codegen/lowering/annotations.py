@@ -10,9 +10,10 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import attrs
 
 from gentask import ge
-from gentask.codegen import api, types
+from gentask.codegen import api
+from gentask.codegen.ir import types
+from gentask.codegen.ir.types import BOOL, BYTES, INT, NONE, STR, UNKNOWN, Kind, Type
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.types import BOOL, BYTES, INT, NONE, STR, UNKNOWN, Type
 from gentask.ge.errors import is_ours
 
 BASIC_TYPES = {int: INT, bool: BOOL, str: STR, bytes: BYTES, type(None): NONE}
@@ -54,9 +55,9 @@ def type_of_hint(hint: Any) -> Type:
     if origin is list:
         return types.ListType(parts[0])
     if origin in _SEQUENCES:
-        return types.ListType(parts[0], "Sequence", mutable=False)
+        return types.ListType(parts[0], Kind.SEQUENCE, mutable=False)
     if origin in (set, frozenset, abc.Set):
-        return types.ListType(parts[0], "set", mutable=False)
+        return types.ListType(parts[0], Kind.SET, mutable=False)
     if origin is tuple:
         is_fixed = arguments and arguments[-1] is not ...
         return types.TupleType(tuple(parts)) if is_fixed else types.tuple_of(parts[0])
@@ -117,7 +118,9 @@ def _field_types(cls: type, names: list[str]) -> abc.Iterator[tuple[str, Type]]:
     for name in names:
         hint = hints.get(name, Any)
         type = UNKNOWN if _mentions(hint, cls) else types.read_only(type_of_hint(hint))
-        if not types.is_settled(type) or "Callable[" in str(type):
+        if not types.is_settled(type) or any(
+            isinstance(part, types.FunctionType) for part in types.within(type)
+        ):
             raise Refusal(
                 f"{cls.__name__}.{name} has no type that can be translated",
                 hint="Annotate each field of a record, with a type such as int or tuple[str, ...].",

@@ -4,17 +4,30 @@ import ast
 import operator
 from collections.abc import Callable
 
-from gentask.codegen import ir, primitives, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import BOOL, INT, STR, Kind
 from gentask.codegen.lowering.constants import integer
-from gentask.codegen.lowering.containers import fresh
-from gentask.codegen.lowering.conversions import in_order, let
+from gentask.codegen.lowering.containers import type_of_copy
+from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.enums import base_type
 from gentask.codegen.lowering.iteration import as_list
-from gentask.codegen.lowering.scope import Scope, present
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.types import BOOL, INT, STR, ListType, TupleType
 
+_ARITHMETIC: dict[type[ast.operator], Op] = {
+    ast.Add: Op.ADD,
+    ast.Sub: Op.SUBTRACT,
+    ast.Mult: Op.MULTIPLY,
+    ast.FloorDiv: Op.FLOOR_DIV,
+    ast.Mod: Op.FLOOR_MOD,
+    ast.Pow: Op.POWER,
+    ast.LShift: Op.SHIFT_LEFT,
+    ast.RShift: Op.SHIFT_RIGHT,
+    ast.BitAnd: Op.BIT_AND,
+    ast.BitOr: Op.BIT_OR,
+    ast.BitXor: Op.BIT_XOR,
+}
 _MAX_FOLDED_BITS = 128
 _FOLDS: dict[type[ast.AST], Callable[..., int]] = {
     ast.Add: operator.add,
@@ -51,8 +64,8 @@ def lower_unary(scope: Scope, node: ast.UnaryOp) -> Expr:
     operand = scope.require(scope.lower(node.operand), INT)
     if isinstance(node.op, ast.UAdd):
         return operand
-    primitive = primitives.NEGATE if isinstance(node.op, ast.USub) else primitives.INVERT
-    return scope.apply(INT, primitive, [operand])
+    operation = Op.NEGATE if isinstance(node.op, ast.USub) else Op.INVERT
+    return scope.apply(INT, operation, [operand])
 
 
 def lower_binary(scope: Scope, node: ast.BinOp) -> Expr:
@@ -65,27 +78,34 @@ def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
     a, b = types.without_none(left.type), types.without_none(right.type)
     if isinstance(op, ast.Div):
         raise Refusal("`/` gives a float, which cannot be translated", hint="Use // instead.")
-    if {base_type(a), base_type(b)} <= {INT, BOOL} and type(op) in primitives.ARITHMETIC:
+    if {base_type(a), base_type(b)} <= {INT, BOOL} and type(op) in _ARITHMETIC:
         if isinstance(op, ast.Pow):
             right = _exponent(right)
-        result = scope.apply(INT, primitives.ARITHMETIC[type(op)], [left, right], [INT, INT])
+        result = scope.apply(INT, _ARITHMETIC[type(op)], [left, right], [INT, INT])
         gives_bool = a is b is BOOL and isinstance(op, ast.BitAnd | ast.BitOr | ast.BitXor)
         return scope.truth(result) if gives_bool else result
     if isinstance(op, ast.Add) and a is b is STR:
-        return scope.apply(STR, primitives.CONCATENATE, [left, right], [STR, STR])
-    steps, (left, right) = in_order([left, right])
-    if isinstance(op, ast.Add) and _kind(a) == _kind(b) and _kind(a) in ("list", "tuple"):
+        return scope.apply(STR, Op.CONCATENATE, [left, right], [STR, STR])
+    steps, (left, right) = scope.in_order([left, right])
+    if (
+        isinstance(op, ast.Add)
+        and types.kind_of(a) is types.kind_of(b)
+        and types.kind_of(a) in (Kind.LIST, Kind.TUPLE)
+    ):
         lists = as_list(scope, left)[0], as_list(scope, right)[0]
         if joined := types.join(*(part.type for part in lists)):
             operands = tuple(scope.convert(part, types.read_only(joined)) for part in lists)
-            return let(steps, ir.Apply(fresh(joined), primitives.CONCATENATE, operands))
+            return with_steps(steps, ir.Apply(type_of_copy(joined), Op.CONCATENATE, operands))
     if isinstance(op, ast.Mult):
         for items, times in ((left, right), (right, left)):
-            kind = _kind(types.without_none(items.type))
-            if kind in ("list", "tuple", "str") and types.without_none(times.type) in (INT, BOOL):
-                items = present(items) if kind == "str" else as_list(scope, items)[0]
+            repeated_type = types.without_none(items.type)
+            is_text = repeated_type is STR
+            if (
+                is_text or types.kind_of(repeated_type) in (Kind.LIST, Kind.TUPLE)
+            ) and types.without_none(times.type) in (INT, BOOL):
+                items = unwrapped(items) if is_text else as_list(scope, items)[0]
                 repeated = items, scope.require(times, INT)
-                return let(steps, ir.Apply(fresh(items.type), primitives.REPEAT, repeated))
+                return with_steps(steps, ir.Apply(type_of_copy(items.type), Op.REPEAT, repeated))
     hint = (
         "Use an f-string." if STR in (a, b) else "Give both sides one type that has this operator."
     )
@@ -99,9 +119,3 @@ def _exponent(value: Expr) -> Expr:
         hint = "For a power of two, write 1 << n."
         raise Refusal("an exponent must be a constant from 0 to 64", hint=hint)
     return value
-
-
-def _kind(type: types.Type) -> str:
-    if isinstance(type, ListType):
-        return type.kind
-    return "tuple" if isinstance(type, TupleType) else str(type)

@@ -3,18 +3,23 @@
 import ast
 import dataclasses
 
-from gentask.codegen import api, ir, primitives, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import api, ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import INT, NONE, UNKNOWN, Kind, OptionalType, Type
 from gentask.codegen.lowering import containers
 from gentask.codegen.lowering.annotations import type_of_annotation
 from gentask.codegen.lowering.arithmetic import binary
 from gentask.codegen.lowering.calls import api_operand, parameter_type
-from gentask.codegen.lowering.conversions import convert, in_order, let, snapshot, stored
+from gentask.codegen.lowering.conversions import (
+    convert,
+    evaluated_once,
+    in_temporary,
+    with_steps,
+)
 from gentask.codegen.lowering.iteration import unpack
 from gentask.codegen.lowering.names import api_member, lower_owner
-from gentask.codegen.lowering.scope import Scope, present
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.types import INT, NONE, UNKNOWN, OptionalType, Type
 
 
 def assign(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
@@ -29,7 +34,7 @@ def lower_assign(scope: Scope, node: ast.Assign) -> ir.Body:
         value = (scope.lower_any if is_unpacked else scope.lower)(node.value)
         return assign(scope, node.targets[0], value)
     value = scope.lower(node.value)
-    steps, shared = ((), value) if isinstance(value, ir.Literal) else snapshot(value, "value")
+    steps, shared = ((), value) if isinstance(value, ir.Literal) else in_temporary(value, "value")
     return steps + tuple(s for target in node.targets for s in assign(scope, target, shared))
 
 
@@ -51,7 +56,7 @@ def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = N
     if value.type is not NONE and not isinstance(value.type, OptionalType):
         scope.flow.not_none.add(name)
     made = value.value if isinstance(value, ir.Let) else value
-    if ir.is_new_object(made) or getattr(made, "primitive", None) is primitives.UNPACK:
+    if ir.is_new_object(made):
         scope.flow.owned.add(name)
     if _is_own_list(value.type, types.without_none(variable.type)):
         scope.flow.changeable.add(name)
@@ -72,10 +77,10 @@ def _store(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
             return set_variable(scope, name, value)
         case ast.Subscript(owner, ast.Slice() as span):
             operands = [value, scope.lower(owner), *containers.slice_bounds(scope, span)]
-            steps, (value, items, *bounds) = in_order(operands)
+            steps, (value, items, *bounds) = scope.in_order(operands)
             return (*steps, ir.Evaluate(containers.set_slice(scope, items, bounds, value)))
         case ast.Subscript(owner, index):
-            steps, (value, items, position) = in_order(
+            steps, (value, items, position) = scope.in_order(
                 [value, scope.lower(owner), scope.lower(index)]
             )
             return (*steps, ir.Evaluate(containers.set_item(scope, items, position, value)))
@@ -120,15 +125,15 @@ def lower_augmented(scope: Scope, node: ast.AugAssign) -> ir.Body:
     """`x op= y` evaluates the parts of x once, and changes a list in place."""
     target = node.target
     if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
-        first, items = stored(present(scope.lower(target.value)), "items")
-        second, index = stored(scope.lower(target.slice), "index")
-        items, type = containers.changing(scope, items)
-        current: Expr = ir.Apply(type.item, primitives.ITEM, (items, scope.require(index, INT)))
+        first, items = evaluated_once(unwrapped(scope.lower(target.value)), "items")
+        second, index = evaluated_once(scope.lower(target.slice), "index")
+        items, type = containers.require_mutable_list(scope, items)
+        current: Expr = ir.Apply(type.item, Op.ITEM, (items, scope.require(index, INT)))
         steps = first + second
     else:
         current = scope.lower(target)
     type_now = types.without_none(current.type)
-    if isinstance(type_now, types.ListType) and type_now.kind != "tuple":
+    if isinstance(type_now, types.ListType) and type_now.kind is not Kind.TUPLE:
         if not isinstance(node.op, ast.Add) or not isinstance(target, ast.Name):
             raise Refusal("only `name += items` changes a list in place here", hint="Use extend.")
         return (ir.Evaluate(containers.extend(scope, current, node.value)),)
@@ -145,12 +150,12 @@ def lower_delete(scope: Scope, node: ast.Delete) -> ir.Body:
             raise Refusal("only the items of a list can be deleted", hint="Remove this line.")
         owner = scope.lower(target.value)
         if isinstance(target.slice, ast.Slice):
-            before, (owner, *bounds) = in_order(
+            before, (owner, *bounds) = scope.in_order(
                 [owner, *containers.slice_bounds(scope, target.slice)]
             )
             nothing = ir.Display(types.ListType(UNKNOWN), ())
-            removal = let(before, containers.set_slice(scope, owner, bounds, nothing))
+            removal = with_steps(before, containers.set_slice(scope, owner, bounds, nothing))
         else:
-            removal = containers.call_list_method(scope, present(owner), "pop", [target.slice])
+            removal = containers.call_list_method(scope, unwrapped(owner), "pop", [target.slice])
         steps.append(ir.Evaluate(removal))
     return tuple(steps)

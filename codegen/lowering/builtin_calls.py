@@ -4,18 +4,23 @@ import ast
 from collections.abc import Callable
 
 from gentask import ge
-from gentask.codegen import ir, primitives, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import BOOL, INT, STR, Kind, LazyType, ListType, TupleType
 from gentask.codegen.lowering import comprehensions, strings
 from gentask.codegen.lowering.arithmetic import binary
-from gentask.codegen.lowering.conditions import condition, either
+from gentask.codegen.lowering.conditions import condition, conditional
 from gentask.codegen.lowering.constants import common_type, constant
 from gentask.codegen.lowering.containers import as_set, items_of, sequence_of
-from gentask.codegen.lowering.conversions import discarded, in_order, let, snapshot, stored
+from gentask.codegen.lowering.conversions import (
+    evaluated_once,
+    for_effects,
+    in_temporary,
+    with_steps,
+)
 from gentask.codegen.lowering.iteration import as_list, iterable
-from gentask.codegen.lowering.scope import Scope, negated, present
+from gentask.codegen.lowering.scope import Scope, negated, unwrapped
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.types import BOOL, INT, STR, LazyType, ListType, TupleType
 from gentask.ge.errors import GRAPH_FAILED
 
 Handler = Callable[[Scope, ast.Call], Expr | None]  # None: not with these arguments
@@ -24,19 +29,17 @@ Handler = Callable[[Scope, ast.Call], Expr | None]  # None: not with these argum
 def _len(scope: Scope, node: ast.Call) -> Expr | None:
     if len(node.args) != 1 or node.keywords:
         return None
-    value = present(scope.lower(node.args[0]))
+    value = unwrapped(scope.lower(node.args[0]))
     if isinstance(value.type, TupleType):
-        return let(discarded(value), constant(len(value.type.items)))
+        return with_steps(for_effects(value), constant(len(value.type.items)))
     counted = value if value.type is STR else as_list(scope, value, any_order=True)[0]
-    return scope.apply(INT, primitives.LEN, [counted])
+    return scope.apply(INT, Op.LEN, [counted])
 
 
 def _range(scope: Scope, node: ast.Call) -> Expr | None:
     if not 1 <= len(node.args) <= 3 or node.keywords:
         return None
-    return scope.apply(
-        LazyType(INT), primitives.RANGE, list(map(scope.lower, node.args)), [INT] * 3
-    )
+    return scope.apply(LazyType(INT), Op.RANGE, list(map(scope.lower, node.args)), [INT] * 3)
 
 
 def _enumerate(scope: Scope, node: ast.Call) -> Expr | None:
@@ -45,9 +48,7 @@ def _enumerate(scope: Scope, node: ast.Call) -> Expr | None:
         return None
     items, item = iterable(scope, arguments[0])
     operands = [items, *map(scope.lower, arguments[1:])]
-    return scope.apply(
-        LazyType(TupleType((INT, item))), primitives.ENUMERATE, operands, [None, INT]
-    )
+    return scope.apply(LazyType(TupleType((INT, item))), Op.ENUMERATE, operands, [None, INT])
 
 
 def _zip(scope: Scope, node: ast.Call) -> Expr | None:
@@ -56,29 +57,29 @@ def _zip(scope: Scope, node: ast.Call) -> Expr | None:
         return None
     (first, a), (second, b) = (iterable(scope, argument) for argument in node.args)
     operands = [first, second, *map(scope.lower, arguments[2:])]
-    return scope.apply(LazyType(TupleType((a, b))), primitives.ZIP, operands, [None, None, BOOL])
+    return scope.apply(LazyType(TupleType((a, b))), Op.ZIP, operands, [None, None, BOOL])
 
 
 def _reversed(scope: Scope, node: ast.Call) -> Expr | None:
     if len(node.args) != 1 or node.keywords:
         return None
     value = scope.lower_any(node.args[0])
-    is_range = isinstance(value, ir.Apply) and value.primitive is primitives.RANGE
+    is_range = isinstance(value, ir.Apply) and value.operation is Op.RANGE
     if isinstance(value.type, LazyType) and not is_range:
         return None
     items, item = as_list(scope, value)
-    return ir.Apply(LazyType(item), primitives.REVERSED, (items,))
+    return ir.Apply(LazyType(item), Op.REVERSED, (items,))
 
 
-def _copy_as(kind: str) -> Handler:
+def _copy_as(kind: Kind) -> Handler:
     def copy(scope: Scope, node: ast.Call) -> Expr | None:
         if len(node.args) > 1 or node.keywords:
             return None
         if not node.args:
-            return ir.Display(ListType(types.UNKNOWN, kind, kind == "list"), ())
+            return ir.Display(ListType(types.UNKNOWN, kind, kind is Kind.LIST), ())
         items = items_of(scope, node.args[0])
-        result = ListType(types.parts(items.type)[0], kind, mutable=kind == "list")
-        return scope.apply(result, primitives.COPY, [items])
+        result = ListType(types.parts(items.type)[0], kind, mutable=kind is Kind.LIST)
+        return scope.apply(result, Op.COPY, [items])
 
     return copy
 
@@ -94,38 +95,38 @@ def _sorted(scope: Scope, node: ast.Call) -> Expr | None:
         return None
     if ir.effect(*flags) is not ir.Effect.PURE:
         return None  # Python would evaluate it before a generator's items
-    return scope.apply(ListType(item), primitives.SORTED, [items, *flags])
+    return scope.apply(ListType(item), Op.SORTED, [items, *flags])
 
 
 def _divmod(scope: Scope, node: ast.Call) -> Expr | None:
     if len(node.args) != 2 or node.keywords:
         return None
-    first, dividend = stored(scope.lower(node.args[0]), "dividend")
-    second, divisor = stored(scope.lower(node.args[1]), "divisor")
+    first, dividend = evaluated_once(scope.lower(node.args[0]), "dividend")
+    second, divisor = evaluated_once(scope.lower(node.args[1]), "divisor")
     parts = tuple(binary(scope, dividend, op, divisor) for op in (ast.FloorDiv(), ast.Mod()))
-    return let(first + second, ir.Display(TupleType((INT, INT)), parts))
+    return with_steps(first + second, ir.Display(TupleType((INT, INT)), parts))
 
 
-def _extreme(of_two: ir.Primitive, of_list: ir.Primitive) -> Handler:
+def _extreme(of_two: ir.Operation, of_list: ir.Operation) -> Handler:
     def choose(scope: Scope, node: ast.Call) -> Expr | None:
         arguments = _arguments(node, "default")
         if not arguments or (node.keywords and len(node.args) > 1):
             return None
         if len(node.args) == 1:
             return _extreme_item(scope, of_list, *arguments)
-        steps, values = in_order([scope.lower(argument) for argument in node.args])
-        values = [present(value) for value in values]
+        steps, values = scope.in_order([scope.lower(argument) for argument in node.args])
+        values = [unwrapped(value) for value in values]
         item = common_type(values, "the arguments")
         if item is INT and len(values) == 2:
-            return let(steps, ir.Apply(INT, of_two, tuple(values)))
+            return with_steps(steps, ir.Apply(INT, of_two, tuple(values)))
         listed = ir.Display(ListType(item), tuple(values))
-        return let(steps, ir.Apply(item, of_list, (listed,))) if item in (INT, STR) else None
+        return with_steps(steps, ir.Apply(item, of_list, (listed,))) if item in (INT, STR) else None
 
     return choose
 
 
 def _extreme_item(
-    scope: Scope, choose: ir.Primitive, source: ast.expr, default: ast.expr | None = None
+    scope: Scope, choose: ir.Operation, source: ast.expr, default: ast.expr | None = None
 ) -> Expr | None:
     items = items_of(scope, source, any_order=True)
     (item,) = types.parts(items.type)
@@ -138,10 +139,10 @@ def _extreme_item(
         ir.effect(fallback) is ir.Effect.READS and ir.effect(items) is ir.Effect.WRITES
     ):
         return None  # Python would evaluate it before a generator's items
-    first, items = stored(items, "items")
-    second, fallback = stored(fallback, "fallback")
+    first, items = evaluated_once(items, "items")
+    second, fallback = evaluated_once(fallback, "fallback")
     found = ir.Apply(item, choose, (items,))
-    return let(first + second, either(scope, scope.truth(items), found, fallback))
+    return with_steps(first + second, conditional(scope, scope.truth(items), found, fallback))
 
 
 def _sum(scope: Scope, node: ast.Call) -> Expr | None:
@@ -150,11 +151,11 @@ def _sum(scope: Scope, node: ast.Call) -> Expr | None:
         return None
     items = items_of(scope, arguments[0], any_order=True)
     if len(arguments) == 1 and types.parts(items.type) == (BOOL,):
-        return scope.apply(INT, primitives.SEARCHES["count"], [items, constant(True)])
+        return scope.apply(INT, Op.COUNT, [items, constant(True)])
     operands = [items, *map(scope.lower, arguments[1:])]
     if len(operands) == 2 and ir.effect(operands[1]) is not ir.Effect.PURE:
         return None  # Python would evaluate it before a generator's items
-    return scope.apply(INT, primitives.SUM, operands, [sequence_of(INT), INT])
+    return scope.apply(INT, Op.SUM, operands, [sequence_of(INT), INT])
 
 
 def _quantifier(wanted: bool) -> Handler:
@@ -189,7 +190,9 @@ def _next(scope: Scope, node: ast.Call) -> Expr | None:
     generator, defaults = node.args[0], [scope.lower(argument) for argument in node.args[1:]]
     steps: ir.Body = ()
     if defaults and ir.effect(defaults[0]) is not ir.Effect.PURE:
-        steps, defaults[0] = snapshot(defaults[0], "fallback")  # evaluated even if it is not needed
+        steps, defaults[0] = in_temporary(
+            defaults[0], "fallback"
+        )  # evaluated even if it is not needed
     results: list[Expr] = []
 
     def give(element: ast.expr) -> ir.Body:
@@ -202,13 +205,13 @@ def _next(scope: Scope, node: ast.Call) -> Expr | None:
     (loop,) = comprehensions.loops(scope, generator, give)
     assert isinstance(loop, ir.For)
     if steps and ir.Effect.WRITES in (ir.effect(*steps), ir.effect(loop.iterable)):
-        before, items = snapshot(loop.iterable, "items")  # Python evaluates this one first
+        before, items = in_temporary(loop.iterable, "items")  # Python evaluates this one first
         steps, loop = before + steps, ir.For(loop.variable, items, loop.body)
     type = results[0].type
     ending: ir.Statement = ir.Raise(constant("next() found no item"), GRAPH_FAILED)
     if defaults:
         ending = ir.Return(scope.convert(defaults[0], type))
-    return let(steps, ir.Block(type, (loop, ending)))
+    return with_steps(steps, ir.Block(type, (loop, ending)))
 
 
 def _unary(lower: Callable[[Scope, ast.expr], Expr]) -> Handler:
@@ -241,14 +244,14 @@ BUILTINS: dict[object, Handler] = {
     enumerate: _enumerate,
     zip: _zip,
     reversed: _reversed,
-    list: _copy_as("list"),
-    tuple: _copy_as("tuple"),
+    list: _copy_as(Kind.LIST),
+    tuple: _copy_as(Kind.TUPLE),
     set: _unary(_set),
     frozenset: _unary(_set),
     sorted: _sorted,
     divmod: _divmod,
-    min: _extreme(primitives.MIN, primitives.MIN_ITEM),
-    max: _extreme(primitives.MAX, primitives.MAX_ITEM),
+    min: _extreme(Op.MIN, Op.MIN_ITEM),
+    max: _extreme(Op.MAX, Op.MAX_ITEM),
     sum: _sum,
     any: _quantifier(True),
     all: _quantifier(False),
@@ -256,13 +259,11 @@ BUILTINS: dict[object, Handler] = {
     int: _unary(_int),
     bool: _unary(lambda scope, node: condition(scope, node).test),
     str: _unary(
-        lambda scope, node: strings.concatenated([strings.as_text(scope, scope.lower(node))])
+        lambda scope, node: strings.concatenated(scope, [strings.as_text(scope, scope.lower(node))])
     ),
     hex: _unary(lambda scope, node: strings.as_text(scope, scope.lower(node), spec="#x")),
-    abs: _unary(lambda scope, node: scope.apply(INT, primitives.ABS, [scope.lower(node)], [INT])),
+    abs: _unary(lambda scope, node: scope.apply(INT, Op.ABS, [scope.lower(node)], [INT])),
     ge.atoi: _unary(
-        lambda scope, node: scope.apply(
-            INT, primitives.ATOI, [scope.lower(node)], [types.optional(STR)]
-        )
+        lambda scope, node: scope.apply(INT, Op.ATOI, [scope.lower(node)], [types.optional(STR)])
     ),
 }

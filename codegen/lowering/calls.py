@@ -11,19 +11,19 @@ from typing import Any
 
 import attrs
 
-from gentask.codegen import api, ir, primitives, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import api, ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import BOOL, INT, STR, Type
 from gentask.codegen.lowering import containers, enums, names, strings
 from gentask.codegen.lowering.annotations import type_of_class, type_of_hint
 from gentask.codegen.lowering.builtin_calls import BUILTINS
-from gentask.codegen.lowering.conditions import probe
+from gentask.codegen.lowering.conditions import search_key
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import in_order, let, stored
+from gentask.codegen.lowering.conversions import evaluated_once, with_steps
 from gentask.codegen.lowering.functions import Arguments, call_function, call_parameter
-from gentask.codegen.lowering.scope import Scope, present
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, resolve
-from gentask.codegen.types import BOOL, INT, STR, Type
 from gentask.ge.errors import is_ours
 from gentask.ge.formats import UINT64, BitField, BitRecord
 
@@ -62,16 +62,16 @@ def _call_static(scope: Scope, static: Static, node: ast.Call, arguments: Argume
         raise Refusal(f"{static.name} cannot be translated with these arguments", hint=hint)
     if isinstance(owner, type) and owner in api.CLASSES:
         member = names.api_member(owner, static.name)
-        if member.primitive.form is ir.Form.METHOD:
+        if member.operation.access in (ir.Access.METHOD, ir.Access.GETTER):
             raise Refusal(f"{static.name} needs an object", hint=f"Write x.{static.name}.")
         return _call_api(scope, member, static.name, arguments)
     if static.name == "unpack" and isinstance(owner, type) and hasattr(owner, "__bit_fields__"):
         (word,) = arguments.bind(inspect.signature(BitRecord.unpack), "unpack").values()
-        return scope.apply(type_of_class(owner), primitives.UNPACK, [_lowered(scope, word)], [INT])
+        return scope.apply(type_of_class(owner), Op.UNPACK, [_lowered(scope, word)], [INT])
     if isinstance(callee, type) and callee in api.CLASSES:
         return _call_api(scope, names.api_member(callee, api.CONSTRUCTOR), static.name, arguments)
     if callee is dataclasses.replace and node.args:
-        record = present(scope.lower(node.args[0]))
+        record = unwrapped(scope.lower(node.args[0]))
         if dataclasses.is_dataclass(getattr(record.type, "cls", None)):
             return _replace(scope, record, node.args[1:], node.keywords)
     if isinstance(callee, enum.EnumMeta) and len(node.args) == 1 and not node.keywords:
@@ -93,23 +93,23 @@ def _call_method(scope: Scope, method: ast.Attribute, node: ast.Call) -> Expr:
     match owner.type:
         case types.ApiType(cls):
             member = names.api_member(cls, name)
-            if member.primitive.form is not ir.Form.METHOD:
+            if member.operation.access in (ir.Access.STATIC_METHOD, ir.Access.CONSTRUCTOR):
                 raise Refusal(f"{name} is static", hint=f"Write {cls.__name__}.{name}(...).")
             return _call_api(scope, member, name, Arguments.of(node), owner)
         case types.RecordType(bits=bits) if (
             bits and name == "pack" and not node.args + node.keywords
         ):
-            return scope.apply(INT, primitives.PACK, [owner, *_field_mask(bits)])
+            return scope.apply(INT, Op.PACK, [owner, *_field_mask(bits)])
         case types.RecordType(cls) if name == "_replace" and issubclass(cls, tuple):
             return _replace(scope, owner, node.args, node.keywords)
         case types.RecordType(cls) | types.EnumType(cls):
             function = inspect.getattr_static(cls, name, None)
             if isinstance(function, FunctionType) and function is not BitRecord.pack:
-                names.give_away(scope, method.value)
+                names.mark_shared(scope, method.value)
                 return call_function(scope, function, Arguments.of(node, owner))
     if not node.keywords:
         if owner.type is INT and name == "bit_length" and not node.args:
-            return scope.apply(INT, primitives.BIT_LENGTH, [owner])
+            return scope.apply(INT, Op.BIT_LENGTH, [owner])
         if owner.type is STR:
             return strings.call_str_method(scope, owner, name, node.args)
         if isinstance(owner.type, types.ListType | types.TupleType):
@@ -146,7 +146,7 @@ def _call_api(
     targets = {p.name: parameter_type(member.hints[p.name]) for p in parameters}
     steps, values = _bound_values(scope, given, parameters, targets, owner)
     result = type_of_hint(member.hints["return"])
-    return let(steps, ir.Apply(result, member.primitive, values))
+    return with_steps(steps, ir.Apply(result, member.operation, values))
 
 
 def parameter_type(hint: Any) -> Type:
@@ -171,7 +171,7 @@ def _bound_values(
 ) -> tuple[ir.Body, tuple[Expr, ...]]:
     """Steps, then the owner and a value for each parameter, evaluated in the order given."""
     lowered = [_lowered(scope, value) for value in given.values()]
-    steps, ordered = in_order([*owner, *lowered])
+    steps, ordered = scope.in_order([*owner, *lowered])
     by_name = dict(zip(given, ordered[len(owner) :], strict=True))
     values = ordered[: len(owner)]
     for parameter in parameters:
@@ -202,7 +202,7 @@ def _construct(scope: Scope, record: types.RecordType, arguments: Arguments) -> 
     steps, values = _bound_values(
         scope, given, parameters, dict(record.fields), exact=not record.bits
     )
-    return let(steps, ir.Display(record, values))
+    return with_steps(steps, ir.Display(record, values))
 
 
 def _replace(
@@ -213,22 +213,22 @@ def _replace(
     assert isinstance(record, types.RecordType)
     if extra:
         raise Refusal("the fields to replace must be named", hint="Write field=value.")
-    steps, original = stored(original, "original")
+    steps, original = evaluated_once(original, "original")
     fields: dict[str, ast.expr | Expr] = {
         name: ir.Member(type, original, name) for name, type in record.fields
     }
     for change in changes:  # last, so that they are evaluated in the order given
         fields.pop(str(change.arg), None)
         fields[str(change.arg)] = change.value
-    return let(steps, _construct(scope, record, Arguments([], fields)))
+    return with_steps(steps, _construct(scope, record, Arguments([], fields)))
 
 
 def _member_with_value(scope: Scope, cls: Any, node: ast.expr) -> Expr:
     if inspect.getattr_static(cls, "_missing_") is not vars(enum.Enum)["_missing_"]:
         raise Refusal(f"{cls.__name__} has its own _missing_", hint="Look it up in a dict.")
     table = enums.by_value(cls)
-    key = probe(scope, scope.lower(node), types.parts(table.type)[0])
-    return scope.apply(type_of_class(cls), primitives.LOOK_UP, [table, key])
+    key = search_key(scope, scope.lower(node), types.parts(table.type)[0])
+    return scope.apply(type_of_class(cls), Op.LOOK_UP, [table, key])
 
 
 def _has_own_setup(record: types.RecordType, signature: inspect.Signature) -> bool:

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Callable
 
-from gentask.codegen import ir, primitives, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.lowering.conditions import condition
-from gentask.codegen.lowering.conversions import NEW_LIST
-from gentask.codegen.lowering.iteration import LOOP_ITEM, iterable, unpack
+from gentask.codegen.lowering.conversions import loop_item, new_container
+from gentask.codegen.lowering.iteration import iterable, unpack
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal, assigned_names
 
@@ -44,7 +44,7 @@ def _loop(
         scope.bind(variable)
         return (ir.Declare(variable, value),)
 
-    item = ir.Variable(LOOP_ITEM, item_type)
+    item = loop_item(item_type)
     bindings = unpack(scope, generator.target, ir.local(item), declare)
     tests = []
     for test in generator.ifs:
@@ -66,9 +66,9 @@ def lower_list(scope: Scope, node: Comprehension) -> Expr:
 
     def append(element: ast.expr) -> ir.Body:
         value = scope.lower(element)
-        results.append(ir.Variable(NEW_LIST, types.ListType(value.type)))
+        results.append(new_container(types.ListType(value.type)))
         operands = ir.local(results[0]), value
-        return (ir.Evaluate(ir.Apply(types.NONE, primitives.COLLECT, operands)),)
+        return (ir.Evaluate(ir.Apply(types.NONE, Op.COLLECT, operands)),)
 
     body = loops(scope, node, append)
     (items,) = results

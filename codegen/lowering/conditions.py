@@ -4,17 +4,33 @@ import ast
 
 import attrs
 
-from gentask.codegen import api, ir, primitives, types
-from gentask.codegen.ir import Effect, Expr
+from gentask.codegen import api, ir
+from gentask.codegen.ir import Effect, Expr, Op, types
+from gentask.codegen.ir.types import (
+    BOOL,
+    INT,
+    NONE,
+    STR,
+    Kind,
+    ListType,
+    OptionalType,
+    TupleType,
+    Type,
+)
 from gentask.codegen.lowering import enums
 from gentask.codegen.lowering.annotations import compares_by_fields
 from gentask.codegen.lowering.constants import common_type
-from gentask.codegen.lowering.conversions import discarded, in_order, let, stored
+from gentask.codegen.lowering.conversions import evaluated_once, for_effects, with_steps
 from gentask.codegen.lowering.iteration import as_list
-from gentask.codegen.lowering.scope import Scope, has_value, is_always_true, negated, present
+from gentask.codegen.lowering.scope import Scope, has_value, is_always_true, negated, unwrapped
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.types import BOOL, INT, NONE, STR, ListType, OptionalType, TupleType, Type
 
+_ORDERINGS: dict[type[ast.cmpop], Op] = {
+    ast.Lt: Op.LESS,
+    ast.LtE: Op.LESS_EQUAL,
+    ast.Gt: Op.GREATER,
+    ast.GtE: Op.GREATER_EQUAL,
+}
 _LONGEST_CHAIN = 3  # `x in (a, b, c)` reads better as comparisons; a longer one, as a list
 
 
@@ -75,8 +91,8 @@ def _all(scope: Scope, operands: list[ast.expr], *, negate: bool) -> Condition:
     if len(tests) < 2:
         return Condition(tests[0] if tests else ir.Literal(BOOL, True), proven)
     if negate:
-        return Condition(negated(ir.Apply(BOOL, primitives.OR, tuple(map(negated, tests)))), proven)
-    return Condition(ir.Apply(BOOL, primitives.AND, tuple(tests)), proven)
+        return Condition(negated(ir.Apply(BOOL, Op.OR, tuple(map(negated, tests)))), proven)
+    return Condition(ir.Apply(BOOL, Op.AND, tuple(tests)), proven)
 
 
 def lower_if_else(scope: Scope, node: ast.IfExp) -> Expr:
@@ -89,10 +105,10 @@ def lower_if_else(scope: Scope, node: ast.IfExp) -> Expr:
         if test.known in (None, outcome):
             with scope.assuming(proven):
                 branches.append(scope.lower(branch))
-    return branches[0] if len(branches) == 1 else either(scope, test.test, *branches)
+    return branches[0] if len(branches) == 1 else conditional(scope, test.test, *branches)
 
 
-def either(scope: Scope, test: Expr, if_true: Expr, if_false: Expr) -> Expr:
+def conditional(scope: Scope, test: Expr, if_true: Expr, if_false: Expr) -> Expr:
     type = common_type([if_true, if_false], "the two possible values")
     return ir.Conditional(type, test, scope.convert(if_true, type), scope.convert(if_false, type))
 
@@ -111,15 +127,15 @@ def lower_and_or(scope: Scope, node: ast.BoolOp) -> Expr:
     with scope.assuming(if_false if is_or else if_true):
         right = scope.lower(rest)
     if left.type is BOOL and right.type is BOOL:
-        return ir.Apply(BOOL, primitives.OR if is_or else primitives.AND, (left, right))
+        return ir.Apply(BOOL, Op.OR if is_or else Op.AND, (left, right))
     is_simple = right.type in (INT, STR) and ir.effect(right) is Effect.PURE
     if is_or and is_simple and left.type == OptionalType(right.type):
-        return ir.Apply(right.type, primitives.VALUE_OR, (left, right))
-    steps, left = stored(left, "first")
-    branches = (present(left), right) if is_or else (right, left)
+        return ir.Apply(right.type, Op.VALUE_OR, (left, right))
+    steps, left = evaluated_once(left, "first")
+    branches = (unwrapped(left), right) if is_or else (right, left)
     if not is_or and is_always_true(types.without_none(left.type)):
         branches = right, ir.Literal(NONE, None)
-    return let(steps, either(scope, scope.truth(left), *branches))
+    return with_steps(steps, conditional(scope, scope.truth(left), *branches))
 
 
 def lower_comparison(scope: Scope, node: ast.Compare) -> Expr:
@@ -140,14 +156,14 @@ def _chain(scope: Scope, left: Expr, operators: list[ast.cmpop], operands: list[
         return _compare(scope, left, operators[0], right)
     steps: ir.Body = ()
     if not isinstance(right, ir.Literal | ir.Global | ir.Local):
-        before, left = stored(left, "left")
-        after, right = stored(right, "middle")
+        before, left = evaluated_once(left, "left")
+        after, right = evaluated_once(right, "middle")
         steps = before + after
     tests = (
         _compare(scope, left, operators[0], right),
         _chain(scope, right, operators[1:], operands[1:]),
     )
-    return let(steps, ir.Apply(BOOL, primitives.AND, tests))
+    return with_steps(steps, ir.Apply(BOOL, Op.AND, tests))
 
 
 def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr:
@@ -162,44 +178,42 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
         elif isinstance(left.type, types.RecordType) and left.type == right.type:
             test = _equal_records(scope, left, right, left.type)
             return test if isinstance(operator, ast.Eq) else negated(test)
-        left, right = _facing(left, right.type), _facing(right, left.type)
+        left, right = _as_base_to_match(left, right.type), _as_base_to_match(right, left.type)
         shared = comparable(left.type, right.type)
-        symbol = "==" if isinstance(operator, ast.Is | ast.Eq) else "!="
+        operation = Op.EQUAL if isinstance(operator, ast.Is | ast.Eq) else Op.NOT_EQUAL
     else:
         left, right = enums.as_base(left), enums.as_base(right)
         kinds = {types.without_none(left.type), types.without_none(right.type)}
         if not (kinds <= {INT, BOOL} or kinds == {STR}):
             raise Refusal(f"{left.type} and {right.type} have no order", hint="Order ints or strs.")
-        shared, symbol = STR if STR in kinds else INT, primitives.COMPARISONS[type(operator)]
-    return scope.apply(
-        BOOL, primitives.infix(symbol, Effect.READS), [left, right], [shared, shared]
-    )
+        shared, operation = STR if STR in kinds else INT, _ORDERINGS[type(operator)]
+    return scope.apply(BOOL, operation, [left, right], [shared, shared])
 
 
 def _equal_records(scope: Scope, left: Expr, right: Expr, record: types.RecordType) -> Expr:
     if not compares_by_fields(record.cls):
         raise Refusal(f"{record} has its own idea of ==", hint="Compare its fields.")
-    (first, a), (second, b) = stored(left, "left"), stored(right, "right")
+    (first, a), (second, b) = evaluated_once(left, "left"), evaluated_once(right, "right")
     tests = tuple(
         _compare(scope, ir.Member(type, a, name), ast.Eq(), ir.Member(type, b, name))
         for name, type in record.fields
     )
-    return let(first + second, ir.Apply(BOOL, primitives.AND, tests) if tests[1:] else tests[0])
+    return with_steps(first + second, ir.Apply(BOOL, Op.AND, tests) if tests[1:] else tests[0])
 
 
-def _facing(value: Expr, other: Type) -> Expr:
+def _as_base_to_match(value: Expr, other: Type) -> Expr:
     """A member of an `IntEnum` equals its int, and one of a `StrEnum` its text."""
     is_base = enums.base_type(value.type) == types.without_none(other)
     return enums.as_base(value) if is_base else value
 
 
 def _both_none(scope: Scope, left: Expr, right: Expr) -> Expr:
-    steps, operands = in_order([left, right])
+    steps, operands = scope.in_order([left, right])
     other, none = operands if right.type is NONE else reversed(operands)
-    steps += discarded(none)
+    steps += for_effects(none)
     if isinstance(other.type, OptionalType):
-        return let(steps, negated(has_value(other)))
-    return let(steps + discarded(other), ir.Literal(BOOL, other.type is NONE))
+        return with_steps(steps, negated(has_value(other)))
+    return with_steps(steps + for_effects(other), ir.Literal(BOOL, other.type is NONE))
 
 
 def _check_identity(left: Type, right: Type) -> None:
@@ -232,18 +246,20 @@ def _has_equality(type: Type) -> bool:
         case types.ApiType(cls):
             return cls in api.COMPARED_BY_IDENTITY
         case (
-            types.RecordType() | types.DictType() | types.ListType(kind="set" | "Sequence" | "view")
+            types.RecordType()
+            | types.DictType()
+            | types.ListType(kind=Kind.SET | Kind.SEQUENCE | Kind.VIEW)
         ):
             return False
         case _:
             return all(map(_has_equality, types.parts(type)))
 
 
-def probe(scope: Scope, value: Expr, item: Type) -> Expr:
+def search_key(scope: Scope, value: Expr, item: Type) -> Expr:
     """`value` in a form that C++ can compare with each item of a container."""
     if item is types.UNKNOWN:
         raise Refusal("this container is always empty", hint="Annotate it with its item type.")
-    value = _facing(value, item)
+    value = _as_base_to_match(value, item)
     shared = comparable(item, value.type)
     if types.without_none(shared) != types.without_none(types.read_only(item)):
         raise Refusal(f"a {value.type} is looked for among {item}", hint="Give them one type.")
@@ -262,21 +278,21 @@ def _membership(scope: Scope, value: Expr, node: ast.expr) -> Expr:
             if scope.source.look_up("range") is range:
                 limits = [ir.Literal(INT, 0), *map(scope.lower, bounds)][-2:]
                 targets: list[Type] = [OptionalType(INT), INT, INT]
-                return scope.apply(BOOL, primitives.IN_RANGE, [value, *limits], targets)
+                return scope.apply(BOOL, Op.IN_RANGE, [value, *limits], targets)
         case ast.Set(members):
             node = ast.copy_location(ast.Tuple(members, ast.Load()), node)
-    steps, (value, container) = in_order([value, scope.lower(node)])
-    container = present(container)
+    steps, (value, container) = scope.in_order([value, scope.lower(node)])
+    container = unwrapped(container)
     if container.type is STR:
-        return let(steps, scope.apply(BOOL, primitives.HAS_PART, [container, value], [STR, STR]))
+        return with_steps(steps, scope.apply(BOOL, Op.HAS_PART, [container, value], [STR, STR]))
     if isinstance(container, ir.Display) and isinstance(container.type, ListType | TupleType):
         items = container.items
         if not items:
-            return let(steps + discarded(value), ir.Literal(BOOL, False))
+            return with_steps(steps + for_effects(value), ir.Literal(BOOL, False))
         if len(items) <= _LONGEST_CHAIN and ir.effect(value, container) is Effect.PURE:
             tests = tuple(_compare(scope, value, ast.Eq(), item) for item in items)
-            return let(steps, ir.Apply(BOOL, primitives.OR, tests) if len(tests) > 1 else tests[0])
+            return with_steps(steps, ir.Apply(BOOL, Op.OR, tests) if len(tests) > 1 else tests[0])
     listed, item = as_list(scope, container, any_order=True)
     if item is types.UNKNOWN:  # empty, unless a later pass finds what goes in
-        return let(steps + discarded(value), scope.truth(listed))
-    return let(steps, ir.Apply(BOOL, primitives.CONTAINS, (listed, probe(scope, value, item))))
+        return with_steps(steps + for_effects(value), scope.truth(listed))
+    return with_steps(steps, ir.Apply(BOOL, Op.CONTAINS, (listed, search_key(scope, value, item))))

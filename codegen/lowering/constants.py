@@ -5,24 +5,27 @@ import os
 from types import MappingProxyType
 from typing import Any
 
+import attrs
+
 from gentask import ge
-from gentask.codegen import api, ir, primitives, types
+from gentask.codegen import api, ir
+from gentask.codegen.ir import types
+from gentask.codegen.ir.types import INT, Kind, Type
 from gentask.codegen.lowering.annotations import BASIC_TYPES, type_of_class
 from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.types import INT, Type
 from gentask.ge.formats import INT64, UINT64, is_c_text
 
 INTEGERS = range(INT64.start, UINT64.stop)
 MAX_ITEMS = 10_000  # in one constant, nested ones included
 
 
-def constant(value: object, name: str | None = None) -> ir.Expr:
+def constant(value: object, name: str | None = None, module: str = "") -> ir.Expr:
     """`value` as an expression. With a name, it becomes a C++ constant of that name."""
     expression = _Reader().read(value)
     if name is None or expression.type is types.NONE or not types.is_settled(expression.type):
         return expression
-    return ir.Global(expression.type, name, expression)
+    return ir.Global(expression.type, name, expression, module)
 
 
 def integer(value: int) -> ir.Literal:
@@ -71,14 +74,14 @@ class _Reader:
             return _display(table, entries, [table.key, table.value] * len(keys))
         if cls is range and abs(value.start) + abs(value.stop) < MAX_ITEMS:
             items = tuple(map(self.read, value))
-            return ir.Display(types.ListType(INT, "Sequence", mutable=False), items)
+            return ir.Display(types.ListType(INT, Kind.SEQUENCE, mutable=False), items)
         return self._read_object(value)
 
     def _read_list(self, value: list[object] | set[object]) -> ir.Expr:
         is_list = isinstance(value, list)
         items = [self.read(item) for item in (value if is_list else sorted(value, key=repr))]
         item = common_type(items, "the items")
-        type = types.ListType(item, "list" if is_list else "set", mutable=False)
+        type = types.ListType(item, Kind.LIST if is_list else Kind.SET, mutable=False)
         return _display(type, items, [item] * len(items))
 
     def _read_object(self, value: Any) -> ir.Expr:
@@ -90,8 +93,10 @@ class _Reader:
             fields = [self.read(getattr(value, name)) for name in constructor.signature.parameters]
             indices = types.tuple_of(INT)
             operands = tuple(convert(field, indices) or field for field in fields)
-            primitive = primitives.function(constructor.primitive.cpp)
-            return ir.Apply(types.ApiType(type(value)), primitive, operands)
+            operation = attrs.evolve(
+                constructor.operation, effect=ir.Effect.PURE
+            )  # it was made once
+            return ir.Apply(types.ApiType(type(value)), operation, operands)
         record = type_of_class(type(value))
         if not isinstance(record, types.RecordType):
             raise Refusal(

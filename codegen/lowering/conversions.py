@@ -4,14 +4,11 @@ from collections.abc import Callable, Sequence
 
 import attrs
 
-from gentask.codegen import ir, primitives, types
-from gentask.codegen.ir import Effect, Expr
-from gentask.codegen.types import NONE, DictType, ListType, OptionalType, TupleType, Type
+from gentask.codegen import ir
+from gentask.codegen.ir import Effect, Expr, Op, types
+from gentask.codegen.ir.types import NONE, DictType, Kind, ListType, OptionalType, TupleType, Type
 
 Widen = Callable[[ir.Variable, Type], bool]
-
-# The name of a list that an expression builds. No Python name has a space.
-NEW_LIST = "items "
 
 
 def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | None:
@@ -34,7 +31,7 @@ def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | Non
             return convert(value.value, target, widen)
     if isinstance(target, OptionalType) and not isinstance(value.type, OptionalType):
         if value.type is NONE:
-            return let(discarded(value), ir.Literal(target, None))
+            return with_steps(for_effects(value), ir.Literal(target, None))
         inner = convert(value, target.inner, widen)
         return inner and ir.Some(target, inner)
     if _is_view(value.type, target):
@@ -44,21 +41,21 @@ def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | Non
             return ir.Literal(target, None)
         case ir.Global():
             inner = convert(value.value, target)
-            return inner and ir.Global(target, value.name, inner)
+            return inner and attrs.evolve(value, type=target, value=inner)
         case ir.Display():
             items = _convert_all(value.items, _item_types(target, len(value.items)), widen)
             return None if items is None else ir.Display(target, items)
         case _ if isinstance(value.type, TupleType):
-            steps, whole = stored(value, "items")
+            steps, whole = evaluated_once(value, "items")
             items = tuple(ir.Member(t, whole, i) for i, t in enumerate(value.type.items))
             inner = convert(ir.Display(value.type, items), target)
-            return inner and let(steps, inner)
-        case ir.Local() | ir.Apply(primitive=primitives.KNOWN_VALUE | primitives.VALUE) if (
+            return inner and with_steps(steps, inner)
+        case ir.Local() | ir.Apply(operation=Op.KNOWN_VALUE | Op.UNWRAP) if (
             widen and _widen_variable(value, target, widen)
         ):
             return attrs.evolve(value, type=target)  # this pass is discarded
     if isinstance(value.type, ListType) and isinstance(target, ListType):
-        can_be_copied = target.kind == "tuple" or _is_new_list(value)
+        can_be_copied = target.kind is Kind.TUPLE or _is_new_list(value)
         return _converted_copy(value, target) if can_be_copied else None
     return None
 
@@ -74,16 +71,20 @@ def _widen_variable(value: Expr, target: Type, widen: Widen) -> bool:
 def _is_new_list(value: Expr) -> bool:
     """Whether nothing else can refer to this list, so that a copy would do as well."""
     if isinstance(value, ir.Local):
-        return value.variable.name == NEW_LIST
-    return isinstance(value, ir.Apply) and value.primitive in primitives.NEW_LISTS
+        return value.variable.role is ir.Role.NEW_CONTAINER
+    return (
+        isinstance(value, ir.Apply)
+        and isinstance(value.operation, Op)
+        and value.operation.makes_container
+    )
 
 
 def _converted_copy(value: Expr, target: ListType) -> Expr | None:
-    item, copy = ir.Variable("item", types.parts(value.type)[0]), ir.Variable(NEW_LIST, target)
+    item, copy = loop_item(types.parts(value.type)[0]), new_container(target)
     converted = convert(ir.local(item), target.item)
     if converted is None:
         return None
-    append = ir.Evaluate(ir.Apply(NONE, primitives.COLLECT, (ir.local(copy), converted)))
+    append = ir.Evaluate(ir.Apply(NONE, Op.COLLECT, (ir.local(copy), converted)))
     steps = ir.Declare(copy, ir.Display(target, ())), ir.For(item, value, (append,))
     return ir.Let(target, steps, ir.local(copy))
 
@@ -116,28 +117,36 @@ def _is_view(a: Type, b: Type) -> bool:
     return type(a) is type(b) and all(map(_is_view, types.parts(a), types.parts(b)))
 
 
-def let(steps: Sequence[ir.Statement], value: Expr) -> Expr:
+def loop_item(type: Type) -> ir.Variable:
+    return ir.Variable("item", type, ir.Role.LOOP_ITEM)
+
+
+def new_container(type: Type) -> ir.Variable:
+    return ir.Variable("items", type, ir.Role.NEW_CONTAINER)
+
+
+def with_steps(steps: Sequence[ir.Statement], value: Expr) -> Expr:
     if isinstance(value, ir.Let):
         steps, value = (*steps, *value.steps), value.value
     return ir.Let(value.type, tuple(steps), value) if steps else value
 
 
-def discarded(value: Expr) -> ir.Body:
+def for_effects(value: Expr) -> ir.Body:
     """Steps that evaluate `value` for its effects alone."""
     return () if ir.effect(value) is Effect.PURE else (ir.Evaluate(value),)
 
 
-def stored(value: Expr, name: str) -> tuple[ir.Body, Expr]:
+def evaluated_once(value: Expr, name: str) -> tuple[ir.Body, Expr]:
     """Steps that evaluate `value` now, and an expression that can then be used many times."""
     if isinstance(value, ir.Literal | ir.Global | ir.Local):
         return (), value
-    return snapshot(value, name)
+    return in_temporary(value, name)
 
 
-def snapshot(value: Expr, name: str) -> tuple[ir.Body, ir.Local]:
-    """As `stored`, but it also survives assignments to the variables in `value`."""
+def in_temporary(value: Expr, name: str) -> tuple[ir.Body, ir.Local]:
+    """As `evaluated_once`, but it also survives assignments to the variables in `value`."""
     steps, value = (value.steps, value.value) if isinstance(value, ir.Let) else ((), value)
-    variable = ir.Variable(name, value.type)
+    variable = ir.Variable(name, value.type, ir.Role.TEMPORARY)
     return (*steps, ir.Declare(variable, value)), ir.local(variable)
 
 
@@ -153,7 +162,7 @@ def in_order(operands: Sequence[Expr]) -> tuple[ir.Body, list[Expr]]:
     for index in active:
         operand = operands[index]
         if must_store and not isinstance(operand, ir.Lambda):
-            evaluation, ordered[index] = snapshot(operand, _name_for(operand))
+            evaluation, ordered[index] = in_temporary(operand, _name_for(operand))
             steps += evaluation
         elif isinstance(operand, ir.Let) and len(active) == 1:
             steps, ordered[index] = list(operand.steps), operand.value

@@ -4,8 +4,10 @@ import ast
 import copy
 from typing import TypeVar
 
+from gentask.codegen import ir
+from gentask.codegen.lowering.conversions import in_temporary
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Lowered, Refusal
 
 _Node = TypeVar("_Node", bound=ast.AST)
 
@@ -14,15 +16,13 @@ def _like(original: ast.AST, node: _Node) -> _Node:
     return ast.fix_missing_locations(ast.copy_location(node, original))
 
 
-def match_as_ifs(scope: Scope, node: ast.Match) -> list[ast.stmt]:
-    """An `if` chain, so that `break` in a case still leaves the loop round it."""
-    subject, before = node.subject, list[ast.stmt]()
-    size = _tuple_size(subject)
+def match_as_ifs(scope: Scope, node: ast.Match) -> tuple[ir.Body, list[ast.stmt]]:
+    """Steps, then an `if` chain, so that `break` in a case still leaves the loop round it."""
+    subject, size = node.subject, _tuple_size(node.subject)
+    before: ir.Body = ()
     if not isinstance(subject, ast.Name):
-        name = f"subject {node.lineno}"  # Python could not spell it
-        scope.local_names.add(name)
-        before = [_like(node, ast.Assign([ast.Name(name, ast.Store())], subject))]
-        subject = _like(subject, ast.Name(name, ast.Load()))
+        before, value = in_temporary(scope.lower(subject), "subject")
+        subject = _like(subject, Lowered(value))
     chain: list[ast.stmt] = []
     for case in reversed(node.cases):
         pattern, body = case.pattern, case.body
@@ -40,7 +40,7 @@ def match_as_ifs(scope: Scope, node: ast.Match) -> list[ast.stmt]:
         if case.guard:
             test = _like(case.guard, ast.BoolOp(ast.And(), [test, case.guard]))
         chain = [_like(pattern, ast.If(test, body, chain))]
-    return before + chain
+    return before, chain
 
 
 def _tuple_size(node: ast.expr) -> int | None:
@@ -88,7 +88,7 @@ def split_walrus(test: ast.expr) -> tuple[ast.Assign | None, ast.expr]:
     if isinstance(test, ast.NamedExpr):
         assignment = _like(test, ast.Assign([test.target], test.value))
         return assignment, _like(test.target, ast.Name(test.target.id, ast.Load()))
-    rest = copy.copy(test)
+    rest = test if isinstance(test, Lowered) else copy.copy(test)
     match rest:
         case ast.Compare():
             assignment, rest.left = split_walrus(rest.left)

@@ -3,12 +3,12 @@
 import enum
 from collections.abc import Callable
 
-from gentask.codegen import ir, primitives, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import BOOL, INT, STR, EnumType, OptionalType, Type
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import let, stored
+from gentask.codegen.lowering.conversions import evaluated_once, with_steps
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.types import BOOL, INT, STR, EnumType, OptionalType, Type
 
 
 def attribute(member: Expr, name: str) -> Expr:
@@ -17,7 +17,7 @@ def attribute(member: Expr, name: str) -> Expr:
     if isinstance(member, ir.Literal):
         return constant(getattr(member.value, name))
     table = _table(member.type.cls, name)
-    return ir.Apply(types.parts(table.type)[1], primitives.LOOK_UP, (table, member))
+    return ir.Apply(types.parts(table.type)[1], Op.LOOK_UP, (table, member))
 
 
 def label(member: Expr) -> Expr:
@@ -25,7 +25,7 @@ def label(member: Expr) -> Expr:
     assert isinstance(member.type, EnumType)
     if isinstance(member, ir.Literal):
         return attribute(member, "name")
-    return ir.Apply(STR, primitives.GET, (_table(member.type.cls, "name"), member, constant("?")))
+    return ir.Apply(STR, Op.GET, (_table(member.type.cls, "name"), member, constant("?")))
 
 
 def by_value(cls: type[enum.Enum]) -> Expr:
@@ -62,7 +62,9 @@ def unless_none(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
     if not isinstance(value.type, OptionalType):
         return change(value)
     inner = value.type.inner
-    steps, value = stored(value, "member")
-    changed = change(ir.Apply(inner, primitives.KNOWN_VALUE, (value,)))
-    type, test = OptionalType(changed.type), ir.Apply(BOOL, primitives.HAS_VALUE, (value,))
-    return let(steps, ir.Conditional(type, test, ir.Some(type, changed), ir.Literal(type, None)))
+    steps, value = evaluated_once(value, "member")
+    changed = change(ir.Apply(inner, Op.KNOWN_VALUE, (value,)))
+    type, test = OptionalType(changed.type), ir.Apply(BOOL, Op.HAS_VALUE, (value,))
+    return with_steps(
+        steps, ir.Conditional(type, test, ir.Some(type, changed), ir.Literal(type, None))
+    )

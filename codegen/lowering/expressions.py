@@ -14,7 +14,7 @@ from gentask.codegen.lowering import (
 )
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Lowered, Refusal
 
 _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
     ast.GeneratorExp: ("a generator here", "Use a list comprehension."),
@@ -32,6 +32,8 @@ _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
 
 def lower_expression(scope: Scope, node: ast.expr) -> Expr:
     match node:
+        case Lowered():
+            return node.value
         case ast.Constant(value):
             return constant(value)
         case ast.Name():

@@ -8,14 +8,14 @@ from types import FunctionType
 
 import attrs
 
-from gentask.codegen import ir, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, types
+from gentask.codegen.ir.types import Type
 from gentask.codegen.lowering import conversions
 from gentask.codegen.lowering.annotations import hints_of, type_of_hint
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.types import Type
+from gentask.codegen.lowering.source import Lowered, Refusal
 
 
 @attrs.frozen
@@ -48,7 +48,7 @@ def call_function(scope: Scope, function: FunctionType, arguments: Arguments) ->
     hints = {name: _parameter_type(hint) for name, hint in hints_of(function).items()}
     given = arguments.bind(signature, function.__name__)
     lowered = [_argument(scope, value, hints.get(name)) for name, value in given.items()]
-    steps, ordered = conversions.in_order(lowered)
+    steps, ordered = scope.in_order(lowered)
     by_name = dict(zip(given, ordered, strict=True))
     values = []
     for name, parameter in signature.parameters.items():
@@ -59,7 +59,7 @@ def call_function(scope: Scope, function: FunctionType, arguments: Arguments) ->
     if callee.extern:
         values = [scope.convert(v, p.type) for v, p in zip(values, callee.parameters, strict=True)]
     labelled = frozenset(range(len(arguments.positional), len(values)))
-    return conversions.let(steps, ir.Call(callee.result, callee, tuple(values), labelled))
+    return conversions.with_steps(steps, ir.Call(callee.result, callee, tuple(values), labelled))
 
 
 def _parameter_type(hint: object) -> Type:
@@ -94,9 +94,9 @@ def call_parameter(scope: Scope, function: ir.Local, node: ast.Call) -> Expr:
     if arguments.keywords or len(node.args) != len(parameters):
         hint = f"Pass {len(parameters)} arguments, by position."
         raise Refusal(f"this is a {function.type}", hint=hint)
-    steps, ordered = conversions.in_order([scope.lower(argument) for argument in node.args])
+    steps, ordered = scope.in_order([scope.lower(argument) for argument in node.args])
     values = tuple(map(scope.convert, ordered, parameters))
-    return conversions.let(steps, ir.Call(function.type.result, function, values))
+    return conversions.with_steps(steps, ir.Call(function.type.result, function, values))
 
 
 def _as_hinted(scope: Scope, value: Expr, hint: Type) -> Expr:
@@ -144,13 +144,7 @@ def _function_value(scope: Scope, type: types.FunctionType, code: ast.expr | Fun
                 scope.bind(parameter)
             result = scope.lower(code.body)
         else:
-            # Python could not spell these names, so they hide nothing that `code` refers to.
-            for index, parameter in enumerate(parameters):
-                scope.local_names.add(f"#{index}")
-                scope.flow.bound[f"#{index}"] = parameter
-            holders: list[ast.expr] = [
-                ast.Name(f"#{i}", ast.Load()) for i in range(len(parameters))
-            ]
+            holders: list[ast.expr] = [Lowered(ir.local(p)) for p in parameters]
             result = scope.lower(ast.copy_location(ast.Call(code, holders, []), code))
     result = scope.convert(result, type.result)
     ending = ir.Evaluate(result) if type.result is types.NONE else ir.Return(result)

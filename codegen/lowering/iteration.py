@@ -6,24 +6,24 @@ from collections.abc import Callable
 
 import attrs
 
-from gentask.codegen import ir, primitives, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import INT, STR, Kind, Type
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import snapshot
-from gentask.codegen.lowering.scope import Scope, present
+from gentask.codegen.lowering.conversions import in_temporary
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
-from gentask.codegen.types import INT, STR, Type
 
 Store = Callable[[ast.expr, Expr], ir.Body]
 
 
 def as_list(scope: Scope, value: Expr, *, any_order: bool = False) -> tuple[Expr, Type]:
     """The items of a container as a C++ list, which may be the container itself, and their type."""
-    value = present(value)
+    value = unwrapped(value)
     match value.type:
         case types.ListType(item, kind):
-            if kind == "set" and not any_order:
+            if kind is Kind.SET and not any_order:
                 hint = "Use a tuple, or sorted(...)."
                 raise Refusal("the order of a set changes from run to run", hint=hint)
             is_indexable = kind in types.INDEXABLE
@@ -31,11 +31,11 @@ def as_list(scope: Scope, value: Expr, *, any_order: bool = False) -> tuple[Expr
         case types.TupleType(items) if joined := types.join(*items):
             return scope.convert(value, types.tuple_of(joined)), joined
         case types.DictType(key):
-            return ir.Apply(types.tuple_of(key), primitives.KEYS, (value,)), key
+            return ir.Apply(types.tuple_of(key), Op.KEYS, (value,)), key
         case types.Basic.STR:
-            return ir.Apply(types.tuple_of(STR), primitives.CHARACTERS, (value,)), STR
+            return ir.Apply(types.tuple_of(STR), Op.CHARACTERS, (value,)), STR
         case types.LazyType(item):
-            return ir.Apply(types.ListType(item), primitives.TO_LIST, (value,)), item
+            return ir.Apply(types.ListType(item), Op.TO_LIST, (value,)), item
     hint = "Use a list, or a tuple whose items have one type."
     raise Refusal(f"a {value.type} cannot be looped over", hint=hint)
 
@@ -66,7 +66,7 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
             return store(target, value)
     if any(isinstance(leaf, ast.Starred) for leaf in target.elts):
         return _unpack_with_rest(scope, target.elts, value, store)
-    count, value = len(target.elts), present(value)
+    count, value = len(target.elts), unwrapped(value)
     steps: list[ir.Statement] = []
     parts: list[Expr]
     whole: Expr
@@ -74,22 +74,20 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
         parts = []
         for item in value.items:  # all are evaluated before any is assigned: `a, b = b, a`
             is_fixed = not ir.variables_read(item) and ir.effect(item) is ir.Effect.PURE
-            evaluation, part = ((), item) if is_fixed else snapshot(item, "value")
+            evaluation, part = ((), item) if is_fixed else in_temporary(item, "value")
             steps += evaluation
             parts.append(part)
     elif members := tuple_members(value.type):
-        is_own = isinstance(value, ir.Local) and value.variable.name == LOOP_ITEM
-        evaluation, whole = ((), value) if is_own else snapshot(value, "values")
+        is_own = isinstance(value, ir.Local) and value.variable.role is not ir.Role.NAMED
+        evaluation, whole = ((), value) if is_own else in_temporary(value, "values")
         steps += evaluation
         parts = [ir.Member(type, whole, key) for key, type in members]
     else:
         listed, item_type = as_list(scope, value)
-        checked = ir.Apply(listed.type, primitives.OF_LENGTH, (listed, ir.Literal(INT, count)))
-        evaluation, whole = snapshot(ir.Apply(listed.type, primitives.COPY, (checked,)), "values")
+        checked = ir.Apply(listed.type, Op.OF_LENGTH, (listed, ir.Literal(INT, count)))
+        evaluation, whole = in_temporary(ir.Apply(listed.type, Op.COPY, (checked,)), "values")
         steps += evaluation
-        parts = [
-            ir.Apply(item_type, primitives.ITEM, (whole, ir.Literal(INT, i))) for i in range(count)
-        ]
+        parts = [ir.Apply(item_type, Op.ITEM, (whole, ir.Literal(INT, i))) for i in range(count)]
     if len(parts) != count:
         reason = f"{len(parts)} values cannot be unpacked into {count} names"
         raise Refusal(reason, scope.source.location(target), hint="Write one name for each.")
@@ -101,7 +99,7 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
 def _unpack_with_rest(scope: Scope, leaves: list[ast.expr], value: Expr, store: Store) -> ir.Body:
     """`first, *rest = value` pops the named items off a copy, which is then the rest."""
     listed, item_type = as_list(scope, value)
-    steps, rest = snapshot(ir.Apply(types.ListType(item_type), primitives.COPY, (listed,)), "rest")
+    steps, rest = in_temporary(ir.Apply(types.ListType(item_type), Op.COPY, (listed,)), "rest")
     star = [isinstance(leaf, ast.Starred) for leaf in leaves].index(True)
     parts: list[tuple[ast.expr, Expr]] = []
     for index, leaf in enumerate(leaves):
@@ -109,15 +107,11 @@ def _unpack_with_rest(scope: Scope, leaves: list[ast.expr], value: Expr, store: 
             parts.append((leaf.value, rest))
             continue
         position = 0 if index < star else index - len(leaves)
-        taken = ir.Apply(item_type, primitives.POP, (rest, ir.Literal(INT, position)))
-        evaluation, item = snapshot(taken, "value")
+        taken = ir.Apply(item_type, Op.POP, (rest, ir.Literal(INT, position)))
+        evaluation, item = in_temporary(taken, "value")
         steps += evaluation
         parts.append((leaf, item))
     return steps + tuple(s for leaf, part in parts for s in unpack(scope, leaf, part, store))
-
-
-# The name of a loop's own variable. No Python name has a space, so nothing assigns to it.
-LOOP_ITEM = "item "
 
 
 def tuple_members(type: Type) -> list[tuple[str | int, Type]]:

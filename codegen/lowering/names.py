@@ -5,14 +5,14 @@ import enum
 import inspect
 from types import FunctionType, ModuleType
 
-from gentask.codegen import api, ir, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import api, ir
+from gentask.codegen.ir import Expr, types
 from gentask.codegen.lowering import enums
 from gentask.codegen.lowering.annotations import hints_of, type_of_annotation, type_of_hint
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import convert, discarded, let
+from gentask.codegen.lowering.conversions import convert, for_effects, with_steps
 from gentask.codegen.lowering.functions import Arguments, call_function
-from gentask.codegen.lowering.scope import Scope, present
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, resolve
 from gentask.ge.errors import did_you_mean
@@ -20,7 +20,7 @@ from gentask.ge.errors import did_you_mean
 
 def lower_name(scope: Scope, node: ast.Name) -> Expr:
     if static := resolve(scope, node):
-        value = _static_value(static)
+        value = _static_value(scope, static)
         return value if types.is_settled(value.type) else _as_annotated(scope, value, node.id)
     scope.flow.owned.discard(node.id)  # whoever gets the record may keep it
     return scope.read(node)
@@ -28,14 +28,14 @@ def lower_name(scope: Scope, node: ast.Name) -> Expr:
 
 def lower_attribute(scope: Scope, node: ast.Attribute) -> Expr:
     if static := resolve(scope, node):
-        return _static_value(static)
+        return _static_value(scope, static)
     owner, name = lower_owner(scope, node.value), node.attr
     match owner.type:
         case types.ApiType(cls):
             member = api_member(cls, name)
             if member.signature is not None:
                 raise Refusal(f"{name} is a method", hint=f"Call it: {name}(...).")
-            return scope.apply(type_of_hint(member.hints["return"]), member.primitive, [owner])
+            return scope.apply(type_of_hint(member.hints["return"]), member.operation, [owner])
         case types.RecordType(fields=fields) if name in dict(fields):
             return ir.Member(dict(fields)[name], owner, name)
         case types.EnumType() if name in ("name", "value"):
@@ -43,11 +43,13 @@ def lower_attribute(scope: Scope, node: ast.Attribute) -> Expr:
         case types.RecordType(cls) | types.EnumType(cls):
             found = inspect.getattr_static(cls, name, None)
             if isinstance(found, property) and isinstance(found.fget, FunctionType):
-                give_away(scope, node.value)
+                mark_shared(scope, node.value)
                 return call_function(scope, found.fget, Arguments([owner]))
             if isinstance(owner.type, types.RecordType):
                 if name in hints_of(cls) and hasattr(cls, name):  # a ClassVar
-                    return let(discarded(owner), _static_value(Static(found, name, cls)))
+                    return with_steps(
+                        for_effects(owner), _static_value(scope, Static(found, name, cls))
+                    )
                 close = did_you_mean(name, dict(owner.type.fields))
                 raise Refusal(f"{owner.type} has no field {name!r}; {close}")
     raise Refusal(f"a {owner.type} has no attribute {name!r}", hint="Check the name and the type.")
@@ -56,12 +58,12 @@ def lower_attribute(scope: Scope, node: ast.Attribute) -> Expr:
 def lower_owner(scope: Scope, node: ast.expr) -> Expr:
     """The object before a dot. Looking into a record does not share it."""
     is_local = isinstance(node, ast.Name) and node.id in scope.local_names
-    return present(
+    return unwrapped(
         scope.read(node) if is_local and isinstance(node, ast.Name) else scope.lower(node)
     )
 
 
-def give_away(scope: Scope, node: ast.expr) -> None:
+def mark_shared(scope: Scope, node: ast.expr) -> None:
     if isinstance(node, ast.Name):
         scope.flow.owned.discard(node.id)
 
@@ -78,7 +80,7 @@ def api_member(cls: type, name: str) -> api.ApiMember:
     raise Refusal(f"{cls.__name__} has no {name!r}; {did_you_mean(name, known)}")
 
 
-def _static_value(static: Static) -> Expr:
+def _static_value(scope: Scope, static: Static) -> Expr:
     if isinstance(static.value, enum.EnumMeta):
         raise Refusal(f"{static.name} can only be called, or looped over", hint="Name a member.")
     if callable(static.value) or isinstance(static.value, ModuleType):
@@ -87,7 +89,7 @@ def _static_value(static: Static) -> Expr:
             hint="Call it, or pass it straight to a parameter that is annotated as a Callable.",
         )
     is_member = isinstance(static.owner, enum.EnumMeta)
-    return constant(static.value, None if is_member else static.name)
+    return constant(static.value, None if is_member else static.name, scope.source.module)
 
 
 def _as_annotated(scope: Scope, empty: Expr, name: str) -> Expr:
@@ -95,4 +97,4 @@ def _as_annotated(scope: Scope, empty: Expr, name: str) -> Expr:
     namespace = scope.source.function.__globals__
     hint = type_of_annotation(namespace.get("__annotations__", {}).get(name), namespace)
     typed = convert(empty, types.read_only(hint)) if types.is_settled(hint) else None
-    return ir.Global(typed.type, name, typed) if typed else empty
+    return ir.Global(typed.type, name, typed, scope.source.module) if typed else empty

@@ -8,18 +8,18 @@ from types import FunctionType
 from typing import Any
 
 from gentask import ge
-from gentask.codegen import ir, types
+from gentask.codegen import ir
+from gentask.codegen.ir import types
+from gentask.codegen.ir.types import BOOL, INT, NONE, STR, UNKNOWN, Type
 from gentask.codegen.lowering.annotations import hints_of, type_of_hint
 from gentask.codegen.lowering.assignments import set_variable
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.declarations import declare
 from gentask.codegen.lowering.expressions import lower_expression
 from gentask.codegen.lowering.functions import signature_of
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import FunctionSource, Refusal, assigned_names
 from gentask.codegen.lowering.statements import Statements, unsupported
 from gentask.codegen.lowering.variables import Findings
-from gentask.codegen.types import BOOL, INT, NONE, STR, UNKNOWN, Type
 from gentask.ge.errors import Location, is_ours
 
 CONTEXT = types.ApiType(ge.Context)
@@ -105,12 +105,14 @@ class Program:
         place, always_fails = source.location(source.node), result is UNKNOWN
         return ir.Function(
             name,
+            source.module,
             source.doc,
             place,
             parameters,
             NONE if always_fails else result,
             body,
             always_fails=always_fails,
+            effect=max(ir.effect(*body), ir.Effect.READS),
         )
 
     def _infer(
@@ -135,8 +137,6 @@ class Program:
             if not findings.changed:
                 if statements.refusals:
                     raise statements.refusals[0]
-                variables = [v for named in findings.variables.values() for v in named]
-                body = declare(body, variables + statements.flags)
                 is_void = findings.result in (NONE, UNKNOWN)
                 if is_void and not statements.returns:
                     return body, UNKNOWN
@@ -189,6 +189,7 @@ def _extern(function: Any) -> ir.Function:
     parameters = tuple(ir.Variable(name, type) for name, type in declared.items())
     return ir.Function(
         python.__name__,
+        python.__module__,
         inspect.getdoc(python) or "",
         place,
         parameters,

@@ -9,12 +9,12 @@ from typing import Protocol
 import attrs
 
 from gentask import ge
-from gentask.codegen import api, ir, primitives, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import api, ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import BOOL, INT, STR, OptionalType, Type
 from gentask.codegen.lowering import conversions, enums
 from gentask.codegen.lowering.source import FunctionSource, Refusal
 from gentask.codegen.lowering.variables import Findings, Flow
-from gentask.codegen.types import BOOL, INT, STR, OptionalType, Type
 
 MAX_NESTING = 60  # of expressions; compilers give up at about 256 brackets
 
@@ -48,7 +48,7 @@ class Scope:
         try:
             yield
         except Refusal as refusal:
-            refusal.at(self.source.location(node) if node else None)
+            refusal.at(self.source.location(node) if node and hasattr(node, "lineno") else None)
             raise
 
     def lower_any(self, node: ast.expr) -> Expr:
@@ -114,7 +114,7 @@ class Scope:
     def read(self, node: ast.Name) -> Expr:
         value: Expr = self.variable(node)
         if node.id in self.flow.not_none and isinstance(value.type, OptionalType):
-            value = ir.Apply(value.type.inner, primitives.KNOWN_VALUE, (value,))
+            value = ir.Apply(value.type.inner, Op.KNOWN_VALUE, (value,))
         if node.id in self.flow.changeable and isinstance(value.type, types.ListType):
             value = attrs.evolve(value, type=types.ListType(value.type.item))
         return value
@@ -129,11 +129,11 @@ class Scope:
     def require(self, value: Expr, target: Type) -> Expr:
         """`value` as an operand of type `target`: None fails there, and a bool is 0 or 1."""
         if not isinstance(target, OptionalType):
-            value = present(value)
+            value = unwrapped(value)
         if target is BOOL:
             return self.truth(value)
         if value.type is BOOL and types.without_none(target) is INT:
-            value = ir.Apply(INT, primitives.INT_OF_BOOL, (value,))
+            value = ir.Apply(INT, Op.INT_OF_BOOL, (value,))
         if enums.base_type(value.type) is types.without_none(target) is INT:
             value = enums.as_base(value)
         return self.convert(value, target)
@@ -146,28 +146,32 @@ class Scope:
         if isinstance(value, ir.Literal):
             return ir.Literal(BOOL, bool(value.value))
         if isinstance(inner, types.ListType | types.DictType) or inner in (INT, STR, BOOL):
-            return ir.Apply(BOOL, primitives.TRUTHY, (value,))
+            return ir.Apply(BOOL, Op.TRUTH, (value,))
         if inner is types.NONE or inner == types.TupleType(()):
-            return conversions.let(conversions.discarded(value), ir.Literal(BOOL, False))
+            return conversions.with_steps(conversions.for_effects(value), ir.Literal(BOOL, False))
         if isinstance(inner, types.FunctionType):
             return ir.Literal(BOOL, True)
         if is_always_true(inner):
             return has_value(self.convert(value, types.optional(inner)))
         raise Refusal(f"a {inner} cannot serve as a condition", hint="Compare it with something.")
 
+    def in_order(self, operands: Sequence[Expr]) -> tuple[ir.Body, list[Expr]]:
+        """Steps, and operands that C++ may then evaluate in any order with Python's result."""
+        return conversions.in_order(operands)
+
     def apply(
         self,
         result: Type,
-        primitive: ir.Primitive,
+        operation: ir.Operation,
         operands: Sequence[Expr],
         targets: Sequence[Type | None] = (),
     ) -> Expr:
         """An operation on `operands`, each required to have its target type if it has one."""
-        steps, ordered = conversions.in_order(operands)
+        steps, ordered = self.in_order(operands)
         for index, target in enumerate(targets[: len(ordered)]):
             if target is not None:
                 ordered[index] = self.require(ordered[index], target)
-        return conversions.let(steps, ir.Apply(result, primitive, tuple(ordered)))
+        return conversions.with_steps(steps, ir.Apply(result, operation, tuple(ordered)))
 
     def context(self) -> Expr | None:
         """The callback's context, if some variable here holds it."""
@@ -175,24 +179,24 @@ class Scope:
         return next((ir.local(v) for v in self.flow.bound.values() if v.type == wanted), None)
 
 
-def present(value: Expr) -> Expr:
+def unwrapped(value: Expr) -> Expr:
     """`value`, failing if it is None as Python would at its use."""
     if isinstance(value.type, OptionalType):
-        return ir.Apply(value.type.inner, primitives.VALUE, (value,))
+        return ir.Apply(value.type.inner, Op.UNWRAP, (value,))
     return value
 
 
 def has_value(value: Expr) -> Expr:
-    return ir.Apply(BOOL, primitives.HAS_VALUE, (value,))
+    return ir.Apply(BOOL, Op.HAS_VALUE, (value,))
 
 
 def negated(condition: Expr) -> Expr:
     match condition:
         case ir.Literal(value=value):
             return ir.Literal(BOOL, not value)
-        case ir.Apply(primitive=primitives.NOT, operands=(inner,)):
+        case ir.Apply(operation=Op.NOT, operands=(inner,)):
             return inner
-    return ir.Apply(BOOL, primitives.NOT, (condition,))
+    return ir.Apply(BOOL, Op.NOT, (condition,))
 
 
 def mismatch(found: Type, wanted: Type) -> Refusal:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from types import FunctionType
 
+from gentask.codegen import ir
 from gentask.ge.errors import InputError, Location
 
 _OWN_SCOPES = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
@@ -17,9 +18,18 @@ class Refusal(InputError):
     """Code that cannot be translated. `hint` says what to write instead."""
 
 
+class Lowered(ast.expr):
+    """A value that has been lowered already, in a place where syntax is expected."""
+
+    def __init__(self, value: ir.Expr) -> None:
+        super().__init__()
+        self.value = value
+
+
 class FunctionSource:
     def __init__(self, function: FunctionType) -> None:
         self.function = function
+        self.module = str(function.__globals__.get("__name__", ""))
         self.file = function.__code__.co_filename
         self._lines = linecache.getlines(self.file, function.__globals__)
         first_line = function.__code__.co_firstlineno

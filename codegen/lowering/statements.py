@@ -6,17 +6,19 @@ import inspect
 import attrs
 
 from gentask import ge
-from gentask.codegen import ir, types
+from gentask.codegen import ir
+from gentask.codegen.ir import types
+from gentask.codegen.ir.types import BOOL, NONE
 from gentask.codegen.lowering import assignments, desugar, strings
 from gentask.codegen.lowering.conditions import Condition, condition
 from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.conversions import loop_item
 from gentask.codegen.lowering.functions import Arguments
-from gentask.codegen.lowering.iteration import LOOP_ITEM, iterable
+from gentask.codegen.lowering.iteration import iterable
 from gentask.codegen.lowering.scope import Scope, negated
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.variables import Flow
-from gentask.codegen.types import BOOL, NONE
 from gentask.ge.errors import GRAPH_FAILED
 
 _REFUSED = {
@@ -37,10 +39,6 @@ def unsupported(node: ast.stmt) -> Refusal:
     return Refusal(f"{what} cannot be translated", hint=hint)
 
 
-def _marks_line(statement: ir.Statement, line: int) -> bool:
-    return isinstance(statement, ir.Source) and statement.location.line == line
-
-
 @attrs.define
 class _Loop:
     broken: ir.Variable | None  # set by `break`, if the loop has an `else`
@@ -54,7 +52,6 @@ class Statements:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.refusals: list[Refusal] = []
-        self.flags: list[ir.Variable] = []
         self.returns = False
         self._loops: list[_Loop] = []
 
@@ -94,8 +91,8 @@ class Statements:
             case ast.If():
                 return self._if(node)
             case ast.Match():
-                chain = self.block(desugar.match_as_ifs(scope, node))
-                return tuple(s for s in chain if not _marks_line(s, node.lineno))
+                before, chain = desugar.match_as_ifs(scope, node)
+                return before + self.block(chain)
             case ast.Assert():
                 return self._assert(node)
             case ast.For() | ast.While():
@@ -171,12 +168,11 @@ class Statements:
         scope.flow = scope.flow.merged(*loop.breaks)
         if not (loop.broken and loop.breaks):
             return (statement, *orelse)
-        self.flags.append(loop.broken)
         unbroken = ir.If(negated(ir.local(loop.broken)), orelse)
         return ir.Assign(loop.broken, constant(False)), statement, unbroken
 
     def _for(self, node: ast.For, items: ir.Expr, type: types.Type) -> tuple[ir.Statement, Flow]:
-        finished, item = self.scope.flow.copy(), ir.Variable(LOOP_ITEM, type)
+        finished, item = self.scope.flow.copy(), loop_item(type)
         bindings = assignments.assign(self.scope, node.target, ir.local(item))
         return ir.For(item, items, bindings + self.block(node.body)), finished
 

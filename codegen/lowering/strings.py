@@ -6,33 +6,40 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gentask import ge
-from gentask.codegen import ir, primitives, types
-from gentask.codegen.ir import Expr
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import BOOL, INT, NONE, STR, Type
 from gentask.codegen.lowering import enums
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.containers import items_of, sequence_of, unknown_method
-from gentask.codegen.lowering.conversions import discarded, in_order, let
+from gentask.codegen.lowering.conversions import for_effects, with_steps
 from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.names import api_member
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.text import camel_case
-from gentask.codegen.types import BOOL, INT, NONE, STR, Type
 
 _DIGITS = {"b": "01", "o": "01234567", "d": "0123456789"} | {
     "x": "0123456789abcdef",
     "X": "0123456789ABCDEF",
 }
-# Each method's C++ name in snake case, its number of arguments and its result.
-_METHODS: dict[str, tuple[str, int, Type]] = {
-    "startswith": ("starts_with", 1, BOOL),
-    "endswith": ("ends_with", 1, BOOL),
-    "find": ("find", 1, INT),
-    "count": ("count", 1, INT),
-    "removeprefix": ("remove_prefix", 1, STR),
-    "removesuffix": ("remove_suffix", 1, STR),
-    "replace": ("replace", 2, STR),
-    "split": ("split", 1, types.ListType(STR)),
+# Each method's operation, its number of arguments and its result.
+_METHODS: dict[str, tuple[Op, int, Type]] = {
+    "startswith": (Op.STARTS_WITH, 1, BOOL),
+    "endswith": (Op.ENDS_WITH, 1, BOOL),
+    "find": (Op.FIND, 1, INT),
+    "count": (Op.COUNT_PARTS, 1, INT),
+    "removeprefix": (Op.REMOVE_PREFIX, 1, STR),
+    "removesuffix": (Op.REMOVE_SUFFIX, 1, STR),
+    "replace": (Op.REPLACE, 2, STR),
+    "split": (Op.SPLIT, 1, types.ListType(STR)),
+}
+_FOR_A_TUPLE = {Op.STARTS_WITH: Op.STARTS_WITH_ANY, Op.ENDS_WITH: Op.ENDS_WITH_ANY}
+_LOGS = {
+    "debug": Op.LOG_DEBUG,
+    "info": Op.LOG_INFO,
+    "warning": Op.LOG_WARNING,
+    "error": Op.LOG_ERROR,
+    "critical": Op.LOG_ERROR,
 }
 
 
@@ -46,7 +53,7 @@ def lower_f_string(scope: Scope, node: ast.JoinedStr) -> Expr:
         spec = "".join(str(p.value) if isinstance(p, ast.Constant) else "{}" for p in pieces)
         conversion = "" if part.conversion < 0 else chr(part.conversion)
         parts.append(as_text(scope, scope.lower(part.value), conversion, spec))
-    return concatenated(parts)
+    return concatenated(scope, parts)
 
 
 def as_text(scope: Scope, value: Expr, conversion: str = "", spec: str = "") -> Expr:
@@ -70,15 +77,15 @@ def as_text(scope: Scope, value: Expr, conversion: str = "", spec: str = "") -> 
         base = form[3] or "d"
         prefix = f"0{base}" if form[1] and base != "d" else ""
         style = constant(_DIGITS[base]), constant(prefix), constant(int(form[2] or 0))
-        return ir.Apply(STR, primitives.DIGITS, (scope.require(value, INT), *style))
+        return ir.Apply(STR, Op.DIGITS, (scope.require(value, INT), *style))
     if conversion in ("r", "a") and type is STR:
         if not scope.in_message:
             reason = "!r follows Unicode's tables, so it translates only in a raise or a log call"
             raise Refusal(reason, hint="Write the quotes yourself.")
-        return ir.Apply(STR, primitives.QUOTED, (scope.convert(value, types.optional(STR)),))
+        return ir.Apply(STR, Op.QUOTED, (scope.convert(value, types.optional(STR)),))
     if isinstance(value, ir.Literal):
         return constant(str(value.value))
-    return let(discarded(value), constant("None")) if type is NONE else value
+    return with_steps(for_effects(value), constant("None")) if type is NONE else value
 
 
 def _is_printable_list(type: Type) -> bool:
@@ -87,7 +94,7 @@ def _is_printable_list(type: Type) -> bool:
     )
 
 
-def concatenated(parts: list[Expr]) -> Expr:
+def concatenated(scope: Scope, parts: list[Expr]) -> Expr:
     merged: list[Expr] = []
     for part in parts:
         if merged and isinstance(part, ir.Literal) and isinstance(merged[-1], ir.Literal):
@@ -96,8 +103,8 @@ def concatenated(parts: list[Expr]) -> Expr:
             merged.append(part)
     if len(merged) < 2 and all(part.type is STR for part in merged):
         return merged[0] if merged else constant("")
-    steps, merged = in_order(merged)
-    return let(steps, ir.Apply(STR, primitives.CONCAT, tuple(merged)))
+    steps, merged = scope.in_order(merged)
+    return with_steps(steps, ir.Apply(STR, Op.FORMAT, tuple(merged)))
 
 
 @contextmanager
@@ -116,22 +123,22 @@ def lower_message(scope: Scope, node: ast.expr) -> Expr:
             return scope.lower(node)
     value = scope.lower(node)
     with message(scope):
-        return concatenated([as_text(scope, value)])
+        return concatenated(scope, [as_text(scope, value)])
 
 
 def log_call(scope: Scope, level: str, node: ast.Call) -> Expr:
     """A call of the `logging` module, or of a logger. The node's name goes in front."""
-    if level not in primitives.LOGS or not node.args or node.keywords:
-        hint = f"Call {', '.join(primitives.LOGS)} with a message and its values."
+    if level not in _LOGS or not node.args or node.keywords:
+        hint = f"Call {', '.join(_LOGS)} with a message and its values."
         raise Refusal("this log call cannot be translated", hint=hint)
     first, *values = node.args
     text = _percent_parts(scope, first, values) if values else [lower_message(scope, first)]
-    if isinstance(text[0], ir.Apply) and text[0].primitive is primitives.CONCAT and not values:
+    if isinstance(text[0], ir.Apply) and text[0].operation is Op.FORMAT and not values:
         text = list(text[0].operands)
     if context := scope.context():
-        name = ir.Apply(STR, api_member(ge.Context, "node_name").primitive, (context,))
+        name = ir.Apply(STR, api_member(ge.Context, "node_name").operation, (context,))
         text = [constant("["), name, constant("] "), *text]
-    return scope.apply(NONE, primitives.LOGS[level], [concatenated(text)])
+    return scope.apply(NONE, _LOGS[level], [concatenated(scope, text)])
 
 
 def _percent_parts(scope: Scope, template: ast.expr, values: list[ast.expr]) -> list[Expr]:
@@ -161,16 +168,14 @@ def _percent_parts(scope: Scope, template: ast.expr, values: list[ast.expr]) -> 
 def call_str_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.expr]) -> Expr:
     if name == "join" and len(arguments) == 1:
         operands = [owner, items_of(scope, arguments[0])]
-        return scope.apply(STR, primitives.JOIN, operands, [STR, sequence_of(STR)])
+        return scope.apply(STR, Op.JOIN, operands, [STR, sequence_of(STR)])
     if name not in _METHODS or len(arguments) != _METHODS[name][1]:
         raise unknown_method(STR, name, sorted(["join", *_METHODS]))
-    cpp, _, result = _METHODS[name]
+    operation, _, result = _METHODS[name]
     operands, targets = [owner, *map(scope.lower, arguments)], list[Type]([STR] * 3)
     first = types.without_none(operands[1].type)
-    if name.endswith("with") and first is not STR:
-        cpp, targets[1] = f"{cpp}_any", types.tuple_of(STR)
+    if operation in _FOR_A_TUPLE and first is not STR:
+        operation, targets[1] = _FOR_A_TUPLE[operation], types.tuple_of(STR)
     if name == "split" and operands[1].type is not STR:
         raise Refusal("the separator must be a str", hint="Rule out None first.")
-    return scope.apply(
-        result, primitives.method(camel_case(cpp), ir.Effect.READS), operands, targets
-    )
+    return scope.apply(result, operation, operands, targets)

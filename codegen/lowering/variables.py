@@ -8,8 +8,9 @@ import ast
 
 import attrs
 
-from gentask.codegen import ir, types
-from gentask.codegen.types import UNKNOWN, Type
+from gentask.codegen import ir
+from gentask.codegen.ir import types
+from gentask.codegen.ir.types import UNKNOWN, Type
 
 
 def _same(variable: ir.Variable, other: ir.Variable | None) -> bool:
@@ -79,7 +80,7 @@ class Findings:
             if joined := types.join(variable.type, type):
                 self.widen(variable, joined)
                 return known[variable.serial]
-        known.append(ir.Variable(name, type, len(known)))
+        known.append(ir.Variable(name, type, serial=len(known)))
         return known[-1]
 
     def widen(self, variable: ir.Variable, type: Type) -> bool:

@@ -1,13 +1,37 @@
 // ---- Failures and None ----
 
+// A Python exception class: its name and those of its bases, each between spaces.
+struct ErrorClass {
+  const char *names;
+};
+constexpr ErrorClass kGenTaskError{" GenTaskError Error Exception "};
+constexpr ErrorClass kValueError{" ValueError Exception "};
+constexpr ErrorClass kTypeError{" TypeError Exception "};
+constexpr ErrorClass kAttributeError{" AttributeError Exception "};
+constexpr ErrorClass kKeyError{" KeyError LookupError Exception "};
+constexpr ErrorClass kIndexError{" IndexError LookupError Exception "};
+constexpr ErrorClass kZeroDivisionError{" ZeroDivisionError ArithmeticError Exception "};
+constexpr ErrorClass kOverflowError{" OverflowError ArithmeticError Exception "};
+constexpr ErrorClass kRuntimeError{" RuntimeError Exception "};
+constexpr ErrorClass kStopIteration{" StopIteration Exception "};
+// Python would go on here, so no `except` may catch it and give another answer.
+constexpr ErrorClass kBeyondCpp{""};
+
 struct Failure {
   int line;
   std::string reason;
   ge::graphStatus status;
+  ErrorClass type;
+
+  bool Is(const std::string &name) const { return std::strstr(type.names, (" " + name + " ").c_str()) != nullptr; }
 };
 
 [[noreturn]] inline void Throw(int line, const std::string &reason, ge::graphStatus status = ge::GRAPH_FAILED) {
-  throw Failure{line, reason, status};
+  throw Failure{line, reason, status, kGenTaskError};
+}
+
+[[noreturn]] inline void Throw(int line, ErrorClass type, const std::string &reason) {
+  throw Failure{line, reason, ge::GRAPH_FAILED, type};
 }
 
 inline void CheckStatus(ge::graphStatus status, const char *reason, GENTASK_LINE) {
@@ -41,7 +65,7 @@ class Optional {
   const T *operator->() const { return &value_; }
   T Value(GENTASK_LINE) const {
     if (!present_) {
-      Throw(line, "a value is None");
+      Throw(line, kTypeError, "a value is None");
     }
     return value_;
   }

@@ -13,7 +13,7 @@ class Int {
 
   static Int Checked(Wide value, int line) {
     if (value < INT64_MIN || value > UINT64_MAX) {
-      Throw(line, "an integer does not fit 64 bits");
+      Throw(line, kBeyondCpp, "an integer does not fit 64 bits");
     }
     Int result;
     result.value_ = value;
@@ -59,7 +59,7 @@ inline void operator-=(Int &a, Operand b) { a = Int::Checked(a.Get() - b.value, 
 inline Int Multiply(Wide a, Wide b, int line) {
   uint64_t size = 0;
   if (__builtin_mul_overflow(static_cast<uint64_t>(a < 0 ? -a : a), static_cast<uint64_t>(b < 0 ? -b : b), &size)) {
-    Throw(line, "an integer does not fit 64 bits");
+    Throw(line, kBeyondCpp, "an integer does not fit 64 bits");
   }
   return Int::Checked((a < 0) != (b < 0) ? -Wide(size) : Wide(size), line);
 }
@@ -68,7 +68,7 @@ inline Int operator*(Operand a, Operand b) { return Multiply(a.value, b.value, a
 
 inline int ShiftCount(Operand count) {
   if (count.value < 0) {
-    Throw(count.at, "negative shift count");
+    Throw(count.at, kValueError, "negative shift count");
   }
   return count.value < 64 ? static_cast<int>(count.value) : 64;
 }
@@ -84,7 +84,7 @@ inline Int operator<<(Operand a, Operand count) {
 // The remainder takes the sign of the divisor.
 inline Int FloorMod(Int a, Int b, GENTASK_LINE) {
   if (b == 0) {
-    Throw(line, "division by zero");
+    Throw(line, kZeroDivisionError, "division by zero");
   }
   const Wide rest = a.Get() % b.Get();
   return Int::Checked(rest != 0 && (rest < 0) != (b < 0) ? rest + b.Get() : rest, line);

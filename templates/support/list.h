@@ -89,7 +89,7 @@ class List {
   // For `a, b = items`.
   List OfLength(size_t size, GENTASK_LINE) const {
     if (Items().size() != size) {
-      Throw(line, "cannot unpack " + Len().Decimal() + " values into " + std::to_string(size));
+      Throw(line, kValueError, "cannot unpack " + Len().Decimal() + " values into " + std::to_string(size));
     }
     return *this;
   }
@@ -113,7 +113,7 @@ class List {
         return index;
       }
     }
-    Throw(line, "the value is not there");
+    Throw(line, kValueError, "the value is not there");
   }
 
   void Set(Int index, const T &item, GENTASK_LINE) const { Items()[Position(index.Get(), line)] = item; }
@@ -166,7 +166,8 @@ class List {
   size_t Position(Wide index, int line) const {
     const Wide size = Items().size();
     if (index < -size || index >= size) {
-      Throw(line, "index " + Int::Checked(index, line).Decimal() + " is out of range for " + Len().Decimal() + " items");
+      Throw(line, kIndexError,
+            "index " + Int::Checked(index, line).Decimal() + " is out of range for " + Len().Decimal() + " items");
     }
     return static_cast<size_t>(index < 0 ? index + size : index);
   }
@@ -253,7 +254,7 @@ class Lazy {
 
 inline Lazy<Int> Range(Int start, Int stop, Int step = 1, GENTASK_LINE) {
   if (step == 0) {
-    Throw(line, "the step of a range is zero");
+    Throw(line, kValueError, "the step of a range is zero");
   }
   Wide next = start.Get();
   return Lazy<Int>([=](Int &item) mutable -> bool {
@@ -309,7 +310,7 @@ Lazy<std::tuple<A, B>> Zip(const As<A> &as, const Bs<B> &bs, bool strict = false
     const bool has_first = first.Next(std::get<0>(pair));
     const bool has_second = (has_first || strict) && second.Next(std::get<1>(pair));
     if (strict && has_first != has_second) {
-      Throw(line, "the arguments of zip differ in length");
+      Throw(line, kValueError, "the arguments of zip differ in length");
     }
     return has_first && has_second;
   });

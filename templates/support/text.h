@@ -53,7 +53,7 @@ class Str {
   }
   List<Str> Split(const Str &separator, GENTASK_LINE) const {
     if (separator.bytes_.empty()) {
-      Throw(line, "the separator is empty");
+      Throw(line, kValueError, "the separator is empty");
     }
     return Pieces(separator);
   }

@@ -7,6 +7,7 @@ import attrs
 
 from gentask import ge
 from gentask.codegen import api, ir
+from gentask.codegen.ir.types import NONE, EnumType, RecordType, within
 from gentask.ge.api import Extern
 
 
@@ -14,6 +15,7 @@ from gentask.ge.api import Extern
 class Reach:
     functions: tuple[ir.Function, ...]  # in Python's order, but each after those that it calls
     constants: tuple[ir.Global, ...]
+    types: tuple[RecordType | EnumType, ...]  # each after those that it holds
     externs: tuple[Extern, ...]
     attr_names: tuple[str, ...]  # that may be read by name
     variable_names: tuple[str, ...]  # of the environment
@@ -33,10 +35,22 @@ class Reach:
         return cls(
             tuple(ordered),
             tuple(constants.values()),
+            tuple(dict.fromkeys(_declared_types(ordered))),
             tuple(function.extern for function in ordered if function.extern),
             _names_passed_to(nodes, "get_str_attr_val", "get_int_attr_val"),
             _names_passed_to(nodes, "getenv"),
         )
+
+
+def _declared_types(bodies: dict[ir.Function, list[ir.Node]]) -> Iterator[RecordType | EnumType]:
+    for function, nodes in bodies.items():
+        variables = [
+            *function.parameters,
+            *(n.variable for n in nodes if isinstance(n, ir.Declare | ir.For)),
+        ]
+        found = [function.result, *(getattr(thing, "type", NONE) for thing in (*variables, *nodes))]
+        for type in dict.fromkeys(found):
+            yield from (part for part in within(type) if isinstance(part, RecordType | EnumType))
 
 
 def _callees(nodes: Iterable[ir.Node]) -> Iterator[ir.Function]:
@@ -55,7 +69,7 @@ def _visit(functions: Iterable[ir.Function], bodies: dict[ir.Function, list[ir.N
 
 def _names_passed_to(nodes: list[ir.Node], *methods: str) -> tuple[str, ...]:
     """The literals that can flow into the argument of these methods of the context."""
-    wanted = {member.primitive for name in methods if (member := api.member(ge.Context, name))}
+    wanted = {member.operation for name in methods if (member := api.member(ge.Context, name))}
     sources: dict[ir.Variable, list[ir.Expr]] = defaultdict(list)
     pending: list[ir.Node] = []
     for node in nodes:
@@ -67,7 +81,7 @@ def _names_passed_to(nodes: list[ir.Node], *methods: str) -> tuple[str, ...]:
             case ir.Call(_, ir.Function(parameters=parameters), arguments):
                 for parameter, argument in zip(parameters, arguments, strict=True):
                     sources[parameter].append(argument)
-            case ir.Apply(_, primitive, operands) if primitive in wanted:
+            case ir.Apply(_, operation, operands) if operation in wanted:
                 pending.append(operands[1])
     names = set()
     while pending:

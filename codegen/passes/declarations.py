@@ -3,6 +3,7 @@
 Python's names outlive an `if` or a loop, so some have to be declared ahead of it.
 """
 
+import enum
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,7 +12,23 @@ import attrs
 from gentask.codegen import ir
 
 
-def declare(body: ir.Body, variables: Iterable[ir.Variable]) -> ir.Body:
+class _Use(enum.Enum):
+    """What a block does first with a variable."""
+
+    READ = enum.auto()  # some path reads it unassigned
+    SETTLED = enum.auto()  # no path ends with it unassigned
+    NONE = enum.auto()
+
+
+def declare_variables(function: ir.Function) -> ir.Function:
+    nodes = list(ir.walk(*function.body))
+    declared = {node.variable for node in nodes if isinstance(node, ir.Declare)}
+    assigned = dict.fromkeys(node.variable for node in nodes if isinstance(node, ir.Assign))
+    missing = [variable for variable in assigned if variable not in declared]
+    return attrs.evolve(function, body=_declare(function.body, missing))
+
+
+def _declare(body: ir.Body, variables: Iterable[ir.Variable]) -> ir.Body:
     """`body` with a `Declare` for each of `variables` that it uses."""
     mentions = [_mentions(statement) for statement in body]
     ahead: dict[int, list[ir.Variable]] = {}
@@ -33,7 +50,7 @@ def declare(body: ir.Body, variables: Iterable[ir.Variable]) -> ir.Body:
                 result.append(ir.Declare(variable, None))
         if index in inner:
             blocks: dict[str, Any] = {
-                name: declare(block, inner[index]) for name, block in _blocks(statement).items()
+                name: _declare(block, inner[index]) for name, block in ir.blocks(statement).items()
             }
             statement = attrs.evolve(statement, **blocks)
         result.append(statement)
@@ -44,33 +61,26 @@ def _mentions(statement: ir.Statement) -> set[ir.Variable]:
     return {node.variable for node in ir.walk(statement) if isinstance(node, ir.Local | ir.Assign)}
 
 
-def _blocks(statement: ir.Statement) -> dict[str, ir.Body]:
-    if isinstance(statement, ir.If):
-        return {"body": statement.body, "orelse": statement.orelse}
-    return {"body": statement.body} if isinstance(statement, ir.For | ir.While) else {}
-
-
 def _head_reads(statement: ir.Statement, variable: ir.Variable) -> bool:
-    head = ir.children(statement)[0] if _blocks(statement) else statement
+    head = ir.children(statement)[0] if ir.blocks(statement) else statement
     return variable in ir.variables_read(head)
 
 
 def _stays_inside(statement: ir.Statement, variable: ir.Variable) -> bool:
     """Whether each block of a compound statement gets its value by itself."""
-    blocks = _blocks(statement).values()
+    blocks = ir.blocks(statement).values()
     if not blocks or _head_reads(statement, variable):
         return False
-    return all(_first_use(block, variable) != "read" for block in blocks)
+    return all(_first_use(block, variable) is not _Use.READ for block in blocks)
 
 
-def _first_use(body: ir.Body, variable: ir.Variable) -> str | None:
-    """`read` if some path reads it unassigned; `settled` if no path ends with it unassigned."""
+def _first_use(body: ir.Body, variable: ir.Variable) -> _Use:
     for statement in body:
-        uses = [_first_use(block, variable) for block in _blocks(statement).values()]
-        if _head_reads(statement, variable) or "read" in uses:
-            return "read"
+        uses = [_first_use(block, variable) for block in ir.blocks(statement).values()]
+        if _head_reads(statement, variable) or _Use.READ in uses:
+            return _Use.READ
         assigns = isinstance(statement, ir.Assign) and statement.variable is variable
         leaves = isinstance(statement, ir.Return | ir.Raise | ir.Break | ir.Continue)
-        if assigns or leaves or uses == ["settled", "settled"]:
-            return "settled"
-    return None
+        if assigns or leaves or uses == [_Use.SETTLED, _Use.SETTLED]:
+            return _Use.SETTLED
+    return _Use.NONE

@@ -1,6 +1,7 @@
 """The types of the translatable subset."""
 
 import enum
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import attrs
@@ -57,19 +58,29 @@ class OptionalType:
         return f"{self.inner} | None"
 
 
-INDEXABLE = {"list", "tuple", "Sequence"}
+class Kind(enum.Enum):
+    """What a `ListType` is in Python."""
+
+    LIST = "list"
+    TUPLE = "tuple"
+    SEQUENCE = "Sequence"  # a list or a tuple
+    SET = "set"
+    VIEW = "view"  # of a dict
+
+
+INDEXABLE = {Kind.LIST, Kind.TUPLE, Kind.SEQUENCE}
 
 
 @attrs.frozen
 class ListType:
-    """Any number of items of one type. `kind` is `Sequence` if it may be a list or a tuple."""
+    """Any number of items of one type."""
 
     item: "Type"
-    kind: str = "list"  # or tuple, Sequence, set, or the view of a dict
+    kind: Kind = Kind.LIST
     mutable: bool = True
 
     def __str__(self) -> str:
-        return f"{self.kind}[{self.item}{', ...' if self.kind == 'tuple' else ''}]"
+        return f"{self.kind.value}[{self.item}{', ...' if self.kind is Kind.TUPLE else ''}]"
 
 
 @attrs.frozen
@@ -131,7 +142,7 @@ def without_none(type: Type) -> Type:
 
 
 def tuple_of(item: Type) -> ListType:
-    return ListType(item, "tuple", mutable=False)
+    return ListType(item, Kind.TUPLE, mutable=False)
 
 
 def parts(type: Type) -> tuple[Type, ...]:
@@ -151,8 +162,22 @@ def parts(type: Type) -> tuple[Type, ...]:
             return ()
 
 
+def within(type: Type) -> Iterator[Type]:
+    """Every type that this one is made of, at any depth, and then itself."""
+    for part in parts(type):
+        yield from within(part)
+    yield type
+
+
 def is_settled(type: Type) -> bool:
-    return type is not UNKNOWN and all(map(is_settled, parts(type)))
+    return UNKNOWN not in within(type)
+
+
+def kind_of(type: Type) -> Kind | None:
+    """None unless it is some kind of list or tuple."""
+    if isinstance(type, ListType):
+        return type.kind
+    return Kind.TUPLE if isinstance(type, TupleType) else None
 
 
 def read_only(type: Type) -> Type:
@@ -199,7 +224,7 @@ def _join(a: Type, b: Type) -> Type | None:
             xs.kind == ys.kind or {xs.kind, ys.kind} <= INDEXABLE
         ):
             item = _join(xs.item, ys.item)
-            kind = xs.kind if xs.kind == ys.kind else "Sequence"
+            kind = xs.kind if xs.kind == ys.kind else Kind.SEQUENCE
             return item and ListType(item, kind, xs.mutable and ys.mutable)
         case DictType() as xs, DictType() as ys:
             key, value = _join(xs.key, ys.key), _join(xs.value, ys.value)

@@ -1,0 +1,151 @@
+"""The one table that spells the IR's operations in C++."""
+
+import enum
+
+import attrs
+
+from gentask.codegen.emit.api_names import class_name
+from gentask.codegen.ir import Access, ApiOp, Op, Operation
+from gentask.codegen.text import camel_case
+
+
+class Form(enum.Enum):
+    FUNCTION = enum.auto()
+    TEMPLATE = enum.auto()  # a function that takes its result's type in angle brackets
+    METHOD = enum.auto()  # the first operand is the object
+    INFIX = enum.auto()
+    PREFIX = enum.auto()
+    INDEX = enum.auto()
+
+
+@attrs.frozen
+class Spelling:
+    form: Form
+    text: str
+    deduces: bool = False  # a template, which needs operands of exactly their type
+
+
+FUNCTION, TEMPLATE, METHOD, INFIX, PREFIX, INDEX = Form
+
+SPELLINGS = {
+    # Logic and comparisons
+    Op.NOT: Spelling(PREFIX, "!"),
+    Op.AND: Spelling(INFIX, "&&"),
+    Op.OR: Spelling(INFIX, "||"),
+    Op.TRUTH: Spelling(FUNCTION, "Truthy", deduces=True),
+    Op.EQUAL: Spelling(INFIX, "=="),
+    Op.NOT_EQUAL: Spelling(INFIX, "!="),
+    Op.LESS: Spelling(INFIX, "<"),
+    Op.LESS_EQUAL: Spelling(INFIX, "<="),
+    Op.GREATER: Spelling(INFIX, ">"),
+    Op.GREATER_EQUAL: Spelling(INFIX, ">="),
+    # Values that may be None
+    Op.HAS_VALUE: Spelling(METHOD, "HasValue"),
+    Op.UNWRAP: Spelling(METHOD, "Value"),
+    Op.KNOWN_VALUE: Spelling(PREFIX, "*"),
+    Op.VALUE_OR: Spelling(METHOD, "Or"),
+    # Integers
+    Op.INT_OF_BOOL: Spelling(FUNCTION, "Int"),
+    Op.NEGATE: Spelling(PREFIX, "-"),
+    Op.INVERT: Spelling(PREFIX, "~"),
+    Op.ADD: Spelling(INFIX, "+"),
+    Op.SUBTRACT: Spelling(INFIX, "-"),
+    Op.MULTIPLY: Spelling(INFIX, "*"),
+    Op.FLOOR_DIV: Spelling(FUNCTION, "FloorDiv"),
+    Op.FLOOR_MOD: Spelling(FUNCTION, "FloorMod"),
+    Op.POWER: Spelling(FUNCTION, "Power"),
+    Op.SHIFT_LEFT: Spelling(INFIX, "<<"),
+    Op.SHIFT_RIGHT: Spelling(INFIX, ">>"),
+    Op.BIT_AND: Spelling(INFIX, "&"),
+    Op.BIT_OR: Spelling(INFIX, "|"),
+    Op.BIT_XOR: Spelling(INFIX, "^"),
+    Op.ABS: Spelling(FUNCTION, "Abs"),
+    Op.BIT_LENGTH: Spelling(FUNCTION, "BitLength"),
+    Op.MIN: Spelling(FUNCTION, "Min"),
+    Op.MAX: Spelling(FUNCTION, "Max"),
+    Op.PACK: Spelling(FUNCTION, "Pack"),
+    Op.UNPACK: Spelling(TEMPLATE, "Unpack"),
+    # Lists, and text where it has the same operation
+    Op.LEN: Spelling(METHOD, "Len"),
+    Op.ITEM: Spelling(INDEX, "[]"),
+    Op.SLICE: Spelling(METHOD, "Slice"),
+    Op.COPY: Spelling(METHOD, "Copy"),
+    Op.REPEAT: Spelling(METHOD, "Repeat"),
+    Op.CONCATENATE: Spelling(INFIX, "+"),
+    Op.SORTED: Spelling(FUNCTION, "Sorted", deduces=True),
+    Op.OF_LENGTH: Spelling(METHOD, "OfLength"),
+    Op.CONTAINS: Spelling(METHOD, "Contains", deduces=True),
+    Op.COUNT: Spelling(METHOD, "Count", deduces=True),
+    Op.INDEX: Spelling(METHOD, "Index", deduces=True),
+    Op.SUM: Spelling(FUNCTION, "Sum"),
+    Op.MIN_ITEM: Spelling(FUNCTION, "Min", deduces=True),
+    Op.MAX_ITEM: Spelling(FUNCTION, "Max", deduces=True),
+    Op.SET_ITEM: Spelling(METHOD, "Set"),
+    Op.SET_SLICE: Spelling(METHOD, "SetSlice"),
+    Op.APPEND: Spelling(METHOD, "Append"),
+    Op.INSERT: Spelling(METHOD, "Insert"),
+    Op.EXTEND: Spelling(METHOD, "Extend"),
+    Op.REMOVE: Spelling(METHOD, "Remove", deduces=True),
+    Op.POP: Spelling(METHOD, "Pop"),
+    Op.CLEAR: Spelling(METHOD, "Clear"),
+    Op.REVERSE: Spelling(METHOD, "Reverse"),
+    Op.SORT: Spelling(METHOD, "Sort"),
+    Op.COLLECT: Spelling(METHOD, "Append"),
+    Op.COLLECT_ALL: Spelling(METHOD, "Extend"),
+    # Dicts and sets
+    Op.UNIQUE: Spelling(METHOD, "Unique"),
+    Op.TO_DICT: Spelling(FUNCTION, "ToDict"),
+    Op.KEYS: Spelling(METHOD, "Keys"),
+    Op.VALUES: Spelling(METHOD, "Values"),
+    Op.LOOK_UP: Spelling(METHOD, "At", deduces=True),
+    Op.GET: Spelling(METHOD, "Get", deduces=True),
+    # Iteration
+    Op.RANGE: Spelling(FUNCTION, "Range"),
+    Op.IN_RANGE: Spelling(FUNCTION, "InRange"),
+    Op.ENUMERATE: Spelling(FUNCTION, "Enumerate"),
+    Op.ZIP: Spelling(FUNCTION, "Zip"),
+    Op.REVERSED: Spelling(FUNCTION, "Reversed"),
+    Op.TO_LIST: Spelling(FUNCTION, "ToList"),
+    # Text
+    Op.CHARACTERS: Spelling(METHOD, "Characters"),
+    Op.HAS_PART: Spelling(METHOD, "Contains"),
+    Op.JOIN: Spelling(METHOD, "Join"),
+    Op.STARTS_WITH: Spelling(METHOD, "StartsWith"),
+    Op.STARTS_WITH_ANY: Spelling(METHOD, "StartsWithAny"),
+    Op.ENDS_WITH: Spelling(METHOD, "EndsWith"),
+    Op.ENDS_WITH_ANY: Spelling(METHOD, "EndsWithAny"),
+    Op.FIND: Spelling(METHOD, "Find"),
+    Op.COUNT_PARTS: Spelling(METHOD, "Count"),
+    Op.REMOVE_PREFIX: Spelling(METHOD, "RemovePrefix"),
+    Op.REMOVE_SUFFIX: Spelling(METHOD, "RemoveSuffix"),
+    Op.REPLACE: Spelling(METHOD, "Replace"),
+    Op.SPLIT: Spelling(METHOD, "Split"),
+    Op.FORMAT: Spelling(FUNCTION, "Concat"),
+    Op.DIGITS: Spelling(FUNCTION, "Digits"),
+    Op.QUOTED: Spelling(FUNCTION, "Quoted"),
+    Op.ATOI: Spelling(FUNCTION, "Atoi"),
+    # Logging
+    Op.LOG_DEBUG: Spelling(FUNCTION, "LogDebug"),
+    Op.LOG_INFO: Spelling(FUNCTION, "LogInfo"),
+    Op.LOG_WARNING: Spelling(FUNCTION, "LogWarning"),
+    Op.LOG_ERROR: Spelling(FUNCTION, "LogError"),
+}
+
+
+def spelling_of(operation: Operation) -> Spelling:
+    return _api_spelling(operation) if isinstance(operation, ApiOp) else SPELLINGS[operation]
+
+
+def _api_spelling(member: ApiOp) -> Spelling:
+    """The naming rule of docs/names.md, run backwards."""
+    name = member.name
+    match member.access:
+        case Access.CONSTRUCTOR:
+            return Spelling(FUNCTION, class_name(member.owner))
+        case Access.STATIC_METHOD:
+            return Spelling(FUNCTION, f"{class_name(member.owner)}::{camel_case(name)}")
+        case Access.GETTER if not name.startswith("is_"):
+            name = f"get_{name}"
+        case Access.SETTER:
+            name = f"set_{name}"
+    return Spelling(METHOD, camel_case(name))

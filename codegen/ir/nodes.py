@@ -1,0 +1,265 @@
+"""Expressions, statements and functions.
+
+Python's semantics are explicit here: the order of effects stands in `Let`, and each use of a value
+that may be None in `Apply`. After the passes, each variable has a `Declare` and no `Let` is left.
+"""
+
+import enum
+from typing import TypeAlias
+
+import attrs
+
+from gentask.codegen.ir.operations import Effect, Operation
+from gentask.codegen.ir.types import Type
+from gentask.ge.api import Extern
+from gentask.ge.errors import Location
+
+
+class Role(enum.Enum):
+    NAMED = enum.auto()  # by the Python code
+    TEMPORARY = enum.auto()  # assigned once
+    LOOP_ITEM = enum.auto()  # what a loop gives, before it is assigned to the loop's target
+    NEW_CONTAINER = enum.auto()  # one that an expression is filling, which nothing else can see
+
+
+@attrs.frozen(eq=False)
+class Variable:
+    name: str
+    type: Type
+    role: Role = Role.NAMED
+    serial: int = 0  # tells apart the variables that one Python name stands for
+
+
+# Expressions
+
+
+@attrs.frozen
+class Literal:
+    """An int, bool, str, bytes, enum member or None."""
+
+    type: Type
+    value: object
+
+
+@attrs.frozen
+class Global:
+    """A module constant, which keeps its name."""
+
+    type: Type
+    name: str
+    value: "Expr"
+    module: str = ""  # the Python module whose code reads it, if the name is the user's
+
+
+@attrs.frozen
+class Local:
+    type: Type
+    variable: Variable
+
+
+@attrs.frozen
+class Display:
+    """A new list, tuple or record. For a dict, the items are keys and values by turns."""
+
+    type: Type
+    items: tuple["Expr", ...]
+
+
+@attrs.frozen
+class Member:
+    """A field of a record by name, or an item of a tuple by position."""
+
+    type: Type
+    owner: "Expr"
+    key: str | int
+
+
+@attrs.frozen
+class Some:
+    """A value, where None would be allowed too."""
+
+    type: Type
+    value: "Expr"
+
+
+@attrs.frozen
+class Apply:
+    type: Type
+    operation: Operation
+    operands: tuple["Expr", ...]
+
+
+@attrs.frozen
+class Call:
+    """A call of a translated function, or of a parameter that holds one."""
+
+    type: Type
+    function: "Function | Local"
+    arguments: tuple["Expr", ...]
+    labelled: frozenset[int] = frozenset()  # the arguments that Python gave by name or default
+
+
+@attrs.frozen
+class Conditional:
+    type: Type
+    condition: "Expr"
+    if_true: "Expr"
+    if_false: "Expr"
+
+
+@attrs.frozen
+class Let:
+    """Run `steps`, then evaluate `value`."""
+
+    type: Type
+    steps: "Body"
+    value: "Expr"
+
+
+@attrs.frozen
+class Block:
+    """Statements that end in a `Return` of this expression's value."""
+
+    type: Type
+    body: "Body"
+
+
+@attrs.frozen
+class Lambda:
+    type: Type
+    parameters: tuple[Variable, ...]
+    body: "Body"
+
+
+Expr: TypeAlias = (
+    Literal
+    | Global
+    | Local
+    | Display
+    | Member
+    | Some
+    | Apply
+    | Call
+    | Conditional
+    | Let
+    | Block
+    | Lambda
+)
+
+
+# Statements
+
+
+@attrs.frozen
+class Source:
+    """Marks where the statements after it stand in Python, and the comments there."""
+
+    location: Location
+    comments: tuple[str, ...]
+    after_blank_line: bool
+
+
+@attrs.frozen
+class Declare:
+    variable: Variable
+    value: Expr | None
+
+
+@attrs.frozen
+class Assign:
+    variable: Variable
+    value: Expr
+
+
+@attrs.frozen
+class SetField:
+    owner: Local
+    name: str
+    value: Expr
+
+
+@attrs.frozen
+class Evaluate:
+    value: Expr
+
+
+@attrs.frozen
+class If:
+    condition: Expr
+    body: "Body"
+    orelse: "Body" = ()
+
+
+@attrs.frozen
+class For:
+    variable: Variable
+    iterable: Expr
+    body: "Body"
+
+
+@attrs.frozen
+class While:
+    condition: Expr
+    body: "Body"
+
+
+@attrs.frozen
+class Break:
+    pass
+
+
+@attrs.frozen
+class Continue:
+    pass
+
+
+@attrs.frozen
+class Return:
+    value: Expr | None = None
+
+
+@attrs.frozen
+class Raise:
+    message: Expr
+    status: int
+
+
+Statement: TypeAlias = (
+    Source
+    | Declare
+    | Assign
+    | SetField
+    | Evaluate
+    | If
+    | For
+    | While
+    | Break
+    | Continue
+    | Return
+    | Raise
+)
+Body: TypeAlias = tuple[Statement, ...]
+
+
+@attrs.frozen(eq=False)
+class Function:
+    """A Python function for one set of argument types. An extern one has no body."""
+
+    name: str
+    module: str
+    doc: str
+    location: Location
+    parameters: tuple[Variable, ...]
+    result: Type
+    body: Body
+    extern: Extern | None = None
+    always_fails: bool = False
+    effect: Effect = Effect.WRITES  # of a call
+
+
+Node: TypeAlias = Expr | Statement
+BLOCK_FIELDS = ("steps", "body", "orelse")  # those that hold a `Body`
+
+
+def local(variable: Variable) -> Local:
+    return Local(variable.type, variable)

@@ -1,0 +1,170 @@
+"""The operations that a program can apply, and how much their order matters."""
+
+# ruff: noqa: PIE796 (each row is an object of its own)
+
+import enum
+from typing import TypeAlias
+
+import attrs
+
+
+class Effect(enum.IntEnum):
+    """How much it matters when an expression is evaluated."""
+
+    PURE = 0
+    READS = 1  # it reads something that can change, or it can fail
+    WRITES = 2  # it changes something, or can fail with a status or message of its own
+
+
+PURE, READS, WRITES = Effect
+
+
+@attrs.frozen(eq=False)
+class _Row:
+    effect: Effect
+    makes_container: bool = False
+
+
+class Op(enum.Enum):
+    """One of Python's built-in operations. `emit/operations.py` spells each."""
+
+    @property
+    def effect(self) -> Effect:
+        return self.value.effect
+
+    @property
+    def makes_container(self) -> bool:
+        """Whether nothing else can refer to its result."""
+        return self.value.makes_container
+
+    # Logic and comparisons
+    NOT = _Row(PURE)
+    AND = _Row(PURE)
+    OR = _Row(PURE)
+    TRUTH = _Row(READS)
+    EQUAL = _Row(READS)
+    NOT_EQUAL = _Row(READS)
+    LESS = _Row(READS)
+    LESS_EQUAL = _Row(READS)
+    GREATER = _Row(READS)
+    GREATER_EQUAL = _Row(READS)
+
+    # Values that may be None
+    HAS_VALUE = _Row(PURE)
+    UNWRAP = _Row(READS)  # fails on None
+    KNOWN_VALUE = _Row(PURE)  # where None has been ruled out
+    VALUE_OR = _Row(READS)
+
+    # Integers
+    INT_OF_BOOL = _Row(PURE)
+    NEGATE = _Row(READS)
+    INVERT = _Row(READS)
+    ADD = _Row(READS)
+    SUBTRACT = _Row(READS)
+    MULTIPLY = _Row(READS)
+    FLOOR_DIV = _Row(READS)
+    FLOOR_MOD = _Row(READS)
+    POWER = _Row(READS)
+    SHIFT_LEFT = _Row(READS)
+    SHIFT_RIGHT = _Row(READS)
+    BIT_AND = _Row(READS)
+    BIT_OR = _Row(READS)
+    BIT_XOR = _Row(READS)
+    ABS = _Row(PURE)
+    BIT_LENGTH = _Row(PURE)
+    MIN = _Row(READS)
+    MAX = _Row(READS)
+    PACK = _Row(PURE)
+    UNPACK = _Row(READS)
+
+    # Lists, and text where it has the same operation
+    LEN = _Row(READS)
+    ITEM = _Row(READS)
+    SLICE = _Row(READS, makes_container=True)
+    COPY = _Row(READS, makes_container=True)
+    REPEAT = _Row(READS, makes_container=True)
+    CONCATENATE = _Row(READS, makes_container=True)
+    SORTED = _Row(READS, makes_container=True)
+    OF_LENGTH = _Row(READS)
+    CONTAINS = _Row(READS)
+    COUNT = _Row(READS)
+    INDEX = _Row(READS)
+    SUM = _Row(READS)
+    MIN_ITEM = _Row(READS)
+    MAX_ITEM = _Row(READS)
+    SET_ITEM = _Row(WRITES)
+    SET_SLICE = _Row(WRITES)
+    APPEND = _Row(WRITES)
+    INSERT = _Row(WRITES)
+    EXTEND = _Row(WRITES)
+    REMOVE = _Row(WRITES)
+    POP = _Row(WRITES)
+    CLEAR = _Row(WRITES)
+    REVERSE = _Row(WRITES)
+    SORT = _Row(WRITES)
+    COLLECT = _Row(PURE)  # APPEND, to a list in the making that nothing else can see
+    COLLECT_ALL = _Row(READS)
+
+    # Dicts and sets
+    UNIQUE = _Row(READS)
+    TO_DICT = _Row(READS)
+    KEYS = _Row(PURE)
+    VALUES = _Row(PURE)
+    LOOK_UP = _Row(READS)
+    GET = _Row(PURE)
+
+    # Iteration
+    RANGE = _Row(READS)
+    IN_RANGE = _Row(PURE)
+    ENUMERATE = _Row(READS)
+    ZIP = _Row(READS)
+    REVERSED = _Row(READS)
+    TO_LIST = _Row(READS, makes_container=True)
+
+    # Text
+    CHARACTERS = _Row(PURE)
+    HAS_PART = _Row(PURE)
+    JOIN = _Row(READS)
+    STARTS_WITH = _Row(READS)
+    STARTS_WITH_ANY = _Row(READS)
+    ENDS_WITH = _Row(READS)
+    ENDS_WITH_ANY = _Row(READS)
+    FIND = _Row(READS)
+    COUNT_PARTS = _Row(READS)
+    REMOVE_PREFIX = _Row(READS)
+    REMOVE_SUFFIX = _Row(READS)
+    REPLACE = _Row(READS)
+    SPLIT = _Row(READS)
+    FORMAT = _Row(PURE)  # the text of each operand, joined
+    DIGITS = _Row(PURE)
+    QUOTED = _Row(PURE)
+    ATOI = _Row(PURE)
+
+    # Logging
+    LOG_DEBUG = _Row(WRITES)
+    LOG_INFO = _Row(WRITES)
+    LOG_WARNING = _Row(WRITES)
+    LOG_ERROR = _Row(WRITES)
+
+
+class Access(enum.Enum):
+    """How a member of GE's API is used. All but the first two take the object as an operand."""
+
+    CONSTRUCTOR = enum.auto()
+    STATIC_METHOD = enum.auto()
+    METHOD = enum.auto()
+    GETTER = enum.auto()
+    SETTER = enum.auto()
+
+
+@attrs.frozen
+class ApiOp:
+    """A member of GE's API, by its Python name. `codegen/api.py` lists them."""
+
+    owner: type
+    name: str
+    access: Access
+    effect: Effect
+
+
+Operation: TypeAlias = Op | ApiOp

@@ -1,0 +1,33 @@
+"""Running each pass over each function, once."""
+
+import attrs
+
+from gentask.codegen import ir
+from gentask.codegen.passes.declarations import declare_variables
+from gentask.codegen.passes.flattening import flatten
+from gentask.codegen.passes.skippable_lists import name_skippable_lists
+
+_PASSES = (declare_variables, name_skippable_lists, flatten)
+
+
+class Pipeline:
+    """It remembers its results, so callbacks that share a function still share it afterwards."""
+
+    def __init__(self) -> None:
+        self._finished: dict[ir.Function, ir.Function] = {}
+
+    def finish(self, call: ir.Call) -> ir.Call:
+        """`call`, with every function that it reaches made ready for the emitter."""
+        if not isinstance(call.function, ir.Function):
+            return call
+        if call.function not in self._finished:
+            function = attrs.evolve(
+                call.function, body=ir.rewrite(call.function.body, self._relink)
+            )
+            for run in _PASSES:
+                function = run(function)
+            self._finished[call.function] = function
+        return attrs.evolve(call, function=self._finished[call.function])
+
+    def _relink(self, node: ir.Node) -> ir.Node:
+        return self.finish(node) if isinstance(node, ir.Call) else node

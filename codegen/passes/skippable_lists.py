@@ -1,0 +1,36 @@
+"""Giving a variable to each list that is made in a part of an expression that may be skipped.
+
+If an item of such a list fails, g++ 12 destroys the others after their scope has ended.
+"""
+
+from typing import Any
+
+import attrs
+
+from gentask.codegen import ir
+from gentask.codegen.ir import Op, types
+
+
+def name_skippable_lists(function: ir.Function) -> ir.Function:
+    return attrs.evolve(function, body=tuple(map(_always_run, function.body)))
+
+
+def _always_run(node: ir.Node) -> Any:
+    is_logic = isinstance(node, ir.Apply) and node.operation in (Op.AND, Op.OR)
+    return ir.rebuild(
+        node, _skippable if is_logic or isinstance(node, ir.Conditional) else _always_run
+    )
+
+
+def _skippable(node: ir.Node) -> Any:
+    if isinstance(node, ir.Let | ir.Block | ir.Lambda):  # its statements have their own scope
+        return _always_run(node)
+    node = ir.rebuild(node, _skippable)
+    if (
+        isinstance(node, ir.Display)
+        and not isinstance(node.type, types.RecordType | types.TupleType)
+        and ir.effect(*node.items) is not ir.Effect.PURE
+    ):
+        items = ir.Variable("items", node.type, ir.Role.TEMPORARY)
+        return ir.Let(node.type, (ir.Declare(items, node),), ir.local(items))
+    return node
