@@ -43,6 +43,7 @@ from gentask.ge.formats import (
     atoi,
     bitfields,
     bits,
+    float_bits,
     padding,
 )
 from gentask.ge.products import PRODUCTS, Product
@@ -94,6 +95,7 @@ __all__ = [
     "bitfields",
     "bits",
     "extern",
+    "float_bits",
     "load_operators",
     "load_prototype",
     "padding",

@@ -2,6 +2,8 @@
 
 import enum
 
+from gentask.ge.errors import GenTaskError
+
 
 class DataType(enum.IntEnum):
     """`ge::DataType`: `DT_FLOAT16` is `DataType.FLOAT16`."""
@@ -48,6 +50,33 @@ class DataType(enum.IntEnum):
     FLOAT4_E2M1 = 40
     FLOAT4_E1M2 = 41
     HIFLOAT4 = 42
+
+    @property
+    def bits(self) -> int:
+        """The size of one element. Some types take less than a byte."""
+        if int(self) not in DATA_TYPE_BITS:
+            raise GenTaskError(f"the data type {int(self)} has no fixed size")
+        return DATA_TYPE_BITS[int(self)]
+
+
+# As GetSizeByDataType in GE's graph/types.h. By number, since older releases lack the newer names.
+DATA_TYPE_BITS = {
+    DataType[name].value: bits
+    for bits, names in {
+        1: "UINT1",
+        2: "INT2 UINT2",
+        4: "INT4 FLOAT4_E2M1 FLOAT4_E1M2 HIFLOAT4",
+        6: "FLOAT6_E3M2 FLOAT6_E2M3",
+        8: """INT8 UINT8 BOOL QINT8 QUINT8 DUAL_SUB_INT8 DUAL_SUB_UINT8
+            HIFLOAT8 FLOAT8_E5M2 FLOAT8_E4M3FN FLOAT8_E8M0""",
+        16: "FLOAT16 BF16 INT16 UINT16 QINT16 QUINT16",
+        32: "FLOAT INT32 UINT32 QINT32 COMPLEX32",
+        40: "DUAL",
+        64: "DOUBLE INT64 UINT64 COMPLEX64 RESOURCE VARIANT",
+        128: "COMPLEX128",
+    }.items()
+    for name in names.split()
+}
 
 
 class Format(enum.IntEnum):

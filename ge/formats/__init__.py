@@ -24,7 +24,17 @@ from gentask.ge.formats.bit_records import (
     bits,
     padding,
 )
-from gentask.ge.formats.c_values import INT32, INT64, UINT32, UINT64, atoi, c_text, fit, is_c_text
+from gentask.ge.formats.c_values import (
+    INT32,
+    INT64,
+    UINT32,
+    UINT64,
+    atoi,
+    c_text,
+    fit,
+    float_bits,
+    is_c_text,
+)
 
 __all__ = [
     "ALL",
@@ -47,6 +57,7 @@ __all__ = [
     "bits",
     "c_text",
     "fit",
+    "float_bits",
     "is_c_text",
     "join_digits",
     "padding",

@@ -1,6 +1,7 @@
 """Checks on the values that callbacks hand to GE, where C++ would cut them silently."""
 
 import re
+import struct
 
 from gentask.ge.errors import GenTaskError
 
@@ -39,6 +40,20 @@ def is_c_text(text: str) -> bool:
 def wrap_int32(value: int) -> int:
     """What C keeps of `value` in an `int32_t`."""
     return (value + 2**31) % 2**32 - 2**31
+
+
+def float_bits(value: float) -> int:
+    """The 32 bits of the nearest C float, to put in a custom value or a bit field.
+
+    >>> hex(float_bits(0.5))
+    '0x3f000000'
+    """
+    try:
+        return int.from_bytes(struct.pack("<f", value), "little")
+    except OverflowError:
+        raise GenTaskError(f"{value} is too large for a C float") from None
+    except struct.error:
+        raise TypeError(f"float_bits needs a number, not {value!r}") from None
 
 
 def atoi(text: str | None) -> int:

@@ -1,0 +1,23 @@
+"""Which function of the prelude stands for which of Python's."""
+
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, TypeVar
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# By the real function. A call takes the first replacement whose signature accepts its arguments.
+REPLACEMENTS: dict[object, list[Any]] = {}
+
+
+def replaces(owner: object, name: str) -> Callable[[_Function], _Function]:
+    """Translate calls of `owner.name` as calls of the decorated function."""
+    real = getattr(owner, name, None)
+
+    def register(replacement: _Function) -> _Function:
+        # The user's code has run already, and may have put something else under this name.
+        if getattr(real, "__name__", None) == name and not isinstance(real, FunctionType):
+            REPLACEMENTS.setdefault(real, []).append(replacement)
+        return replacement
+
+    return register
