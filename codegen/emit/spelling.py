@@ -14,6 +14,7 @@ from gentask.ge.formats import INT32, INT64
 
 _BASIC = {
     types.INT: "Int",
+    types.FLOAT: "Float",
     types.BOOL: "bool",
     types.STR: "Str",
     types.BYTES: "TaskBytes",
@@ -64,6 +65,8 @@ def spell_literal(value: object, names: Names) -> str:
             if value in INT32:
                 return str(value)
             return f"{value:#x}ULL" if value > 0 else f"{value}LL"
+        case float():
+            return f"Float({repr(value).replace('inf', 'kInf')})"
         case str():
             return string_literal(value)
         case bytes():

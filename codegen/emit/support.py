@@ -14,6 +14,7 @@ _PARTS = (
     "integer",
     "list",
     "text",
+    "float",
     "args",
     "node_info",
     "context",

@@ -70,12 +70,33 @@ class Op(enum.Enum):
     BIT_AND = _Row(READS)
     BIT_OR = _Row(READS)
     BIT_XOR = _Row(READS)
-    ABS = _Row(PURE)
+    ABS = _Row(READS)
     BIT_LENGTH = _Row(PURE)
     MIN = _Row(READS)
     MAX = _Row(READS)
     PACK = _Row(PURE)
     UNPACK = _Row(READS)
+
+    # Floats, which also take those operations of integers that Python gives them
+    INT_AS_FLOAT = _Row(PURE)  # it stays an int
+    AS_REAL = _Row(PURE)  # what `float` gives
+    IS_INT = _Row(PURE)
+    FLOAT_AS_INT = _Row(READS)  # fails unless it is an int
+    KNOWN_INT = _Row(PURE)
+    LOW_END = _Row(PURE)  # of a value whose last bit is uncertain
+    DIVIDE = _Row(READS)
+    FLOOR = _Row(READS)
+    CEIL = _Row(READS)
+    TRUNCATE = _Row(READS)
+    ROUND = _Row(READS)
+    EXP = _Row(READS)
+    LOG = _Row(READS)
+    LOG2 = _Row(READS)
+    SQRT = _Row(READS)
+    SINGLE_BITS = _Row(READS)
+    DOUBLE_BITS = _Row(READS)
+    PRINTED = _Row(READS)
+    FROM_DECIMAL = _Row(READS)
 
     # Lists, and text where it has the same operation
     LEN = _Row(READS)
@@ -126,19 +147,20 @@ class Op(enum.Enum):
     HAS_PART = _Row(PURE)
     JOIN = _Row(READS)
     STARTS_WITH = _Row(READS)
-    STARTS_WITH_ANY = _Row(READS)
     ENDS_WITH = _Row(READS)
-    ENDS_WITH_ANY = _Row(READS)
     FIND = _Row(READS)
     COUNT_PARTS = _Row(READS)
-    REMOVE_PREFIX = _Row(READS)
-    REMOVE_SUFFIX = _Row(READS)
     REPLACE = _Row(READS)
     SPLIT = _Row(READS)
     FORMAT = _Row(PURE)  # the text of each operand, joined
     DIGITS = _Row(PURE)
     QUOTED = _Row(PURE)
     ATOI = _Row(PURE)
+    CODE_POINT = _Row(READS)
+    CHARACTER = _Row(READS)
+    BYTE_VALUES = _Row(PURE)
+    FROM_BYTE_VALUES = _Row(READS)
+    BEYOND_CPP = _Row(WRITES)  # fails where Python would go on
 
     # Logging
     LOG_DEBUG = _Row(WRITES)

@@ -11,6 +11,7 @@ from gentask.ge.formats import BitField
 
 class Basic(enum.Enum):
     INT = "int"
+    FLOAT = "float"  # or an int: as in Python, only the value knows
     BOOL = "bool"
     STR = "str"
     BYTES = "bytes"
@@ -21,7 +22,7 @@ class Basic(enum.Enum):
         return self.value
 
 
-INT, BOOL, STR, BYTES, NONE, UNKNOWN = Basic
+INT, FLOAT, BOOL, STR, BYTES, NONE, UNKNOWN = Basic
 
 
 @attrs.frozen
@@ -209,6 +210,8 @@ def _join(a: Type, b: Type) -> Type | None:
     if a is UNKNOWN:
         return b
     match a, b:
+        case (Basic.INT, Basic.FLOAT) | (Basic.FLOAT, Basic.INT):
+            return FLOAT
         case (Basic.NONE, other) | (other, Basic.NONE):
             return optional(other)
         case (OptionalType(), _) | (_, OptionalType()):

@@ -12,11 +12,11 @@ import attrs
 from gentask import ge
 from gentask.codegen import api
 from gentask.codegen.ir import types
-from gentask.codegen.ir.types import BOOL, BYTES, INT, NONE, STR, UNKNOWN, Kind, Type
+from gentask.codegen.ir.types import BOOL, BYTES, FLOAT, INT, NONE, STR, UNKNOWN, Kind, Type
 from gentask.codegen.lowering.source import Refusal
 from gentask.ge.errors import is_ours
 
-BASIC_TYPES = {int: INT, bool: BOOL, str: STR, bytes: BYTES, type(None): NONE}
+BASIC_TYPES = {int: INT, float: FLOAT, bool: BOOL, str: STR, bytes: BYTES, type(None): NONE}
 _SEQUENCES = (abc.Sequence, abc.Iterable, abc.Collection)
 
 
@@ -40,8 +40,18 @@ def type_of_annotation(annotation: object, namespace: dict[str, Any]) -> Type:
         return UNKNOWN
 
 
-def type_of_hint(hint: Any) -> Type:
-    """The type that an annotation names; UNKNOWN for any part that is outside the subset."""
+def declared_type(hint: Any) -> Type:
+    """For a field or GE's API, where the annotation is all that there is to go by."""
+    return type_of_hint(hint, FLOAT)
+
+
+def type_of_hint(hint: Any, for_float: Type = UNKNOWN) -> Type:
+    """The type that an annotation names; UNKNOWN for any part that is outside the subset.
+
+    `float` says nothing by default, so that an int that is passed for one is still known as an int.
+    """
+    if hint is float:
+        return for_float
     origin, arguments = get_origin(hint) or hint, get_args(hint)
     if origin is abc.Callable and arguments and isinstance(arguments[0], list):
         return types.FunctionType(
@@ -49,7 +59,7 @@ def type_of_hint(hint: Any) -> Type:
         )
     if origin is Literal:
         return types.join(*(type_of_hint(type(value)) for value in arguments)) or UNKNOWN
-    parts = [type_of_hint(argument) for argument in arguments] or [UNKNOWN]
+    parts = [type_of_hint(argument, for_float) for argument in arguments] or [UNKNOWN]
     if origin in (Union, python_types.UnionType):
         return (UNKNOWN not in parts and types.join(*parts)) or UNKNOWN
     if origin is list:
@@ -86,8 +96,8 @@ def type_of_class(cls: type) -> Type:
         return types.RecordType(cls, tuple(_field_types(cls, names)))
     raise Refusal(
         f"a {cls.__name__} cannot be translated",
-        hint="Use int, bool, str, None, enums, lists, tuples, sets, dicts, or records of those "
-        "(dataclasses, named tuples, @ge.bitfields).",
+        hint="Use int, float, bool, str, None, enums, lists, tuples, sets, dicts, or records of "
+        "those (dataclasses, named tuples, @ge.bitfields).",
     )
 
 
@@ -117,7 +127,7 @@ def _field_types(cls: type, names: list[str]) -> abc.Iterator[tuple[str, Type]]:
     hints = hints_of(cls)
     for name in names:
         hint = hints.get(name, Any)
-        type = UNKNOWN if _mentions(hint, cls) else types.read_only(type_of_hint(hint))
+        type = UNKNOWN if _mentions(hint, cls) else types.read_only(declared_type(hint))
         if not types.is_settled(type) or any(
             isinstance(part, types.FunctionType) for part in types.within(type)
         ):

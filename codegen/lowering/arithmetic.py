@@ -1,4 +1,4 @@
-"""Operators on integers, and `+` and `*` on text and lists."""
+"""Operators on numbers, and `+` and `*` on text and lists."""
 
 import ast
 import operator
@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
-from gentask.codegen.ir.types import BOOL, INT, STR, Kind
+from gentask.codegen.ir.types import BOOL, FLOAT, INT, STR, Kind
+from gentask.codegen.lowering import floats, formatting
 from gentask.codegen.lowering.constants import integer
 from gentask.codegen.lowering.containers import type_of_copy
 from gentask.codegen.lowering.conversions import with_steps
-from gentask.codegen.lowering.enums import base_type
 from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
@@ -61,11 +61,15 @@ def fold(node: ast.expr) -> int | None:
 def lower_unary(scope: Scope, node: ast.UnaryOp) -> Expr:
     if (folded := fold(node)) is not None:
         return integer(folded)
-    operand = scope.require(scope.lower(node.operand), INT)
+    operand = scope.lower(node.operand)
+    is_float = floats.is_float(operand) and not isinstance(node.op, ast.Invert)
+    operand = scope.require(operand, FLOAT if is_float else INT)
     if isinstance(node.op, ast.UAdd):
         return operand
+    if isinstance(operand, ir.Literal) and isinstance(operand.value, float):
+        return ir.Literal(FLOAT, -operand.value)
     operation = Op.NEGATE if isinstance(node.op, ast.USub) else Op.INVERT
-    return scope.apply(INT, operation, [operand])
+    return scope.apply(operand.type, operation, [operand])
 
 
 def lower_binary(scope: Scope, node: ast.BinOp) -> Expr:
@@ -76,11 +80,11 @@ def lower_binary(scope: Scope, node: ast.BinOp) -> Expr:
 
 def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
     a, b = types.without_none(left.type), types.without_none(right.type)
-    if isinstance(op, ast.Div):
-        raise Refusal("`/` gives a float, which cannot be translated", hint="Use // instead.")
-    if {base_type(a), base_type(b)} <= {INT, BOOL} and type(op) in _ARITHMETIC:
-        if isinstance(op, ast.Pow):
-            right = _exponent(right)
+    if floats.gives_float(left, op, right):
+        return floats.binary(scope, left, op, right)
+    if isinstance(op, ast.Mod) and a is STR:
+        return formatting.percent(scope, left, right)
+    if floats.is_number(a) and floats.is_number(b) and type(op) in _ARITHMETIC:
         result = scope.apply(INT, _ARITHMETIC[type(op)], [left, right], [INT, INT])
         gives_bool = a is b is BOOL and isinstance(op, ast.BitAnd | ast.BitOr | ast.BitXor)
         return scope.truth(result) if gives_bool else result
@@ -110,12 +114,3 @@ def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
         "Use an f-string." if STR in (a, b) else "Give both sides one type that has this operator."
     )
     raise Refusal(f"this operator does not take a {left.type} and a {right.type}", hint=hint)
-
-
-def _exponent(value: Expr) -> Expr:
-    """A negative one would give a float, so it must be known."""
-    value = value.value if isinstance(value, ir.Global) else value
-    if not (isinstance(value, ir.Literal) and value.type is INT and value.value in range(65)):
-        hint = "For a power of two, write 1 << n."
-        raise Refusal("an exponent must be a constant from 0 to 64", hint=hint)
-    return value

@@ -55,6 +55,8 @@ def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = N
     scope.bind(variable)
     if value.type is not NONE and not isinstance(value.type, OptionalType):
         scope.flow.not_none.add(name)
+    if value.type is INT:
+        scope.flow.ints.add(name)
     made = value.value if isinstance(value, ir.Let) else value
     if ir.is_new_object(made):
         scope.flow.owned.add(name)

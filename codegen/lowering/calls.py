@@ -13,9 +13,9 @@ import attrs
 
 from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
-from gentask.codegen.ir.types import BOOL, INT, STR, Type
-from gentask.codegen.lowering import containers, enums, names, strings
-from gentask.codegen.lowering.annotations import type_of_class, type_of_hint
+from gentask.codegen.ir.types import BOOL, INT, Type
+from gentask.codegen.lowering import containers, enums, library, messages, names
+from gentask.codegen.lowering.annotations import declared_type, type_of_class
 from gentask.codegen.lowering.builtin_calls import BUILTINS
 from gentask.codegen.lowering.conditions import search_key
 from gentask.codegen.lowering.constants import constant
@@ -30,8 +30,6 @@ from gentask.ge.formats import UINT64, BitField, BitRecord
 _INSTEAD = {
     "print": "Use logging.info(...), which reaches CANN's log.",
     "isinstance": "Test for None with `is None`; a value has no other choice of type.",
-    "map": "Use a comprehension.",
-    "filter": "Use a comprehension.",
     "dict": "Make the dict a module constant, or write it as {key: value}.",
 }
 
@@ -41,7 +39,7 @@ def lower_call(scope: Scope, node: ast.Call) -> Expr:
     if isinstance(node.func, ast.Attribute):
         logger = resolve(scope, node.func.value)
         if logger and (logger.value is logging or isinstance(logger.value, logging.Logger)):
-            return strings.log_call(scope, node.func.attr, node)
+            return messages.log_call(scope, node.func.attr, node)
     if static := resolve(scope, node.func):
         return _call_static(scope, static, node, arguments)
     if isinstance(node.func, ast.Attribute):
@@ -55,6 +53,8 @@ def lower_call(scope: Scope, node: ast.Call) -> Expr:
 
 def _call_static(scope: Scope, static: Static, node: ast.Call, arguments: Arguments) -> Expr:
     callee, owner = static.value, static.owner
+    if result := library.lower_call(scope, callee, node):
+        return result
     if isinstance(callee, Hashable) and callable(callee) and callee in BUILTINS:
         if result := BUILTINS[callee](scope, node):
             return result
@@ -107,11 +107,9 @@ def _call_method(scope: Scope, method: ast.Attribute, node: ast.Call) -> Expr:
             if isinstance(function, FunctionType) and function is not BitRecord.pack:
                 names.mark_shared(scope, method.value)
                 return call_function(scope, function, Arguments.of(node, owner))
+    if result := library.lower_method(scope, owner, name, node):
+        return result
     if not node.keywords:
-        if owner.type is INT and name == "bit_length" and not node.args:
-            return scope.apply(INT, Op.BIT_LENGTH, [owner])
-        if owner.type is STR:
-            return strings.call_str_method(scope, owner, name, node.args)
         if isinstance(owner.type, types.ListType | types.TupleType):
             return containers.call_list_method(scope, owner, name, node.args)
         if isinstance(owner.type, types.DictType):
@@ -145,13 +143,13 @@ def _call_api(
         parameters.pop()
     targets = {p.name: parameter_type(member.hints[p.name]) for p in parameters}
     steps, values = _bound_values(scope, given, parameters, targets, owner)
-    result = type_of_hint(member.hints["return"])
+    result = declared_type(member.hints["return"])
     return with_steps(steps, ir.Apply(result, member.operation, values))
 
 
 def parameter_type(hint: Any) -> Type:
     """GE's API takes a list or a tuple alike, and keeps neither."""
-    type = type_of_hint(hint)
+    type = declared_type(hint)
     return containers.sequence_of(type.item) if isinstance(type, types.ListType) else type
 
 

@@ -8,6 +8,7 @@ from gentask.codegen import api, ir
 from gentask.codegen.ir import Effect, Expr, Op, types
 from gentask.codegen.ir.types import (
     BOOL,
+    FLOAT,
     INT,
     NONE,
     STR,
@@ -184,9 +185,10 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
     else:
         left, right = enums.as_base(left), enums.as_base(right)
         kinds = {types.without_none(left.type), types.without_none(right.type)}
-        if not (kinds <= {INT, BOOL} or kinds == {STR}):
+        if not (kinds <= {INT, BOOL, FLOAT} or kinds == {STR}):
             raise Refusal(f"{left.type} and {right.type} have no order", hint="Order ints or strs.")
-        shared, operation = STR if STR in kinds else INT, _ORDERINGS[type(operator)]
+        shared = next((kind for kind in (STR, FLOAT) if kind in kinds), INT)
+        operation = _ORDERINGS[type(operator)]
     return scope.apply(BOOL, operation, [left, right], [shared, shared])
 
 

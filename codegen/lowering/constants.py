@@ -1,6 +1,7 @@
 """Values that exist when the module has loaded: literals, module constants and defaults."""
 
 import enum
+import math
 import os
 from types import MappingProxyType
 from typing import Any
@@ -56,6 +57,8 @@ class _Reader:
             raise Refusal(f"this constant has over {MAX_ITEMS} items", hint="Make it smaller.")
         if cls is int:
             return integer(value)
+        if cls is float and math.isnan(value):
+            raise Refusal("NaN cannot be translated", hint="Use None for a missing value.")
         if cls is ge.TaskKind:
             return self.read(value.value)
         if cls is str and not is_c_text(value):

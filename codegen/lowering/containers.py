@@ -260,8 +260,6 @@ def call_list_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.e
             owner, type = require_mutable_list(scope, owner)
             operands = [owner, *map(scope.lower, arguments)]
             return scope.apply(type.item, Op.POP, operands, [None, INT])
-        case "sort", [] if types.parts(owner.type) in ((INT,), (STR,)):
-            return ir.Apply(NONE, Op.SORT, (require_mutable_list(scope, owner)[0],))
         case "clear" | "reverse", []:
             operation = Op.CLEAR if name == "clear" else Op.REVERSE
             return ir.Apply(NONE, operation, (require_mutable_list(scope, owner)[0],))

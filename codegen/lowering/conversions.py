@@ -6,7 +6,18 @@ import attrs
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Effect, Expr, Op, types
-from gentask.codegen.ir.types import NONE, DictType, Kind, ListType, OptionalType, TupleType, Type
+from gentask.codegen.ir.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    DictType,
+    Kind,
+    ListType,
+    OptionalType,
+    TupleType,
+    Type,
+)
 
 Widen = Callable[[ir.Variable, Type], bool]
 
@@ -34,6 +45,8 @@ def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | Non
             return with_steps(for_effects(value), ir.Literal(target, None))
         inner = convert(value, target.inner, widen)
         return inner and ir.Some(target, inner)
+    if types.without_none(value.type) is INT and types.without_none(target) is FLOAT:
+        return unless_none(value, lambda number: ir.Apply(FLOAT, Op.INT_AS_FLOAT, (number,)))
     if _is_view(value.type, target):
         return attrs.evolve(value, type=target)
     match value:
@@ -115,6 +128,19 @@ def _is_view(a: Type, b: Type) -> bool:
     if isinstance(b, ListType) and b.mutable:
         return a == b  # else a constant could be put in through one name, and changed through `a`
     return type(a) is type(b) and all(map(_is_view, types.parts(a), types.parts(b)))
+
+
+def unless_none(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """`None if value is None else change(value)`."""
+    if not isinstance(value.type, OptionalType):
+        return change(value)
+    inner = value.type.inner
+    steps, value = evaluated_once(value, "value")
+    changed = change(ir.Apply(inner, Op.KNOWN_VALUE, (value,)))
+    type, test = OptionalType(changed.type), ir.Apply(BOOL, Op.HAS_VALUE, (value,))
+    return with_steps(
+        steps, ir.Conditional(type, test, ir.Some(type, changed), ir.Literal(type, None))
+    )
 
 
 def loop_item(type: Type) -> ir.Variable:

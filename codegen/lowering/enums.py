@@ -1,13 +1,12 @@
 """Enums: their names and values, and those that are ints or text as well."""
 
 import enum
-from collections.abc import Callable
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
-from gentask.codegen.ir.types import BOOL, INT, STR, EnumType, OptionalType, Type
+from gentask.codegen.ir.types import INT, STR, EnumType, Type
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import evaluated_once, with_steps
+from gentask.codegen.lowering.conversions import unless_none
 from gentask.codegen.lowering.source import Refusal
 
 
@@ -55,16 +54,3 @@ def as_base(value: Expr) -> Expr:
     if base_type(value.type) == types.without_none(value.type):
         return value
     return unless_none(value, lambda member: attribute(member, "value"))
-
-
-def unless_none(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
-    """`None if value is None else change(value)`."""
-    if not isinstance(value.type, OptionalType):
-        return change(value)
-    inner = value.type.inner
-    steps, value = evaluated_once(value, "member")
-    changed = change(ir.Apply(inner, Op.KNOWN_VALUE, (value,)))
-    type, test = OptionalType(changed.type), ir.Apply(BOOL, Op.HAS_VALUE, (value,))
-    return with_steps(
-        steps, ir.Conditional(type, test, ir.Some(type, changed), ir.Literal(type, None))
-    )

@@ -9,8 +9,8 @@ from gentask.codegen.lowering import (
     comprehensions,
     conditions,
     containers,
+    formatting,
     names,
-    strings,
 )
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.scope import Scope
@@ -67,6 +67,6 @@ def lower_expression(scope: Scope, node: ast.expr) -> Expr:
         case ast.ListComp():
             return comprehensions.lower_list(scope, node)
         case ast.JoinedStr():
-            return strings.lower_f_string(scope, node)
+            return formatting.lower_f_string(scope, node)
     what, hint = _REFUSED.get(type(node), (f"`{ast.unparse(node)}`", "Write a plain function."))
     raise Refusal(f"{what} cannot be translated", hint=hint)

@@ -11,7 +11,7 @@ import attrs
 from gentask import ge
 from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
-from gentask.codegen.ir.types import BOOL, INT, STR, OptionalType, Type
+from gentask.codegen.ir.types import BOOL, FLOAT, INT, STR, OptionalType, Type
 from gentask.codegen.lowering import conversions, enums
 from gentask.codegen.lowering.source import FunctionSource, Refusal
 from gentask.codegen.lowering.variables import Findings, Flow
@@ -38,7 +38,6 @@ class Scope:
         self.findings = findings
         self.flow = Flow()
         self.local_names = set(source.local_names)
-        self.in_message = False  # in the text of a raise or a log call
         self._lower = lower
         self._depth = 0
 
@@ -115,6 +114,8 @@ class Scope:
         value: Expr = self.variable(node)
         if node.id in self.flow.not_none and isinstance(value.type, OptionalType):
             value = ir.Apply(value.type.inner, Op.KNOWN_VALUE, (value,))
+        if node.id in self.flow.ints and value.type is FLOAT:
+            value = ir.Apply(INT, Op.KNOWN_INT, (value,))
         if node.id in self.flow.changeable and isinstance(value.type, types.ListType):
             value = attrs.evolve(value, type=types.ListType(value.type.item))
         return value
@@ -132,9 +133,12 @@ class Scope:
             value = unwrapped(value)
         if target is BOOL:
             return self.truth(value)
-        if value.type is BOOL and types.without_none(target) is INT:
+        if value.type is FLOAT and target is INT and not _is_never_int(value):
+            return ir.Apply(INT, Op.FLOAT_AS_INT, (value,))
+        is_number = types.without_none(target) in (INT, FLOAT)
+        if value.type is BOOL and is_number:
             value = ir.Apply(INT, Op.INT_OF_BOOL, (value,))
-        if enums.base_type(value.type) is types.without_none(target) is INT:
+        if enums.base_type(value.type) is INT and is_number:
             value = enums.as_base(value)
         return self.convert(value, target)
 
@@ -145,7 +149,7 @@ class Scope:
             return value
         if isinstance(value, ir.Literal):
             return ir.Literal(BOOL, bool(value.value))
-        if isinstance(inner, types.ListType | types.DictType) or inner in (INT, STR, BOOL):
+        if isinstance(inner, types.ListType | types.DictType) or inner in (INT, FLOAT, STR, BOOL):
             return ir.Apply(BOOL, Op.TRUTH, (value,))
         if inner is types.NONE or inner == types.TupleType(()):
             return conversions.with_steps(conversions.for_effects(value), ir.Literal(BOOL, False))
@@ -186,6 +190,15 @@ def unwrapped(value: Expr) -> Expr:
     return value
 
 
+def _is_never_int(value: Expr) -> bool:
+    match value:
+        case ir.Apply(_, Op.ADD | Op.SUBTRACT | Op.MULTIPLY | Op.FLOOR_DIV, operands):
+            return any(map(_is_never_int, operands))
+        case ir.Apply(operation=Op.DIVIDE) | ir.Literal():
+            return True
+    return False
+
+
 def has_value(value: Expr) -> Expr:
     return ir.Apply(BOOL, Op.HAS_VALUE, (value,))
 
@@ -203,6 +216,8 @@ def mismatch(found: Type, wanted: Type) -> Refusal:
     hint = f"Make it a {wanted}."
     if not (types.is_settled(found) and types.is_settled(wanted)):
         hint = "Annotate the empty list with its item type, as in `sizes: list[int] = []`."
+    elif FLOAT in types.within(found) and INT in types.within(wanted):
+        hint = "Divide with //, or round with int(...) or math.ceil(...)."
     elif types.join(found, wanted):
         hint = f"Annotate it with the type that it needs everywhere: {types.join(found, wanted)}."
     return Refusal(f"this has type {found}, where {wanted} is needed", hint=hint)

@@ -9,7 +9,7 @@ from gentask import ge
 from gentask.codegen import ir
 from gentask.codegen.ir import types
 from gentask.codegen.ir.types import BOOL, NONE
-from gentask.codegen.lowering import assignments, desugar, strings
+from gentask.codegen.lowering import assignments, desugar, messages
 from gentask.codegen.lowering.conditions import Condition, condition
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import loop_item
@@ -139,7 +139,7 @@ class Statements:
         test = condition(self.scope, failing)
         if test.known is False:
             return ()
-        failure = ir.Raise(strings.lower_message(self.scope, text), GRAPH_FAILED)
+        failure = ir.Raise(messages.lower_message(self.scope, text), GRAPH_FAILED)
         self.scope.flow.not_none |= test.if_false
         self.scope.flow.reachable = test.known is None
         return (failure,) if test.known else (ir.If(test.test, (failure,)),)
@@ -233,7 +233,7 @@ class Statements:
         given = arguments.bind(signature, static.name)
         text, status = given.get("message"), given.get("status")
         message = (
-            strings.lower_message(self.scope, text)
+            messages.lower_message(self.scope, text)
             if isinstance(text, ast.expr)
             else constant(static.name)
         )

@@ -26,10 +26,11 @@ class Flow:
     not_none: set[str] = attrs.Factory(set)
     owned: set[str] = attrs.Factory(set)  # records that no other name or container refers to
     changeable: set[str] = attrs.Factory(set)  # lists, in variables that also hold constant ones
+    ints: set[str] = attrs.Factory(set)  # in variables that also hold floats
     reachable: bool = True
 
     def copy(self, not_none: frozenset[str] = frozenset()) -> "Flow":
-        facts = self.not_none | not_none, set(self.owned), set(self.changeable)
+        facts = self.not_none | not_none, set(self.owned), set(self.changeable), set(self.ints)
         return Flow(dict(self.bound), *facts, self.reachable)
 
     def forget(self, name: str) -> None:
@@ -45,6 +46,7 @@ class Flow:
             merged.not_none &= flow.not_none
             merged.owned &= flow.owned
             merged.changeable &= flow.changeable
+            merged.ints &= flow.ints
         return merged
 
     def facts(self) -> set[tuple[str, str]]:
@@ -61,7 +63,12 @@ class Flow:
         return rest
 
     def _sets(self) -> dict[str, set[str]]:
-        return {"not_none": self.not_none, "owned": self.owned, "changeable": self.changeable}
+        return {
+            "not_none": self.not_none,
+            "owned": self.owned,
+            "changeable": self.changeable,
+            "ints": self.ints,
+        }
 
 
 @attrs.define

@@ -11,11 +11,12 @@ from gentask.codegen.prelude import (
     parsing,
     texts,
 )
-from gentask.codegen.prelude.table import REPLACEMENTS
+from gentask.codegen.prelude.table import REPLACEMENTS, is_in_prelude
 
 __all__ = [
     "REPLACEMENTS",
     "formats",
+    "is_in_prelude",
     "iterators",
     "native",
     "numbers",

@@ -1,11 +1,7 @@
 """The pieces of f-strings, `format` and `%`. Lowering reads the specs, and calls these."""
 
-from collections.abc import Iterable
-from typing import Any
-
 from gentask.codegen.prelude import native, numbers, texts
 
-HEX_DIGITS = "0123456789abcdef"
 ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 
 
@@ -13,6 +9,10 @@ def pad(text: str, fill: str, align: str, width: int) -> str:
     room = checked_size(width) - len(text)
     before = room if align == ">" else room // 2 if align == "^" else 0
     return fill * before + text + fill * (room - before)
+
+
+def cut(text: str, length: int) -> str:
+    return text[: checked_size(length)]
 
 
 def checked_size(size: int) -> int:
@@ -147,11 +147,3 @@ def quoted(text: str) -> str:
         else:
             result += f"\\x{ord(character):02x}"
     return result + quote
-
-
-def list_text(items: Iterable[Any]) -> str:
-    return "[" + ", ".join([repr(item) for item in items]) + "]"
-
-
-def tuple_text(items: tuple[Any, ...]) -> str:
-    return "(" + ", ".join([repr(item) for item in items]) + (",)" if len(items) == 1 else ")")

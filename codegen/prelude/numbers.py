@@ -106,11 +106,6 @@ def factorial(n: int, /) -> int:
 
 
 @replaces(builtins, "pow")
-def pow_(base: Any, exp: Any) -> Any:
-    return base**exp
-
-
-@replaces(builtins, "pow")
 def modular_power(base: int, exp: int, mod: int) -> int:
     if mod == 0:
         raise ValueError("the modulus of pow() is zero")

@@ -21,3 +21,7 @@ def replaces(owner: object, name: str) -> Callable[[_Function], _Function]:
         return replacement
 
     return register
+
+
+def is_in_prelude(function: object) -> bool:
+    return type(function) is FunctionType and function.__globals__.get("__package__") == __package__

@@ -1,5 +1,7 @@
 // ---- Floats ----
 
+constexpr double kInf = __builtin_inf();
+
 // What a Python variable of type float holds: a double, or an int that is still an int.
 //
 // Every machine gives the same bits, or fails. There is no NaN, whose sign depends on the processor.
@@ -163,6 +165,9 @@ inline Float Sqrt(const Float &x, GENTASK_LINE) { return Float(__builtin_sqrt(x.
 inline Float Abs(const Float &x, GENTASK_LINE) {
   return x.IsInt() ? Float(Abs(x.Whole())) : x == Float() ? Float(0.0) : x < Float() ? -FloatOperand(x, line) : x;
 }
+
+inline Float Min(const Float &a, const Float &b) { return b < a ? b : a; }
+inline Float Max(const Float &a, const Float &b) { return b > a ? b : a; }
 
 inline Int Rounded(const Float &x, double low, double high, int line) {
   if (x.IsInt()) {

@@ -95,9 +95,13 @@ inline Int FloorDiv(Int a, Int b, GENTASK_LINE) {
   return Int::Checked((a.Get() - rest) / b.Get(), line);
 }
 
-inline Int Power(Int base, int exponent, GENTASK_LINE) {
+inline Int Power(Int base, Int exponent, GENTASK_LINE) {
+  if (exponent < 0) {
+    Throw(line, base == 0 ? kZeroDivisionError : kBeyondCpp, "an int has a negative exponent; write the base as a float");
+  }
   Int result = 1;
-  for (int step = 0; step < exponent; ++step) {
+  // Past 64 steps, any base but 0, 1 and -1 has failed.
+  for (uint64_t steps = exponent > 66 ? 66 + exponent.Magnitude() % 2 : exponent.Magnitude(); steps > 0; --steps) {
     result = Multiply(result.Get(), base.Get(), line);
   }
   return result;

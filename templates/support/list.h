@@ -339,12 +339,9 @@ List<T> ToList(const Lazy<T> &items) {
 }
 
 template <typename T>
-List<T> Sorted(const List<T> &items, bool reverse = false) {
+List<T> Sorted(const List<T> &items) {
   const List<T> list = items.Copy();
   list.Sort();
-  if (reverse) {
-    list.Reverse();
-  }
   return list;
 }
 

@@ -2,6 +2,16 @@
 
 typedef std::vector<uint8_t> TaskBytes;
 
+inline List<Int> ValuesOfBytes(const TaskBytes &bytes) { return ToInts(bytes.data(), bytes.size()); }
+
+inline TaskBytes BytesOfValues(const List<Int> &values) {
+  TaskBytes bytes;
+  for (const Int &value : values.Items()) {
+    bytes.push_back(static_cast<uint8_t>(value.Get()));
+  }
+  return bytes;
+}
+
 // One field of a serialized message. GE has no getter for a task's type, so it is read here.
 struct WireField {
   const uint8_t *begin;

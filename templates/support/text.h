@@ -33,20 +33,12 @@ class Str {
     const size_t size = suffix.bytes_.size();
     return size <= bytes_.size() && bytes_.compare(bytes_.size() - size, size, suffix.bytes_) == 0;
   }
-  bool StartsWithAny(const List<Str> &prefixes) const { return HoldsForAny(&Str::StartsWith, prefixes); }
-  bool EndsWithAny(const List<Str> &suffixes) const { return HoldsForAny(&Str::EndsWith, suffixes); }
   Int Find(const Str &part) const {
     const size_t offset = bytes_.find(part.bytes_);
     return offset == std::string::npos ? Int(-1) : Str(bytes_.substr(0, offset)).Len();
   }
   Int Count(const Str &part) const { return Pieces(part).Items().size() - 1; }
 
-  Str RemovePrefix(const Str &prefix) const {
-    return StartsWith(prefix) ? Str(bytes_.substr(prefix.bytes_.size())) : *this;
-  }
-  Str RemoveSuffix(const Str &suffix) const {
-    return EndsWith(suffix) ? Str(bytes_.substr(0, bytes_.size() - suffix.bytes_.size())) : *this;
-  }
   Str Replace(const Str &part, const Str &replacement) const { return replacement.Join(Pieces(part)); }
   Str Repeat(Int times, GENTASK_LINE) const {
     return Str().Join((bytes_.empty() ? List<Str>() : List<Str>{*this}).Repeat(times, line));
@@ -86,14 +78,6 @@ class Str {
       }
     }
     return offset;
-  }
-  bool HoldsForAny(bool (Str::*test)(const Str &) const, const List<Str> &parts) const {
-    for (const Str &part : parts.Items()) {
-      if ((this->*test)(part)) {
-        return true;
-      }
-    }
-    return false;
   }
   // What lies between the occurrences of `part`. Empty text occurs around every character.
   List<Str> Pieces(const Str &part) const {
@@ -143,14 +127,39 @@ Str Concat(const Parts &...parts) {
 }
 
 // `digits` spells the base: "01" is binary. Zeros after the sign and `prefix` pad to `width`.
-inline Str Digits(Int number, const Str &digits, const Str &prefix, size_t width) {
+inline Str Digits(Int number, const Str &digits, const Str &prefix, Int width) {
   const std::string head = (number < 0 ? "-" : "") + prefix.Bytes();
   const size_t base = digits.Bytes().size();
   std::string tail;
-  for (uint64_t rest = number.Magnitude(); rest != 0 || tail.empty() || head.size() + tail.size() < width; rest /= base) {
+  for (uint64_t rest = number.Magnitude(); rest != 0 || tail.empty() || Int(head.size() + tail.size()) < width; rest /= base) {
     tail.insert(tail.begin(), digits.Bytes()[rest % base]);
   }
   return Str(head + tail);
+}
+
+inline Int Ord(const Str &character, GENTASK_LINE) {
+  if (character.Len() != 1) {
+    Throw(line, kTypeError, "ord() needs one character");
+  }
+  const std::string &bytes = character.Bytes();
+  uint32_t code = static_cast<uint8_t>(bytes[0]) & (bytes.size() == 1 ? 0x7F : 0x7F >> bytes.size());
+  for (size_t index = 1; index < bytes.size(); ++index) {
+    code = code << 6 | (bytes[index] & 0x3F);
+  }
+  return code;
+}
+
+inline Str Chr(Int code, GENTASK_LINE) {
+  if (code <= 0 || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
+    const bool is_value_error = (code < 0 || code > 0x10FFFF) && code >= INT32_MIN && code <= INT32_MAX;
+    Throw(line, is_value_error ? kValueError : kBeyondCpp, "C text has no character " + code.Decimal());
+  }
+  const int rest = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  std::string bytes(1, static_cast<char>((rest == 0 ? 0 : 0xFF80 >> rest) | code.Magnitude() >> 6 * rest));
+  for (int place = rest - 1; place >= 0; --place) {
+    bytes += static_cast<char>(0x80 | (code.Magnitude() >> 6 * place & 0x3F));
+  }
+  return Str(std::move(bytes));
 }
 
 inline Str Quoted(const Optional<Str> &text) { return text.HasValue() ? Concat("'", *text, "'") : Str("None"); }
@@ -160,6 +169,8 @@ inline Int Atoi(const Optional<Str> &text) { return static_cast<int32_t>(std::st
 [[noreturn]] inline void Fail(const Str &reason, ge::graphStatus status = ge::GRAPH_FAILED, GENTASK_LINE) {
   Throw(line, reason.Bytes(), status);
 }
+
+inline void FailBeyondCpp(const Str &reason, GENTASK_LINE) { Throw(line, kBeyondCpp, reason.Bytes()); }
 
 inline void LogDebug(const Str &text) { dlog_debug(OP, "%s", text.CStr()); }
 inline void LogInfo(const Str &text) { dlog_info(OP, "%s", text.CStr()); }

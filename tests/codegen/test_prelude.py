@@ -84,7 +84,6 @@ CALLS = {
     "isqrt bit_count": [[wide]],
     "factorial": [[small]],
     "comb perm": [[small, small], [one_of(60, 67), one_of(0, 1, 30, 33, 60)]],
-    "pow": [[small, small]],
     "isinf isfinite isnan fabs sqrt exp log2": [[real]],
     "is_integer": [[lambda random: float(real(random))]],
     "log": [[real], [real, real]],
@@ -97,7 +96,8 @@ CALLS = {
     ],
     "sorted sort": [[ints, {"key": key, "reverse": flag}], [list_of(pair)]],
     "bisect_left bisect_right": [[ints, small]],
-    "add sub mul truediv floordiv mod lshift rshift and_ or_ xor eq ne lt le gt ge": [[small] * 2],
+    """pow add sub mul truediv floordiv mod lshift rshift and_ or_ xor eq ne lt le gt
+    ge""": [[small] * 2],
     "neg invert not_ truth": [[small]],
     "contains getitem repeat islice permutations combinations batched": [[ints, small]],
     "map": [[predicate, ints], [binary, ints, ints]],
@@ -135,7 +135,7 @@ CALLS = {
 
 def calls_of(function):
     if function is pow:
-        return [[small, small], [wide, one_of(0, 1, 5, 99), small]]
+        return [[wide, one_of(0, 1, 5, 99), small]]
     if function is math.pow:
         return [[real, small], [small, one_of(0.5, -1.5, math.inf)]]
     return [
@@ -203,8 +203,6 @@ def test_each_replacement_does_what_the_real_function_does(function):
         (float, parsing.parse_float, [lambda random: repr(real(random))]),
         (repr, formats.float_text, [real]),
         (repr, formats.quoted, [text]),
-        (repr, formats.list_text, [ints]),
-        (repr, formats.tuple_text, [lambda random: tuple(ints(random))]),
         (ge.float_bits, packing.float_bits, [real]),
     ],
 )

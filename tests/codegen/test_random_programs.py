@@ -6,11 +6,9 @@ from random_programs import run_batch
 
 # The rules that do not translate yet.
 SKIP = (
-    r"float|<iter>|<dict|<set|flags|attempt|closure|classmethod|__post|math\.|functools|bis"
-    r"ect|struct|collections|key=|STEPS|halved|remainder_of|largest|\*split|⟦<str|format\(|"
-    r"% \(|\*\* \(|pow|bit_count|round|ord\(|rfind|r>.index|isspace|\) < \(|<= <list|strip|"
-    r"partition|split\(\)|rsplit|zfill|center|<str>, <small>\)|bin\(|str\(<list|chr\(|map\("
-    r"|:0\{|sorted\(zip|\*\* 0.5|max\(<enum|len\(\{|list\(Enum|bool\(<enum"
+    r"<iter>|<dict|<set|flags|attempt|closure|classmethod|__post|functools|collections|key"
+    r"=|STEPS|halved|remainder_of|largest|\*split|\) < \(|<= <list|map\(|sorted\(zip|max\("
+    r"<enum|len\(\{|list\(Enum|bool\(<enum|float> in|gcd|lcm|comb"
 )
 
 

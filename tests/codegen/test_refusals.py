@@ -38,17 +38,22 @@ def refusal(tmp_path, body, **options):
 
 # The code, the text over the carets, and a part of the message or the hint.
 REFUSED = [
-    ("x = n / 2", "n / 2", "Use //"),
-    ("x = 1.5", "1.5", "a float cannot"),
-    ("x = 2**n", "2**n", "1 << n"),
+    ("x = range(n / 2)", "range(n / 2)", "Divide with //"),
+    ("x = float('nan')", "float('nan')", "Use None"),
     ("x = 1 << 64", "1 << 64", "65 bits"),
     ("x = 'é' + 'a\\0'", "'a\\0'", "NUL"),
     ("x = 'a' + n", "'a' + n", "f-string"),
-    ("x = '%d' % n", "'%d' % n", "f-string"),
-    ("x = int('1')", "int('1')", "ge.atoi"),
-    ("x = f'{n:>4}'", "f'{n:>4}'", "'>4'"),
-    ("x = f'{context.node_name!r}'", "f'{context.node_name!r}'", "only in a raise or a log"),
-    ("x = context.node_name.lower()", "context.node_name.lower()", "What translates"),
+    ("x = '%d %d' % n", "'%d %d' % n", "2 fields for 1 values"),
+    ("x = '%d' % 'a'", "'%d' % 'a'", "Use %s"),
+    ("x = context.node_name % n", "context.node_name % n", "module constant"),
+    ("x = '{0.real}'.format(n)", "'{0.real}'.format(n)", "in the argument"),
+    ("x = f'{n:.2d}'", "f'{n:.2d}'", "does not suit"),
+    ("x = f'{n:c}'", "f'{n:c}'", "'c' cannot"),
+    ("x = str(NAMES)", "str(NAMES)", "sorted(...)"),
+    ("x = max(NAMES, key=len)", "NAMES", "order of a set"),
+    ("x = 'a'.swapcase()", "'a'.swapcase()", "What translates"),
+    ("x = 'a'.strip(n)", "n", "str is needed"),
+    ("x = math.isqrt()", "math.isqrt()", "It takes (n)"),
     ("x = context.npu_arch == 3510", "context.npu_arch == 3510", "quotes"),
     ("x = [1] == (1,)", "[1] == (1,)", "cannot be compared"),
     ("x = n is n", "n is n", "Use =="),
@@ -60,7 +65,7 @@ REFUSED = [
     ("x = lambda: 1", "lambda: 1", "Callable"),
     ("x = os.environ['A']", "os.environ", "context.getenv"),
     ("x = os.getenv('A')", "os.getenv('A')", "context.getenv"),
-    ("x = math.gcd(n, 2)", "math.gcd(n, 2)", "@ge.extern"),
+    ("x = math.sin(n)", "math.sin(n)", "@ge.extern"),
     ("x = ge.ArgsFormat.parse('')", "ge.ArgsFormat.parse('')", "parse"),
     ("x = context.attrs.get_float(0)", "context.attrs.get_float(0)", "no C++ form"),
     ("x = context.stream_idd", "context.stream_idd", "did you mean 'stream_id'"),
@@ -136,12 +141,12 @@ def test_an_extern_callback_needs_the_parameters_that_ge_passes():
 
 
 def test_the_command_shows_line_caret_and_advice(tmp_path):
-    refusal(tmp_path, "名 = n / 2")
+    refusal(tmp_path, "名 = n is n")
     done = gentask("generate", "op.py", "-o", "out", cwd=tmp_path)
     assert done.returncode == 2 and not (tmp_path / "out").exists()
     assert done.stderr.splitlines() == [
-        "error: op.py:16: `/` gives a float, which cannot be translated",
-        "    名 = n / 2",
-        "         ^^^^^",
-        "Use // instead.",
+        "error: op.py:16: `is` cannot compare int with int",
+        "    名 = n is n",
+        "         ^^^^^^",
+        "Use == instead.",
     ]

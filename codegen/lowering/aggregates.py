@@ -1,0 +1,108 @@
+"""`sum`, `min`, `max` and sorting.
+
+The support header has the plainest forms. Each function gives None for a form that the prelude's
+table takes as it stands.
+"""
+
+import ast
+from typing import Any
+
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR
+from gentask.codegen.lowering import floats
+from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.containers import items_of, sequence_of
+from gentask.codegen.lowering.conversions import with_steps
+from gentask.codegen.lowering.iteration import as_list, lower_items
+from gentask.codegen.lowering.prelude_calls import call_best, call_prelude
+from gentask.codegen.lowering.scope import Scope, unwrapped
+from gentask.codegen.lowering.source import Lowered, Refusal
+from gentask.codegen.prelude import REPLACEMENTS, numbers
+
+
+def lower_sum(scope: Scope, node: ast.Call) -> Expr | None:
+    rest = [*node.args[1:], *(k.value for k in node.keywords if k.arg == "start")]
+    if not node.args or len(rest) > 1 or len(node.args) + len(node.keywords) != 1 + len(rest):
+        return None
+    items, item = _items(scope, node.args[0], rest)
+    start = list(map(scope.lower, rest))
+    if types.without_none(item) is FLOAT or any(map(floats.is_float, start)):
+        _check_order(scope, node.args[0])
+        return call_prelude(scope, numbers.sum_floats, items, *start)
+    if any(types.without_none(value.type) is STR for value in start):
+        raise Refusal("sum cannot add text", hint='Use "".join(...).')
+    if item is BOOL and not start:
+        return scope.apply(INT, Op.COUNT, [items, constant(True)])
+    if (
+        item is INT
+        and not isinstance(items.type, types.LazyType)
+        and all(s.type is INT for s in start)
+    ):
+        return scope.apply(INT, Op.SUM, [items, *start], [sequence_of(INT), INT])
+    return call_prelude(scope, numbers.sum_, items, *start)
+
+
+def lower_min(scope: Scope, node: ast.Call) -> Expr | None:
+    return _extreme(scope, node, min, Op.MIN, Op.MIN_ITEM)
+
+
+def lower_max(scope: Scope, node: ast.Call) -> Expr | None:
+    return _extreme(scope, node, max, Op.MAX, Op.MAX_ITEM)
+
+
+def _extreme(scope: Scope, node: ast.Call, real: Any, of_two: Op, of_list: Op) -> Expr | None:
+    if len(node.args) == 1:
+        return _over_items(scope, node, real, of_list)
+    if not node.args or node.keywords:
+        return None
+    steps, values = scope.in_order([scope.lower(argument) for argument in node.args])
+    values = [unwrapped(value) for value in values]
+    item = types.join(*(value.type for value in values))
+    if item not in (INT, FLOAT, STR):
+        call = ast.Call(node.func, list(map(Lowered, values)), [])
+        return with_steps(steps, call_best(scope, real.__name__, REPLACEMENTS[real], call))
+    operands = tuple(scope.convert(value, item) for value in values)
+    if len(operands) == 2 and item is not STR:
+        return with_steps(steps, ir.Apply(item, of_two, operands))
+    listed = ir.Display(types.ListType(item), operands)
+    return with_steps(steps, ir.Apply(item, of_list, (listed,)))
+
+
+def lower_sorted(scope: Scope, node: ast.Call) -> Expr | None:
+    return _over_items(scope, node, sorted, Op.SORTED) if len(node.args) == 1 else None
+
+
+def _over_items(scope: Scope, node: ast.Call, real: Any, operation: Op) -> Expr | None:
+    if any(keyword.arg == "key" for keyword in node.keywords):
+        return None
+    items, item = _items(scope, node.args[0], [keyword.value for keyword in node.keywords])
+    if item in (INT, STR) and not node.keywords:
+        result = types.ListType(item) if operation is Op.SORTED else item
+        return scope.apply(result, operation, [items])
+    call = ast.Call(node.func, [Lowered(items)], node.keywords)
+    return call_best(scope, real.__name__, REPLACEMENTS[real], call)
+
+
+def lower_sort(scope: Scope, node: ast.Call) -> Expr | None:
+    if len(node.args) != 1 or node.keywords:
+        return None
+    items = scope.lower(node.args[0])
+    is_plain = items.type in (types.ListType(INT), types.ListType(STR))
+    return ir.Apply(NONE, Op.SORT, (items,)) if is_plain else None
+
+
+def _items(scope: Scope, node: ast.expr, others: list[ast.expr]) -> tuple[Expr, types.Type]:
+    """A generator makes its items after the other arguments, so only literals let it go first."""
+    if all(isinstance(other, ast.Constant) for other in others):
+        items = items_of(scope, node, any_order=True)
+    elif not isinstance((items := lower_items(scope, node)).type, types.LazyType):
+        items = as_list(scope, items, any_order=True)[0]
+    return items, types.parts(items.type)[0]
+
+
+def _check_order(scope: Scope, node: ast.expr) -> None:
+    """Refuse a set: a sum of floats depends on the order of its items."""
+    if not isinstance(node, ast.GeneratorExp):
+        with scope.at(node):
+            as_list(scope, lower_items(scope, node))
