@@ -50,7 +50,7 @@ REFUSED = [
     ("x = f'{n:.2d}'", "f'{n:.2d}'", "does not suit"),
     ("x = f'{n:c}'", "f'{n:c}'", "'c' cannot"),
     ("x = str(NAMES)", "str(NAMES)", "sorted(...)"),
-    ("x = max(NAMES, key=len)", "NAMES", "order of a set"),
+    ("x = max(NAMES, key=None)", "NAMES", "order of a set"),
     ("x = 'a'.swapcase()", "'a'.swapcase()", "What translates"),
     ("x = 'a'.strip(n)", "n", "str is needed"),
     ("x = math.isqrt()", "math.isqrt()", "It takes (n)"),
