@@ -42,7 +42,11 @@ CLASSES: dict[type, ApiClass] = {
     ge.Context: ApiClass(
         reads="""node_name node_type op_id stream_id execute_mode groups soc_version
             short_soc_version npu_arch getenv attached_stream_infos sync_res_infos workspace_bytes
-            attrs get_str_attr_val get_int_attr_val compute_node_info compute_node_input_num
+            attrs get_str_attr_val get_int_attr_val get_bool_attr_val get_float_attr_val
+            get_data_type_attr_val get_list_int_attr_val get_list_float_attr_val
+            get_list_bool_attr_val get_list_str_attr_val get_list_data_type_attr_val
+            get_list_list_int_attr_val get_list_list_float_attr_val
+            compute_node_info compute_node_input_num
             compute_node_output_num get_ir_input_instance_info get_ir_output_instance_info
             is_const_input get_input_shape get_output_shape get_input_desc get_output_desc
             get_required_input_desc get_optional_input_desc get_dynamic_input_desc""",
@@ -62,7 +66,8 @@ CLASSES: dict[type, ApiClass] = {
             get_input_instance_info get_output_instance_info""",
     ),
     ge.RuntimeAttrs: ApiClass(
-        reads="attr_num get_int get_bool get_str get_list_int get_list_list_int"
+        reads="""attr_num get_int get_float get_bool get_str get_list_int get_list_float
+            get_list_list_int get_list_list_float"""
     ),
     ge.AnchorInstanceInfo: ApiClass(reads="instance_start instance_num"),
     ge.TensorDesc: ApiClass(reads="data_type origin_format storage_format"),

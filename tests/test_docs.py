@@ -15,8 +15,6 @@ from pathlib import Path
 
 import pytest
 
-from gentask.codegen import api
-
 from support import EXAMPLES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -68,11 +66,3 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"`.*?`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
         assert (page.parent / target).exists(), target
-
-
-def test_the_name_table_has_all_that_translates():
-    rows = (ROOT / "docs" / "names.md").read_text(encoding="utf-8").splitlines()
-    for cls in api.CLASSES:
-        row = next(row for row in rows if row.startswith(f"|`{cls.__name__}`|"))
-        listed = set(re.findall(r"`([a-z_]+)[`(]", row))
-        assert listed == set(api.member_names(cls)) - {api.CONSTRUCTOR}

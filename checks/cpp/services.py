@@ -10,6 +10,7 @@ import attrs
 
 from gentask import ge
 from gentask.checks.cpp.attr_bytes import attr_bytes
+from gentask.checks.cpp.context_calls import call_context
 from gentask.checks.cpp.wire import Value, optional, unpack
 from gentask.ge import raw
 from gentask.ge.api import Aspect, Side
@@ -91,8 +92,8 @@ class Services:
         self.context.reads.note(Aspect.ATTR, attr.name)
         return [attr_bytes(attr.type, value)]
 
-    def is_const_input(self, name: bytes) -> Reply:
-        return [self.context.is_const_input(name.decode())]
+    def call_context(self, request: bytes) -> Reply:
+        return call_context(self.context, request)
 
     def attached_stream_infos(self) -> Reply:
         return [attrs.astuple(info) for info in self.context.raw.streams]
@@ -114,28 +115,8 @@ class Services:
         ]
         return [self.context.raw.set_sync_res_infos(infos)]
 
-    def workspace_bytes(self) -> Reply:
-        return [self.context.raw.workspace_bytes]
-
     def set_workspace_bytes(self, sizes: bytes) -> None:
         self.context.raw.workspace_bytes = [int(size) for size in unpack(sizes)]
-
-    def get_str_attr_val(self, name: bytes) -> Reply:
-        return optional(self.context.get_str_attr_val(name.decode()))
-
-    def get_int_attr_val(self, name: bytes) -> Reply:
-        return optional(self.context.get_int_attr_val(name.decode()))
-
-    def set_str_attr_val(self, name: bytes, value: bytes) -> Reply:
-        self.context.set_str_attr_val(name.decode(), value.decode())
-        return [SUCCESS]
-
-    def set_int_attr_val(self, name: bytes, value: bytes) -> Reply:
-        self.context.set_int_attr_val(name.decode(), int(value))
-        return [SUCCESS]
-
-    def set_list_str(self, name: bytes, values: bytes) -> None:
-        self.context.set_list_str(name.decode(), _texts(values))
 
     # Arguments and tasks live in C++, and their whole state travels with each call.
 

@@ -17,6 +17,7 @@ _PARTS = (
     "float",
     "args",
     "node_info",
+    "attrs",
     "context",
     "tasks",
     "case_log",

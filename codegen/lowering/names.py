@@ -8,7 +8,7 @@ from types import FunctionType, ModuleType
 from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.lowering import enums
-from gentask.codegen.lowering.annotations import hints_of, type_of_annotation, type_of_hint
+from gentask.codegen.lowering.annotations import declared_type, hints_of, type_of_annotation
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import convert, for_effects, with_steps
 from gentask.codegen.lowering.functions import Arguments, call_function
@@ -35,7 +35,7 @@ def lower_attribute(scope: Scope, node: ast.Attribute) -> Expr:
             member = api_member(cls, name)
             if member.signature is not None:
                 raise Refusal(f"{name} is a method", hint=f"Call it: {name}(...).")
-            return scope.apply(type_of_hint(member.hints["return"]), member.operation, [owner])
+            return scope.apply(declared_type(member.hints["return"]), member.operation, [owner])
         case types.RecordType(fields=fields) if name in dict(fields):
             return ir.Member(dict(fields)[name], owner, name)
         case types.EnumType() if name in ("name", "value"):

@@ -17,7 +17,7 @@ from gentask.ge.api.node_info import (
 from gentask.ge.api.node_state import NodeState
 from gentask.ge.api.reads import Aspect, Reads
 from gentask.ge.api.resources import StreamInfo, SyncResInfo
-from gentask.ge.definition import Definition, Node
+from gentask.ge.definition import DataType, Definition, Node
 from gentask.ge.errors import GenTaskError
 from gentask.ge.formats import INT64, c_text, fit
 
@@ -159,28 +159,42 @@ class Context:
     def get_int_attr_val(self, attr_name: str) -> int | None:
         return self._attr_val(attr_name, int)
 
+    # GE has no calls by name for the other types, so these find only the IR's attributes.
+
     def get_bool_attr_val(self, attr_name: str) -> bool | None:
-        """An IR attribute by name. C++ has no such call, and reads it by position."""
-        return self.attrs.get_bool(self._position(attr_name, "Bool"))
+        return self.attrs.named(_attr_name(attr_name), "Bool")  # type: ignore[no-any-return]
 
     def get_float_attr_val(self, attr_name: str) -> float | None:
-        """An IR attribute by name. C++ has no such call, and reads it by position."""
-        return self.attrs.get_float(self._position(attr_name, "Float"))
+        return self.attrs.named(_attr_name(attr_name), "Float")  # type: ignore[no-any-return]
+
+    def get_data_type_attr_val(self, attr_name: str) -> DataType | None:
+        return self.attrs.named(_attr_name(attr_name), "Type")  # type: ignore[no-any-return]
 
     def get_list_int_attr_val(self, attr_name: str) -> list[int] | None:
-        """An IR attribute by name. C++ has no such call, and reads it by position."""
-        return self.attrs.get_list_int(self._position(attr_name, "ListInt"))
+        return self.attrs.named(_attr_name(attr_name), "ListInt")  # type: ignore[no-any-return]
+
+    def get_list_float_attr_val(self, attr_name: str) -> list[float] | None:
+        return self.attrs.named(_attr_name(attr_name), "ListFloat")  # type: ignore[no-any-return]
+
+    def get_list_bool_attr_val(self, attr_name: str) -> list[bool] | None:
+        return self.attrs.named(_attr_name(attr_name), "ListBool")  # type: ignore[no-any-return]
+
+    def get_list_str_attr_val(self, attr_name: str) -> list[str] | None:
+        return self.attrs.named(_attr_name(attr_name), "ListString")  # type: ignore[no-any-return]
+
+    def get_list_data_type_attr_val(self, attr_name: str) -> list[DataType] | None:
+        return self.attrs.named(_attr_name(attr_name), "ListType")  # type: ignore[no-any-return]
+
+    def get_list_list_int_attr_val(self, attr_name: str) -> list[list[int]] | None:
+        return self.attrs.named(_attr_name(attr_name), "ListListInt")  # type: ignore[no-any-return]
+
+    def get_list_list_float_attr_val(self, attr_name: str) -> list[list[float]] | None:
+        return self.attrs.named(_attr_name(attr_name), "ListListFloat")  # type: ignore[no-any-return]
 
     def _attr_val(self, attr_name: str, kind: type[_Value]) -> _Value | None:
         self.reads.note(Aspect.ATTR, _attr_name(attr_name))
         value: _Value | None = self.raw.get_attr(attr_name, kind)
         return value
-
-    def _position(self, attr_name: str, type: str) -> int:
-        """Where the IR has an attribute of this name and type; -1 if nowhere."""
-        wanted = _attr_name(attr_name), type
-        declared = [(attr.name, attr.stored_type) for attr in self.definition.attrs]
-        return declared.index(wanted) if wanted in declared else -1
 
     def set_str_attr_val(self, attr_name: str, value: str) -> None:
         self.raw.values[_attr_name(attr_name)] = str(c_text(value, "the attribute's value"))

@@ -1,13 +1,14 @@
 """Read-only views of a node: its ports, tensors and IR attributes."""
 
 import math
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import attrs
 
 from gentask.ge.api.reads import Aspect, Reads
-from gentask.ge.definition import DataType, Definition, Format, Node, Port
+from gentask.ge.definition import DTYPES, ITEM_KINDS, DataType, Definition, Format, Node, Port
 from gentask.ge.errors import GenTaskError
 from gentask.ge.formats import INT64, fit
 
@@ -165,20 +166,21 @@ class RuntimeAttrs:
         return self._get(index, "String")  # type: ignore[no-any-return]
 
     def get_list_int(self, index: int) -> list[int] | None:
-        values = self._get(index, "ListInt")
-        return None if values is None else list(values)
+        return self._get(index, "ListInt")  # type: ignore[no-any-return]
 
     def get_list_float(self, index: int) -> list[float] | None:
-        values = self._get(index, "ListFloat")
-        return None if values is None else list(values)
+        return self._get(index, "ListFloat")  # type: ignore[no-any-return]
 
     def get_list_list_int(self, index: int) -> list[list[int]] | None:
-        rows = self._get(index, "ListListInt")
-        return None if rows is None else [list(row) for row in rows]
+        return self._get(index, "ListListInt")  # type: ignore[no-any-return]
 
     def get_list_list_float(self, index: int) -> list[list[float]] | None:
-        rows = self._get(index, "ListListFloat")
-        return None if rows is None else [list(row) for row in rows]
+        return self._get(index, "ListListFloat")  # type: ignore[no-any-return]
+
+    def named(self, name: str, type: str) -> Any:
+        """None unless the IR has an attribute of this name and type."""
+        declared = [(attr.name, attr.stored_type) for attr, _ in self.values]
+        return self._get(declared.index((name, type)), type) if (name, type) in declared else None
 
     def _get(self, index: int, type: str) -> Any:
         entry = item_at(self.values, index)
@@ -190,7 +192,16 @@ class RuntimeAttrs:
                 f"attribute {index} is {attr.name!r} of type {attr.type}, not {type}"
             )
         self._reads.note(Aspect.ATTR, attr.name)
-        return value
+        return _as_stored(type, value)
+
+
+def _as_stored(kind: str, value: Any) -> Any:
+    """A new list for each read; and GE keeps only 32 bits of a float."""
+    if kind in ITEM_KINDS:
+        return [_as_stored(ITEM_KINDS[kind], item) for item in value]
+    if kind == "Float":
+        return array("f", [value])[0]
+    return DTYPES[value] if kind == "Type" else value
 
 
 @attrs.frozen

@@ -86,5 +86,11 @@ class Attr:
             value = tuple(value)
         held = expect(value, ATTR_KINDS[self.type].checked, f"{what} of attribute {self.name!r}")
         if self.type == "Type":
-            return dtype_name(held)
-        return tuple(map(dtype_name, held)) if self.type == "ListType" else held
+            return _type_name(held)
+        return tuple(map(_type_name, held)) if self.type == "ListType" else held
+
+
+def _type_name(given: object) -> str:
+    """The log of a real build has GE's number for a data type."""
+    is_number = type(given) is int and given in list(DataType)
+    return dtype_name(DataType(given) if is_number else given)  # type: ignore[arg-type]

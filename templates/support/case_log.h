@@ -10,8 +10,8 @@ class CaseLog {
     node.Add("name", Quote(context_.GetNodeName()));
     node.Add("id", Text(context_.GetOpId()));
     node.Add("soc", Quote(context_.GetSocVersion()));
-    node.Add("dynamic_graph", Boolean(context_.GetExecuteMode() == gert::ExecuteMode::kDynamicExecute));
-    node.Add("workspaces", Numbers(context_.GetWorkspaceBytes()));
+    node.Add("dynamic_graph", Of(context_.GetExecuteMode() == gert::ExecuteMode::kDynamicExecute));
+    node.Add("workspaces", Of(context_.GetWorkspaceBytes()));
     node.Add("attrs", Attrs());
     AddTensors(node);
     if (tasks != nullptr) {
@@ -38,7 +38,6 @@ class CaseLog {
   };
 
   static std::string Hex(uint8_t byte) { return Digits(byte, "0123456789abcdef", "", 2).Bytes(); }
-  static std::string Boolean(bool value) { return value ? "true" : "false"; }
   static std::string Quote(const Str &text) {
     std::string quoted = "\"";
     for (const char byte : text.Bytes()) {
@@ -47,12 +46,25 @@ class CaseLog {
     }
     return quoted + "\"";
   }
-  static std::string Numbers(const List<Int> &numbers) {
+  static std::string Of(Int number) { return Text(number); }
+  static std::string Of(bool value) { return value ? "true" : "false"; }
+  static std::string Of(const Str &text) { return Quote(text); }
+  static std::string Of(ge::DataType type) { return std::to_string(static_cast<int>(type)); }
+  // JSON has no infinity, but this number becomes one as a C float.
+  static std::string Of(const Float &number) { return Printed(std::max(-1e39, std::min(number.Low(), 1e39)), true, 8); }
+  template <typename T>
+  static std::string Of(const List<T> &items) {
     Json json;
-    for (const Int &number : numbers.Items()) {
-      json.Add(Text(number));
+    for (const T item : items) {
+      json.Add(Of(item));
     }
     return json.Array();
+  }
+  template <typename T>
+  static void AddIfPresent(Json &json, const char *name, const Optional<T> &value) {
+    if (value.HasValue()) {
+      json.Add(name, Of(*value));
+    }
   }
 
   std::string AttrByName(const char *name) const {
@@ -62,25 +74,22 @@ class CaseLog {
   }
   // Only the types that a translated callback can read.
   std::string Attrs() const {
-    const RuntimeAttrs attrs = context_.GetAttrs();
     Json json;
-    for (size_t index = 0; index < definition_.attrs.size(); ++index) {
-      const char *name = definition_.attrs.begin()[index].name;
-      const std::string type = definition_.attrs.begin()[index].type;
-      if (type == "Int" || type == "String") {
+    for (const Definition::Attr &attr : definition_.attrs) {
+      const char *name = attr.name;
+      if (Str(attr.type) == "Int" || Str(attr.type) == "String") {
         json.Add(name, AttrByName(name));
-      } else if (type == "Bool" && attrs.GetBool(index).HasValue()) {
-        json.Add(name, Boolean(*attrs.GetBool(index)));
-      } else if (type == "ListInt" && attrs.GetListInt(index).HasValue()) {
-        json.Add(name, Numbers(*attrs.GetListInt(index)));
-      } else if (type == "ListListInt" && index < attrs.GetAttrNum()) {
-        const gert::ContinuousVectorVector &lists = *context_.Get()->GetAttrs()->GetListListInt(index);
-        Json rows;
-        for (size_t row = 0; row < lists.GetSize(); ++row) {
-          rows.Add(Numbers(RowOf(lists, row)));
-        }
-        json.Add(name, rows.Array());
       }
+      AddIfPresent(json, name, context_.GetBoolAttrVal(name));
+      AddIfPresent(json, name, context_.GetFloatAttrVal(name));
+      AddIfPresent(json, name, context_.GetDataTypeAttrVal(name));
+      AddIfPresent(json, name, context_.GetListIntAttrVal(name));
+      AddIfPresent(json, name, context_.GetListFloatAttrVal(name));
+      AddIfPresent(json, name, context_.GetListBoolAttrVal(name));
+      AddIfPresent(json, name, context_.GetListStrAttrVal(name));
+      AddIfPresent(json, name, context_.GetListDataTypeAttrVal(name));
+      AddIfPresent(json, name, context_.GetListListIntAttrVal(name));
+      AddIfPresent(json, name, context_.GetListListFloatAttrVal(name));
     }
     for (const char *name : definition_.other_attrs) {
       json.Add(name, AttrByName(name));
@@ -108,7 +117,7 @@ class CaseLog {
     Json shapes;
     for (size_t index = first; index < first + count; ++index) {
       const Optional<StorageShape> shape = is_input ? context_.GetInputShape(index) : context_.GetOutputShape(index);
-      shapes.Add(shape.HasValue() ? Numbers((*shape).GetStorageShape().GetDims()) : "[]");
+      shapes.Add(shape.HasValue() ? Of((*shape).GetStorageShape().GetDims()) : "[]");
     }
     tensors.shapes.Add(name, shapes.Array());
     if (is_input && count == 1 && context_.IsConstInput(name)) {

@@ -138,6 +138,36 @@ class Context {
     int64_t value = 0;
     return context_->GetIntAttrVal(name.CStr(), value) ? Optional<Int>(value) : None;
   }
+  Optional<bool> GetBoolAttrVal(const Str &name, GENTASK_LINE) const {
+    return GetAttrs().Named<BoolAttr>(name, "Bool", line);
+  }
+  Optional<Float> GetFloatAttrVal(const Str &name, GENTASK_LINE) const {
+    return GetAttrs().Named<FloatAttr>(name, "Float", line);
+  }
+  Optional<ge::DataType> GetDataTypeAttrVal(const Str &name, GENTASK_LINE) const {
+    return GetAttrs().Named<DataTypeAttr>(name, "Type", line);
+  }
+  Optional<List<Int>> GetListIntAttrVal(const Str &name, GENTASK_LINE) const {
+    return GetAttrs().Named<ListAttr<IntAttr>>(name, "ListInt", line);
+  }
+  Optional<List<Float>> GetListFloatAttrVal(const Str &name, GENTASK_LINE) const {
+    return GetAttrs().Named<ListAttr<FloatAttr>>(name, "ListFloat", line);
+  }
+  Optional<List<bool>> GetListBoolAttrVal(const Str &name, GENTASK_LINE) const {
+    return GetAttrs().Named<ListAttr<BoolAttr>>(name, "ListBool", line);
+  }
+  Optional<List<Str>> GetListStrAttrVal(const Str &name, GENTASK_LINE) const {
+    return GetAttrs().Named<ListAttr<StrAttr>>(name, "ListString", line);
+  }
+  Optional<List<ge::DataType>> GetListDataTypeAttrVal(const Str &name, GENTASK_LINE) const {
+    return GetAttrs().Named<ListAttr<DataTypeAttr>>(name, "ListType", line);
+  }
+  Optional<List<List<Int>>> GetListListIntAttrVal(const Str &name, GENTASK_LINE) const {
+    return GetAttrs().Named<RowsAttr<IntAttr>>(name, "ListListInt", line);
+  }
+  Optional<List<List<Float>>> GetListListFloatAttrVal(const Str &name, GENTASK_LINE) const {
+    return GetAttrs().Named<RowsAttr<FloatAttr>>(name, "ListListFloat", line);
+  }
   void SetStrAttrVal(const Str &name, const Str &value, GENTASK_LINE) const {
     CheckSet(context_->SetStrAttrVal(name.CStr(), value.CStr()), name, line);
   }

@@ -41,10 +41,6 @@ List<Int> ToInts(const T *numbers, size_t count) {
   return list;
 }
 
-inline List<Int> RowOf(const gert::ContinuousVectorVector &lists, size_t row) {
-  return ToInts(static_cast<const int64_t *>(lists.Get(row)->GetData()), lists.Get(row)->GetSize());
-}
-
 inline std::vector<int64_t> ToInt64s(const List<Int> &numbers, const char *what, int line) {
   std::vector<int64_t> all;
   for (const Int &number : numbers.Items()) {
@@ -121,52 +117,4 @@ struct ComputeNodeInfo : View<gert::ComputeNodeInfo> {
   Optional<AnchorInstanceInfo> GetOutputInstanceInfo(Int ir_index) const {
     return ViewOf<AnchorInstanceInfo>(viewed_->GetOutputInstanceInfo(Position(ir_index)));
   }
-};
-
-// GE checks no type here, so the operator's definition does.
-class RuntimeAttrs {
- public:
-  RuntimeAttrs() = default;
-  RuntimeAttrs(const gert::RuntimeAttrs *attrs, const Definition *definition) : attrs_(attrs), definition_(definition) {}
-
-  Int GetAttrNum() const { return attrs_ == nullptr ? 0 : std::min(attrs_->GetAttrNum(), definition_->attrs.size()); }
-  Optional<Int> GetInt(Int index, GENTASK_LINE) const {
-    return Has(index, "Int", line) ? ViewOf<Int>(attrs_->GetInt(Position(index))) : None;
-  }
-  Optional<bool> GetBool(Int index, GENTASK_LINE) const {
-    return Has(index, "Bool", line) ? ViewOf<bool>(attrs_->GetBool(Position(index))) : None;
-  }
-  Optional<Str> GetStr(Int index, GENTASK_LINE) const {
-    return Has(index, "String", line) ? Optional<Str>(attrs_->GetStr(Position(index))) : None;
-  }
-  Optional<List<Int>> GetListInt(Int index, GENTASK_LINE) const {
-    const auto *list = Has(index, "ListInt", line) ? attrs_->GetListInt(Position(index)) : nullptr;
-    return list == nullptr ? None : Optional<List<Int>>(ToInts(list->GetData(), list->GetSize()));
-  }
-  Optional<List<List<Int>>> GetListListInt(Int index, GENTASK_LINE) const {
-    const auto *lists = Has(index, "ListListInt", line) ? attrs_->GetListListInt(Position(index)) : nullptr;
-    if (lists == nullptr) {
-      return None;
-    }
-    List<List<Int>> rows;
-    for (size_t row = 0; row < lists->GetSize(); ++row) {
-      rows.Append(RowOf(*lists, row));
-    }
-    return rows;
-  }
-
- private:
-  bool Has(Int index, const char *type, int line) const {
-    if (!InRange(index, 0, GetAttrNum())) {
-      return false;
-    }
-    const Definition::Attr &attr = definition_->attrs.begin()[Position(index)];
-    if (std::strcmp(attr.type, type) != 0) {
-      Throw(line, Concat("attribute ", index, " is '", attr.name, "' of type ", attr.type, ", not ", type).Bytes());
-    }
-    return true;
-  }
-
-  const gert::RuntimeAttrs *attrs_ = nullptr;
-  const Definition *definition_ = nullptr;
 };

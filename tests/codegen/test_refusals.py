@@ -67,7 +67,6 @@ REFUSED = [
     ("x = os.getenv('A')", "os.getenv('A')", "context.getenv"),
     ("x = math.sin(n)", "math.sin(n)", "@ge.extern"),
     ("x = ge.ArgsFormat.parse('')", "ge.ArgsFormat.parse('')", "parse"),
-    ("x = context.attrs.get_float(0)", "context.attrs.get_float(0)", "no C++ form"),
     ("x = context.stream_idd", "context.stream_idd", "did you mean 'stream_id'"),
     ("x = context.stream_id()", "context.stream_id()", "Remove the parentheses"),
     ("x = missing", "missing", "not defined"),

@@ -166,10 +166,6 @@ int64_t ExeResGenerationContext::GetOpId() const { return Of(this).id; }
 int64_t ExeResGenerationContext::GetStreamId() const { return Of(this).stream_id; }
 ExecuteMode ExeResGenerationContext::GetExecuteMode() const { return Of(this).execute_mode; }
 
-bool ExeResGenerationContext::IsConstInput(const ge::AscendString &name) const {
-  return Ask(Fields("is_const_input").Text(name.GetString())).Int() != 0;
-}
-
 const StorageShape *ExeResGenerationContext::GetInputShape(int64_t index) const {
   return At(Of(this).Inputs().shapes, static_cast<size_t>(index));
 }
@@ -229,39 +225,7 @@ ge::graphStatus ExeResGenerationContext::SetSyncResInfos(std::vector<SyncResInfo
   return StatusOf(request);
 }
 
-std::vector<int64_t> ExeResGenerationContext::GetWorkspaceBytes() const {
-  return Ask(Fields("workspace_bytes")).Ints();
-}
-
 void ExeResGenerationContext::SetWorkspaceBytes(const std::vector<int64_t> &sizes) const {
   gentask_standin::Tell(Fields("set_workspace_bytes").Ints(sizes));
-}
-
-bool ExeResGenerationContext::GetStrAttrVal(const char *attr_name, ge::AscendString &value) const {
-  Reader found = Ask(Fields("get_str_attr_val").Text(attr_name));
-  const bool is_present = found.More();
-  value = is_present ? found.Text().c_str() : "";
-  return is_present;
-}
-
-bool ExeResGenerationContext::GetIntAttrVal(const char *attr_name, int64_t &value) const {
-  Reader found = Ask(Fields("get_int_attr_val").Text(attr_name));
-  if (!found.More()) return false;
-  value = found.Int();
-  return true;
-}
-
-bool ExeResGenerationContext::SetStrAttrVal(const char *attr_name, const char *value) const {
-  return StatusOf(Fields("set_str_attr_val").Text(attr_name).Text(value)) == ge::GRAPH_SUCCESS;
-}
-
-bool ExeResGenerationContext::SetIntAttrVal(const char *attr_name, int64_t value) const {
-  return StatusOf(Fields("set_int_attr_val").Text(attr_name).Int(value)) == ge::GRAPH_SUCCESS;
-}
-
-ge::graphStatus ExeResGenerationContext::SetListStr(const std::string &attr_name,
-                                                    const std::vector<std::string> &values) const {
-  gentask_standin::Tell(Fields("set_list_str").Text(attr_name).Texts(values));
-  return ge::GRAPH_SUCCESS;
 }
 }  // namespace gert

@@ -5,6 +5,7 @@
 
 #include "exe_graph/runtime/extended_kernel_context.h"
 #include "exe_graph/runtime/storage_shape.h"
+#include "gentask_standin_call.h"
 #include "graph/ascend_string.h"
 
 namespace gert {
@@ -32,12 +33,16 @@ struct SyncResInfo {
 };
 
 class ExeResGenerationContext : public ExtendedKernelContext {
+  typedef gentask_standin::Call Call;
+
  public:
   int64_t GetOpId() const;
   int64_t GetStreamId() const;
   ExecuteMode GetExecuteMode() const;
 
-  bool IsConstInput(const ge::AscendString &name) const;
+  bool IsConstInput(const ge::AscendString &name) const {
+    return Call("is_const_input").With(name.GetString()).Int() != 0;
+  }
   const StorageShape *GetInputShape(int64_t index) const;
   const StorageShape *GetOutputShape(int64_t index) const;
 
@@ -45,14 +50,24 @@ class ExeResGenerationContext : public ExtendedKernelContext {
   ge::graphStatus SetAttachedStreamInfos(std::vector<StreamInfo> &infos) const;
   std::vector<SyncResInfo> GetSyncResInfos() const;
   ge::graphStatus SetSyncResInfos(std::vector<SyncResInfo> &infos) const;
-  std::vector<int64_t> GetWorkspaceBytes() const;
+  std::vector<int64_t> GetWorkspaceBytes() const { return Call("workspace_bytes").Ints(); }
   void SetWorkspaceBytes(const std::vector<int64_t> &sizes) const;
 
-  bool GetStrAttrVal(const char *attr_name, ge::AscendString &value) const;
-  bool SetStrAttrVal(const char *attr_name, const char *value) const;
-  bool GetIntAttrVal(const char *attr_name, int64_t &value) const;
-  bool SetIntAttrVal(const char *attr_name, int64_t value) const;
+  bool GetStrAttrVal(const char *attr_name, ge::AscendString &value) const {
+    return Call("get_str_attr_val").With(attr_name).Into(value);
+  }
+  bool SetStrAttrVal(const char *attr_name, const char *value) const {
+    return Call("set_str_attr_val").With(attr_name).With(value).Status() == ge::GRAPH_SUCCESS;
+  }
+  bool GetIntAttrVal(const char *attr_name, int64_t &value) const {
+    return Call("get_int_attr_val").With(attr_name).Into(value);
+  }
+  bool SetIntAttrVal(const char *attr_name, int64_t value) const {
+    return Call("set_int_attr_val").With(attr_name).With(value).Status() == ge::GRAPH_SUCCESS;
+  }
   ge::graphStatus SetListStr(const std::string &attr_name,
-                             const std::vector<std::string> &values) const;
+                             const std::vector<std::string> &values) const {
+    return Call("set_list_str").With(attr_name.c_str()).With(values).Status();
+  }
 };
 }  // namespace gert
