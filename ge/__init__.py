@@ -29,6 +29,7 @@ from gentask.ge.definition import (
     Input,
     Node,
     Output,
+    SocConfig,
     Subgraph,
     TypeSymbol,
 )
@@ -83,6 +84,7 @@ __all__ = [
     "Shape",
     "Slot",
     "SlotKind",
+    "SocConfig",
     "StorageShape",
     "StreamInfo",
     "Subgraph",

@@ -20,6 +20,7 @@ class KfcServer(NamedTuple):
 
 
 KFC_SERVER = KfcServer("libccl_kernel.so", "RunAicpuKfcSrvLaunch")
+# That of the newest release, except inside `releases.targeting`.
 KFC_SERVER_BY_ARCH = {"3510": KfcServer("libmc2_server.so", "Mc2ServerKernel")}
 VENDOR_SERVER_NAMES = frozenset(
     name for server in (KFC_SERVER, *KFC_SERVER_BY_ARCH.values()) for name in server
@@ -147,6 +148,8 @@ _ASCEND_350 = attrs.evolve(
     soc_pattern=r"Ascend350(_\w+)?",
     models="_354f _355e",
     example_soc="Ascend350_354f",
+    cube_cores=14,
+    vector_cores=28,
 )
 _FAMILIES = (*PRODUCTS, _ASCEND_350)
 DEFAULT_SOC = "Ascend910B1"

@@ -53,25 +53,38 @@ def python_module(operators: Iterable[ge.Operator]) -> str:
 
 
 def python_definition(variable: str, op: ge.Operator) -> str:
-    ir = op.to_json()
     arguments = [_value(op.type)]
     for key, cls in _CLASSES.items():
-        if members := ir.get(key):
-            arguments.append(_Brackets(f"{key}=[", [_member(cls, each) for each in members], "]"))
+        if members := getattr(op, key):
+            arguments.append(_members(key, cls, members))
     defaults = {"groups": op.definition.default_groups, "socs": ALL_SOCS, "other_socs": ()}
     for key, default in defaults.items():
         if getattr(op, key) != default:
             arguments.append(_value(getattr(op, key), f"{key}="))
+    if op.configs:
+        arguments.append(_members("configs", "SocConfig", op.configs))
     return "\n".join(_Brackets(f"{variable} = ge.Operator(", arguments, ")").lines())
 
 
-def _member(cls: str, ir: dict[str, Any]) -> _Brackets:
-    arguments = [_value(ir.pop("name"))]
-    if kind := ir.pop("type", None):
-        arguments.append(_python_type(kind))
-    if ir.get("kind") == "required":
-        del ir["kind"]
-    return _Brackets(f"ge.{cls}(", arguments + [_value(ir[key], f"{key}=") for key in ir], ")")
+def _members(key: str, cls: str, members: Iterable[Any]) -> _Brackets:
+    return _Brackets(f"{key}=[", [_member(cls, each) for each in members], "]")
+
+
+def _member(cls: str, member: Any) -> _Brackets:
+    first, *others = attrs.fields(type(member))
+    arguments = [_value(getattr(member, first.name))]
+    for field in others:
+        value = getattr(member, field.name)
+        if field.name == "type":
+            arguments.append(_python_type(value))
+        elif value != field.default:
+            is_ports = field.name in _CLASSES
+            arguments.append(
+                _members(field.name, _CLASSES[field.name], value)
+                if is_ports
+                else _value(value, f"{field.name}=")
+            )
+    return _Brackets(f"ge.{cls}(", arguments, ")")
 
 
 def _python_type(kind: str) -> str:
@@ -83,6 +96,9 @@ def _python_type(kind: str) -> str:
 
 
 def _value(value: object, prefix: str = "") -> _Brackets | str:
+    if isinstance(value, dict):
+        entries = [_value(item, f"{_string(key)}: ") for key, item in value.items()]
+        return _Brackets(f"{prefix}{{", entries, "}")
     if isinstance(value, list | tuple):
         return _Brackets(f"{prefix}[", [_value(item) for item in value], "]")
     if isinstance(value, float) and not math.isfinite(value):

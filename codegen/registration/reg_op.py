@@ -17,6 +17,7 @@ def reg_op_header(op: ge.Operator) -> str:
         "registration/proto.h.j2",
         type=class_name(op),
         guard=f"{snake_case(op.type).upper()}_PROTO_H_",
+        definition_guard=f"OPS_PROTO_DEF_{op.type.upper()}",
         doc=comment_lines(op.doc),
         clauses=clauses,
         needs_limits=any("std::numeric_limits" in clause for clause in clauses),

@@ -2,13 +2,14 @@
 
 import copy
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, TypeVar
 
-from attrs import asdict
+from attrs import asdict, evolve
 
 from gentask.ge.api.context import Context
 from gentask.ge.api.tasks import KernelLaunchInfo
-from gentask.ge.definition import Attr, Definition, Input, Output, Subgraph, TypeSymbol
+from gentask.ge.definition import Attr, Definition, Input, Output, SocConfig, Subgraph, TypeSymbol
 from gentask.ge.errors import InputError, Location, calling_line
 
 CalcOpParam = Callable[[Context], None]
@@ -24,7 +25,8 @@ class Operator:
     `groups` names the attributes that hold HCCL groups; by default, the string attributes whose
     names start with `group`. `socs` holds short SoC names; by default, all. `other_socs` holds
     names that gentask does not know: they reach the `OpDef` as written, and nothing is tested on
-    them. `doc` heads the generated `REG_OP` and `OpDef`.
+    them. `configs` holds the `OpDef`'s settings for each SoC. `doc` heads the generated `REG_OP`
+    and `OpDef`.
     """
 
     def __init__(
@@ -39,6 +41,7 @@ class Operator:
         groups: Iterable[str] | None = None,
         socs: Iterable[str] | None = None,
         other_socs: Iterable[str] = (),
+        configs: Iterable[SocConfig] = (),
         doc: str = "",
     ) -> None:
         self.definition = Definition(
@@ -51,6 +54,7 @@ class Operator:
             groups=groups,
             socs=socs,
             other_socs=other_socs,
+            configs=configs,
             doc=doc,
         )
         self.calc_op_param_callback: CalcOpParam | None = None
@@ -58,6 +62,7 @@ class Operator:
         self.silenced: dict[str, str] = {}
         self.location: Location | None = calling_line()
         self.prototype_file: str | None = None  # set by `load_prototype`
+        self.source: Path | None = None  # set by `load_operators`: the least SRC that gives it
 
     @property
     def type(self) -> str:
@@ -94,6 +99,10 @@ class Operator:
     @property
     def other_socs(self) -> tuple[str, ...]:
         return self.definition.other_socs
+
+    @property
+    def configs(self) -> tuple[SocConfig, ...]:
+        return self.definition.configs
 
     @property
     def doc(self) -> str:
@@ -134,9 +143,18 @@ class Operator:
         twin.definition = changed.definition
         return twin
 
+    def on_socs(self, socs: Iterable[str]) -> "Operator":
+        """A copy, with its callbacks, that declares these SoCs."""
+        twin = copy.copy(self)
+        twin.definition = self.replace(socs=socs).definition
+        return twin
+
     def replace(self, /, **keys: Any) -> "Operator":
         """A new operator, without callbacks, that has these arguments changed."""
-        twin = Operator(**(asdict(self.definition, recurse=False) | keys))
+        twin = Operator(**{**asdict(self.definition, recurse=False), "configs": (), **keys})
+        if "configs" not in keys:  # they stay, for the SoCs that stay
+            configs = self.definition.configs_for((*twin.socs, *twin.other_socs))
+            twin.definition = evolve(twin.definition, configs=configs)
         twin.location = self.location
         return twin
 

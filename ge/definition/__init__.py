@@ -13,7 +13,9 @@ from gentask.ge.definition.node import (
 from gentask.ge.definition.ports import (
     DTYPES,
     FORMATS,
+    PORT_SETTINGS,
     TYPE_SETS,
+    Constant,
     Input,
     Output,
     Port,
@@ -23,6 +25,7 @@ from gentask.ge.definition.ports import (
     expand_sets,
     format_name,
 )
+from gentask.ge.definition.soc_configs import DEFAULT_FLAGS, MULTI_KERNEL, SERVER_TYPES, SocConfig
 from gentask.ge.definition.tensor_types import DataType, Format
 
 __all__ = [
@@ -30,13 +33,18 @@ __all__ = [
     "ATTR_KINDS",
     "BLOCK_DIM_ATTR",
     "COMPILE_KEYS",
+    "DEFAULT_FLAGS",
     "DTYPES",
     "FORMATS",
     "ITEM_KINDS",
+    "MULTI_KERNEL",
     "NODE_KEYS",
     "OP_DEF_KINDS",
+    "PORT_SETTINGS",
+    "SERVER_TYPES",
     "TYPE_SETS",
     "Attr",
+    "Constant",
     "CoreType",
     "DataType",
     "Definition",
@@ -46,6 +54,7 @@ __all__ = [
     "Node",
     "Output",
     "Port",
+    "SocConfig",
     "Subgraph",
     "TypeSymbol",
     "block_dim_of",

@@ -9,6 +9,7 @@ import attrs
 from gentask.ge.decoding import Text, expect, known_keys
 from gentask.ge.definition.attributes import Attr
 from gentask.ge.definition.ports import Input, Output, Subgraph, TypeSymbol, identifier
+from gentask.ge.definition.soc_configs import SocConfig
 from gentask.ge.errors import InputError, did_you_mean
 from gentask.ge.products import DEFAULT_SOC, PRODUCTS, product_named, product_of
 
@@ -28,6 +29,7 @@ class Definition:
     groups: tuple[str, ...]
     socs: tuple[str, ...]
     other_socs: tuple[str, ...]
+    configs: tuple[SocConfig, ...]
     doc: str
 
     def __init__(
@@ -42,6 +44,7 @@ class Definition:
         groups: Iterable[str] | None = None,
         socs: Iterable[str] | None = None,
         other_socs: Iterable[str] = (),
+        configs: Iterable[SocConfig] = (),
         doc: str = "",
     ) -> None:
         declared = _members(attrs, Attr, f"{identifier(type)}'s attrs")
@@ -55,8 +58,10 @@ class Definition:
             groups=_default_groups(declared) if groups is None else _groups(groups, declared, type),
             socs=ALL_SOCS if socs is None else _checked_socs(socs),
             other_socs=tuple(map(identifier, _names(other_socs, "other_socs"))),
+            configs=tuple(expect(configs, list[Any], "configs")),
             doc=expect(doc, Text, "doc"),
         )
+        _check_configs(self.configs, (*self.socs, *self.other_socs))
 
     @property
     def default_groups(self) -> tuple[str, ...]:
@@ -72,6 +77,12 @@ class Definition:
     def declares(self, soc: str) -> bool:
         """Whether the family of this SoC is one of `socs`."""
         return product_of(soc).short_soc_version in self.socs
+
+    def configs_for(self, socs: Iterable[str]) -> list[SocConfig]:
+        """Its `configs`, each cut down to these SoCs."""
+        wanted = {soc.lower() for soc in socs}
+        kept = ((each, [s for s in each.socs if s.lower() in wanted]) for each in self.configs)
+        return [attrs.evolve(config, socs=names) for config, names in kept if names]
 
     @classmethod
     def from_json(cls, value: object) -> "Definition":
@@ -127,7 +138,7 @@ def _member(cls: Any, value: object, what: str) -> Any:
 
 
 def _is_set(field: "attrs.Attribute[Any]", value: object) -> bool:
-    return field.name == "kind" or value != field.default
+    return field.name == "kind" or (bool(field.eq) and value != field.default)
 
 
 def _names(names: Iterable[str], what: str) -> tuple[str, ...]:
@@ -143,6 +154,17 @@ def _checked_socs(socs: Iterable[str]) -> tuple[str, ...]:
     except InputError as error:
         hint = "A real SoC that gentask does not know goes in other_socs."
         raise InputError(error.message, hint=hint) from None
+
+
+def _check_configs(configs: Iterable[SocConfig], socs: Iterable[str]) -> None:
+    free = {soc.lower() for soc in socs}
+    for config in configs:
+        if not isinstance(config, SocConfig):
+            raise InputError(f"configs must be ge.SocConfig objects, not {config!r}")
+        for soc in config.socs:
+            if soc.lower() not in free:
+                raise InputError(f"{soc!r} has two configs, or is in neither socs nor other_socs")
+            free.remove(soc.lower())
 
 
 def _string_attrs(declared: Iterable[Attr]) -> list[str]:

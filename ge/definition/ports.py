@@ -3,10 +3,11 @@
 import enum
 import re
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import attrs
 
-from gentask.ge.decoding import expect
+from gentask.ge.decoding import Text, Uint32, expect
 from gentask.ge.definition.tensor_types import DataType, Format
 from gentask.ge.errors import InputError, did_you_mean, nearest
 
@@ -120,6 +121,55 @@ def _any_format(given: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_FORMAT.each(given)))
 
 
+class Constant(enum.Enum):
+    """A parameter of an `OpDef` method that takes a named constant, with the names it takes."""
+
+    OPTION = ("REQUIRED", "OPTIONAL")
+    DEPEND_SCOPE = ("ALL", "TILING")
+    FOLLOW_TYPE = ("ALL", "DTYPE", "FORMAT", "SHAPE")
+
+
+# The other methods of a port in an OpDef, with their parameters. A second one may be left out.
+PORT_SETTINGS: dict[str, tuple[Any, ...]] = {
+    "UnknownShapeFormat": (list[Format],),
+    "DataTypeForBinQuery": (list[DataType],),
+    "FormatForBinQuery": (list[Format],),
+    "AutoContiguous": (),
+    "IgnoreContiguous": (),
+    "Scalar": (),
+    "ScalarList": (),
+    "OutputShapeDependOnCompute": (),
+    "ValueDepend": (Constant.OPTION, Constant.DEPEND_SCOPE),
+    "Follow": (Text, Constant.FOLLOW_TYPE),
+    "Version": (Uint32,),
+    "InitValue": (Uint32,),
+    "Comment": (Text,),
+}
+
+
+def _argument(parameter: Any, given: object, method: str) -> object:
+    if isinstance(parameter, Constant):
+        if given not in parameter.value:
+            raise InputError(f"{method} takes one of {', '.join(parameter.value)}, not {given!r}")
+        return given
+    if parameter == list[Format]:
+        return _formats(given)
+    return _dtypes(given) if parameter == list[DataType] else expect(given, parameter, method)
+
+
+def _settings(given: Mapping[str, Iterable[object]]) -> Mapping[str, tuple[Any, ...]]:
+    settings = {}
+    for method, arguments in expect(given, dict[str, list[Any]], "a port's settings").items():
+        if method not in PORT_SETTINGS:
+            raise InputError(f"unknown setting {method!r}; {did_you_mean(method, PORT_SETTINGS)}")
+        parameters = PORT_SETTINGS[method]
+        if len(arguments) > len(parameters) or (parameters and not arguments):
+            raise InputError(f"{method} cannot take {len(arguments)} arguments")
+        pairs = zip(parameters, arguments, strict=False)
+        settings[method] = tuple(_argument(*pair, method) for pair in pairs)
+    return settings
+
+
 def _check_kind(kind: object, *kinds: str, of: str) -> None:
     if kind not in kinds:
         raise InputError(f"unknown {of} kind {kind!r}; {did_you_mean(str(kind), kinds)}")
@@ -131,7 +181,8 @@ class Port:
 
     The nth entries of all ports' `dtypes` and `formats` are one supported combination, as in an
     `OpDef`; a single entry holds for all. `any_dtype` and `any_format` go with every combination,
-    as in a `REG_OP`. `symbol` names a `TypeSymbol`.
+    as in a `REG_OP`. `symbol` names a `TypeSymbol`. `settings` holds further calls for a generated
+    `OpDef`, each method with its arguments; they are no part of the IR.
     """
 
     name: str = attrs.field(converter=identifier)
@@ -141,6 +192,9 @@ class Port:
     formats: tuple[str, ...] = attrs.field(default=(), converter=_formats, kw_only=True)
     any_format: tuple[str, ...] = attrs.field(default=(), converter=_any_format, kw_only=True)
     symbol: str | None = attrs.field(default=None, kw_only=True)
+    settings: Mapping[str, tuple[Any, ...]] = attrs.field(
+        default={}, converter=_settings, kw_only=True, eq=False, repr=False
+    )
 
     def __attrs_post_init__(self) -> None:
         _check_kind(self.kind, "required", "optional", "dynamic", of="port")

@@ -3,6 +3,7 @@
 import re
 from collections import ChainMap
 from collections.abc import Mapping, MutableMapping, Sequence
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 STEPS = 100_000  # statements followed for one operator
 
 _MEMBERS = ("Input", "Output", "Attr")
+_CONFIG = "OpAICoreConfig"
 _Scope = MutableMapping[str, Any]
 
 
@@ -28,6 +30,9 @@ class Call:
     arguments: Sequence[Any]
     location: Location
 
+    def __deepcopy__(self, memo: object) -> "Call":
+        return self  # it never changes, and UNKNOWN must stay itself
+
 
 @attrs.define(eq=False)
 class Part:
@@ -35,6 +40,14 @@ class Part:
 
     location: Location
     calls: list[Call] = attrs.Factory(list)
+
+
+@attrs.define(eq=False)
+class Config(Part):
+    """An `OpAICoreConfig`."""
+
+    has_defaults: bool = False  # as it has when it is constructed with a SoC's name
+    ports: dict[tuple[str, str], Part] = attrs.Factory(dict)  # by method and name, in order
 
 
 @attrs.frozen(eq=False)
@@ -51,20 +64,30 @@ class Constructor:
     functions: Mapping[str, "Node"]
     globals: _Scope
     parts: dict[tuple[str, str], Part] = attrs.Factory(dict)  # by method and name, in order
+    other_calls: list[Call] = attrs.Factory(list)  # of the operator's own methods
     _steps: int = 0
 
     def follow(
         self, function: "Node", arguments: Sequence[Any] = (), outer: _Scope | None = None
-    ) -> None:
+    ) -> Config | None:
+        """Follow a call of `function`. Of what it may return, only a config is of use."""
         declarator = function.child_by_field_name("declarator")
         parameters = declarator and declarator.child_by_field_name("parameters")
         scope = ChainMap({}, self.globals if outer is None else outer)
         for index, parameter in enumerate(parameters.named_children if parameters else ()):
             default = parameter.child_by_field_name("default_value")
             value = arguments[index] if index < len(arguments) else self._value(default, scope)
+            if isinstance(value, Config) and not re.search("[&*]", text_of(parameter)):
+                value = deepcopy(value)
             scope[declared_name(parameter.child_by_field_name("declarator") or parameter)] = value
-        if body := function.child_by_field_name("body"):
-            self._statement(body, scope)
+        body = function.child_by_field_name("body")
+        for statement in body.named_children if body else ():
+            if statement.type == "return_statement" and statement.named_children:
+                result = self._value(statement.named_children[0], scope)
+                if result is not UNKNOWN:
+                    return result if isinstance(result, Config) else None
+            self._statement(statement, scope)
+        return None
 
     def _statement(self, node: "Node", scope: _Scope) -> None:
         self._steps += 1
@@ -94,12 +117,33 @@ class Constructor:
         declare(node, scope)
         for declarator in node.children_by_field_name("declarator"):
             name, given = declared_name(declarator), declarator.child_by_field_name("value")
-            if given and scope[name] is UNKNOWN:
+            is_reference = text_of(declarator).lstrip().startswith(("&", "*"))
+            if _last_name(node.child_by_field_name("type")) == _CONFIG and not is_reference:
+                scope[name] = self._new_config(declarator, scope)
+            elif given and scope[name] is UNKNOWN:
                 value = self._value(given, scope)
                 if isinstance(value, Part | Constructor | _Lambda):
-                    scope[name] = value
+                    is_copy = isinstance(value, Config) and not is_reference
+                    scope[name] = deepcopy(value) if is_copy else value
                 elif value is UNKNOWN:
                     self._pass_over(given, scope)
+
+    def _new_config(self, declarator: "Node", scope: _Scope) -> object:
+        # `OpAICoreConfig copy(other);` has the syntax of a function's declaration.
+        given = declarator.child_by_field_name("value") or declarator.child_by_field_name(
+            "parameters"
+        )
+        if given is None:
+            return Config(self._place(declarator))
+        is_listed = given.type in ("argument_list", "initializer_list", "parameter_list")
+        values = [
+            scope.get(text_of(each)) or self._value(each, scope)
+            for each in (given.named_children if is_listed else [given])
+        ]
+        config = _constructed(values, self._place(declarator))
+        if config is UNKNOWN:
+            self._pass_over(given, scope)
+        return config
 
     def _pass_over(self, node: "Node", scope: _Scope) -> None:
         """Skip code that is not followed. It must declare nothing, and may change any variable."""
@@ -115,6 +159,8 @@ class Constructor:
                 reason = f"left out this {_callee(each)[1]}: cannot tell whether it runs"
                 self.draft.warn(reason, self._place(each))
             if changed := _changed_variable(each):
+                if isinstance(config := scope.get(changed), Config):
+                    config.calls.append(Call("code", [UNKNOWN], self._place(each)))
                 _forget(changed, scope)
 
     def _declares(self, call: "Node", scope: _Scope) -> bool:
@@ -126,7 +172,7 @@ class Constructor:
             if re.search(r"this\s*->\s*(Input|Output|Attr)\b|[;{]\s*(Input|Output|Attr)\b", body):
                 return True
             return method in _MEMBERS or (is_given_this and bool(body))
-        return isinstance(scope.get(text_of(owner)), Part) and method != "AddConfig"
+        return type(scope.get(text_of(owner))) is Part and method != "AddConfig"
 
     def _value(self, node: "Node | None", scope: _Scope) -> Any:
         """A constant, the operator (`self`), a `Part`, None for a followed call, or UNKNOWN."""
@@ -150,8 +196,14 @@ class Constructor:
             return UNKNOWN
         arguments = [self._value(each, scope) for each in node.named_children[-1].named_children]
         place = self._place(node.named_children[-1])
+        if owner is None and method == _CONFIG:
+            return _constructed(arguments, place)
+        if isinstance(target, Config) and method in _MEMBERS and [*map(type, arguments)] == [str]:
+            return target.ports.setdefault((method, arguments[0]), Part(place))
         if isinstance(target, Part):
-            target.calls.append(Call(method, arguments, place))
+            # `AddConfig` takes a copy, which later calls on the config do not change.
+            taken = [deepcopy(each) if isinstance(each, Config) else each for each in arguments]
+            target.calls.append(Call(method, taken, place))
             return target
         if method in _MEMBERS and (len(arguments) != 1 or type(arguments[0]) is not str):
             raise InputError(f"cannot work out the name of this {method}", place)
@@ -164,17 +216,33 @@ class Constructor:
             return self._call_function(method, arguments, node, scope)
         if any(isinstance(argument, Part | Constructor) for argument in arguments):
             self.draft.warn(f"{method} is not in this file; what it adds is missing", place)
-        return self if owner is not None else UNKNOWN
+        if owner is None:
+            return UNKNOWN
+        self.other_calls.append(Call(method, arguments, place))
+        return self
 
     def _call_function(self, name: str, arguments: list[Any], call: "Node", scope: _Scope) -> Any:
-        self.follow(self.functions[name], arguments)
+        result = self.follow(self.functions[name], arguments)
         for argument in call.named_children[-1].named_children:
             if isinstance(scope.get(text_of(argument)), list) and _may_change(self.functions[name]):
                 _forget(text_of(argument), scope)
-        return None
+        return result
 
     def _place(self, node: "Node") -> Location:
         return Location(self.draft.location.file, node.start_point[0] + 1)
+
+
+def _constructed(arguments: Sequence[Any], place: Location) -> object:
+    match arguments:
+        case [Config() as other]:
+            return deepcopy(other)
+        case [] | [str()]:
+            return Config(place, has_defaults=bool(arguments))
+    return UNKNOWN
+
+
+def _last_name(node: "Node | None") -> str:
+    return text_of(node).rpartition(":")[2].strip()
 
 
 def _callee(call: "Node") -> tuple["Node | None", str]:
@@ -182,7 +250,7 @@ def _callee(call: "Node") -> tuple["Node | None", str]:
     function = call.named_children[0]
     if function.type == "field_expression":
         return function.named_children[0], text_of(function.named_children[-1])
-    return None, text_of(function).rpartition(":")[2]
+    return None, _last_name(function)
 
 
 def _changed_variable(node: "Node") -> str | None:

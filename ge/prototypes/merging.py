@@ -27,17 +27,23 @@ def merge(declarations: Sequence[Prototype]) -> Prototype:
             reason = f"skipped this {each.form.value}, which differs from that at {first.location}"
             warnings.append(f"{each.location}: {each.operator.type}: {reason}")
     main, *others = (firsts[form] for form in Form if form in firsts)
-    disagreements = [line for other in others for line in _disagreements(main, other)]
+    disagreements = [line for other in others for line in disagreements_of(main, other)]
     op = main.operator
     if others and main.form == Form.REG_OP:
         warnings += _extra_dtypes(main, others[0])
         op = _completed(op, others[0].operator)
     return attrs.evolve(
-        main, operator=op, warnings=tuple(warnings), disagreements=tuple(disagreements)
+        main,
+        operator=op,
+        warnings=tuple(warnings),
+        disagreements=tuple(disagreements),
+        losses=tuple(loss for each in firsts.values() for loss in each.losses),
     )
 
 
-def _disagreements(ours: Prototype, theirs: Prototype) -> Iterator[str]:
+def disagreements_of(ours: Prototype, theirs: Prototype) -> Iterator[str]:
+    """Each difference in ports, attributes, their order or their defaults."""
+
     def side(prototype: Prototype, key: str, name: str, fact: str) -> str:
         place = prototype.places.get((key, name), prototype.location)
         return f"{fact} in the {prototype.form.value} ({place})"
@@ -114,13 +120,17 @@ def _completed(reg_op: Operator, other: Operator) -> Operator:
         sides[key] = [_completed_port(port, theirs.get(port.name)) for port in getattr(reg_op, key)]
     strings = {attr.name for attr in reg_op.attrs if attr.stored_type == "String"}
     groups = [name for name in other.groups if name in strings]
-    return reg_op.replace(**sides, groups=groups, socs=other.socs, other_socs=other.other_socs)
+    return reg_op.replace(
+        **sides, groups=groups, socs=other.socs, other_socs=other.other_socs, configs=other.configs
+    )
 
 
 def _completed_port(port: Port, other: Port | None) -> Port:
     if other is None:
         return port
-    port = attrs.evolve(port, formats=other.formats, any_format=other.any_format)
+    port = attrs.evolve(
+        port, formats=other.formats, any_format=other.any_format, settings=other.settings
+    )
     if other.kind == "optional" and isinstance(port, Output) and port.kind == "required":
         port = attrs.evolve(port, kind="optional")
     return attrs.evolve(port, dtypes=other.dtypes, any_dtype=()) if other.dtypes else port

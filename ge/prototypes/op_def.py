@@ -1,6 +1,5 @@
 """Reading `OpDef` classes."""
 
-import enum
 import re
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
@@ -15,34 +14,22 @@ from gentask.ge.cpp_reading import (
     text_of,
     top_level,
 )
-from gentask.ge.definition import OP_DEF_KINDS, Attr, DataType, Format, Input, Output, Port
+from gentask.ge.definition import ALL_SOCS, OP_DEF_KINDS, Attr, Input, Output
 from gentask.ge.errors import InputError, Location
 from gentask.ge.products import product_named
 from gentask.ge.prototypes.constructor import Call, Constructor, Part
+from gentask.ge.prototypes.op_def_settings import Option, option_of, read_configs, read_port
 from gentask.ge.prototypes.prototype import Draft, Form, Prototype
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-_Option = enum.Enum("_Option", "REQUIRED OPTIONAL DYNAMIC VIRTUAL ALL DTYPE FORMAT SHAPE")
-_LISTS = {
-    "DataType": ("dtypes", DataType),
-    "DataTypeList": ("any_dtype", DataType),
-    "Format": ("formats", Format),
-    "FormatList": ("any_format", Format),
-}
-_FOLLOWED = {
-    _Option.ALL: ("dtypes", "any_dtype", "formats", "any_format"),
-    _Option.DTYPE: ("dtypes", "any_dtype"),
-    _Option.FORMAT: ("formats", "any_format"),
-}
 
 
 def read(path: str, tokens: list[str]) -> Iterator[Prototype]:
     text = "".join(tokens)
     root = parse(text)
     nodes = list(top_level(root))
-    scope = file_scope(root) | dict(_Option.__members__)
+    scope = file_scope(root) | dict(Option.__members__)
     functions = _functions(nodes)
     aliases = {name: alias for alias, name in re.findall(r"\busing\s+(\w+)\s*=\s*(\w+)\s*;", text)}
     types = set()
@@ -80,6 +67,8 @@ def _parts(
         if name not in constructor.functions:
             raise InputError("its constructor is not in this file, or cannot be parsed")
         constructor.follow(constructor.functions[name])
+    for call in constructor.other_calls:
+        draft.lose(f"this {call.method}", call.location)
     return constructor.parts
 
 
@@ -90,7 +79,7 @@ def _prototype(draft: Draft, parts: Mapping[tuple[str, str], Part]) -> Prototype
             if method == "Attr":
                 draft.add("attrs", _attr(draft, name, part), part.location)
             elif method in ("Input", "Output"):
-                port = _port(draft, Input if method == "Input" else Output, name, part)
+                port = read_port(draft, Input if method == "Input" else Output, name, part)
                 draft.add(f"{method.lower()}s", port, part.location)
     _loosen_unpaired_lists(draft)
     socs = _names(draft, parts.get(("AICore", "")), "AddConfig")
@@ -100,34 +89,8 @@ def _prototype(draft: Draft, parts: Mapping[tuple[str, str], Part]) -> Prototype
         groups=_declared_groups(draft, groups),
         socs=known if socs else None,
         other_socs=[soc for soc in socs if soc not in known],
+        configs=read_configs(draft, parts, socs or ALL_SOCS),
     )
-
-
-def _port(draft: Draft, cls: type[Port], name: str, part: Part) -> Port:
-    keys: dict[str, Any] = {}
-    for call in part.calls:
-        if call.method == "ParamType":
-            option = _option(call)
-            if option == _Option.VIRTUAL:
-                draft.warn(f"the virtual port {name!r} became optional", call.location)
-                option = _Option.OPTIONAL
-            keys["kind"] = option.name.lower()
-        elif call.method in _LISTS:
-            key, member = _LISTS[call.method]
-            match call.arguments:
-                case [[list(items)]] | [list(items)] if all(type(i) is member for i in items):
-                    keys[key] = items
-                case _:
-                    reason = f"cannot work out the {call.method} of {name!r}, so it is left out"
-                    draft.warn(reason, call.location)
-        elif call.method == "Follow":
-            leader, scope = [*call.arguments, _Option.ALL, _Option.ALL][:2]
-            require_text(leader, call.location)
-            followed = _FOLLOWED.get(scope, ()) if isinstance(scope, _Option) else ()
-            for port in draft.members.get("inputs", ()):
-                if port.name == leader:
-                    keys |= {key: getattr(port, key) for key in followed}
-    return cls(name, **keys)
 
 
 def _loosen_unpaired_lists(draft: Draft) -> None:
@@ -143,6 +106,7 @@ def _loosen_unpaired_lists(draft: Draft) -> None:
                     port.kind,
                     any_dtype=port.dtypes + port.any_dtype,
                     any_format=port.formats + port.any_format,
+                    settings=port.settings,
                 )
                 for port in side
             ]
@@ -153,21 +117,17 @@ def _attr(draft: Draft, name: str, part: Part) -> Attr:
     if not typed:
         draft.warn(f"attribute {name!r} has no type, so GE makes it a Bool", part.location)
         typed = [Call("Bool", (), part.location)]
+    for call in part.calls:
+        if call.method not in (*OP_DEF_KINDS, "AttrType"):
+            draft.lose(f"the {call.method} of {name!r}", call.location)
     attr = Attr(name, typed[-1].method)
-    options = [_option(call) for call in part.calls if call.method == "AttrType"]
-    if _Option.OPTIONAL not in options:
+    options = [option_of(call) for call in part.calls if call.method == "AttrType"]
+    if Option.OPTIONAL not in options:
         return attr
 
     value = typed[-1].arguments[0] if typed[-1].arguments else []  # as `{}`: zero or empty
     require_text(value, typed[-1].location)
     return draft.with_default(attr, lambda: value, typed[-1].location)
-
-
-def _option(call: Call) -> _Option:
-    match call.arguments:
-        case [_Option() as option]:
-            return option
-    raise InputError(f"{call.method} takes REQUIRED, OPTIONAL or DYNAMIC", call.location)
 
 
 def _names(draft: Draft, part: Part | None, method: str) -> list[str]:

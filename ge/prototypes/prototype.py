@@ -29,6 +29,7 @@ class Form(enum.Enum):
     REG_OP = "REG_OP"
     OP_DEF = "OpDef"
     MSOPGEN = "msopgen JSON"
+    PYTHON = "Python"
 
 
 @attrs.frozen
@@ -41,6 +42,7 @@ class Prototype:
     places: Mapping[tuple[str, str], Location]
     warnings: tuple[str, ...]
     disagreements: tuple[str, ...] = ()
+    losses: tuple[str, ...] = ()  # what an OpDef that is generated from `operator` would lack
 
 
 @attrs.define
@@ -53,6 +55,7 @@ class Draft:
     members: dict[str, list[Any]] = attrs.Factory(dict)
     places: dict[tuple[str, str], Location] = attrs.Factory(dict)
     warnings: list[str] = attrs.Factory(list)
+    losses: list[str] = attrs.Factory(list)
 
     def add(self, key: str, member: Any, location: Location) -> None:
         """Append to the `Operator` argument `key`."""
@@ -63,6 +66,9 @@ class Draft:
 
     def warn(self, message: str, location: Location) -> None:
         self.warnings.append(f"{location}: {self.type}: {message}")
+
+    def lose(self, what: str, location: Location) -> None:
+        self.losses.append(f"{location}: {self.type}: a generated OpDef will lack {what}")
 
     def known(self, spell: Callable[[object], str], name: object, at: Location) -> str | None:
         """GE's name for a dtype or format; else None, with a warning."""
@@ -96,4 +102,5 @@ class Draft:
             operator = Operator(self.type, **keys)
         operator.location = self.location
         warnings = tuple(dict.fromkeys(self.warnings))
-        return Prototype(operator, self.form, self.location, self.places, warnings)
+        losses = tuple(dict.fromkeys(self.losses))
+        return Prototype(operator, self.form, self.location, self.places, warnings, losses=losses)

@@ -8,6 +8,8 @@
 namespace ops {
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
 enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
+enum class DependScope { ALL, TILING };
+enum class HcclServerType { AICPU, AICORE, CCU };
 
 struct OpParamDef {
   OpParamDef &ParamType(Option) { return *this; }
@@ -16,6 +18,17 @@ struct OpParamDef {
   OpParamDef &Format(std::vector<ge::Format>) { return *this; }
   OpParamDef &FormatList(std::vector<ge::Format>) { return *this; }
   OpParamDef &UnknownShapeFormat(std::vector<ge::Format>) { return *this; }
+  OpParamDef &DataTypeForBinQuery(std::vector<ge::DataType>) { return *this; }
+  OpParamDef &FormatForBinQuery(std::vector<ge::Format>) { return *this; }
+  OpParamDef &AutoContiguous() { return *this; }
+  OpParamDef &IgnoreContiguous() { return *this; }
+  OpParamDef &Scalar() { return *this; }
+  OpParamDef &ScalarList() { return *this; }
+  OpParamDef &OutputShapeDependOnCompute() { return *this; }
+  OpParamDef &ValueDepend(Option, DependScope = DependScope::ALL) { return *this; }
+  OpParamDef &Version(uint32_t) { return *this; }
+  OpParamDef &InitValue(uint64_t) { return *this; }
+  OpParamDef &Comment(const char *) { return *this; }
   OpParamDef &Follow(const char *, FollowType = FollowType::ALL) { return *this; }
 };
 
@@ -31,13 +44,31 @@ struct OpAttrDef {
   OpAttrDef &ListListInt(std::vector<std::vector<int64_t>> = {}) { return *this; }
 };
 
+class OpAICoreConfig {
+ public:
+  OpParamDef &Input(const char *) { return port_; }
+  OpParamDef &Output(const char *) { return port_; }
+  OpAICoreConfig &DynamicCompileStaticFlag(bool) { return *this; }
+  OpAICoreConfig &DynamicFormatFlag(bool) { return *this; }
+  OpAICoreConfig &DynamicRankSupportFlag(bool) { return *this; }
+  OpAICoreConfig &DynamicShapeSupportFlag(bool) { return *this; }
+  OpAICoreConfig &NeedCheckSupportFlag(bool) { return *this; }
+  OpAICoreConfig &PrecisionReduceFlag(bool) { return *this; }
+  OpAICoreConfig &ExtendCfgInfo(const char *, const char *) { return *this; }
+
+ private:
+  OpParamDef port_;
+};
+
 struct OpAICoreDef {
+  OpAICoreDef &AddConfig(const char *, OpAICoreConfig &) { return *this; }
   OpAICoreDef &AddConfig(const char *) { return *this; }
 };
 
 struct OpMC2Def {
   OpMC2Def &HcclGroup(const char *) { return *this; }
   OpMC2Def &HcclGroup(std::vector<const char *>) { return *this; }
+  void HcclServerType(enum HcclServerType, const char * = nullptr) {}
 };
 
 class OpDef {

@@ -1,0 +1,59 @@
+"""The CANN releases, and the one that callbacks are being run or translated for.
+
+Source: the 8.5.0, 9.0.0 and 9.1.0 branches of ge, runtime, asc-devkit and ops-transformer.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import attrs
+
+from gentask.ge.errors import InputError
+from gentask.ge.products import KFC_SERVER, KFC_SERVER_BY_ARCH, KfcServer
+
+
+@attrs.frozen(kw_only=True)
+class Release:
+    name: str
+    has_fusion_tasks: bool = True  # and CCU tasks
+    servers: Mapping[str, KfcServer] = dict.fromkeys(KFC_SERVER_BY_ARCH, KFC_SERVER)
+    missing_socs: tuple[str, ...] = ()  # short names that it has no platform files for
+    build_names: Mapping[str, str] = {}  # what its build tools call some of those
+
+    def build_name(self, soc: str) -> str | None:
+        """A short SoC name as an `OpDef` must spell it; None if the build tools do not know it."""
+        return self.build_names.get(soc) if soc in self.missing_socs else soc.lower()
+
+
+_ALL = (
+    Release(
+        name="8.5.0",
+        has_fusion_tasks=False,
+        missing_socs=("Ascend950", "Ascend350"),
+        build_names={"Ascend950": "ascend910_95"},
+    ),
+    Release(name="9.0.0", missing_socs=("Ascend350",)),
+    Release(name="9.1.0", servers=dict(KFC_SERVER_BY_ARCH)),
+)
+RELEASES = tuple(release.name for release in _ALL)
+_targets = [_ALL[-1]]
+
+
+def current_release() -> Release:
+    """The release of the innermost `targeting` block; outside any, the newest."""
+    return _targets[-1]
+
+
+@contextmanager
+def targeting(name: str | None) -> Iterator[Release]:
+    """Model this release, in the whole process, until the block ends. None changes nothing."""
+    if name is not None and name not in RELEASES:
+        raise InputError(f"unknown CANN release {name!r}; expected one of: {', '.join(RELEASES)}")
+    _targets.append(current_release() if name is None else _ALL[RELEASES.index(name)])
+    # The recipes read this table as a constant, so Python and C++ get the same server from it.
+    KFC_SERVER_BY_ARCH.update(current_release().servers)
+    try:
+        yield current_release()
+    finally:
+        _targets.pop()
+        KFC_SERVER_BY_ARCH.update(current_release().servers)
