@@ -11,6 +11,7 @@ import attrs
 from gentask import ge
 from gentask.cli.display import plural, progress
 from gentask.ge.cases import Selection, select
+from gentask.ge.releases import current_release
 
 
 def selected(source: Path | None, ops: Sequence[str] | None, cases: Path | None) -> Selection:
@@ -19,6 +20,9 @@ def selected(source: Path | None, ops: Sequence[str] | None, cases: Path | None)
         selection = select(source, cases, ops or ())
     if skipped := sum(selection.skipped.values()):
         print(f"skipped {plural(skipped, 'case')} for other operators", file=sys.stderr)
+    for op_type, socs in selection.missing_socs.items():
+        lack = f"CANN {current_release().name} does not have"
+        print(f"skipped {op_type} on {', '.join(socs)}, which {lack}", file=sys.stderr)
     return selection
 
 
@@ -37,7 +41,8 @@ def with_cpp(
         return
     from gentask.checks.cpp import Options, build
 
-    options = Options(includes=includes or (), defines=defines or ())
+    major = f"GENTASK_CANN_MAJOR={current_release().name.partition('.')[0]}"
+    options = Options(includes=includes or (), defines=[*(defines or ()), major])
     with build(files=cpp, options=options, progress=progress) as program:
         cases = tuple(map(program.attach_to_case, selection.cases))
         operators = {case.op.type: case.op for case in cases}

@@ -20,6 +20,10 @@ Cases = Annotated[
     Path | None,
     typer.Option("--cases", metavar="FILE", help="JSON: an object, an array or lines; - is stdin."),
 ]
+Cann = Annotated[
+    str | None,
+    typer.Option("--cann", metavar="RELEASE", help="The CANN release to model; default: newest."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print each case with its results, as JSON.")]
 Cpp = Annotated[
     list[Path] | None,

@@ -13,9 +13,7 @@ import attrs
 
 from gentask import ge
 from gentask.codegen.ir import Access, ApiOp, Effect
-from gentask.ge.errors import did_you_mean
 
-RELEASES = ("8.5.0", "9.0.0", "9.1.0")
 CONSTRUCTOR = "__init__"
 
 
@@ -85,11 +83,6 @@ class ApiMember:
     operation: ApiOp
     signature: inspect.Signature | None  # without `self`
     hints: dict[str, Any]  # of each parameter, and of `return`
-
-
-def check_release(cann: str) -> None:
-    if cann not in RELEASES:
-        raise ge.InputError(f"unknown CANN release {cann!r}; {did_you_mean(cann, RELEASES)}")
 
 
 def member_names(cls: type) -> Iterator[str]:

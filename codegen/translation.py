@@ -6,12 +6,12 @@ from pathlib import Path
 import attrs
 
 from gentask import ge
-from gentask.codegen.api import RELEASES, check_release
 from gentask.codegen.emit.support import SUPPORT_HEADER, support_header
 from gentask.codegen.emit.unit import write_source
 from gentask.codegen.lowering import CONTEXT, TASKS, Program
 from gentask.codegen.passes import Pipeline, Reach
 from gentask.codegen.text import snake_case
+from gentask.ge.releases import targeting
 
 
 @attrs.frozen
@@ -22,18 +22,18 @@ class Translation:
     include_dirs: tuple[Path, ...]  # where its headers are
 
 
-def translate(op: ge.Operator, *, cann: str = RELEASES[-1]) -> Translation:
+def translate(op: ge.Operator, *, cann: str | None = None) -> Translation:
     """The C++ that does what the callbacks of `op` do. Raises `InputError` where it could not."""
     return translate_all([op], cann=cann)[0]
 
 
 def translate_all(
-    operators: Iterable[ge.Operator], *, cann: str = RELEASES[-1]
+    operators: Iterable[ge.Operator], *, cann: str | None = None
 ) -> list[Translation]:
     """As `translate` on each, but a function that they share is lowered only once."""
-    check_release(cann)
-    program, pipeline = Program(cann), Pipeline()
-    return [_translate(op, program, pipeline) for op in operators]
+    with targeting(cann) as release:
+        program, pipeline = Program(release.name), Pipeline()
+        return [_translate(op, program, pipeline) for op in operators]
 
 
 def _translate(op: ge.Operator, program: Program, pipeline: Pipeline) -> Translation:

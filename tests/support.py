@@ -49,3 +49,8 @@ def assert_recorded(results, case):
 def available(compiler):
     """This compiler if the machine has it; else None, which stands for the default one."""
     return shutil.which(compiler)
+
+
+def clang_format(style, *files):
+    command = [Path(sys.executable).with_name("clang-format"), "-i", f"--style={style}", *files]
+    subprocess.run(command, check=True)

@@ -14,9 +14,9 @@ from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLevel
 from gentask.checks.cpp.units import Options
 from gentask.checks.exploration import variants
-from gentask.codegen import RELEASES, translate_all
-from gentask.codegen.api import check_release
+from gentask.codegen import translate_all
 from gentask.ge.cases import Selection
+from gentask.ge.releases import targeting
 
 _Sources = tuple[dict[str, str], Sequence[Path], Options]  # what `build` takes
 
@@ -72,7 +72,7 @@ def verify(
         chosen.extend(case for op in to_vary for case in variants(op))
         in_python.extend(case.run() for case in chosen)
 
-    with build(*sources, progress, meanwhile=run_python) as program:
+    with targeting(cann), build(*sources, progress, meanwhile=run_python) as program:
         program.log_level = log_level
         if cpp:
             chosen += _more_variants(program, to_vary, chosen)
@@ -111,7 +111,6 @@ def _for_release(options: Options, cann: str | None) -> Options:
     """Hide from hand-written code what that release's headers lack."""
     if cann is None:
         return options
-    check_release(cann)
     major = f"GENTASK_CANN_MAJOR={cann.partition('.')[0]}"
     return attrs.evolve(options, defines=(*options.defines, major))
 
@@ -121,7 +120,7 @@ def _translated(operators: Sequence[ge.Operator], cann: str | None, options: Opt
     files: list[Path] = []
     includes = list(options.includes)
     standalone = set()
-    translations = translate_all(operators, cann=cann or RELEASES[-1])
+    translations = translate_all(operators, cann=cann)
     for op, translation in zip(operators, translations, strict=True):
         if translation.source_name in texts:
             reason = f"{op.type} and another operator would share {translation.source_name}"

@@ -12,6 +12,7 @@ from gentask.checks.reports import Verdict, check_case, check_operator
 from gentask.cli import display, inputs, options
 from gentask.cli.display import plural
 from gentask.ge.errors import Location
+from gentask.ge.releases import targeting
 from gentask.kernels import read_signature
 
 KernelFile = Annotated[
@@ -23,10 +24,12 @@ KernelFile = Annotated[
 
 
 def command(
+    invocation: typer.Context,
     source: options.OptionalSource = None,
     op: options.Ops = None,
     cases: options.Cases = None,
     kernel: KernelFile = None,
+    cann: options.Cann = None,
     cpp: options.Cpp = None,
     includes: options.Includes = None,
     defines: options.Defines = None,
@@ -38,6 +41,7 @@ def command(
     judge the tasks that the cases hold.
     """
     signature = read_signature(kernel) if kernel else None
+    invocation.with_resource(targeting(cann))
     selection = inputs.selected(source, op, cases)
     with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
         if not selection.cases_are_given:

@@ -7,6 +7,7 @@ import typer
 
 from gentask import ge
 from gentask.cli import display, inputs, options
+from gentask.ge.releases import targeting
 
 _EMIT = "impl (the callbacks; the default), regop, opdef, cmake or all. Repeat it, or use commas."
 _LAYOUT = "flat, msopgen (DIR is the project) or ops-transformer (DIR is a family, such as mc2)."
@@ -18,9 +19,10 @@ def command(
     op: options.Ops = None,
     emit: Annotated[list[str] | None, typer.Option(metavar="WHAT", help=_EMIT)] = None,
     layout: Annotated[str, typer.Option(metavar="NAME", help=_LAYOUT)] = "flat",
-    cann: Annotated[
-        str | None,
-        typer.Option(metavar="RELEASE", help="The CANN release to build with; default: newest."),
+    cann: options.Cann = None,
+    header: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Start each file with this text, such as a licence."),
     ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing; exit 1 unless DIR is up to date.")
@@ -30,31 +32,26 @@ def command(
     ] = False,
 ) -> None:
     """Write the callbacks as C++, and on request the REG_OP, OpDef and CMake."""
-    from gentask import codegen
     from gentask.codegen import output
-    from gentask.codegen.registration.layouts import artefacts_named, layout_named
-    from gentask.codegen.registration.plan import Plan
 
-    with inputs.user_output():
-        operators = ge.load_operators(source)
-    plan = Plan(
-        layout=layout_named(layout),
-        emit=artefacts_named(emit or ["impl"]),
-        source=source,
-        operators=operators,
-        only=op or (),
-        folder=folder,
-        cann=cann or codegen.RELEASES[-1],
-    )
-    files = plan.files()
-    warnings = list(plan.warnings())
-    if not check:
-        for path in output.update(folder, files, force=force):
-            print(f"wrote {path}")
-        warnings += plan.leftovers()
-    for warning in warnings:
+    with targeting(cann), inputs.user_output():
+        request = output.Request(
+            layout=output.layout_named(layout),
+            emit=output.artefacts_named(emit or ["impl"]),
+            licence=output.Licence.read(header) if header else None,
+            source=source,
+            operators=ge.load_operators(source),
+            only=op or (),
+            folder=folder,
+        )
+        outcome = output.check(request) if check else output.generate(request, force=force)
+    for path in outcome.written:
+        print(f"wrote {path}")
+    for line in outcome.removed:
+        print(f"removed {line}")
+    for warning in [*outcome.warnings, *(() if check else outcome.problems)]:
         typer.echo(f"warning: {warning}", err=True)
-    if check and (problems := [*output.outdated(files), *plan.leftovers()]):
-        print("\n".join(problems))
+    if check and outcome.problems:
+        print("\n".join(outcome.problems))
         raise typer.Exit(1)
-    print(f"{display.plural(len(files), 'file')} up to date in {folder}")
+    print(f"{display.plural(outcome.file_count, 'file')} up to date in {folder}")

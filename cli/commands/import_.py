@@ -27,11 +27,13 @@ def command(
 ) -> None:
     """Turn prototypes into Python; exit 1 if two of one operator disagree."""
     from gentask.codegen import output
-    from gentask.codegen.registration.python import python_module
+    from gentask.codegen.registration import python_module
 
     reading = read_files(files).select(op or ())
     for line in reading.report():
         typer.echo(line, err=True)
+    for loss in () if as_json else (x for each in reading.prototypes for x in each.losses):
+        typer.echo(f"note: {loss}", err=True)
     if as_json:
         text = "".join(json.dumps(each.to_json()) + "\n" for each in reading.operators)
     else:

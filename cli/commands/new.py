@@ -23,16 +23,16 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
     """Start a project: an operator, its tests, its C++ and CMake."""
-    from gentask.codegen.registration import project
+    from gentask.codegen import output
 
     if prototypes:
         reading = read_files(prototypes).select([op] if op else [])
-        operator = project.only_operator(reading.operators)
+        operator = output.only_operator(reading.operators)
         for line in reading.report():
             typer.echo(line, err=True)
     else:
-        operator = project.blank_operator(op, folder)
-    for path in project.start(folder, operator, has_prototype=bool(prototypes), force=force):
+        operator = output.blank_operator(op, folder)
+    for path in output.start_project(folder, operator, has_prototype=bool(prototypes), force=force):
         print(f"wrote {path}")
     install = "" if find_spec("pytest") else "pip install pytest && "
     print(f"next: {install}cd {shlex.quote(str(folder))} && pytest")

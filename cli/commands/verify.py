@@ -3,11 +3,12 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
 from gentask.cli import display, inputs, options
+from gentask.ge.releases import targeting
 
 if TYPE_CHECKING:
     from gentask.checks.cpp import Comparison
@@ -16,13 +17,11 @@ _DIFFERENCES_SHOWN = 3  # of each operator: one mistake tends to show in every c
 
 
 def command(
+    invocation: typer.Context,
     source: options.Source,
     op: options.Ops = None,
     cases: options.Cases = None,
-    cann: Annotated[
-        str | None,
-        typer.Option(metavar="RELEASE", help="The CANN release to build for; default: newest."),
-    ] = None,
+    cann: options.Cann = None,
     cpp: options.Cpp = None,
     includes: options.Includes = None,
     defines: options.Defines = None,
@@ -35,6 +34,7 @@ def command(
     """
     from gentask.checks.cpp import Options, installed_toolkit, verify, with_callbacks
 
+    invocation.with_resource(targeting(cann))
     selection = inputs.selected(source, op, cases)
     selected, skipped = with_callbacks(selection)
     if skipped:

@@ -26,6 +26,7 @@ from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, resolve
 from gentask.ge.errors import is_ours
 from gentask.ge.formats import UINT64, BitField, BitRecord
+from gentask.ge.releases import RELEASES
 
 _INSTEAD = {
     "print": "Use logging.info(...), which reaches CANN's log.",
@@ -131,8 +132,8 @@ def _call_api(
 ) -> Expr:
     if member.signature is None:
         raise Refusal(f"{name} is a property", hint="Remove the parentheses.")
-    first_release = api.FIRST_RELEASE.get(name, api.RELEASES[0])
-    if api.RELEASES.index(scope.program.cann) < api.RELEASES.index(first_release):
+    first_release = api.FIRST_RELEASE.get(name, RELEASES[0])
+    if RELEASES.index(scope.program.cann) < RELEASES.index(first_release):
         raise Refusal(
             f"CANN {scope.program.cann} has no {name}; it came with {first_release}",
             hint=f"Generate with --cann {first_release} or later, or do without it.",

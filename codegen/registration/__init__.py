@@ -1,1 +1,15 @@
-"""What registers an operator with GE and builds it: REG_OP, OpDef, CMake, and their places."""
+"""An operator's definition as text: its REG_OP, its OpDef, and Python."""
+
+from gentask.codegen.registration.literals import class_name
+from gentask.codegen.registration.op_def import op_def_source, untyped_ports
+from gentask.codegen.registration.python import python_definition, python_module
+from gentask.codegen.registration.reg_op import reg_op_header
+
+__all__ = [
+    "class_name",
+    "op_def_source",
+    "python_definition",
+    "python_module",
+    "reg_op_header",
+    "untyped_ports",
+]

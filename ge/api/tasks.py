@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from gentask.ge.api.context import Context
 from gentask.ge.api.task_kinds import TaskKind, kind_of
-from gentask.ge.errors import GenTaskError, Location, calling_line
+from gentask.ge.errors import GenTaskError, InputError, Location, calling_line
 from gentask.ge.formats import UINT32, c_text, fit
 from gentask.ge.raw import RawTask
+from gentask.ge.releases import current_release
 
 
 class KernelLaunchInfo:
@@ -50,6 +51,7 @@ class KernelLaunchInfo:
     @staticmethod
     def create_ccu_task(context: Context, groups: Iterable[str]) -> "KernelLaunchInfo":
         """Communication on the CCU, for a fusion task. `groups` are attribute names."""
+        _require_fusion_tasks("create_ccu_task")
         if isinstance(groups, str):
             raise GenTaskError(f"groups must be a list of names; write [{groups!r}]")
         names = [c_text(group, "the group name") for group in groups]
@@ -60,6 +62,7 @@ class KernelLaunchInfo:
         context: Context, sub_tasks: "Iterable[KernelLaunchInfo]"
     ) -> "KernelLaunchInfo":
         """One launch of a CCU task and a kernel. The kernel's format is not copied."""
+        _require_fusion_tasks("create_fusion_task")
         tasks = list(sub_tasks)
         for task in tasks:
             if not (task.kind is TaskKind.CCU or task.kind.is_ai_core):
@@ -125,6 +128,11 @@ class KernelLaunchInfo:
 
     def __repr__(self) -> str:
         return f"<{self.kind} task on stream {self.stream_id} {self.args_format or ''}>"
+
+
+def _require_fusion_tasks(call: str) -> None:
+    if not current_release().has_fusion_tasks:
+        raise InputError(f"CANN {current_release().name} has no {call}", calling_line())
 
 
 def _made_here(task: RawTask) -> KernelLaunchInfo:

@@ -12,7 +12,7 @@ from gentask.ge.cpp_reading.expressions import (
     parse,
     text_of,
 )
-from gentask.ge.cpp_reading.preprocessor import Preprocessor, joined, split_call
+from gentask.ge.cpp_reading.preprocessor import Preprocessor, joined, split_call, written_tokens
 from gentask.ge.cpp_reading.source import read_source, require_text
 
 __all__ = [
@@ -34,4 +34,5 @@ __all__ = [
     "split_call",
     "text_of",
     "top_level",
+    "written_tokens",
 ]

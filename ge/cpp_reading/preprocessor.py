@@ -65,6 +65,22 @@ def split_call(tokens: Sequence[str], start: int) -> tuple[list[list[str]], int]
     raise InputError("a '(' is never closed")
 
 
+def written_tokens(text: str) -> Iterator[tuple[str, int]]:
+    """Each token with its line, whatever the macros are. Comments and `#if 0` are left out."""
+    number, depth_when_off, depth = 1, 0, 0
+    for line in _lines(text):
+        words = [token for token in line if not token.isspace()]
+        directive = words[1] if words[1:] and words[0] == "#" else ""
+        if depth == depth_when_off and directive.startswith(("el", "endif")):
+            depth_when_off = 0
+        depth += directive.startswith("if") - (directive == "endif")
+        if words[1:] == ["if", "0"] and not depth_when_off:
+            depth_when_off = depth
+        if not directive and not depth_when_off:
+            yield from ((word, number) for word in words)
+        number += "".join(line).count("\n")
+
+
 def joined(arguments: Sequence[Sequence[str]]) -> list[str]:
     """Arguments with their commas back, as `__VA_ARGS__` has them."""
     return [token for argument in arguments for token in (",", *argument)][1:]

@@ -92,21 +92,6 @@ def test_a_users_file_is_replaced_only_by_force(generate, tmp_path):
     assert generate("--force").returncode == generate("--check").returncode == 0
 
 
-def test_a_source_whose_callbacks_are_gone_is_left_over(generate, tmp_path):
-    generate()
-    (tmp_path / "ops.py").write_text(OPS.replace("@first.generate_task", ""))
-    assert "first_op_gen_task.cpp is left over: FirstOp has no callbacks" in generate().stderr
-
-
-def test_files_of_other_runs_are_not_left_over(generate, tmp_path):
-    (tmp_path / "more.py").write_text(OPS.replace("FirstOp", "SecondOp"))
-    generate()
-    generate(source="more.py")
-    assert generate("--check").returncode == generate("--check", "--op", "Bare").returncode == 0
-    (tmp_path / "more.py").unlink()
-    assert "second_op_gen_task.cpp is left over" in generate("--check").stdout
-
-
 @pytest.mark.parametrize(
     ("options", "more", "message"),
     [

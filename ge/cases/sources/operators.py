@@ -16,6 +16,10 @@ from gentask.ge.errors import InputError, Location, did_you_mean
 _NOT_SOURCES = ("test_*.py", "*_test.py", "conftest.py", "setup.py", "__main__.py", ".*")
 
 
+class NoOperators(InputError):
+    """The source runs, but defines no operator."""
+
+
 def load_operators(source: Path | str, *, only: Iterable[str] = ()) -> list[Operator]:
     """Run a Python file, or each one in a folder that leads to gentask, and collect the operators.
 
@@ -30,8 +34,8 @@ def load_operators(source: Path | str, *, only: Iterable[str] = ()) -> list[Oper
         loads = _load_each(leading_to_gentask(list(files)))
     else:
         loads = {Path(os.path.realpath(source)): Load(source)}
-    if not (operators := _operators_of(loads)):
-        raise InputError("no ge.Operator is defined here", Location(str(source)))
+    if not (operators := _operators_of(loads, source)):
+        raise NoOperators("no ge.Operator is defined here", Location(str(source)))
     return select_operators(operators, list(only), source)
 
 
@@ -77,7 +81,7 @@ def _load_each(files: Sequence[Path]) -> dict[Path, Load]:
     return loads
 
 
-def _operators_of(loads: dict[Path, Load]) -> list[Operator]:
+def _operators_of(loads: dict[Path, Load], source: Path) -> list[Operator]:
     found: dict[str, Sighting] = {}
     shown: dict[tuple[Load, str], Sighting] = {}
     for file, load in loads.items():
@@ -91,7 +95,13 @@ def _operators_of(loads: dict[Path, Load]) -> list[Operator]:
     for load in dict.fromkeys(loads.values()):
         for sighting in load.sightings.values():
             copies[sighting.definition][load] = shown.get((load, sighting.op.type), sighting)
-    return [_complete_copy(copies[sighting.definition]) for sighting in found.values()]
+    operators = []
+    for sighting in found.values():
+        op = _complete_copy(copies[sighting.definition])
+        authors = set().union(*(each.authors for each in copies[sighting.definition].values()))
+        op.source = sighting.home if authors == {sighting.home} else source.resolve()
+        operators.append(op)
+    return operators
 
 
 def _defined_twice(first: Sighting, second: Sighting) -> InputError:

@@ -7,9 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gentask import ge, templates
-from gentask.codegen.registration.op_def import op_def_source
-from gentask.codegen.registration.python import python_module
-from gentask.codegen.registration.reg_op import reg_op_header
+from gentask.codegen.registration import op_def_source, python_module, reg_op_header
 from gentask.ge.definition import OP_DEF_KINDS
 
 from support import ROOT
@@ -108,8 +106,12 @@ def test_the_text_of_a_usual_operator():
     assert "    .OPTIONAL_INPUT(x_scale, TensorType({DT_FLOAT}))\n" in reg_op_header(op)
     source = op_def_source(op)
     assert ".Format({ge::FORMAT_ND, ge::FORMAT_ND})\n" in source
-    assert 'AddConfig("ascend910b");' in source
+    assert 'AddConfig("ascend910b", config);' in source and '"multi_kernel");' in source
     assert 'this->MC2().HcclGroup("group");' in source
+
+
+def test_a_reg_op_has_the_vendors_guard_against_a_second_copy():
+    assert "#ifndef OPS_PROTO_DEF_TWICEV2\n" in reg_op_header(ge.Operator("TwiceV2"))
 
 
 def test_ports_that_share_a_symbol_follow_each_other():

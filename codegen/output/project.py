@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gentask import ge, templates
-from gentask.codegen import RELEASES, output
-from gentask.codegen.registration.layouts import artefacts_named, layout_named
-from gentask.codegen.registration.literals import class_name
-from gentask.codegen.registration.plan import Plan
-from gentask.codegen.registration.python import python_definition
+from gentask.codegen.output.files import create
+from gentask.codegen.output.layouts import artefacts_named, layout_named
+from gentask.codegen.output.plan import Request, generate
+from gentask.codegen.registration import class_name, python_definition
 from gentask.codegen.text import camel_case, snake_case
 
 _FILES = ("ops.py", "test_ops.py", "CMakeLists.txt", "README.md")
@@ -34,7 +33,7 @@ def only_operator(operators: Sequence[ge.Operator]) -> ge.Operator:
     return operators[0]
 
 
-def start(folder: Path, op: ge.Operator, *, has_prototype: bool, force: bool) -> list[Path]:
+def start_project(folder: Path, op: ge.Operator, *, has_prototype: bool, force: bool) -> list[Path]:
     """Write the project, with its generated files, and return the paths."""
     emit = "impl,cmake" if has_prototype else "all"
     values = {
@@ -45,13 +44,12 @@ def start(folder: Path, op: ge.Operator, *, has_prototype: bool, force: bool) ->
         "emit": emit,
     }
     texts = {folder / name: templates.render(f"project/{name}.j2", **values) for name in _FILES}
-    output.create(folder, texts, force=force)
-    plan = Plan(
+    create(folder, texts, force=force)
+    request = Request(
         source=folder / "ops.py",
         operators=ge.load_operators(folder / "ops.py"),
         folder=folder / "generated",
         layout=layout_named("flat"),
         emit=artefacts_named([emit]),
-        cann=RELEASES[-1],
     )
-    return [*texts, *output.update(plan.folder, plan.files(), force=force)]
+    return [*texts, *generate(request, force=force).written]

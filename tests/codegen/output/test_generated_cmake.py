@@ -13,7 +13,7 @@ from gentask import templates
 from support import gentask
 
 BIN = Path(sys.executable).parent
-LIBRARIES = "graph graph_base exe_graph register platform runtime ascendalog c_sec rt2_registry"
+LIBRARIES = "graph graph_base exe_graph register platform runtime unified_dlog c_sec rt2_registry"
 OPS = """\
 from gentask import ge
 
@@ -74,6 +74,20 @@ def test_a_library_builds_without_the_python(project):
         "-lplatform",
     ):
         assert part in log
+
+
+def test_an_object_library_hands_its_libraries_to_the_final_link(project):
+    targets = """
+        set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+        add_library(proto OBJECT)
+        add_library(package SHARED $<TARGET_OBJECTS:proto>)
+        target_link_libraries(package PRIVATE proto)
+        gentask_add_callbacks(proto)
+    """
+    (project / "CMakeLists.txt").write_text(PROJECT + targets)
+    cmake("-S", ".", "-B", "build", "-G", "Unix Makefiles", cwd=project)
+    link = (project / "build" / "CMakeFiles" / "package.dir" / "link.txt").read_text()
+    assert "-lgraph " in link and "-lunified_dlog" in link and "toolkit/lib64" in link
 
 
 def test_a_build_regenerates_when_the_python_changes(project):

@@ -2,10 +2,12 @@
 
 import enum
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 import attrs
 
 from gentask import ge
+from gentask.codegen.text import snake_case
 from gentask.ge.errors import did_you_mean
 
 
@@ -23,6 +25,9 @@ class Layout:
     name: str
     paths: Mapping[Artefact, str]
 
+    def path(self, artefact: Artefact, op_type: str = "") -> Path:
+        return Path(self.paths[artefact].format(op=snake_case(op_type)))
+
 
 def _layout(name: str, graph_folder: str, op_def: str, cmake: str) -> Layout:
     paths = {
@@ -34,11 +39,14 @@ def _layout(name: str, graph_folder: str, op_def: str, cmake: str) -> Layout:
     return Layout(name, paths)
 
 
+OPS_TRANSFORMER = _layout(
+    "ops-transformer", "{op}/op_graph/", "{op}/op_host/{op}_def.cpp", "gentask.cmake"
+)
 _LAYOUTS = (
     _layout("flat", "", "{op}_def.cpp", "gentask.cmake"),
     # msopgen builds all of op_host three times, so the callbacks go in a folder beside it.
     _layout("msopgen", "op_graph/", "op_host/{op}.cpp", "op_graph/gentask.cmake"),
-    _layout("ops-transformer", "{op}/op_graph/", "{op}/op_host/{op}_def.cpp", "gentask.cmake"),
+    OPS_TRANSFORMER,
 )
 
 

@@ -1,0 +1,104 @@
+"""The generated files that a folder holds already, and what has become of their sources."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import attrs
+
+from gentask import ge
+from gentask.codegen.output.files import stamp_of
+from gentask.codegen.output.layouts import Artefact, Layout
+from gentask.codegen.output.stamps import Stamp
+from gentask.ge.cases import NoOperators
+
+
+@attrs.frozen(kw_only=True)
+class Earlier:
+    """An operator's file from an earlier run."""
+
+    path: Path
+    artefact: Artefact
+    stamp: Stamp
+    op_type: str
+    source: Path | None  # None if it is gone
+    op: ge.Operator | None = None  # as that source has it now
+    error: ge.InputError | None = None  # why that source does not load
+
+    @property
+    def is_still_given(self) -> bool:
+        return self.op is not None and (self.op.has_callbacks or self.artefact != Artefact.IMPL)
+
+
+@attrs.define(slots=False)
+class Tree:
+    """DIR, as a run sees it that has loaded `operators` from `source`."""
+
+    folder: Path
+    layout: Layout
+    source: Path
+    operators: Sequence[ge.Operator]
+    _loaded: dict[Path, Sequence[ge.Operator] | ge.InputError] = attrs.Factory(dict)
+
+    @cached_property
+    def earlier(self) -> dict[Path, Earlier]:
+        return {each.path: each for each in self._find()}
+
+    def is_within_source(self, path: Path | None) -> bool:
+        return path is not None and path.is_relative_to(self.source.resolve())
+
+    def _find(self) -> Iterator[Earlier]:
+        for artefact in (Artefact.IMPL, Artefact.REG_OP, Artefact.OP_DEF):
+            for path in sorted(self.folder.glob(str(self.layout.path(artefact, "*")))):
+                stamp = stamp_of(path) if path.is_file() else None
+                if stamp and stamp.owner and (op_type := stamp.owner.op_type):
+                    source = self._existing(stamp.owner.source, path)
+                    loaded = self._operators_in(source, op_type)
+                    error, found = (loaded, ()) if isinstance(loaded, Exception) else (None, loaded)
+                    yield Earlier(
+                        path=path,
+                        artefact=artefact,
+                        stamp=stamp,
+                        op_type=op_type,
+                        source=source,
+                        op=next((op for op in found if op.type == op_type), None),
+                        error=error,
+                    )
+
+    def _existing(self, source: Path, generated: Path) -> Path | None:
+        if source.is_absolute():
+            return source.resolve() if source.exists() else None
+        # An old stamp has only the name.
+        places = [generated.parent / source, self.source.parent / source]
+        if self.source.is_dir():
+            places[1:] = [op.source for op in self.operators if op.source]
+        return next((p.resolve() for p in places if p.name == source.name and p.is_file()), None)
+
+    def _operators_in(
+        self, source: Path | None, op_type: str
+    ) -> Sequence[ge.Operator] | ge.InputError:
+        is_ours = any(op.type == op_type for op in self.operators)
+        if source is None:
+            return ()
+        if source == self.source.resolve() or (is_ours and self.is_within_source(source)):
+            return self.operators
+        if source not in self._loaded:
+            try:
+                self._loaded[source] = ge.load_operators(source)
+            except NoOperators:
+                self._loaded[source] = ()
+            except ge.InputError as error:
+                self._loaded[source] = error
+        return self._loaded[source]
+
+
+def is_same_operator(one: ge.Operator, other: ge.Operator, artefact: Artefact) -> bool:
+    """Whether these are copies of one operator, as two files that import it each have."""
+
+    def places(op: ge.Operator) -> list[object]:
+        callbacks = op.calc_op_param_callback, op.generate_task_callback
+        codes = [getattr(callback, "__code__", None) for callback in callbacks]
+        written = [code and (code.co_filename, code.co_firstlineno) for code in codes]
+        return [op.location, *(written if artefact == Artefact.IMPL else ())]
+
+    return places(one) == places(other)
