@@ -142,6 +142,7 @@ SPELLINGS = {
     Op.ATOI: Spelling(FUNCTION, "Atoi"),
     Op.CODE_POINT: Spelling(FUNCTION, "Ord"),
     Op.CHARACTER: Spelling(FUNCTION, "Chr"),
+    Op.UTF8: Spelling(FUNCTION, "BytesOfText"),
     Op.BYTE_VALUES: Spelling(FUNCTION, "ValuesOfBytes"),
     Op.FROM_BYTE_VALUES: Spelling(FUNCTION, "BytesOfValues"),
     Op.BEYOND_CPP: Spelling(FUNCTION, "FailBeyondCpp"),

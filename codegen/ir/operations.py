@@ -158,6 +158,7 @@ class Op(enum.Enum):
     ATOI = _Row(PURE)
     CODE_POINT = _Row(READS)
     CHARACTER = _Row(READS)
+    UTF8 = _Row(PURE)
     BYTE_VALUES = _Row(PURE)
     FROM_BYTE_VALUES = _Row(READS)
     BEYOND_CPP = _Row(WRITES)  # fails where Python would go on

@@ -30,6 +30,7 @@ _NATIVE: dict[object, Op] = {
     native.log: Op.LOG,
     native.log2: Op.LOG2,
     native.sqrt: Op.SQRT,
+    native.utf8: Op.UTF8,
     native.byte_values: Op.BYTE_VALUES,
     native.from_byte_values: Op.FROM_BYTE_VALUES,
 }

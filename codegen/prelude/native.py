@@ -65,3 +65,7 @@ def byte_values(data: bytes) -> list[int]:
 
 def from_byte_values(values: list[int]) -> bytes:
     return bytes(values)
+
+
+def utf8(text: str) -> bytes:
+    return text.encode()

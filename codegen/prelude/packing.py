@@ -1,8 +1,9 @@
-"""The pieces of `struct`, `ge.float_bits`, and ints as bytes."""
+"""The pieces of `struct`, `ge.float_bits`, and ints and text as bytes."""
 
 import struct
+import zlib
 
-from gentask.codegen.prelude import native, numbers
+from gentask.codegen.prelude import native, numbers, texts
 from gentask.codegen.prelude.table import replaces
 from gentask.ge.errors import GenTaskError
 
@@ -111,3 +112,21 @@ def to_bytes(number: int, /, length: int, byteorder: str, *, signed: bool = Fals
 @replaces(bytes, "hex")
 def hex_text(data: bytes, /) -> str:
     return "".join([f"{value:02x}" for value in native.byte_values(data)])
+
+
+@replaces(str, "encode")
+def encode(text: str, /, encoding: str = "utf-8") -> bytes:
+    is_ascii = encoding == "ascii" and texts.isascii(text)
+    if not is_ascii and encoding not in ("utf-8", "utf8", "UTF-8"):
+        native.beyond_cpp(f"the text cannot be encoded as {encoding}")
+    return native.utf8(text)
+
+
+@replaces(zlib, "crc32")
+def crc32(data: bytes, value: int = 0, /) -> int:
+    rest = value % 2**32 ^ 0xFFFFFFFF
+    for byte in native.byte_values(data):
+        rest ^= byte
+        for _ in range(8):
+            rest = rest >> 1 ^ (0xEDB88320 if rest & 1 else 0)
+    return rest ^ 0xFFFFFFFF

@@ -2,6 +2,7 @@
 
 typedef std::vector<uint8_t> TaskBytes;
 
+inline TaskBytes BytesOfText(const Str &text) { return TaskBytes(text.Bytes().begin(), text.Bytes().end()); }
 inline List<Int> ValuesOfBytes(const TaskBytes &bytes) { return ToInts(bytes.data(), bytes.size()); }
 
 inline TaskBytes BytesOfValues(const List<Int> &values) {

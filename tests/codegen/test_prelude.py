@@ -129,7 +129,9 @@ CALLS = {
     "zfill": [[digit_text, small]],
     "from_bytes": [[data, order, {"signed": flag}]],
     "to_bytes": [[wide, small, order, {"signed": flag}]],
-    "hex": [[data]],
+    "hex crc32": [[data]],
+    "crc32": [[data, wide]],
+    "encode": [[text], [text, one_of("ascii", "utf8")]],
 }
 
 
