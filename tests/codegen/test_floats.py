@@ -44,7 +44,7 @@ def result(which, x, y, z, a, b):
 def run(context, tasks):
     which, words, results = context.get_int_attr_val("which"), context.attrs.get_list_int(0), []
     for row in range(0, len(words), 5):
-        x, y, z = struct.unpack("<3d", struct.pack("<3q", words[row], words[row + 1], words[row + 2]))
+        x, y, z = [struct.unpack("<d", struct.pack("<q", w))[0] for w in words[row : row + 3]]
         results.append(result(which, x, y, z, words[row + 3], words[row + 4]))
     context.set_list_str("results", results)
 """
