@@ -1,25 +1,41 @@
-"""From an operator to the C++ files of its callbacks."""
+"""From operators to the C++ files of their callbacks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import attrs
 
 from gentask import ge
-from gentask.codegen.emit.support import SUPPORT_HEADER, support_header
-from gentask.codegen.emit.unit import write_source
+from gentask.codegen.emit import (
+    Arrangement,
+    Callbacks,
+    operator_source,
+    shared_files,
+    support_files,
+)
 from gentask.codegen.lowering import CONTEXT, TASKS, Program
 from gentask.codegen.passes import Pipeline, Reach
 from gentask.codegen.text import snake_case
-from gentask.ge.releases import targeting
+from gentask.ge.errors import listing
+from gentask.ge.releases import current_release, targeting
 
 
 @attrs.frozen
 class Translation:
     source_name: str
-    files: dict[str, str]  # the source and the support header, by file name
+    files: dict[str, str]  # the operator's source and all shared files, by name
     extern_sources: tuple[Path, ...]  # the hand-written C++ that `@ge.extern` names
     include_dirs: tuple[Path, ...]  # where its headers are
+
+
+@attrs.frozen
+class Module:
+    """The C++ of a shared Python module."""
+
+    name: str
+    source: Path | None  # None for gentask's own
+    files: dict[str, str]
 
 
 def translate(op: ge.Operator, *, cann: str | None = None) -> Translation:
@@ -30,31 +46,77 @@ def translate(op: ge.Operator, *, cann: str | None = None) -> Translation:
 def translate_all(
     operators: Iterable[ge.Operator], *, cann: str | None = None
 ) -> list[Translation]:
-    """As `translate` on each, but a function that they share is lowered only once."""
-    with targeting(cann) as release:
-        program, pipeline = Program(release.name), Pipeline()
-        return [_translate(op, program, pipeline) for op in operators]
+    """As `translate` on each, for one folder: they all have the same shared files."""
+    with targeting(cann):
+        translator = Translator()
+        for op in operators:
+            translator.add(op)
+    sources, modules = translator.write()
+    shared = {name: text for module in modules for name, text in module.files.items()}
+    shared |= support_files([*sources.values(), *shared.values()])
+    names = {op: f"{snake_case(op.type)}_gen_task.cpp" for op in sources}
+    return [
+        Translation(name, {name: sources[op], **shared}, *translator.externs(op))
+        for op, name in names.items()
+    ]
 
 
-def _translate(op: ge.Operator, program: Program, pipeline: Pipeline) -> Translation:
-    calls = {}
+class Translator:
+    """Translates the operators of one tree, for the current release."""
+
+    def __init__(self) -> None:
+        self._program, self._pipeline = Program(current_release().name), Pipeline()
+        self._added: dict[ge.Operator, Callbacks] = {}
+
+    def add(self, op: ge.Operator) -> None:
+        roles = {
+            "calc_op_param": (op.calc_op_param_callback, (CONTEXT,)),
+            "generate_task": (op.generate_task_callback, (CONTEXT, TASKS)),
+        }
+        with _blaming(op):
+            calls = {
+                role: self._pipeline.finish(self._program.callback(callback, parameters))
+                for role, (callback, parameters) in roles.items()
+                if callback
+            }
+            self._added[op] = Callbacks(op, calls, Reach.of(calls.values()))
+
+    def externs(self, op: ge.Operator) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
+        """The hand-written sources that `op` needs, and the folders of their headers."""
+        externs = self._added[op].reach.externs
+        sources = (extern.folder / extern.source for extern in externs if extern.source)
+        return tuple(dict.fromkeys(sources)), tuple(dict.fromkeys(e.folder for e in externs))
+
+    def write(
+        self, shared_folder: str = "", named: Mapping[Path, str] | None = None
+    ) -> tuple[dict[ge.Operator, str], list[Module]]:
+        """Each operator's source, and the shared modules. They all need `support_files`.
+
+        `shared_folder` starts the operators' includes. `named` gives modules their earlier names.
+        """
+        with _blaming(*self._added):
+            arrangement = Arrangement(self._added.values(), named or {})
+            sources = {
+                op: operator_source(arrangement, callbacks, shared_folder)
+                for op, callbacks in self._added.items()
+            }
+            return sources, [
+                Module(
+                    unit.name,
+                    None if unit.is_ours else Path(unit.python_file).resolve(),
+                    shared_files(arrangement, unit),
+                )
+                for unit in arrangement.shared
+            ]
+
+
+@contextmanager
+def _blaming(*operators: ge.Operator) -> Iterator[None]:
+    location = operators[0].location if len(operators) == 1 else None
     try:
-        if op.calc_op_param_callback:
-            calls["calc_op_param"] = program.callback(op.calc_op_param_callback, [CONTEXT])
-        if op.generate_task_callback:
-            calls["generate_task"] = program.callback(op.generate_task_callback, [CONTEXT, TASKS])
-        calls = {role: pipeline.finish(call) for role, call in calls.items()}
-        reach = Reach.of(calls.values())
-        source = write_source(op, calls, reach)
+        yield
     except ge.InputError as error:
-        raise error.at(op.location) from None
+        raise error.at(location) from None
     except RecursionError:
-        reason = f"the callbacks of {op.type} are nested too deeply"
-        raise ge.InputError(reason, op.location, hint="Flatten the code.") from None
-    name = f"{snake_case(op.type)}_gen_task.cpp"
-    return Translation(
-        name,
-        {name: source, SUPPORT_HEADER: support_header()},
-        tuple(dict.fromkeys(e.folder / e.source for e in reach.externs if e.source)),
-        tuple(dict.fromkeys(extern.folder for extern in reach.externs)),
-    )
+        reason = f"the callbacks of {listing(op.type for op in operators)} are nested too deeply"
+        raise ge.InputError(reason, location, hint="Flatten the code.") from None

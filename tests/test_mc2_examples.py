@@ -7,7 +7,7 @@ import pytest
 
 from gentask import ge
 from gentask.checks import cpp
-from gentask.codegen import translate
+from gentask.codegen import translate_all
 
 from support import EXAMPLES, ROOT, VECTORS, assert_recorded, vectors
 
@@ -43,7 +43,7 @@ def test_python_gives_the_recorded_results(operators):
 @pytest.mark.parametrize("source", ["mc2", "all_gather_matmul.py"])
 def test_cpp_linked_into_one_program_gives_the_recorded_results(source):
     operators = ge.load_operators(EXAMPLES / source)
-    files = {name: text for op in operators for name, text in translate(op).files.items()}
+    files = {name: text for each in translate_all(operators) for name, text in each.files.items()}
     with cpp.build(files) as program:
         for case in ge.read_cases(VECTORS / "mc2.jsonl", operators).cases:
             comparison = cpp.compare(program, case)

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,7 +13,7 @@ from typing import Any
 
 import attrs
 
-from gentask.checks.cpp import sharing, units
+from gentask.checks.cpp import units
 from gentask.checks.cpp.cache import Cache, digest
 from gentask.checks.cpp.compiler import INSTALL_HINT, CompileError, Compiler
 from gentask.checks.cpp.program import Program
@@ -49,14 +48,9 @@ def build(
     cache = Cache()
     with cache.scratch() as scratch:
         builder = _Builder(Compiler(options.compiler, scratch), cache, scratch, progress)
-        thinned = options.standalone if builder.compiler.is_gcc and shutil.which("nm") else ()
-        sharers = [unit for unit in generated if unit.source in thinned and unit.content]
-        whole = [unit for unit in generated if unit not in sharers]
-        first = [*map(sharing.thin, sharers), *whole, *others]
-        objects = builder.compile_all(first, "Compiling", meanwhile)
-        donors = list(sharing.donors(sharers, objects[: len(sharers)], standin))
-        checks = units.toolkit_units(texts, options)
-        objects += builder.compile_all([*donors, *checks], "Completing")[: len(donors)]
+        checks = list(units.toolkit_units(texts, options))
+        objects = builder.compile_all([*generated, *others, *checks], "Compiling", meanwhile)
+        del objects[len(objects) - len(checks) :]
         return Program(builder.link(objects))
 
 

@@ -1,7 +1,8 @@
 """What to compile, and with which flags."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import attrs
@@ -16,6 +17,7 @@ from gentask.ge.files import CPP_SOURCE_SUFFIXES
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 SANITIZERS = "-fsanitize=address,undefined"
 
+_INCLUDE = re.compile(r'^#include "(.*)"', re.MULTILINE)
 _STRICT = ("-Wall", "-Wextra", "-Werror")
 _OLD_STRINGS = "-D_GLIBCXX_USE_CXX11_ABI=0"  # as CANN is built
 _OBJECT = ("-c", "-O0", "-g1", "-pipe", _OLD_STRINGS, f"-I{STANDIN / 'include'}")
@@ -33,8 +35,6 @@ class Options:
     includes: Sequence[Path] = ()
     defines: Sequence[str] = ()
     toolkit: Path | None = None  # a CANN toolkit, whose headers must accept the texts too
-    # The texts that need no `includes` and define no external name. These build much faster.
-    standalone: Collection[str] = ()
 
 
 @attrs.frozen
@@ -67,7 +67,7 @@ def toolkit_units(texts: Mapping[str, str], options: Options) -> Iterator[Unit]:
 
 def file_units(files: Iterable[Path], options: Options) -> Iterator[Unit]:
     flags = (*_CHECKED, f"-std={options.standard}", "-w", *_user_flags(options))
-    for path, file in {file.resolve(): file for file in files}.items():
+    for path, file in {file.resolve(): file for file in _with_shared_sources(files)}.items():
         if not path.is_file():
             raise ge.InputError("there is no such C++ file", Location(str(file)))
         if file.suffix in CPP_SOURCE_SUFFIXES:
@@ -103,21 +103,37 @@ def _each_text(
     texts: Mapping[str, str], flags: Sequence[str], options: Options, headers: str, where: str
 ) -> Iterator[Unit]:
     shared = {name: text for name, text in texts.items() if not name.endswith(CPP_SOURCE_SUFFIXES)}
-    common = digest(shared, headers)
     for name, text in texts.items():
         if name in shared:
             continue
-        own = _user_flags(
-            attrs.evolve(options, includes=()) if name in options.standalone else options
-        )
+        included = _included(text, shared)
+        is_alone = all(header in shared for header in _INCLUDE.findall(text))
+        own = _user_flags(attrs.evolve(options, includes=()) if is_alone else options)
         is_closed = not any(flag.startswith(("-I", "-i")) for flag in own)
         yield Unit(
             name,
             (*flags, *_STRICT, *own),
             f"the generated {name} does not compile{where}",
-            shared | {name: text},
-            digest(common, name, text) if is_closed else None,
+            included | {name: text},
+            digest(included, headers, name, text) if is_closed else None,
         )
+
+
+def _with_shared_sources(files: Iterable[Path]) -> list[Path]:
+    """A generated source needs the source of each generated header that it includes."""
+    found = list(files)
+    for file in found:  # it grows
+        for name in _INCLUDE.findall(read_source(file)) if file.is_file() else ():
+            header = (file.parent / name).resolve()
+            if header.match("gentask_*.h") and header not in found:
+                found += filter(Path.is_file, (header, header.with_suffix(".cpp")))
+    return found
+
+
+def _included(text: str, headers: Mapping[str, str]) -> dict[str, str]:
+    """Those of `headers` that it includes, directly or not."""
+    found = {name: headers[name] for name in _INCLUDE.findall(text) if name in headers}
+    return found | {n: t for inner in found.values() for n, t in _included(inner, headers).items()}
 
 
 def _stamps(folder: Path) -> list[object]:

@@ -119,7 +119,6 @@ def _translated(operators: Sequence[ge.Operator], cann: str | None, options: Opt
     texts: dict[str, str] = {}
     files: list[Path] = []
     includes = list(options.includes)
-    standalone = set()
     translations = translate_all(operators, cann=cann)
     for op, translation in zip(operators, translations, strict=True):
         if translation.source_name in texts:
@@ -128,7 +127,5 @@ def _translated(operators: Sequence[ge.Operator], cann: str | None, options: Opt
         texts |= translation.files
         files += translation.extern_sources
         includes += translation.include_dirs
-        if not translation.extern_sources and not translation.include_dirs:
-            standalone.add(translation.source_name)
-    options = attrs.evolve(options, includes=list(dict.fromkeys(includes)), standalone=standalone)
+    options = attrs.evolve(options, includes=list(dict.fromkeys(includes)))
     return texts, files, options

@@ -1,1 +1,8 @@
-"""From the IR to C++ text."""
+"""The IR as C++ files. Only this stage knows C++."""
+
+from gentask.codegen.emit.arrangement import Arrangement, Callbacks
+from gentask.codegen.emit.pieces import words
+from gentask.codegen.emit.support import support_files
+from gentask.codegen.emit.unit import operator_source, shared_files
+
+__all__ = ["Arrangement", "Callbacks", "operator_source", "shared_files", "support_files", "words"]

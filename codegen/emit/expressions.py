@@ -38,7 +38,7 @@ class Expressions:
             case ir.Literal():
                 return spell_literal(node.value, self._names)
             case ir.Global():
-                return self._names[node.name, node.value]
+                return self._names[node]
             case ir.Local():
                 return self._names[node.variable]
             case ir.Some(value=value):
@@ -157,13 +157,19 @@ class Expressions:
         name, parameters = self._names[node.function], node.function.parameters
         # A function of this name in an argument's namespace could win. GE's start with a capital.
         has_rival = _is_from_ge if name[0].isupper() else _is_from_std
-        if any(has_rival(part) for value in node.arguments for part in types.within(value.type)):
+        given = [part for value in node.arguments for part in types.within(value.type)]
+        if "::" not in name and any(has_rival(part) or self._is_foreign(part) for part in given):
             name = f"({name})"
         labels = [
             parameter.name if index in node.labelled and parameter.name.isascii() else None
             for index, parameter in enumerate(parameters)
         ]
         return f"{name}({self._labelled(node.arguments, labels)})"
+
+    def _is_foreign(self, type: types.Type) -> bool:
+        """Whether it is a class of the user's from another module's namespace."""
+        is_users = isinstance(type, types.RecordType | types.EnumType) and type.cls not in ENUMS
+        return is_users and "::" in spell_type(type, self._names)
 
 
 def _is_from_ge(type: types.Type) -> bool:

@@ -4,12 +4,12 @@ from gentask import ge
 from gentask.codegen import ir
 from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.spelling import spell_type
-from gentask.codegen.emit.statements import INDENT, Line
+from gentask.codegen.emit.statements import INDENT
 from gentask.codegen.ir import types
 from gentask.codegen.text import string_literal
 
 
-def define_extern(function: ir.Function, head: str, names: Names) -> list[Line]:
+def define_extern(function: ir.Function, head: str, names: Names) -> list[str]:
     """`head` holds `{}` where the parameters go."""
     assert function.extern is not None
     declared, arguments, before, after = [], [], [], []
@@ -39,9 +39,9 @@ def define_extern(function: ir.Function, head: str, names: Names) -> list[Line]:
             )
             body = [f"const {type} {result}({call});", *after, f"return {result};"]
     return [
-        Line(head.replace("{}", ", ".join(declared), 1) + " {"),
-        *(Line(INDENT + line, function.location) for line in before + body),
-        Line("}"),
+        head.replace("{}", ", ".join(declared), 1) + " {",
+        *(INDENT + line for line in before + body),
+        "}",
     ]
 
 

@@ -1,8 +1,9 @@
 """C++ identifiers for Python names: the same name wherever it can be, and never a clash."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from gentask.codegen import ir
 from gentask.codegen.emit.support import support_names
@@ -19,8 +20,8 @@ _KEYWORDS = """alignas alignof and and_eq asm auto bitand bitor bool break case 
 _MACROS = """alloca assert assert_perror errno i386 issubnormal linux major makedev math_errhandling
     minor offsetof pthread_cleanup_pop pthread_cleanup_push sched_priority setjmp stderr stdin
     stdout strdupa strndupa unix Dlog DlogSub DlogWithKV L_ctermid L_cuserid L_tmpnam P_tmpdir"""
-_USED_BY_THE_EMITTER = """fe ge gentask gert std int64_t uint8_t uint64_t CalcOpParam GenerateTask
-    kDefinition"""
+_USED_BY_THE_EMITTER = """fe ge gentask gert std int64_t uint8_t uint64_t kDefinition kLoggedNames
+    kPythonFile"""
 _RESERVED = frozenset(f"{_KEYWORDS} {_MACROS} {_USED_BY_THE_EMITTER}".split())
 # Macros are too many to list, but follow these patterns.
 _LIKE_A_MACRO = re.compile(
@@ -52,17 +53,22 @@ def type_name(name: str) -> str:
 
 
 class Names:
-    """The names in use in a file, and in the blocks that are open."""
+    """The names in use in a file, and in the blocks that are open.
 
-    def __init__(self) -> None:
+    `global_name` spells a function, constant or type; `taken` are those that this file defines.
+    """
+
+    def __init__(
+        self, global_name: Callable[[Any], str] | None = None, taken: Iterable[str] = ()
+    ) -> None:
+        self._global_name = global_name
         self._names: dict[Hashable, str] = {}
-        self._scopes: list[set[str]] = [set()]
+        self._scopes: list[set[str]] = [set(taken)]
 
     def __getitem__(self, thing: Hashable) -> str:
+        if self._global_name and thing not in self._names:
+            return self._global_name(thing)
         return self._names[thing]
-
-    def __contains__(self, thing: Hashable) -> bool:
-        return thing in self._names
 
     def declare(self, thing: Hashable, wanted: str) -> str:
         name = base = identifier(wanted)
@@ -76,10 +82,6 @@ class Names:
 
     def declare_variable(self, variable: ir.Variable) -> str:
         return self.declare(variable, variable.name)
-
-    def declare_function(self, function: ir.Function, wanted: str) -> str:
-        """The entry points name the callbacks, so their own parameters must hide none."""
-        return self.declare(function, f"{wanted}_" if wanted in ("context", "tasks") else wanted)
 
     @contextmanager
     def block(self) -> Iterator[None]:

@@ -18,24 +18,31 @@ def define_type(type: types.RecordType | types.EnumType, names: Names) -> list[s
     return [*lines, f"struct {name} {{", *(line and f"  {line}" for line in members), "};"]
 
 
-def checked_field(record: types.RecordType, name: str, value: str, line: str = "") -> str:
-    """`value`, failing if it does not fit the field."""
+def checked_field(record: types.RecordType, name: str, value: str) -> str:
+    """`value`, failing if it does not fit the field, in a form that -Wconversion can see fits."""
     for field in record.bits:
         if field.name == name:
-            check, what = (
-                "Signed" if field.signed else "Unsigned",
-                string_literal(f"{record}.{name}"),
-            )
-            return f"{check}({value}, {field.width}, {what}{line and ', ' + line})"
+            what = string_literal(f"{record}.{name}")
+            if field.signed:
+                return f"SignedBits<{field.width}>({value}, {what}).value"
+            return f"Unsigned({value}, {field.width}, {what}) & {2**field.width - 1:#x}U"
     return value
+
+
+def _parameter_names(record: types.RecordType) -> dict[str, str]:
+    """For each field of the struct, a name that hides none of them."""
+    fields = field_names(record).values()
+    names = Names(taken=fields)
+    return {field: names.declare(field, f"new_{field}") for field in fields}
 
 
 def _plain_members(record: types.RecordType, name: str, names: Names) -> list[str]:
     fields = [
         (spell_type(type, names), field_names(record)[field]) for field, type in record.fields
     ]
-    parameters = ", ".join(f"{type} {field}" for type, field in fields)
-    initializers = ", ".join(f"{field}({field})" for _, field in fields)
+    given = _parameter_names(record)
+    parameters = ", ".join(f"{type} {given[field]}" for type, field in fields)
+    initializers = ", ".join(f"{field}({given[field]})" for _, field in fields)
     return [
         f"{name}() = default;",
         f"explicit {name}({parameters}) : {initializers} {{}}",
@@ -50,12 +57,13 @@ def _bit_members(record: types.RecordType, name: str) -> list[str]:
     for field in record.bits:
         declared = ["int64_t" if field.signed else "uint64_t", cpp.get(field.name, "")]
         fields.append(f"{' '.join(declared).rstrip()} : {field.width};")
-    parameters = "".join(f"Int {field}, " for field in cpp.values())
+    given = _parameter_names(record)
+    parameters = ", ".join(f"Int {parameter}" for parameter in given.values())
     return [
         *fields,
         "",
         f"{name}() = default;",
-        f"explicit {name}({parameters}GENTASK_LINE) : {name}() {{",
-        *(f"  this->{cpp[f]} = {checked_field(record, f, cpp[f], 'line')};" for f in cpp),
+        f"explicit {name}({parameters}) : {name}() {{",
+        *(f"  {cpp[f]} = {checked_field(record, f, given[cpp[f]])};" for f in cpp),
         "}",
     ]

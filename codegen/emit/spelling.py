@@ -82,7 +82,6 @@ def enum_members(cls: type[enum.Enum]) -> dict[enum.Enum, str]:
 def field_names(record: types.RecordType) -> dict[str, str]:
     """Fields start in lower case, so that none can hide a type."""
     names = Names()
-    names.declare(None, "line")  # the last parameter of a checking constructor
     return {name: names.declare(name, _lower_first(identifier(name))) for name, _ in record.fields}
 
 

@@ -1,14 +1,15 @@
-"""Function bodies as C++ lines."""
+"""Function bodies as C++ lines. One that holds a lambda has line breaks in it."""
 
+import textwrap
 from collections.abc import Sequence
 
-import attrs
 from typing_extensions import assert_never
 
 from gentask.codegen import ir
 from gentask.codegen.emit.expressions import Expressions
 from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.operations import spelling_of
+from gentask.codegen.emit.places import Places, can_fail
 from gentask.codegen.emit.records import checked_field
 from gentask.codegen.emit.spelling import field_names, is_handle, is_scalar, spell_type
 from gentask.codegen.ir import Op, types
@@ -18,25 +19,14 @@ from gentask.ge.errors import GRAPH_FAILED, Location
 INDENT = "  "
 
 
-@attrs.frozen
-class Line:
-    """A line of C++, or several if it holds a lambda. One that can fail has its Python place."""
-
-    text: str
-    origin: Location | None = None
-
-    def indented(self) -> "Line":
-        text = "\n".join(line and INDENT + line for line in self.text.split("\n"))
-        return Line(text, self.origin)
-
-
 class Statements:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, places: Places) -> None:
         self._names = names
+        self._places = places
         self._place: Location | None = None
         self.expressions = Expressions(names, self._lambda)
 
-    def function(self, head: str, parameters: Sequence[ir.Variable], body: ir.Body) -> list[Line]:
+    def function(self, head: str, parameters: Sequence[ir.Variable], body: ir.Body) -> list[str]:
         """`head` holds `{}` where the parameters go."""
         with self._names.block():
             read = ir.variables_read(*body)
@@ -44,7 +34,7 @@ class Statements:
                 self._parameter(parameter, parameter in read, body) for parameter in parameters
             ]
             lines = self._block(body)
-        return [Line(head.replace("{}", ", ".join(declared), 1) + " {"), *lines, Line("}")]
+        return [head.replace("{}", ", ".join(declared), 1) + " {", *lines, "}"]
 
     def _parameter(self, variable: ir.Variable, is_read: bool, body: ir.Body) -> str:
         type, name = spell_type(variable.type, self._names), self._names.declare_variable(variable)
@@ -57,67 +47,62 @@ class Statements:
         is_void = result is types.NONE and not (body and isinstance(body[-1], ir.Return))
         returns = "" if is_void else f" -> {spell_type(result, self._names)}"
         lines = self.function("[&]({})" + returns, parameters, body)
-        if len(lines) == 3 and "\n" not in lines[1].text:
-            return " ".join(line.text.strip() for line in lines)
-        return "\n".join(line.text for line in lines)
+        if len(lines) == 3 and "\n" not in lines[1]:
+            return " ".join(line.strip() for line in lines)
+        return "\n".join(lines)
 
-    def _block(self, body: ir.Body) -> list[Line]:
-        lines: list[Line] = []
+    def _block(self, body: ir.Body) -> list[str]:
+        lines: list[str] = []
         with self._names.block():
             for index, statement in enumerate(body):
                 if isinstance(statement, ir.Source):
                     self._place = statement.location
-                    lines += [Line("")] * bool(
-                        statement.after_blank_line and lines and lines[-1].text
-                    )
-                    lines += (
-                        Line(line) for text in statement.comments for line in comment_lines(text)
-                    )
+                    lines += [""] * bool(statement.after_blank_line and lines and lines[-1])
+                    lines += (line for text in statement.comments for line in comment_lines(text))
                 else:
                     lines += self._statement(statement, body[index + 1 :])
-        return [line.indented() for line in lines]
+        return [textwrap.indent(line, INDENT) for line in lines]
 
-    def _line(self, text: str, *parts: ir.Node) -> Line:
-        return Line(text, self._place if ir.effect(*parts) is not ir.Effect.PURE else None)
+    def _value(self, value: ir.Expr) -> str:
+        """Its text, with its place in Python if it can fail."""
+        return self._places.mark(self._place, self.expressions.loose(value), value)
 
-    def _statement(self, node: ir.Statement, rest: ir.Body) -> list[Line]:
+    def _action(self, text: str, node: ir.Node) -> list[str]:
+        return [f"{self._places.mark(self._place, text, node)};"]
+
+    def _statement(self, node: ir.Statement, rest: ir.Body) -> list[str]:
         loose = self.expressions.loose
         match node:
             case ir.Declare():
-                return [self._line(self._declare(node, rest), node)]
+                return [self._declare(node, rest)]
             case ir.Assign():
-                return [self._line(self._assign(node), node)]
+                return self._assign(node)
             case ir.SetField(ir.Local(types.RecordType() as record), name, value):
                 field = f"{loose(node.owner)}.{field_names(record)[name]}"
-                return [self._line(f"{field} = {checked_field(record, name, loose(value))};", node)]
+                return self._action(f"{field} = {checked_field(record, name, loose(value))}", node)
             case ir.Evaluate(value):
                 is_call = (
                     isinstance(value, ir.Call)
                     or (isinstance(value, ir.Apply) and value.operation.effect is ir.Effect.WRITES)
                     or (value.type is types.NONE and isinstance(value, ir.Apply))
                 )
-                return [
-                    self._line(
-                        f"{loose(value)};" if is_call else f"static_cast<void>({loose(value)});",
-                        node,
-                    )
-                ]
+                text = loose(value)
+                return self._action(text if is_call else f"static_cast<void>({text})", node)
             case ir.If():
                 return self._if(node, "if")
             case ir.For():
                 return self._for(node)
             case ir.While():
-                head_line = self._line(f"while ({loose(node.condition)}) {{", node.condition)
-                return [head_line, *self._block(node.body), Line("}")]
+                return [f"while ({self._value(node.condition)}) {{", *self._block(node.body), "}"]
             case ir.Break():
-                return [Line("break;")]
+                return ["break;"]
             case ir.Continue():
-                return [Line("continue;")]
+                return ["continue;"]
             case ir.Return(result):
-                return [self._line(f"return {loose(result)};" if result else "return;", node)]
+                return [f"return {self._value(result)};" if result else "return;"]
             case ir.Raise(message, status):
                 extra = "" if status == GRAPH_FAILED else f", {status}U"
-                return [self._line(f"Fail({loose(message)}{extra});", node)]
+                return self._action(f"Fail({loose(message)}{extra})", node)
             case ir.Source() | ir.SetField():
                 raise AssertionError(node)
         assert_never(node)
@@ -126,6 +111,8 @@ class Statements:
         head = self._declaration(node.variable, scope, has_value=node.value is not None)
         if node.value is None:
             return f"{head}{{}};"
+        if can_fail(node.value):
+            return f"{head} = {self._value(node.value)};"
         value = self.expressions.initializer(node.value)
         constructor = f"{spell_type(node.variable.type, self._names)}("
         if value == "{}":
@@ -146,7 +133,7 @@ class Statements:
         name = self._names.declare_variable(variable)
         return f"{qualifiers}{type} {name}"
 
-    def _assign(self, node: ir.Assign) -> str:
+    def _assign(self, node: ir.Assign) -> list[str]:
         name = self._names[node.variable]
         match node.value:
             case ir.Apply(
@@ -155,29 +142,26 @@ class Statements:
                 (ir.Local(variable=left), step),
             ):
                 if left is node.variable and step != ir.local(left):  # clang warns of `x -= x`
-                    return f"{name} {spelling_of(operation).text}= {self.expressions.loose(step)};"
-        return f"{name} = {self.expressions.loose(node.value)};"
+                    sign = spelling_of(operation).text
+                    return self._action(f"{name} {sign}= {self.expressions.loose(step)}", node)
+        return [f"{name} = {self._value(node.value)};"]
 
-    def _if(self, node: ir.If, keyword: str) -> list[Line]:
-        test = self.expressions.loose(node.condition)
-        lines = [self._line(f"{keyword} ({test}) {{", node.condition), *self._block(node.body)]
+    def _if(self, node: ir.If, keyword: str) -> list[str]:
+        lines = [f"{keyword} ({self._value(node.condition)}) {{", *self._block(node.body)]
         match node.orelse:
             case ():
-                return [*lines, Line("}")]
+                return [*lines, "}"]
             case (ir.Source(comments=()) as source, ir.If() as inner):
                 self._place = source.location
                 return lines + self._if(inner, "} else if")
-        return [*lines, Line("} else {"), *self._block(node.orelse), Line("}")]
+        return [*lines, "} else {", *self._block(node.orelse), "}"]
 
-    def _for(self, node: ir.For) -> list[Line]:
+    def _for(self, node: ir.For) -> list[str]:
         variable, body = node.variable, node.body
-        items = self.expressions.exact(node.iterable)
+        items = self._places.mark(self._place, self.expressions.exact(node.iterable), node.iterable)
         with self._names.block():
-            head = self._line(
-                f"for ({self._declaration(variable, body)} : {items}) {{",
-                ir.For(variable, node.iterable, ()),
-            )
-            return [head, *self._block(body), Line("}")]
+            head = f"for ({self._declaration(variable, body)} : {items}) {{"
+            return [head, *self._block(body), "}"]
 
 
 def _is_construction(value: ir.Expr) -> bool:

@@ -1,15 +1,21 @@
-"""The support header, which every generated source includes."""
+"""The support code: one header and one source, which hold only what the generated code uses."""
 
-import hashlib
 import re
+from collections.abc import Collection
 from functools import cache
 
 from gentask import templates
-from gentask.ge import limits
+from gentask.codegen.emit.pieces import words
+from gentask.codegen.emit.pruning import library_of
+from gentask.codegen.emit.wrapping import wrap
+from gentask.ge import limits, raw
 from gentask.ge.api import KIND_OF_TYPE
 
 SUPPORT_HEADER = "gentask_support.h"
+SUPPORT_SOURCE = "gentask_support.cpp"
+# Each is plain C++ with its functions inline, and may use those before it.
 _PARTS = (
+    "place",
     "failure",
     "integer",
     "list",
@@ -23,27 +29,57 @@ _PARTS = (
     "case_log",
     "entry",
 )
+_ALWAYS = "Running"  # the header's macros name it
+_CONDITIONAL_LINE = re.compile(r'^(.*)  // only with (".*")\n', re.MULTILINE)
 
 
-@cache
-def support_header() -> str:
-    texts = [
-        (templates.FOLDER / "support" / f"{part}.h").read_text(encoding="utf-8") for part in _PARTS
-    ]
-    parts = "\n".join(texts)
-    digest = hashlib.sha256(parts.encode()).hexdigest()[:8]
-    kinds = [(int(type), kind.value) for type, kind in KIND_OF_TYPE.items()]
-    return templates.render(
-        f"support/{SUPPORT_HEADER}.j2",
-        digest=digest,
-        parts=parts,
-        max_format_characters=limits.FORMAT_CHARACTERS,
-        task_kinds=kinds,
+def support_files(users: Collection[str]) -> dict[str, str]:
+    """The files that the C++ texts `users` need.
+
+    As a linker would, it keeps what they name, and what that names. A function of several lines
+    goes to the source, unless it is a template, and so does all that only such functions need.
+    """
+    code = _CONDITIONAL_LINE.sub(
+        lambda line: f"{line[1]}\n" if any(line[2] in text for text in users) else "", _code()
     )
+    library, roots = library_of(code), frozenset({_ALWAYS}).union(*map(words, users))
+    needed = library.needed_by(roots)
+    public = library.declared_for(roots, needed)
+    header, source = [], []
+    for piece in filter(needed.__contains__, library.pieces):
+        members = [member for member in piece.members if member in needed]
+        if piece in public:
+            header += [*(each.declaration or each.text for each in (piece, *members)), piece.end]
+            source += [each.definition for each in (piece, *members)]
+        else:
+            source += [*(each.text for each in (piece, *members)), piece.end]
+    return {
+        name: templates.render(f"support/{name}.j2", code=_laid_out("".join(texts)))
+        for name, texts in ((SUPPORT_HEADER, header), (SUPPORT_SOURCE, source))
+    }
 
 
 @cache
 def support_names() -> frozenset[str]:
-    """What the header declares at namespace level or as a friend, which no user name may hide."""
-    heads = re.findall(r"^(?:  friend )?[\w\[][^({=\n]*(?:\{\};)?", support_header(), re.MULTILINE)
+    """What the support code declares outside classes or as a friend. No user name may hide it."""
+    heads = re.findall(r"^(?:  friend )?[\w\[][^({=\n]*(?:\{\};)?", _code(), re.MULTILINE)
     return frozenset(re.findall(r"\bk?[A-Z]\w\w+", " ".join(heads)))
+
+
+def _laid_out(code: str) -> str:
+    tidy = re.sub(r"(?<=:\n)\n+|\n private:\n+(?=};)", "", code.strip("\n"))
+    return "\n".join(part for line in tidy.split("\n") for part in wrap(line))
+
+
+@cache
+def _code() -> str:
+    facts = templates.render(
+        "support/facts.h.j2",
+        max_format_characters=limits.FORMAT_CHARACTERS,
+        task_kinds=[(int(type), kind.value) for type, kind in KIND_OF_TYPE.items()],
+        field=raw.field_number,
+        kfc_kernel_type=int(raw.KernelType.AI_CPU_KFC),
+    )
+    folder = templates.FOLDER / "support"
+    texts = [(folder / f"{part}.h").read_text(encoding="utf-8") for part in _PARTS]
+    return re.sub(r"(?m)^// ---- .*\n", "", "".join([facts, *texts]))

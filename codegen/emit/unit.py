@@ -1,123 +1,193 @@
-"""One operator's source file: its types, constants, functions and registration."""
+"""The files of a unit: an operator's source, or a shared module's header and source."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 
 from gentask import ge, templates
 from gentask.codegen import ir
-from gentask.codegen.emit.api_names import ENUMS
-from gentask.codegen.emit.externs import define_extern
-from gentask.codegen.emit.names import Names, constant_name, type_name
-from gentask.codegen.emit.records import define_type
-from gentask.codegen.emit.spelling import is_scalar, spell_type
-from gentask.codegen.emit.statements import Line, Statements
-from gentask.codegen.emit.wrapping import WIDTH, wrap
-from gentask.codegen.ir import types
-from gentask.codegen.passes import Reach
-from gentask.codegen.text import comment_lines, string_literal
-from gentask.ge.errors import Location
+from gentask.codegen.emit.arrangement import Arrangement, Callbacks, Entity, Unit
+from gentask.codegen.emit.definitions import Thing, Writer, is_defined_in_header
+from gentask.codegen.emit.names import Names
+from gentask.codegen.emit.support import SUPPORT_HEADER
+from gentask.codegen.emit.wrapping import wrap
+from gentask.codegen.text import camel_case, comment_lines, string_literal
+
+_Paragraph = Sequence[str]
 
 
-def write_source(op: ge.Operator, callbacks: Mapping[str, ir.Call], reach: Reach) -> str:
-    names = Names()
-    statements = Statements(names)
-    user_types = [type for type in reach.types if type.cls not in ENUMS]
-    for type in user_types:
-        names.declare(type, type_name(type.cls.__name__))
-    for constant in reach.constants:
-        names.declare((constant.name, constant.value), constant_name(constant.name))
-    first_files: dict[str, str] = {}
-    for function in reversed(reach.functions):  # where two modules use a name, the caller keeps it
-        file = function.location.file
-        is_taken = first_files.setdefault(function.name, file) != file
-        module = re.sub(r"\W", "_", Path(file).stem)
-        names.declare_function(function, f"{module}_{function.name}" if is_taken else function.name)
+def header_name(unit: Unit) -> str:
+    return f"gentask_{unit.name}.h"
 
-    paragraphs = [[Line(line) for line in define_type(type, names)] for type in user_types]
-    paragraphs.append([_constant(constant, statements, names) for constant in reach.constants])
-    paragraphs += (_function(function, statements, names) for function in reach.functions)
-    lines = [line for paragraph in paragraphs if paragraph for line in (*paragraph, Line(""))]
-    body = [
-        (part, line.origin)
-        for line in lines
-        for text in line.text.split("\n")
-        for part in wrap(text)
+
+def operator_source(arrangement: Arrangement, callbacks: Callbacks, shared_folder: str) -> str:
+    """`shared_folder` leads from the operator's source to the shared files."""
+    unit = arrangement.operators[callbacks]
+    names = _names(arrangement, unit)
+    writer = Writer(names, unit.python_file)
+    paragraphs = list(_definitions(unit.entities, writer))
+    registration = f"IMPL_OP({callbacks.op.type})"
+    for role, call in callbacks.calls.items():
+        callback = names[call.function]
+        if call.labelled:
+            callback = names.declare(role, role)
+            paragraphs.append(writer.forwarder(callback, call))
+        registration += f"\n    .{camel_case(role)}({camel_case(role)}<&kDefinition, {callback}>)"
+    needed = [arrangement.unit_of[entity] for entity in arrangement.callees(callbacks)]
+    headers = _headers([*unit.needs, *(each for each in needed if each is not unit)])
+    return templates.render(
+        "unit.cpp.j2",
+        title=f"The GenTask callbacks of {callbacks.op.type}",
+        includes=[*(shared_folder + name for name in headers), *_extern_headers(unit)],
+        namespace="",
+        code=_code(
+            writer.places.declarations() + _reads(unit),
+            *paragraphs,
+            _definition(callbacks.op),
+            [f"{registration};"],
+        ),
+    )
+
+
+def shared_files(arrangement: Arrangement, unit: Unit) -> dict[str, str]:
+    public = _public(arrangement, unit)
+    writer = Writer(_names(arrangement, unit), unit.python_file)
+    in_header = [each for each in public if is_defined_in_header(each.thing)]
+    declarations = [
+        line
+        for each in _in_python_order(public)
+        if each not in in_header and isinstance(each.thing, ir.Function | ir.Global)
+        for line in writer.declaration(each.thing)
     ]
-
-    def render(marks: Iterable[str]) -> str:
-        return templates.render(
-            "callbacks.cpp.j2",
-            type=op.type,
-            headers=dict.fromkeys(extern.header for extern in reach.externs),
-            body="\n".join(text for text, _ in body),
-            definition=_definition(op, reach, marks),
-            **{
-                role: role in callbacks and _entry(callbacks[role], statements, names)
-                for role in ("calc_op_param", "generate_task")
-            },
-        )
-
-    first_line = render(()).partition("namespace {\n\n")[0].count("\n") + 3
-    return render(_marks([origin for _, origin in body], first_line))
-
-
-def _marks(origins: Sequence[Location | None], first_line: int) -> list[str]:
-    """For each Python file, the C++ lines at which one of its lines begins."""
-    marks: dict[str, list[str]] = {}
-    last = None
-    for number, origin in enumerate(origins, first_line):
-        if origin and (origin.file, origin.line) != last:
-            last = origin.file, origin.line
-            marks.setdefault(Path(origin.file).name, []).append(f"{{{number}, {origin.line}}}")
-    return [f"{{{string_literal(file)}, {{{', '.join(pairs)}}}}}" for file, pairs in marks.items()]
-
-
-def _constant(constant: ir.Global, statements: Statements, names: Names) -> Line:
-    type = constant.value.type
-    head = f"{'constexpr' if is_scalar(type) else 'const'} {spell_type(type, names)}"
-    value = statements.expressions.initializer(constant.value)
-    name = names[constant.name, constant.value]
-    text, comment = f"{head} {name} = {value};", comment_lines(constant.name)[0]
-    return Line(f"{text}  {comment}" if len(text + comment) < WIDTH - 1 else f"{comment}\n{text}")
-
-
-def _function(function: ir.Function, statements: Statements, names: Names) -> list[Line]:
-    result = "void" if function.result is types.NONE else spell_type(function.result, names)
-    head = f"{'[[noreturn]] ' if function.always_fails else ''}{result} {names[function]}({{}})"
-    doc = [Line(line) for line in comment_lines(function.doc)]
-    if function.extern:
-        return doc + define_extern(function, head, names)
-    return doc + statements.function(head, function.parameters, function.body)
-
-
-def _entry(call: ir.Call, statements: Statements, names: Names) -> str:
-    """The callback as a function pointer. One with further parameters gets their defaults."""
-    assert isinstance(call.function, ir.Function)
-    if not call.labelled:
-        return names[call.function]
-    given = [argument.variable for argument in call.arguments if isinstance(argument, ir.Local)]
-    lines = statements.function("[]({})", given, (ir.Evaluate(call),))
-    return " ".join(line.text.strip() for line in lines)
-
-
-def _definition(op: ge.Operator, reach: Reach, marks: Iterable[str]) -> str:
-    def texts(values: Iterable[str]) -> Sequence[str]:
-        return [string_literal(value) for value in values]
-
-    in_ir = {attr.name for attr in op.attrs}
-    fields = {
-        "inputs": texts(port.name for port in op.inputs),
-        "outputs": texts(port.name for port in op.outputs),
-        "attrs": [f"{{{', '.join(texts((attr.name, attr.stored_type)))}}}" for attr in op.attrs],
-        "groups": texts(op.groups),
-        "other_attrs": texts(name for name in reach.attr_names if name not in in_ir),
-        "variables": texts(reach.variable_names),
-        "lines": marks,
+    rest = [each for each in unit.entities if each not in in_header]
+    paragraphs = list(_definitions(rest, writer, public))
+    header = header_name(unit)
+    values = {
+        "title": comment_lines(f"The shared code of {unit.name}")[0][3:],
+        "namespace": unit.name,
     }
-    lines = [
-        part
-        for field, items in fields.items()
-        for part in wrap(f"    /*{field}=*/{{{', '.join(items)}}},")
+    return {
+        header: templates.render(
+            "unit.cpp.j2",
+            guard=header.upper().replace(".", "_"),
+            includes=_headers(unit.needs),
+            code=_code(*_definitions(in_header, writer), declarations),
+            **values,
+        ),
+        header.removesuffix(".h") + ".cpp": templates.render(
+            "unit.cpp.j2",
+            includes=[header, *_extern_headers(unit)],
+            code=_code(writer.places.declarations() + _reads(unit), *paragraphs),
+            **values,
+        ),
+    }
+
+
+def _names(arrangement: Arrangement, unit: Unit) -> Names:
+    def qualified(thing: Thing) -> str:
+        entity = arrangement.entity_of[thing]
+        home = arrangement.unit_of[entity]
+        return entity.name if home is unit else f"{home.name}::{entity.name}"
+
+    return Names(qualified, taken=[entity.name for entity in unit.entities])
+
+
+def _public(arrangement: Arrangement, unit: Unit) -> list[Entity]:
+    """What other files use, and every type, since a declaration may name it."""
+    used = {
+        needed
+        for entity, home in arrangement.unit_of.items()
+        if home is not unit
+        for needed in entity.needs
+    }
+    for callbacks in arrangement.operators:
+        used.update(arrangement.callees(callbacks))
+    return [
+        e for e in unit.entities if e in used or not isinstance(e.thing, ir.Function | ir.Global)
     ]
-    return "\n".join(["const Definition kDefinition = {", *lines, "};"])
+
+
+def _definitions(
+    entities: Iterable[Entity], writer: Writer, public: Sequence[Entity] | None = None
+) -> Iterator[_Paragraph]:
+    """Types, then constants, then functions. `public` are those that a header has declared."""
+
+    def rank(entity: Entity) -> int:
+        return isinstance(entity.thing, ir.Global) + 2 * isinstance(entity.thing, ir.Function)
+
+    for _, alike in itertools.groupby(_in_python_order(sorted(entities, key=rank)), rank):
+        group = list(alike)
+        texts = [
+            writer.definition(
+                each.thing,
+                is_static=public is not None and each not in public,
+                has_doc=each not in (public or ()),
+            )
+            for each in group
+        ]
+        is_constants = isinstance(group[0].thing, ir.Global)
+        yield from [[line for text in texts for line in text]] if is_constants else texts
+
+
+def _in_python_order(entities: Sequence[Entity]) -> list[Entity]:
+    """But each function after those that it calls."""
+    functions = {each: each.thing for each in entities if isinstance(each.thing, ir.Function)}
+    ordered = dict.fromkeys(each for each in entities if each not in functions)
+
+    def add(entity: Entity) -> None:
+        if entity in functions and entity not in ordered:
+            for needed in entity.needs:
+                add(needed)
+            ordered[entity] = None
+
+    for entity in sorted(functions, key=lambda each: functions[each].location.line):
+        add(entity)
+    return list(ordered)
+
+
+def _headers(units: Iterable[Unit]) -> list[str]:
+    return sorted({header_name(unit) for unit in units}) or [SUPPORT_HEADER]
+
+
+def _extern_headers(unit: Unit) -> Iterable[str]:
+    things = (entity.thing for entity in unit.entities)
+    return dict.fromkeys(t.extern.header for t in things if isinstance(t, ir.Function) and t.extern)
+
+
+def _reads(unit: Unit) -> list[str]:
+    """For the log of a node: the names in this file that are read, but are no part of the IR."""
+    attributes: set[str] = set()
+    variables: set[str] = set()
+    for entity in unit.entities:
+        thing = entity.thing
+        if isinstance(thing, ir.Function | ir.Global):
+            nodes = ir.walk(*thing.body) if isinstance(thing, ir.Function) else ir.walk(thing.value)
+            texts = {node.value for node in nodes if isinstance(node, ir.Literal)}
+            for user in entity.operators:
+                in_ir = {attr.name for attr in user.op.attrs}
+                attributes |= {name for name in user.reach.attr_names if name in texts} - in_ir
+                variables |= {name for name in user.reach.variable_names if name in texts}
+    lists = f"/*attrs=*/{_texts(sorted(attributes))}, /*variables=*/{_texts(sorted(variables))}"
+    return [f"const LoggedNames kLoggedNames({lists});"] if attributes or variables else []
+
+
+def _definition(op: ge.Operator) -> _Paragraph:
+    attrs = ", ".join(_texts([attr.name, attr.stored_type]) for attr in op.attrs)
+    return [
+        "const Definition kDefinition = {",
+        f"    /*inputs=*/{_texts(port.name for port in op.inputs)},",
+        f"    /*outputs=*/{_texts(port.name for port in op.outputs)},",
+        f"    /*attrs=*/{{{attrs}}},",
+        f"    /*groups=*/{_texts(op.groups)}}};",
+    ]
+
+
+def _texts(values: Iterable[str]) -> str:
+    return f"{{{', '.join(map(string_literal, values))}}}"
+
+
+def _code(*paragraphs: _Paragraph) -> str:
+    return "\n\n".join(
+        "\n".join(part for text in lines for line in text.split("\n") for part in wrap(line))
+        for lines in paragraphs
+        if lines
+    )

@@ -48,7 +48,7 @@ class Global:
     type: Type
     name: str
     value: "Expr"
-    module: str = ""  # the Python module whose code reads it, if the name is the user's
+    file: str = ""  # the Python file that defines it; empty if the translator made it up
 
 
 @attrs.frozen

@@ -21,12 +21,12 @@ INTEGERS = range(INT64.start, UINT64.stop)
 MAX_ITEMS = 10_000  # in one constant, nested ones included
 
 
-def constant(value: object, name: str | None = None, module: str = "") -> ir.Expr:
+def constant(value: object, name: str | None = None, file: str = "") -> ir.Expr:
     """`value` as an expression. With a name, it becomes a C++ constant of that name."""
     expression = _Reader().read(value)
     if name is None or expression.type is types.NONE or not types.is_settled(expression.type):
         return expression
-    return ir.Global(expression.type, name, expression, module)
+    return ir.Global(expression.type, name, expression, file)
 
 
 def integer(value: int) -> ir.Literal:

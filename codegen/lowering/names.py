@@ -12,6 +12,7 @@ from gentask.codegen.lowering.annotations import declared_type, hints_of, type_o
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import convert, for_effects, with_steps
 from gentask.codegen.lowering.functions import Arguments, call_function
+from gentask.codegen.lowering.origins import origin_of
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, resolve
@@ -88,8 +89,9 @@ def _static_value(scope: Scope, static: Static) -> Expr:
             f"{static.name} cannot be used as a value here",
             hint="Call it, or pass it straight to a parameter that is annotated as a Callable.",
         )
-    is_member = isinstance(static.owner, enum.EnumMeta)
-    return constant(static.value, None if is_member else static.name, scope.source.module)
+    if isinstance(static.owner, enum.EnumMeta):
+        return constant(static.value)
+    return constant(static.value, *origin_of(static, scope.source.function))
 
 
 def _as_annotated(scope: Scope, empty: Expr, name: str) -> Expr:
@@ -97,4 +99,4 @@ def _as_annotated(scope: Scope, empty: Expr, name: str) -> Expr:
     namespace = scope.source.function.__globals__
     hint = type_of_annotation(namespace.get("__annotations__", {}).get(name), namespace)
     typed = convert(empty, types.read_only(hint)) if types.is_settled(hint) else None
-    return ir.Global(typed.type, name, typed, scope.source.module) if typed else empty
+    return ir.Global(typed.type, name, typed, scope.source.file) if typed else empty

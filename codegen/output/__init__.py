@@ -3,8 +3,9 @@
 from gentask.codegen.output.files import create
 from gentask.codegen.output.layouts import artefacts_named, layout_named
 from gentask.codegen.output.licence import Licence
-from gentask.codegen.output.plan import Outcome, Request, check, generate
+from gentask.codegen.output.plan import Outcome, check, generate
 from gentask.codegen.output.project import blank_operator, only_operator, start_project
+from gentask.codegen.output.request import Request
 
 __all__ = [
     "Licence",

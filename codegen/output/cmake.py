@@ -80,7 +80,6 @@ class Build:
             path=path,
             sources=paths("GENTASK_SOURCES"),
             include_dirs=paths("GENTASK_INCLUDE_DIRS"),
-            inputs=paths("_gentask_inputs"),
             runs=[run for call in calls(r'(?:_gentask\(|}")\s*generate') for run in _run(call)],
         )
 
@@ -88,22 +87,22 @@ class Build:
         sources = [run.source for run in self.runs]
         return templates.render(
             "registration/gentask.cmake.j2",
-            sources=self._quoted(self.sources),
-            include_dirs=self._quoted(self.include_dirs),
-            proto_headers=self._quoted(self.proto_headers),
-            inputs=self._quoted(self.inputs),
-            folders=self._quoted(each / "*.py" for each in sources if each.is_dir()),
-            siblings=self._quoted(each.parent / "*.py" for each in sources if not each.is_dir()),
+            sources=self.quoted(self.sources),
+            include_dirs=self.quoted(self.include_dirs),
+            proto_headers=self.quoted(self.proto_headers),
+            inputs=self.quoted(self.inputs),
+            folders=self.quoted(each / "*.py" for each in sources if each.is_dir()),
+            siblings=self.quoted(each.parent / "*.py" for each in sources if not each.is_dir()),
             runs=[
-                " ".join(quoted(each, self.path) for each in run.arguments()) for run in self.runs
+                " ".join(_spelt(each, self.path) for each in run.arguments()) for run in self.runs
             ],
         )
 
-    def _quoted(self, paths: Iterable[Path]) -> list[str]:
-        return sorted({quoted(path, self.path) for path in paths})
+    def quoted(self, paths: Iterable[Path]) -> list[str]:
+        return sorted({_spelt(path, self.path) for path in paths})
 
 
-def quoted(argument: Argument, file: Path) -> str:
+def _spelt(argument: Argument, file: Path) -> str:
     """An argument as the CMake file at `file` spells it."""
     if isinstance(argument, str):
         return argument

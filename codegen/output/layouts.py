@@ -1,6 +1,7 @@
 """The kinds of file that `generate` makes, and where each kind of project keeps them."""
 
 import enum
+import posixpath
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -24,6 +25,13 @@ class Layout:
 
     name: str
     paths: Mapping[Artefact, str]
+    shared_folder: str  # of the support code and the shared modules
+
+    @property
+    def way_to_shared(self) -> str:
+        """What an operator's source puts before the name of a shared header."""
+        way = posixpath.relpath(f"/{self.shared_folder}", f"/{self.paths[Artefact.IMPL]}/..")
+        return "" if way == "." else f"{way}/"
 
     def path(self, artefact: Artefact, op_type: str = "") -> Path:
         return Path(self.paths[artefact].format(op=snake_case(op_type)))
@@ -36,7 +44,7 @@ def _layout(name: str, graph_folder: str, op_def: str, cmake: str) -> Layout:
         Artefact.OP_DEF: op_def,
         Artefact.CMAKE: cmake,
     }
-    return Layout(name, paths)
+    return Layout(name, paths, graph_folder.format(op="common"))
 
 
 OPS_TRANSFORMER = _layout(

@@ -4,7 +4,31 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from gentask import templates
+from gentask.codegen.output.cmake import Build
 from gentask.codegen.output.files import read
+
+SHARED_CMAKE = Path("common/op_graph/gentask_shared.cmake")
+_LINE = "include(op_graph/gentask_shared.cmake)"
+
+
+def shared_cmake(build: Build) -> str:
+    """It adds the sources that the build's glob does not find."""
+    return templates.render(
+        "registration/gentask_shared.cmake.j2",
+        line=_LINE,
+        sources=build.quoted(build.sources),
+        include_dirs=build.quoted(build.include_dirs),
+    )
+
+
+def missing_line(family: Path, *, if_listed: bool) -> Iterator[str]:
+    """With `if_listed`, only if the family lists its shared sources; without, only if not."""
+    lists = family / "common" / "CMakeLists.txt"
+    if lists.exists() == if_listed and not _says(
+        lists, r"\binclude\s*\([^)]*gentask_shared\.cmake"
+    ):
+        yield f"the build skips the shared sources until {lists} has this line:\n{_LINE}"
 
 
 def skipped_callbacks(source: Path) -> Iterator[str]:

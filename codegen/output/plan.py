@@ -8,44 +8,21 @@ import attrs
 
 from gentask import ge
 from gentask.codegen.output import files, ops_transformer
-from gentask.codegen.output.cmake import Argument, Build, Run, with_run
+from gentask.codegen.output.callbacks import CallbackFiles, callback_files
+from gentask.codegen.output.cmake import Build, with_run
 from gentask.codegen.output.conflicts import OtherSources
 from gentask.codegen.output.files import GeneratedFile
-from gentask.codegen.output.layouts import OPS_TRANSFORMER, Artefact, Layout
-from gentask.codegen.output.licence import Licence
+from gentask.codegen.output.layouts import OPS_TRANSFORMER, Artefact
+from gentask.codegen.output.request import Request
 from gentask.codegen.output.stamps import Owner
 from gentask.codegen.output.tree import Earlier, Tree, is_same_operator
 from gentask.codegen.registration import op_def_source, reg_op_header, untyped_ports
 from gentask.codegen.text import snake_case
-from gentask.codegen.translation import Translation, translate_all
 from gentask.ge.cases import select_operators
 from gentask.ge.errors import Location
 from gentask.ge.releases import current_release
 
 _WRITERS = {Artefact.REG_OP: reg_op_header, Artefact.OP_DEF: op_def_source}
-
-
-@attrs.frozen(kw_only=True)
-class Request:
-    """The arguments of `generate`. `operators` are all that `source` defines; `only` selects."""
-
-    source: Path
-    operators: Sequence[ge.Operator]
-    folder: Path
-    layout: Layout
-    emit: frozenset[Artefact]
-    only: Sequence[str] = ()
-    licence: Licence | None = None
-
-    def path(self, artefact: Artefact, op_type: str = "") -> Path:
-        return self.folder / self.layout.path(artefact, op_type)
-
-    def run(self) -> Run:
-        emit = ",".join(each.value for each in Artefact if each in {*self.emit, Artefact.IMPL})
-        options: list[Argument] = ["-o", self.folder.resolve(), "--emit", emit]
-        options += ["--layout", self.layout.name, "--cann", current_release().name]
-        options += ["--header", self.licence.path.resolve()] if self.licence else []
-        return Run(self.source.resolve(), tuple(options), frozenset(self.only))
 
 
 @attrs.frozen(kw_only=True)
@@ -99,33 +76,30 @@ class _Plan:
 
     @cached_property
     def files(self) -> list[GeneratedFile]:
-        generated = {file.path: file for file in self._operator_files()}
-        stamp = files.stamp_of(path := self._request.path(Artefact.CMAKE))
+        request = self._request
+        generated = [*self._callbacks.files, *self._declarations()]
+        if request.layout == OPS_TRANSFORMER and self._callbacks.shared_sources:
+            build = self._build(request.folder / ops_transformer.SHARED_CMAKE, is_whole=False)
+            generated.append(request.file(build.path, ops_transformer.shared_cmake(build)))
+        stamp = files.stamp_of(path := request.path(Artefact.CMAKE))
         # Once it is there, it must list what any run adds.
-        if Artefact.CMAKE in self._request.emit or (stamp and stamp.is_intact):
-            generated[path] = GeneratedFile(path, self._build().text())
-        if licence := self._request.licence:
-            return [
-                attrs.evolve(file, text=licence.comment_for(file.path) + file.text)
-                for file in generated.values()
-            ]
-        return list(generated.values())
+        if Artefact.CMAKE in request.emit or (stamp and stamp.is_intact):
+            generated.append(request.file(path, self._build(path).text()))
+        return generated
 
     @cached_property
     def obsolete(self) -> dict[Path, str]:
         """The files that are safe to remove, each with the reason."""
-        return {
-            each.path: _why_left_over(each)
-            for each in self._left_over
-            if each.source and each.stamp.is_intact and each.stamp.version > 1
-            if not self._request.only
-        }
+        unused = [*self._callbacks.unused, *self._old_support_headers()]
+        return self._removed | dict.fromkeys(unused, "no generated file needs it")
 
     def chores(self) -> Iterator[str]:
         """What only the user can put right."""
         for each in self._left_over:
-            if each.path not in self.obsolete:
+            if each.path not in self._removed:
                 yield _left_over(each.path, _why_left_over(each))
+        if self._request.layout == OPS_TRANSFORMER and self._callbacks.shared_sources:
+            yield from ops_transformer.missing_line(self._request.folder, if_listed=True)
 
     def warnings(self) -> Iterator[str]:
         """It raises where the project would not work."""
@@ -146,6 +120,8 @@ class _Plan:
                 need = "GE's private graph/ge_attr_value.h first, for its NamedAttrs"
                 yield f"{op.location}: {op.type}'s REG_OP needs {need}"
         if request.layout == OPS_TRANSFORMER:
+            if self._callbacks.shared_sources:
+                yield from ops_transformer.missing_line(request.folder, if_listed=False)
             for path, (_, artefact) in self._own.items():
                 if artefact == Artefact.IMPL:
                     yield from ops_transformer.skipped_callbacks(path)
@@ -174,23 +150,42 @@ class _Plan:
         ]
 
     @cached_property
-    def _translations(self) -> dict[ge.Operator, Translation]:
-        wants_build = Artefact.CMAKE in self._request.emit
-        operators = [op for op in self._selected if op.has_callbacks and wants_build]
-        operators = operators or self._with(Artefact.IMPL)
-        return dict(zip(operators, translate_all(operators), strict=True))
+    def _removed(self) -> dict[Path, str]:
+        return {
+            each.path: _why_left_over(each)
+            for each in self._left_over
+            if each.source and each.stamp.is_intact and each.stamp.version > 1
+            if not self._request.only
+        }
 
-    def _operator_files(self) -> Iterator[GeneratedFile]:
+    def _staying(self, artefact: Artefact) -> list[Earlier]:
+        return [e for e in self._others if e.artefact == artefact and e.path not in self._removed]
+
+    @cached_property
+    def _callbacks(self) -> CallbackFiles:
+        own = {
+            op: self._owner(path, op, artefact)
+            for path, (op, artefact) in self._own.items()
+            if artefact == Artefact.IMPL
+        }
+        found = callback_files(self._request, own, self._staying(Artefact.IMPL), force=self._force)
+        is_asked_for = Artefact.IMPL in self._request.emit
+        return found if is_asked_for else attrs.evolve(found, files=(), unused=())
+
+    def _old_support_headers(self) -> Iterator[Path]:
+        """Release 0.1.0 put one beside each source."""
+        written = {file.path for file in self._callbacks.files}
+        for header in {path.with_name("gentask_support.h") for path in written} - written:
+            if (stamp := files.stamp_of(header)) and stamp.is_intact:
+                yield header
+
+    def _declarations(self) -> Iterator[GeneratedFile]:
         for path, (op, artefact) in self._own.items():
-            owner = self._owner(path, op, artefact)
             if artefact == Artefact.IMPL:
-                translation = self._translations[op]
-                for name, text in translation.files.items():
-                    is_shared = name != translation.source_name
-                    yield GeneratedFile(path.with_name(name), text, None if is_shared else owner)
                 continue
+            owner = self._owner(path, op, artefact)
             try:
-                yield GeneratedFile(path, _WRITERS[artefact](op), owner)
+                yield self._request.file(path, _WRITERS[artefact](op), owner)
             except ge.InputError as error:
                 reason = f"{op.type}: {error.message}"
                 raise ge.InputError(reason, op.location, hint=error.hint) from None
@@ -212,36 +207,29 @@ class _Plan:
             hint="Nothing was written. Give this operator another type, or take over with --force.",
         )
 
-    def _build(self) -> Build:
-        request = self._request
-        before = Build.read(request.path(Artefact.CMAKE))
-        translations = self._translations.values()
-        staying = [each for each in self._others if each.path not in self.obsolete]
+    def _build(self, path: Path, *, is_whole: bool = True) -> Build:
+        """Unless it `is_whole`, it lists only the sources that are no operator's own."""
+        request, callbacks, before = self._request, self._callbacks, Build.read(path)
 
         def paths(artefact: Artefact) -> list[Path]:
             ours = [request.path(artefact, op.type) for op in self._with(artefact)]
-            return ours + [each.path for each in staying if each.artefact == artefact]
+            return ours + [each.path for each in self._staying(artefact)]
 
-        build = Build(
-            path=before.path,
-            sources=paths(Artefact.IMPL)
-            + [request.path(Artefact.IMPL, op.type) for op in self._translations]
-            + [path for each in translations for path in each.extern_sources],
-            include_dirs=[path for each in translations for path in each.include_dirs],
+        sources = [*callbacks.shared_sources, *callbacks.extern_sources]
+        include_dirs = list(callbacks.include_dirs)
+        if not callbacks.knows_all:
+            removed = {each.resolve() for each in self.obsolete}
+            sources += (each for each in before.sources if each not in removed)
+            include_dirs += before.include_dirs
+        operators = [*self._selected, *(each.op for each in self._others if each.op)]
+        wants_runs = Artefact.CMAKE in request.emit
+        return Build(
+            path=path,
+            sources=sources + (paths(Artefact.IMPL) if is_whole else []),
+            include_dirs=include_dirs,
             proto_headers=paths(Artefact.REG_OP),
-            inputs=[Path(op.prototype_file) for op in self._selected if op.prototype_file],
-            runs=with_run(before.runs, request.run())
-            if Artefact.CMAKE in request.emit
-            else before.runs,
-        )
-        if not any(each.artefact == Artefact.IMPL for each in staying):
-            return build
-        removed = {path.resolve() for path in self.obsolete}
-        return attrs.evolve(
-            build,
-            sources=[*build.sources, *(path for path in before.sources if path not in removed)],
-            include_dirs=[*build.include_dirs, *before.include_dirs],
-            inputs=[*build.inputs, *before.inputs],
+            inputs=[Path(op.prototype_file) for op in operators if op.prototype_file],
+            runs=with_run(before.runs, request.run()) if wants_runs else before.runs,
         )
 
 

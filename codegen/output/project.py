@@ -7,7 +7,8 @@ from pathlib import Path
 from gentask import ge, templates
 from gentask.codegen.output.files import create
 from gentask.codegen.output.layouts import artefacts_named, layout_named
-from gentask.codegen.output.plan import Request, generate
+from gentask.codegen.output.plan import generate
+from gentask.codegen.output.request import Request
 from gentask.codegen.registration import class_name, python_definition
 from gentask.codegen.text import camel_case, snake_case
 

@@ -31,10 +31,10 @@ class Reach:
             sorted(bodies, key=lambda f: (files.index(f.location.file), f.location.line)), ordered
         )
         nodes = [*ir.walk(*roots), *(node for body in ordered.values() for node in body)]
-        constants = {(node.name, node.value): node for node in nodes if isinstance(node, ir.Global)}
+        constants = dict.fromkeys(node for node in nodes if isinstance(node, ir.Global))
         return cls(
             tuple(ordered),
-            tuple(constants.values()),
+            tuple(constants),
             tuple(dict.fromkeys(_declared_types(ordered))),
             tuple(function.extern for function in ordered if function.extern),
             _names_passed_to(nodes, "get_str_attr_val", "get_int_attr_val"),

@@ -5,13 +5,20 @@ from gentask.ge.cases.case import FORMAT_VERSION, Case
 from gentask.ge.cases.guessing import guess_case
 from gentask.ge.cases.reading import read_cases
 from gentask.ge.cases.selection import Selection, select
-from gentask.ge.cases.sources import NoOperators, is_installed, load_operators, select_operators
+from gentask.ge.cases.sources import (
+    NoOperators,
+    file_of_class,
+    is_installed,
+    load_operators,
+    select_operators,
+)
 
 __all__ = [
     "FORMAT_VERSION",
     "Case",
     "NoOperators",
     "Selection",
+    "file_of_class",
     "guess_case",
     "is_installed",
     "load_operators",

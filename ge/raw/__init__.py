@@ -12,7 +12,7 @@ from gentask.ge.raw.args import (
     deserialize,
     serialize,
 )
-from gentask.ge.raw.schema import task_def_class
+from gentask.ge.raw.schema import field_number, task_def_class
 from gentask.ge.raw.tasks import UINT32_MAX, KernelType, RawTask, TaskType
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "RawTask",
     "TaskType",
     "deserialize",
+    "field_number",
     "serialize",
     "task_def_class",
 ]

@@ -57,6 +57,15 @@ def task_def_class() -> Any:
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("TaskDef"))
 
 
+def field_number(message: str, field: str) -> int:
+    """
+    >>> field_number("TaskDef", "type")
+    2
+    """
+    declarations = (declaration.split() for declaration in _MESSAGES[message].split(","))
+    return next(int(number) for number, _, name in declarations if name == field)
+
+
 def _add_field(message: Any, number: str, marked_type: str, name: str) -> None:
     field = message.field.add(name=name, number=int(number))
     field.label = field.LABEL_REPEATED if marked_type.endswith("*") else field.LABEL_OPTIONAL

@@ -4,12 +4,12 @@
 class Arg {
  public:
   Arg() = default;
-  explicit Arg(ge::ArgDescType type, Int ir_index = -1, bool is_folded = false, GENTASK_LINE)
-      : Arg(ge::ArgDescInfo(type, IrIndex(ir_index, line), is_folded)) {
+  explicit Arg(ge::ArgDescType type, Int ir_index = -1, bool is_folded = false)
+      : Arg(ge::ArgDescInfo(type, IrIndex(ir_index), is_folded)) {
     prints_nothing_ = type == ge::ArgDescType::kEnd;
   }
-  static Arg CreateCustomValue(Int value, GENTASK_LINE) {
-    return Arg(ge::ArgDescInfo::CreateCustomValue(Unsigned(value, 64, "the custom value", line)));
+  static Arg CreateCustomValue(Int value) {
+    return Arg(ge::ArgDescInfo::CreateCustomValue(Unsigned(value, 64, "the custom value")));
   }
   static Arg CreateHiddenInput(ge::HiddenInputSubType type) { return Arg(ge::ArgDescInfo::CreateHiddenInput(type)); }
 
@@ -19,14 +19,14 @@ class Arg {
   Int GetCustomValue() const { return info_->GetCustomValue(); }
   ge::HiddenInputSubType GetHiddenInputSubType() const { return info_->GetHiddenInputSubType(); }
 
-  void SetIrIndex(Int ir_index, GENTASK_LINE) const { info_->SetIrIndex(IrIndex(ir_index, line)); }
+  void SetIrIndex(Int ir_index) const { info_->SetIrIndex(IrIndex(ir_index)); }
   void SetFolded(bool is_folded) const { info_->SetFolded(is_folded); }
-  void SetCustomValue(Int value, GENTASK_LINE) const {
-    CheckStatus(info_->SetCustomValue(Unsigned(value, 64, "the custom value", line)),
-                "only a custom value takes a value", line);
+  void SetCustomValue(Int value) const {
+    CheckStatus(info_->SetCustomValue(Unsigned(value, 64, "the custom value")),
+                "only a custom value takes a value");
   }
-  void SetHiddenInputSubType(ge::HiddenInputSubType type, GENTASK_LINE) const {
-    CheckStatus(info_->SetHiddenInputSubType(type), "only a hidden input has a sub-type", line);
+  void SetHiddenInputSubType(ge::HiddenInputSubType type) const {
+    CheckStatus(info_->SetHiddenInputSubType(type), "only a hidden input has a sub-type");
   }
 
   friend bool operator==(const Arg &a, const Arg &b) { return a.info_.Get() == b.info_.Get(); }
@@ -35,7 +35,7 @@ class Arg {
  private:
   friend class ArgsFormatSerializer;
   explicit Arg(ge::ArgDescInfo info) : info_(std::move(info)) {}
-  static int32_t IrIndex(Int index, int line) { return static_cast<int32_t>(Signed(index, 32, "the IR index", line)); }
+  static int32_t IrIndex(Int index) { return static_cast<int32_t>(Signed(index, 32, "the IR index")); }
 
   Shared<ge::ArgDescInfo> info_;
   bool prints_nothing_ = false;  // GE cannot tell this kEnd from one that stands for a token
@@ -44,14 +44,14 @@ class Arg {
 // GE's serializer, made to keep what it would lose or else to fail.
 class ArgsFormatSerializer {
  public:
-  static List<Arg> Deserialize(const Optional<Str> &args_format, GENTASK_LINE) {
-    const Str text = args_format.Value(line);
+  static List<Arg> Deserialize(const Optional<Str> &args_format) {
+    const Str text = args_format.Value();
     if (text.Bytes().size() > kMaxFormatCharacters && text.Len() > kMaxFormatCharacters) {
-      Throw(line, "the args format is too long");
+      Throw("the args format is too long");
     }
     std::vector<ge::ArgDescInfo> infos = ge::ArgsFormatSerializer::Deserialize(text.CStr());
     if (infos.empty() && Truthy(text)) {
-      Throw(line, "GE refuses the args format " + text.Bytes());
+      Throw("GE refuses the args format " + text.Bytes());
     }
     List<Arg> args;
     args.Items().reserve(infos.size() + kRoomForContexts);
@@ -59,7 +59,7 @@ class ArgsFormatSerializer {
     const char *brace = text.CStr();
     for (ge::ArgDescInfo &info : infos) {
       if (!Restore(brace + 1, info, next)) {
-        Throw(line, "serializing would change the args format " + text.Bytes());
+        Throw("serializing would change the args format " + text.Bytes());
       }
       args.Append(Arg(std::move(info)));
       brace = std::strchr(brace, '}') + 1;
@@ -67,15 +67,15 @@ class ArgsFormatSerializer {
     return args;
   }
 
-  static Str Serialize(const List<Arg> &args, GENTASK_LINE) {
+  static Str Serialize(const List<Arg> &args) {
     std::vector<ge::ArgDescInfo> infos;
     infos.reserve(args.Items().size());
     for (const Arg &arg : args.Items()) {
       if (arg.prints_nothing_) {
-        Throw(line, "an argument of type END cannot be serialized");
+        Throw("an argument of type END cannot be serialized");
       }
       if (arg.GetType() == ge::ArgDescType::kHiddenInput && arg.GetHiddenInputSubType() != ge::HiddenInputSubType::kHcom) {
-        Throw(line, "a hidden input needs the sub-type HCOM");
+        Throw("a hidden input needs the sub-type HCOM");
       }
       infos.push_back(*arg.info_.Get());
     }

@@ -52,23 +52,23 @@ class RuntimeAttrs {
   RuntimeAttrs(const gert::RuntimeAttrs *attrs, const Definition *definition) : attrs_(attrs), definition_(definition) {}
 
   Int GetAttrNum() const { return attrs_ == nullptr ? 0 : std::min(attrs_->GetAttrNum(), definition_->attrs.size()); }
-  Optional<Int> GetInt(Int index, GENTASK_LINE) const { return At<IntAttr>(index, "Int", line); }
-  Optional<Float> GetFloat(Int index, GENTASK_LINE) const { return At<FloatAttr>(index, "Float", line); }
-  Optional<bool> GetBool(Int index, GENTASK_LINE) const { return At<BoolAttr>(index, "Bool", line); }
-  Optional<Str> GetStr(Int index, GENTASK_LINE) const { return At<StrAttr>(index, "String", line); }
-  Optional<List<Int>> GetListInt(Int index, GENTASK_LINE) const { return At<ListAttr<IntAttr>>(index, "ListInt", line); }
-  Optional<List<Float>> GetListFloat(Int index, GENTASK_LINE) const {
-    return At<ListAttr<FloatAttr>>(index, "ListFloat", line);
+  Optional<Int> GetInt(Int index) const { return At<IntAttr>(index, "Int"); }
+  Optional<Float> GetFloat(Int index) const { return At<FloatAttr>(index, "Float"); }
+  Optional<bool> GetBool(Int index) const { return At<BoolAttr>(index, "Bool"); }
+  Optional<Str> GetStr(Int index) const { return At<StrAttr>(index, "String"); }
+  Optional<List<Int>> GetListInt(Int index) const { return At<ListAttr<IntAttr>>(index, "ListInt"); }
+  Optional<List<Float>> GetListFloat(Int index) const {
+    return At<ListAttr<FloatAttr>>(index, "ListFloat");
   }
-  Optional<List<List<Int>>> GetListListInt(Int index, GENTASK_LINE) const {
-    return At<RowsAttr<IntAttr>>(index, "ListListInt", line);
+  Optional<List<List<Int>>> GetListListInt(Int index) const {
+    return At<RowsAttr<IntAttr>>(index, "ListListInt");
   }
-  Optional<List<List<Float>>> GetListListFloat(Int index, GENTASK_LINE) const {
-    return At<RowsAttr<FloatAttr>>(index, "ListListFloat", line);
+  Optional<List<List<Float>>> GetListListFloat(Int index) const {
+    return At<RowsAttr<FloatAttr>>(index, "ListListFloat");
   }
 
   template <typename Kind>
-  Optional<typename Kind::Value> Named(const Str &name, const char *type, int line) const {
+  Optional<typename Kind::Value> Named(const Str &name, const char *type) const {
     Int index = 0;
     for (const Definition::Attr &attr : definition_->attrs) {
       if (name == attr.name && std::strcmp(attr.type, type) == 0) {
@@ -76,18 +76,18 @@ class RuntimeAttrs {
       }
       index += 1;
     }
-    return At<Kind>(index, type, line);
+    return At<Kind>(index, type);
   }
 
  private:
   template <typename Kind>
-  Optional<typename Kind::Value> At(Int index, const char *type, int line) const {
+  Optional<typename Kind::Value> At(Int index, const char *type) const {
     if (index < 0 || index >= GetAttrNum()) {
       return None;
     }
     const Definition::Attr &attr = definition_->attrs.begin()[Position(index)];
     if (std::strcmp(attr.type, type) != 0) {
-      Throw(line, Concat("attribute ", index, " is '", attr.name, "' of type ", attr.type, ", not ", type).Bytes());
+      Throw(Concat("attribute ", index, " is '", attr.name, "' of type ", attr.type, ", not ", type).Bytes());
     }
     return Kind::Read(attrs_->GetAttrPointer<char>(Position(index)));
   }

@@ -1,5 +1,23 @@
 // ---- The incoming node as a case, for `gentask cases` to take from a debug log ----
 
+// The attributes outside the IR, and the environment's variables, that any file of the library reads.
+struct ReadByName {
+  std::vector<const char *> attrs, variables;
+};
+
+inline ReadByName &AllReadByName() {
+  static ReadByName names;
+  return names;
+}
+
+// A file's share of those.
+struct LoggedNames {
+  LoggedNames(std::initializer_list<const char *> attrs, std::initializer_list<const char *> variables) {
+    std::copy(attrs.begin(), attrs.end(), std::back_inserter(AllReadByName().attrs));
+    std::copy(variables.begin(), variables.end(), std::back_inserter(AllReadByName().variables));
+  }
+};
+
 class CaseLog {
  public:
   CaseLog(Context context, const Definition &definition) : context_(context), definition_(definition) {}
@@ -17,7 +35,7 @@ class CaseLog {
     if (tasks != nullptr) {
       AddStreamsAndTasks(node, *tasks);
     }
-    for (const char *name : definition_.variables) {
+    for (const char *name : AllReadByName().variables) {
       if (context_.Getenv(name).HasValue()) {
         env.Add(name, Quote(*context_.Getenv(name)));
       }
@@ -31,10 +49,15 @@ class CaseLog {
  private:
   struct Json {
     void Add(const std::string &value) { text += (text.empty() ? "" : ",") + value; }
-    void Add(const char *key, const std::string &value) { Add(Quote(key) + ":" + value); }
+    void Add(const char *key, const std::string &value) {  // the first value of a key stays
+      if (keys.insert(key).second) {
+        Add(Quote(key) + ":" + value);
+      }
+    }
     std::string Array() const { return "[" + text + "]"; }
     std::string Object() const { return "{" + text + "}"; }
     std::string text;
+    std::set<std::string> keys;
   };
 
   static std::string Hex(uint8_t byte) { return Digits(byte, "0123456789abcdef", "", 2).Bytes(); }
@@ -80,18 +103,18 @@ class CaseLog {
       if (Str(attr.type) == "Int" || Str(attr.type) == "String") {
         json.Add(name, AttrByName(name));
       }
-      AddIfPresent(json, name, context_.GetBoolAttrVal(name));
-      AddIfPresent(json, name, context_.GetFloatAttrVal(name));
-      AddIfPresent(json, name, context_.GetDataTypeAttrVal(name));
-      AddIfPresent(json, name, context_.GetListIntAttrVal(name));
-      AddIfPresent(json, name, context_.GetListFloatAttrVal(name));
-      AddIfPresent(json, name, context_.GetListBoolAttrVal(name));
-      AddIfPresent(json, name, context_.GetListStrAttrVal(name));
-      AddIfPresent(json, name, context_.GetListDataTypeAttrVal(name));
-      AddIfPresent(json, name, context_.GetListListIntAttrVal(name));
-      AddIfPresent(json, name, context_.GetListListFloatAttrVal(name));
+      AddIfPresent(json, name, context_.GetBoolAttrVal(name));  // only with "Bool"
+      AddIfPresent(json, name, context_.GetFloatAttrVal(name));  // only with "Float"
+      AddIfPresent(json, name, context_.GetDataTypeAttrVal(name));  // only with "Type"
+      AddIfPresent(json, name, context_.GetListIntAttrVal(name));  // only with "ListInt"
+      AddIfPresent(json, name, context_.GetListFloatAttrVal(name));  // only with "ListFloat"
+      AddIfPresent(json, name, context_.GetListBoolAttrVal(name));  // only with "ListBool"
+      AddIfPresent(json, name, context_.GetListStrAttrVal(name));  // only with "ListString"
+      AddIfPresent(json, name, context_.GetListDataTypeAttrVal(name));  // only with "ListType"
+      AddIfPresent(json, name, context_.GetListListIntAttrVal(name));  // only with "ListListInt"
+      AddIfPresent(json, name, context_.GetListListFloatAttrVal(name));  // only with "ListListFloat"
     }
-    for (const char *name : definition_.other_attrs) {
+    for (const char *name : AllReadByName().attrs) {
       json.Add(name, AttrByName(name));
     }
     return json.Object();
@@ -99,7 +122,6 @@ class CaseLog {
 
   struct Tensors {
     Json counts[2], shapes, dtypes, formats, constants;
-    List<Str> described;
   };
   void AddPort(Tensors &tensors, bool is_input, size_t ir_index) const {
     const char *name = (is_input ? definition_.inputs : definition_.outputs).begin()[ir_index];
@@ -107,10 +129,9 @@ class CaseLog {
         (is_input ? context_.GetIrInputInstanceInfo(ir_index) : context_.GetIrOutputInstanceInfo(ir_index)).Value();
     const size_t first = Position(port.GetInstanceStart()), count = Position(port.GetInstanceNum());
     tensors.counts[is_input ? 0 : 1].Add(name, std::to_string(count));
-    if (count == 0 || tensors.described.Contains(Str(name))) {  // an output may have an input's name
+    if (count == 0) {
       return;
     }
-    tensors.described.Append(name);
     const TensorDesc desc = (is_input ? context_.GetInputDesc(first) : context_.GetOutputDesc(first)).Value();
     tensors.dtypes.Add(name, std::to_string(static_cast<int>(desc.GetDataType())));
     tensors.formats.Add(name, std::to_string(static_cast<int>(desc.GetStorageFormat()) & 0xFF));  // less the sub-format

@@ -4,12 +4,12 @@ class StreamInfo {
  public:
   explicit StreamInfo(Str name = Str(), Str reuse_key = Str()) : name_(std::move(name)), reuse_key_(std::move(reuse_key)) {}
   StreamInfo(Str name, Str reuse_key, const List<Int> &indices, bool required = true, bool is_valid = false,
-             Int stream_id = -1, GENTASK_LINE)
+             Int stream_id = -1)
       : StreamInfo(std::move(name), std::move(reuse_key)) {
-    SetDependValueInputIndices(indices, line);
+    SetDependValueInputIndices(indices);
     required_ = required;
     is_valid_ = is_valid;
-    stream_id_ = Signed(stream_id, 64, "the stream id", line);
+    stream_id_ = Signed(stream_id, 64, "the stream id");
   }
   explicit StreamInfo(const gert::StreamInfo &info)
       : name_(info.name.GetString()), reuse_key_(info.reuse_key.GetString()), indices_(info.depend_value_input_indices),
@@ -32,8 +32,8 @@ class StreamInfo {
 
   void SetName(const Str &name) { name_ = name; }
   void SetReuseKey(const Str &reuse_key) { reuse_key_ = reuse_key; }
-  void SetDependValueInputIndices(const List<Int> &indices, GENTASK_LINE) {
-    indices_ = ToInt64s(indices, "an input index", line);
+  void SetDependValueInputIndices(const List<Int> &indices) {
+    indices_ = ToInt64s(indices, "an input index");
   }
   void SetRequired(bool required) { required_ = required; }
 
@@ -50,13 +50,13 @@ class SyncResInfo {
  public:
   SyncResInfo() : info_() {}
   explicit SyncResInfo(gert::SyncResType type, const Str &name = Str(), const Str &reuse_key = Str(),
-                       bool required = true, bool is_valid = false, Int sync_res_id = -1, GENTASK_LINE) {
+                       bool required = true, bool is_valid = false, Int sync_res_id = -1) {
     SetType(type);
     SetName(name);
     SetReuseKey(reuse_key);
     SetRequired(required);
     info_.is_valid = is_valid;
-    info_.sync_res_id = static_cast<int32_t>(Signed(sync_res_id, 32, "the resource id", line));
+    info_.sync_res_id = static_cast<int32_t>(Signed(sync_res_id, 32, "the resource id"));
   }
   explicit SyncResInfo(const gert::SyncResInfo &info) : info_(info) {}
   gert::SyncResInfo Request() const { return info_; }
@@ -85,11 +85,18 @@ inline std::vector<std::string> ToStrings(const List<Str> &texts) {
   return all;
 }
 
+// One call of a callback, with what is asked for often and cannot change during it.
+struct Call {
+  const gert::ExeResGenerationContext *context;
+  const Definition &definition;
+  List<Str> groups;
+  Str soc_version, short_soc_version, npu_arch;
+};
+
 class Context {
  public:
   Context() = default;
-  Context(const gert::ExeResGenerationContext *context, const Definition &definition)
-      : context_(context), definition_(&definition) {}
+  explicit Context(Call &call) : context_(call.context), call_(&call) {}
   const gert::ExeResGenerationContext *Get() const { return context_; }
 
   Str GetNodeName() const { return context_->GetNodeName(); }
@@ -97,11 +104,25 @@ class Context {
   Int GetOpId() const { return context_->GetOpId(); }
   Int GetStreamId() const { return context_->GetStreamId(); }
   gert::ExecuteMode GetExecuteMode() const { return context_->GetExecuteMode(); }
-  List<Str> GetGroups() const { return definition_->groups; }
+  List<Str> GetGroups() const {
+    for (size_t index = call_->groups.Items().size(); index < call_->definition.groups.size(); ++index) {
+      call_->groups.Append(call_->definition.groups.begin()[index]);
+    }
+    return call_->groups;
+  }
 
-  Str GetSocVersion(GENTASK_LINE) const { return Str(Platform(line).options.GetSocVersion()); }
-  Str GetShortSocVersion(GENTASK_LINE) const { return Platform(line).Version("Short_SoC_version", line); }
-  Str GetNpuArch(GENTASK_LINE) const { return Platform(line).Version("NpuArch", line); }
+  Str GetSocVersion() const { return WithPlatform().soc_version; }
+  Str GetShortSocVersion() const { return WithPlatform().short_soc_version; }
+  Str GetNpuArch() const {
+    if (!Truthy(call_->npu_arch)) {
+      char text[32] = {};
+      if (rtGetSocSpec("version", "NpuArch", text, sizeof(text)) != RT_ERROR_NONE) {
+        Throw("the platform has no NpuArch");
+      }
+      call_->npu_arch = text;
+    }
+    return call_->npu_arch;
+  }
   Optional<Str> Getenv(const Str &name) const {
     // The C library would read "A=B" as a variable A whose value starts with "B=".
     const char *value = name.Contains("=") ? nullptr : std::getenv(name.CStr());
@@ -109,27 +130,27 @@ class Context {
   }
 
   List<StreamInfo> GetAttachedStreamInfos() const { return Answers<StreamInfo>(context_->GetAttachedStreamInfos()); }
-  void SetAttachedStreamInfos(const List<StreamInfo> &infos, GENTASK_LINE) const {
+  void SetAttachedStreamInfos(const List<StreamInfo> &infos) const {
     std::vector<gert::StreamInfo> requests = Requests<gert::StreamInfo>(infos);
-    CheckStatus(context_->SetAttachedStreamInfos(requests), "GE needs at least one stream, and a name for each", line);
+    CheckStatus(context_->SetAttachedStreamInfos(requests), "GE needs at least one stream, and a name for each");
   }
   List<SyncResInfo> GetSyncResInfos() const { return Answers<SyncResInfo>(context_->GetSyncResInfos()); }
-  void SetSyncResInfos(const List<SyncResInfo> &infos, GENTASK_LINE) const {
+  void SetSyncResInfos(const List<SyncResInfo> &infos) const {
     std::vector<gert::SyncResInfo> requests = Requests<gert::SyncResInfo>(infos);
-    CheckStatus(context_->SetSyncResInfos(requests), "GE needs at least one resource, and a name for each", line);
+    CheckStatus(context_->SetSyncResInfos(requests), "GE needs at least one resource, and a name for each");
   }
   List<Int> GetWorkspaceBytes() const {
     const std::vector<int64_t> sizes = context_->GetWorkspaceBytes();
     return ToInts(sizes.data(), sizes.size());
   }
-  void SetWorkspaceBytes(const List<Int> &sizes, GENTASK_LINE) const {
+  void SetWorkspaceBytes(const List<Int> &sizes) const {
     if (Truthy(sizes) && Min(sizes) < -1) {
-      Throw(line, "a workspace size is negative");
+      Throw("a workspace size is negative");
     }
-    context_->SetWorkspaceBytes(ToInt64s(sizes, "a workspace size", line));
+    context_->SetWorkspaceBytes(ToInt64s(sizes, "a workspace size"));
   }
 
-  RuntimeAttrs GetAttrs() const { return RuntimeAttrs(context_->GetAttrs(), definition_); }
+  RuntimeAttrs GetAttrs() const { return RuntimeAttrs(context_->GetAttrs(), &call_->definition); }
   Optional<Str> GetStrAttrVal(const Str &name) const {
     ge::AscendString value;
     return context_->GetStrAttrVal(name.CStr(), value) ? Optional<Str>(value.GetString()) : None;
@@ -138,48 +159,48 @@ class Context {
     int64_t value = 0;
     return context_->GetIntAttrVal(name.CStr(), value) ? Optional<Int>(value) : None;
   }
-  Optional<bool> GetBoolAttrVal(const Str &name, GENTASK_LINE) const {
-    return GetAttrs().Named<BoolAttr>(name, "Bool", line);
+  Optional<bool> GetBoolAttrVal(const Str &name) const {
+    return GetAttrs().Named<BoolAttr>(name, "Bool");
   }
-  Optional<Float> GetFloatAttrVal(const Str &name, GENTASK_LINE) const {
-    return GetAttrs().Named<FloatAttr>(name, "Float", line);
+  Optional<Float> GetFloatAttrVal(const Str &name) const {
+    return GetAttrs().Named<FloatAttr>(name, "Float");
   }
-  Optional<ge::DataType> GetDataTypeAttrVal(const Str &name, GENTASK_LINE) const {
-    return GetAttrs().Named<DataTypeAttr>(name, "Type", line);
+  Optional<ge::DataType> GetDataTypeAttrVal(const Str &name) const {
+    return GetAttrs().Named<DataTypeAttr>(name, "Type");
   }
-  Optional<List<Int>> GetListIntAttrVal(const Str &name, GENTASK_LINE) const {
-    return GetAttrs().Named<ListAttr<IntAttr>>(name, "ListInt", line);
+  Optional<List<Int>> GetListIntAttrVal(const Str &name) const {
+    return GetAttrs().Named<ListAttr<IntAttr>>(name, "ListInt");
   }
-  Optional<List<Float>> GetListFloatAttrVal(const Str &name, GENTASK_LINE) const {
-    return GetAttrs().Named<ListAttr<FloatAttr>>(name, "ListFloat", line);
+  Optional<List<Float>> GetListFloatAttrVal(const Str &name) const {
+    return GetAttrs().Named<ListAttr<FloatAttr>>(name, "ListFloat");
   }
-  Optional<List<bool>> GetListBoolAttrVal(const Str &name, GENTASK_LINE) const {
-    return GetAttrs().Named<ListAttr<BoolAttr>>(name, "ListBool", line);
+  Optional<List<bool>> GetListBoolAttrVal(const Str &name) const {
+    return GetAttrs().Named<ListAttr<BoolAttr>>(name, "ListBool");
   }
-  Optional<List<Str>> GetListStrAttrVal(const Str &name, GENTASK_LINE) const {
-    return GetAttrs().Named<ListAttr<StrAttr>>(name, "ListString", line);
+  Optional<List<Str>> GetListStrAttrVal(const Str &name) const {
+    return GetAttrs().Named<ListAttr<StrAttr>>(name, "ListString");
   }
-  Optional<List<ge::DataType>> GetListDataTypeAttrVal(const Str &name, GENTASK_LINE) const {
-    return GetAttrs().Named<ListAttr<DataTypeAttr>>(name, "ListType", line);
+  Optional<List<ge::DataType>> GetListDataTypeAttrVal(const Str &name) const {
+    return GetAttrs().Named<ListAttr<DataTypeAttr>>(name, "ListType");
   }
-  Optional<List<List<Int>>> GetListListIntAttrVal(const Str &name, GENTASK_LINE) const {
-    return GetAttrs().Named<RowsAttr<IntAttr>>(name, "ListListInt", line);
+  Optional<List<List<Int>>> GetListListIntAttrVal(const Str &name) const {
+    return GetAttrs().Named<RowsAttr<IntAttr>>(name, "ListListInt");
   }
-  Optional<List<List<Float>>> GetListListFloatAttrVal(const Str &name, GENTASK_LINE) const {
-    return GetAttrs().Named<RowsAttr<FloatAttr>>(name, "ListListFloat", line);
+  Optional<List<List<Float>>> GetListListFloatAttrVal(const Str &name) const {
+    return GetAttrs().Named<RowsAttr<FloatAttr>>(name, "ListListFloat");
   }
-  void SetStrAttrVal(const Str &name, const Str &value, GENTASK_LINE) const {
-    CheckSet(context_->SetStrAttrVal(name.CStr(), value.CStr()), name, line);
+  void SetStrAttrVal(const Str &name, const Str &value) const {
+    CheckSet(context_->SetStrAttrVal(name.CStr(), value.CStr()), name);
   }
-  void SetIntAttrVal(const Str &name, Int value, GENTASK_LINE) const {
-    CheckSet(context_->SetIntAttrVal(name.CStr(), Signed(value, 64, "the attribute's value", line)), name, line);
+  void SetIntAttrVal(const Str &name, Int value) const {
+    CheckSet(context_->SetIntAttrVal(name.CStr(), Signed(value, 64, "the attribute's value")), name);
   }
-  void SetListStr(const Str &name, const List<Str> &values, GENTASK_LINE) const {
-    CheckSet(context_->SetListStr(name.Bytes(), ToStrings(values)) == ge::GRAPH_SUCCESS, name, line);
+  void SetListStr(const Str &name, const List<Str> &values) const {
+    CheckSet(context_->SetListStr(name.Bytes(), ToStrings(values)) == ge::GRAPH_SUCCESS, name);
   }
 
-  ComputeNodeInfo GetComputeNodeInfo(GENTASK_LINE) const {
-    return ViewOf<ComputeNodeInfo>(context_->GetComputeNodeInfo()).Value(line);
+  ComputeNodeInfo GetComputeNodeInfo() const {
+    return ViewOf<ComputeNodeInfo>(context_->GetComputeNodeInfo()).Value();
   }
   Int GetComputeNodeInputNum() const { return context_->GetComputeNodeInputNum(); }
   Int GetComputeNodeOutputNum() const { return context_->GetComputeNodeOutputNum(); }
@@ -207,22 +228,20 @@ class Context {
   }
 
  private:
-  struct Platform {
-    explicit Platform(int line) {
-      if (fe::PlatformInfoManager::Instance().GetPlatformInfoWithOutSocVersion(infos, options) != 0) {
-        Throw(line, "the platform cannot be read");
+  const Call &WithPlatform() const {
+    if (!Truthy(call_->soc_version)) {
+      fe::PlatFormInfos infos;
+      fe::OptionalInfos options;
+      std::string short_name;
+      if (fe::PlatformInfoManager::Instance().GetPlatformInfoWithOutSocVersion(infos, options) != 0 ||
+          !infos.GetPlatformResWithLock("version", "Short_SoC_version", short_name)) {
+        Throw("the platform cannot be read");
       }
+      call_->soc_version = Str(options.GetSocVersion());
+      call_->short_soc_version = Str(short_name);
     }
-    Str Version(const char *key, int line) {
-      std::string value;
-      if (!infos.GetPlatformResWithLock("version", key, value)) {
-        Throw(line, std::string("the platform has no ") + key);
-      }
-      return Str(std::move(value));
-    }
-    fe::PlatFormInfos infos;
-    fe::OptionalInfos options;
-  };
+    return *call_;
+  }
 
   template <typename Ours, typename Theirs>
   static List<Ours> Answers(const std::vector<Theirs> &infos) {
@@ -240,12 +259,12 @@ class Context {
     }
     return requests;
   }
-  static void CheckSet(bool done, const Str &name, int line) {
+  static void CheckSet(bool done, const Str &name) {
     if (!done) {
-      Throw(line, "GE cannot set the attribute " + name.Bytes());
+      Throw("GE cannot set the attribute " + name.Bytes());
     }
   }
 
   const gert::ExeResGenerationContext *context_ = nullptr;
-  const Definition *definition_ = nullptr;
+  Call *call_ = nullptr;
 };

@@ -18,7 +18,7 @@ constexpr ErrorClass kStopIteration{" StopIteration Exception "};
 constexpr ErrorClass kBeyondCpp{""};
 
 struct Failure {
-  int line;
+  Place place;
   std::string reason;
   ge::graphStatus status;
   ErrorClass type;
@@ -26,17 +26,17 @@ struct Failure {
   bool Is(const std::string &name) const { return std::strstr(type.names, (" " + name + " ").c_str()) != nullptr; }
 };
 
-[[noreturn]] inline void Throw(int line, const std::string &reason, ge::graphStatus status = ge::GRAPH_FAILED) {
-  throw Failure{line, reason, status, kGenTaskError};
+[[noreturn]] inline void Throw(const std::string &reason, ge::graphStatus status = ge::GRAPH_FAILED) {
+  throw Failure{CurrentPlace(), reason, status, kGenTaskError};
 }
 
-[[noreturn]] inline void Throw(int line, ErrorClass type, const std::string &reason) {
-  throw Failure{line, reason, ge::GRAPH_FAILED, type};
+[[noreturn]] inline void Throw(ErrorClass type, const std::string &reason) {
+  throw Failure{CurrentPlace(), reason, ge::GRAPH_FAILED, type};
 }
 
-inline void CheckStatus(ge::graphStatus status, const char *reason, GENTASK_LINE) {
+inline void CheckStatus(ge::graphStatus status, const char *reason) {
   if (status != ge::GRAPH_SUCCESS) {
-    Throw(line, reason, status);
+    Throw(reason, status);
   }
 }
 
@@ -63,9 +63,9 @@ class Optional {
   // Only where the code has ruled out None.
   const T &operator*() const { return value_; }
   const T *operator->() const { return &value_; }
-  T Value(GENTASK_LINE) const {
+  T Value() const {
     if (!present_) {
-      Throw(line, kTypeError, "a value is None");
+      Throw(kTypeError, "a value is None");
     }
     return value_;
   }

@@ -12,21 +12,21 @@ class Float {
   Float() : Float(Int()) {}
   explicit Float(Int whole) : is_int_(true), whole_(whole), low_(static_cast<double>(whole.Get())), high_(low_) {}
   template <typename T, typename = typename std::enable_if<std::is_floating_point<T>::value>::type>
-  explicit Float(T value, GENTASK_LINE) : Float(value, value, line) {}
-  Float(double low, double high, int line) : low_(low), high_(high), line_(line) {
+  explicit Float(T value) : Float(value, value) {}
+  Float(double low, double high) : low_(low), high_(high) {
     if (__builtin_isnan(low) || __builtin_isnan(high)) {
-      Throw(line, kBeyondCpp, "a float is NaN");
+      Throw(kBeyondCpp, "a float is NaN");
     }
   }
 
   bool IsInt() const { return is_int_; }
-  Int Whole(GENTASK_LINE) const {
+  Int Whole() const {
     if (!is_int_) {
-      Throw(line, kTypeError, "a float is used as an int");
+      Throw(kTypeError, "a float is used as an int");
     }
     return whole_;
   }
-  Float Real() const { return Float(low_, high_, line_); }
+  Float Real() const { return Float(low_, high_); }
   Float LowEnd() const { return is_int_ ? *this : Float(low_); }
   double Low() const { return low_; }
   double High() const { return high_; }
@@ -35,13 +35,13 @@ class Float {
   template <typename T>
   T Certain(T from_low, T from_high) const {
     if (from_low != from_high) {
-      Throw(line_, kBeyondCpp, "the result depends on the last bit of a power or a logarithm");
+      Throw(kBeyondCpp, "the result depends on the last bit of a power or a logarithm");
     }
     return from_low;
   }
   // `volatile` rounds each step on its own: g++ would fuse a * b + c on aarch64.
   template <typename Operation>
-  Float Combine(const Float &other, Operation operation, int line) const {
+  Float Combine(const Float &other, Operation operation) const {
     const volatile double ends[] = {operation(low_, other.low_), operation(low_, other.high_),
                                     operation(high_, other.low_), operation(high_, other.high_)};
     double low = ends[0], high = low;
@@ -49,7 +49,7 @@ class Float {
       low = end < low ? end : low;
       high = end > high ? end : high;
     }
-    return Float(low, high, line);
+    return Float(low, high);
   }
 
   friend bool Truthy(const Float &a) { return a != Float(); }
@@ -77,38 +77,30 @@ class Float {
   Int whole_;
   double low_;
   double high_;
-  int line_ = 0;
 };
 
-// A Float with the line that it is used on.
-struct FloatOperand : Float {
-  FloatOperand(const Float &number, GENTASK_LINE) : Float(number), at(line) {}
-  Operand AsInt() const { return Operand(Whole(), at); }
-  int at;
-};
-
-inline Float operator-(FloatOperand a) { return a.IsInt() ? Float(-a.AsInt()) : Float(-a.High(), -a.Low(), a.at); }
-inline Float operator+(FloatOperand a, FloatOperand b) {
-  return a.IsInt() && b.IsInt() ? Float(a.AsInt() + b.AsInt()) : a.Combine(b, std::plus<double>(), a.at);
+inline Float operator-(const Float &a) { return a.IsInt() ? Float(-a.Whole()) : Float(-a.High(), -a.Low()); }
+inline Float operator+(const Float &a, const Float &b) {
+  return a.IsInt() && b.IsInt() ? Float(a.Whole() + b.Whole()) : a.Combine(b, std::plus<double>());
 }
-inline Float operator-(FloatOperand a, FloatOperand b) {
-  return a.IsInt() && b.IsInt() ? Float(a.AsInt() - b.AsInt()) : a.Combine(b, std::minus<double>(), a.at);
+inline Float operator-(const Float &a, const Float &b) {
+  return a.IsInt() && b.IsInt() ? Float(a.Whole() - b.Whole()) : a.Combine(b, std::minus<double>());
 }
-inline Float operator*(FloatOperand a, FloatOperand b) {
-  return a.IsInt() && b.IsInt() ? Float(a.AsInt() * b.AsInt()) : a.Combine(b, std::multiplies<double>(), a.at);
+inline Float operator*(const Float &a, const Float &b) {
+  return a.IsInt() && b.IsInt() ? Float(a.Whole() * b.Whole()) : a.Combine(b, std::multiplies<double>());
 }
 
-inline void CheckDivisor(const Float &divisor, int line) {
+inline void CheckDivisor(const Float &divisor) {
   if (!Truthy(divisor)) {
-    Throw(line, kZeroDivisionError, "division by zero");
+    Throw(kZeroDivisionError, "division by zero");
   }
 }
 
 // Two ints are divided exactly, and rounded once.
-inline Float operator/(FloatOperand a, FloatOperand b) {
-  CheckDivisor(b, a.at);
+inline Float operator/(const Float &a, const Float &b) {
+  CheckDivisor(b);
   if (!a.IsInt() || !b.IsInt() || !Truthy(a)) {
-    return a.Combine(b, std::divides<double>(), a.at);
+    return a.Combine(b, std::divides<double>());
   }
   const int shift = 63 + __builtin_clzll(a.Whole().Magnitude());
   const Wide dividend = Wide(a.Whole().Magnitude()) << shift, divisor = b.Whole().Magnitude();
@@ -116,74 +108,74 @@ inline Float operator/(FloatOperand a, FloatOperand b) {
   return Float((a.Low() < 0) != (b.Low() < 0) ? -size : size);
 }
 
-inline Float FloorMod(const Float &a, const Float &b, GENTASK_LINE) {
-  CheckDivisor(b, line);
+inline Float FloorMod(const Float &a, const Float &b) {
+  CheckDivisor(b);
   if (a.IsInt() && b.IsInt()) {
-    return Float(FloorMod(a.Whole(), b.Whole(), line));
+    return Float(FloorMod(a.Whole(), b.Whole()));
   }
   const double divisor = b.Value(), rest = __builtin_fmod(a.Value(), divisor);
-  return Float(rest == 0 ? __builtin_copysign(0.0, divisor) : (rest < 0) != (divisor < 0) ? rest + divisor : rest, line);
+  return Float(rest == 0 ? __builtin_copysign(0.0, divisor) : (rest < 0) != (divisor < 0) ? rest + divisor : rest);
 }
 
-inline Float FloorDiv(const Float &a, const Float &b, GENTASK_LINE) {
-  CheckDivisor(b, line);
+inline Float FloorDiv(const Float &a, const Float &b) {
+  CheckDivisor(b);
   if (a.IsInt() && b.IsInt()) {
-    return Float(FloorDiv(a.Whole(), b.Whole(), line));
+    return Float(FloorDiv(a.Whole(), b.Whole()));
   }
   const double divisor = b.Value(), rest = __builtin_fmod(a.Value(), divisor);
   const double nearly = (a.Value() - rest) / divisor - (rest != 0 && (rest < 0) != (divisor < 0) ? 1 : 0);
   const double below = __builtin_floor(nearly);
-  return Float(nearly == 0 ? __builtin_copysign(0.0, a.Value() / divisor) : nearly - below > 0.5 ? below + 1 : below, line);
+  return Float(nearly == 0 ? __builtin_copysign(0.0, a.Value() / divisor) : nearly - below > 0.5 ? below + 1 : below);
 }
 
 // The doubles that a C library may give, whose error is up to 0.56 of the last bit.
-inline Float Estimate(long double precise, int line) {
+inline Float Estimate(long double precise) {
   const long double slack = 1.0L / (1ULL << 56);
   const double a = static_cast<double>(precise * (1 - slack)), b = static_cast<double>(precise * (1 + slack));
-  return a < b ? Float(a, b, line) : Float(b, a, line);
+  return a < b ? Float(a, b) : Float(b, a);
 }
 
-inline Float Power(const Float &base, const Float &exponent, GENTASK_LINE) {
+inline Float Power(const Float &base, const Float &exponent) {
   if (base.IsInt() && exponent.IsInt() && exponent.Low() >= 0) {
-    return Float(Power(base.Whole(), exponent.Whole(), line));
+    return Float(Power(base.Whole(), exponent.Whole()));
   }
   const double x = base.Value(), y = exponent.Value();
-  const Float result = Estimate(__builtin_powl(x, y), line);  // NaN where Python gives a complex number
+  const Float result = Estimate(__builtin_powl(x, y));  // NaN where Python gives a complex number
   if (__builtin_isfinite(x) && __builtin_isfinite(y) && __builtin_isinf(result.Low())) {
-    CheckDivisor(base, line);
-    Throw(line, kOverflowError, "a power is too large for a float");
+    CheckDivisor(base);
+    Throw(kOverflowError, "a power is too large for a float");
   }
   return result;
 }
 
 // The prelude checks the domain of these.
-inline Float Exp(const Float &x, GENTASK_LINE) { return Estimate(__builtin_expl(x.Value()), line); }
-inline Float Log(const Float &x, GENTASK_LINE) { return Estimate(__builtin_logl(x.Value()), line); }
-inline Float Log2(const Float &x, GENTASK_LINE) { return Estimate(__builtin_log2l(x.Value()), line); }
-inline Float Sqrt(const Float &x, GENTASK_LINE) { return Float(__builtin_sqrt(x.Low()), __builtin_sqrt(x.High()), line); }
+inline Float Exp(const Float &x) { return Estimate(__builtin_expl(x.Value())); }
+inline Float Log(const Float &x) { return Estimate(__builtin_logl(x.Value())); }
+inline Float Log2(const Float &x) { return Estimate(__builtin_log2l(x.Value())); }
+inline Float Sqrt(const Float &x) { return Float(__builtin_sqrt(x.Low()), __builtin_sqrt(x.High())); }
 
-inline Float Abs(const Float &x, GENTASK_LINE) {
-  return x.IsInt() ? Float(Abs(x.Whole())) : x == Float() ? Float(0.0) : x < Float() ? -FloatOperand(x, line) : x;
+inline Float Abs(const Float &x) {
+  return x.IsInt() ? Float(Abs(x.Whole())) : x == Float() ? Float(0.0) : x < Float() ? -x : x;
 }
 
 inline Float Min(const Float &a, const Float &b) { return b < a ? b : a; }
 inline Float Max(const Float &a, const Float &b) { return b > a ? b : a; }
 
-inline Int Rounded(const Float &x, double low, double high, int line) {
+inline Int Rounded(const Float &x, double low, double high) {
   if (x.IsInt()) {
     return x.Whole();
   }
   if (__builtin_isinf(x.Certain(low, high))) {
-    Throw(line, kOverflowError, "infinity is no integer");
+    Throw(kOverflowError, "infinity is no integer");
   }
-  return Int::Checked(Wide(std::max(-1e20, std::min(low, 1e20))), line);
+  return Int::Checked(Wide(std::max(-1e20, std::min(low, 1e20))));
 }
 
-inline Int Floor(const Float &x, GENTASK_LINE) { return Rounded(x, __builtin_floor(x.Low()), __builtin_floor(x.High()), line); }
-inline Int Ceil(const Float &x, GENTASK_LINE) { return Rounded(x, __builtin_ceil(x.Low()), __builtin_ceil(x.High()), line); }
-inline Int Trunc(const Float &x, GENTASK_LINE) { return Rounded(x, __builtin_trunc(x.Low()), __builtin_trunc(x.High()), line); }
+inline Int Floor(const Float &x) { return Rounded(x, __builtin_floor(x.Low()), __builtin_floor(x.High())); }
+inline Int Ceil(const Float &x) { return Rounded(x, __builtin_ceil(x.Low()), __builtin_ceil(x.High())); }
+inline Int Trunc(const Float &x) { return Rounded(x, __builtin_trunc(x.Low()), __builtin_trunc(x.High())); }
 // A half goes to the even neighbour.
-inline Int Round(const Float &x, GENTASK_LINE) { return Rounded(x, __builtin_rint(x.Low()), __builtin_rint(x.High()), line); }
+inline Int Round(const Float &x) { return Rounded(x, __builtin_rint(x.Low()), __builtin_rint(x.High())); }
 
 template <typename Word, typename Real>
 Int BitsAs(const Float &x) {
@@ -207,9 +199,9 @@ inline std::string Printed(double value, bool scientific, int precision) {
   return text;
 }
 
-inline Str Printed(const Float &x, bool scientific, Int precision, GENTASK_LINE) {
+inline Str Printed(const Float &x, bool scientific, Int precision) {
   if (precision > 1100) {
-    Throw(line, kBeyondCpp, "a float has no such precision");
+    Throw(kBeyondCpp, "a float has no such precision");
   }
   const int digits = static_cast<int>(precision.Get());
   return Str(x.Certain(Printed(x.Low(), scientific, digits), Printed(x.High(), scientific, digits)));

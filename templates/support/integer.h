@@ -11,9 +11,9 @@ class Int {
   constexpr Int(T value) : value_(value) {}
   constexpr explicit Int(bool value) : value_(value ? 1 : 0) {}
 
-  static Int Checked(Wide value, int line) {
+  static Int Checked(Wide value) {
     if (value < INT64_MIN || value > UINT64_MAX) {
-      Throw(line, kBeyondCpp, "an integer does not fit 64 bits");
+      Throw(kBeyondCpp, "an integer does not fit 64 bits");
     }
     Int result;
     result.value_ = value;
@@ -36,73 +36,64 @@ class Int {
   Wide value_;
 };
 
-// An Int with the line that it is used on, since an operator cannot take GENTASK_LINE itself.
-struct Operand {
-  Operand(Int number, GENTASK_LINE) : value(number.Get()), at(line) {}
-  template <typename T, typename = typename std::enable_if<std::is_integral<T>::value>::type>
-  Operand(T number, GENTASK_LINE) : value(number), at(line) {}
-  Wide value;
-  int at;
-};
+inline Int operator-(Int a) { return Int::Checked(-a.Get()); }
+inline Int operator~(Int a) { return Int::Checked(~a.Get()); }
+inline Int operator+(Int a, Int b) { return Int::Checked(a.Get() + b.Get()); }
+inline Int operator-(Int a, Int b) { return Int::Checked(a.Get() - b.Get()); }
+inline Int operator&(Int a, Int b) { return Int::Checked(a.Get() & b.Get()); }
+inline Int operator|(Int a, Int b) { return Int::Checked(a.Get() | b.Get()); }
+inline Int operator^(Int a, Int b) { return Int::Checked(a.Get() ^ b.Get()); }
 
-inline Int operator-(Operand a) { return Int::Checked(-a.value, a.at); }
-inline Int operator~(Operand a) { return Int::Checked(~a.value, a.at); }
-inline Int operator+(Operand a, Operand b) { return Int::Checked(a.value + b.value, a.at); }
-inline Int operator-(Operand a, Operand b) { return Int::Checked(a.value - b.value, a.at); }
-inline Int operator&(Operand a, Operand b) { return Int::Checked(a.value & b.value, a.at); }
-inline Int operator|(Operand a, Operand b) { return Int::Checked(a.value | b.value, a.at); }
-inline Int operator^(Operand a, Operand b) { return Int::Checked(a.value ^ b.value, a.at); }
+inline void operator+=(Int &a, Int b) { a = Int::Checked(a.Get() + b.Get()); }
+inline void operator-=(Int &a, Int b) { a = Int::Checked(a.Get() - b.Get()); }
 
-inline void operator+=(Int &a, Operand b) { a = Int::Checked(a.Get() + b.value, b.at); }
-inline void operator-=(Int &a, Operand b) { a = Int::Checked(a.Get() - b.value, b.at); }
-
-inline Int Multiply(Wide a, Wide b, int line) {
+inline Int Multiply(Wide a, Wide b) {
   uint64_t size = 0;
   if (__builtin_mul_overflow(static_cast<uint64_t>(a < 0 ? -a : a), static_cast<uint64_t>(b < 0 ? -b : b), &size)) {
-    Throw(line, kBeyondCpp, "an integer does not fit 64 bits");
+    Throw(kBeyondCpp, "an integer does not fit 64 bits");
   }
-  return Int::Checked((a < 0) != (b < 0) ? -Wide(size) : Wide(size), line);
+  return Int::Checked((a < 0) != (b < 0) ? -Wide(size) : Wide(size));
 }
 
-inline Int operator*(Operand a, Operand b) { return Multiply(a.value, b.value, a.at); }
+inline Int operator*(Int a, Int b) { return Multiply(a.Get(), b.Get()); }
 
-inline int ShiftCount(Operand count) {
-  if (count.value < 0) {
-    Throw(count.at, kValueError, "negative shift count");
+inline int ShiftCount(Int count) {
+  if (count.Get() < 0) {
+    Throw(kValueError, "negative shift count");
   }
-  return count.value < 64 ? static_cast<int>(count.value) : 64;
+  return count.Get() < 64 ? static_cast<int>(count.Get()) : 64;
 }
 
-inline Int operator>>(Operand a, Operand count) { return Int::Checked(a.value >> ShiftCount(count), a.at); }
+inline Int operator>>(Int a, Int count) { return Int::Checked(a.Get() >> ShiftCount(count)); }
 
-inline Int operator<<(Operand a, Operand count) {
+inline Int operator<<(Int a, Int count) {
   const int bits = ShiftCount(count);
-  const Int half = Multiply(a.value, Wide(1) << (bits / 2), a.at);  // in two steps, as 2^64 is no Int
-  return Multiply(half.Get(), Wide(1) << (bits - bits / 2), a.at);
+  const Int half = Multiply(a.Get(), Wide(1) << (bits / 2));  // in two steps, as 2^64 is no Int
+  return Multiply(half.Get(), Wide(1) << (bits - bits / 2));
 }
 
 // The remainder takes the sign of the divisor.
-inline Int FloorMod(Int a, Int b, GENTASK_LINE) {
+inline Int FloorMod(Int a, Int b) {
   if (b == 0) {
-    Throw(line, kZeroDivisionError, "division by zero");
+    Throw(kZeroDivisionError, "division by zero");
   }
   const Wide rest = a.Get() % b.Get();
-  return Int::Checked(rest != 0 && (rest < 0) != (b < 0) ? rest + b.Get() : rest, line);
+  return Int::Checked(rest != 0 && (rest < 0) != (b < 0) ? rest + b.Get() : rest);
 }
 
-inline Int FloorDiv(Int a, Int b, GENTASK_LINE) {
-  const Wide rest = FloorMod(a, b, line).Get();
-  return Int::Checked((a.Get() - rest) / b.Get(), line);
+inline Int FloorDiv(Int a, Int b) {
+  const Wide rest = FloorMod(a, b).Get();
+  return Int::Checked((a.Get() - rest) / b.Get());
 }
 
-inline Int Power(Int base, Int exponent, GENTASK_LINE) {
+inline Int Power(Int base, Int exponent) {
   if (exponent < 0) {
-    Throw(line, base == 0 ? kZeroDivisionError : kBeyondCpp, "an int has a negative exponent; write the base as a float");
+    Throw(base == 0 ? kZeroDivisionError : kBeyondCpp, "an int has a negative exponent; write the base as a float");
   }
   Int result = 1;
   // Past 64 steps, any base but 0, 1 and -1 has failed.
   for (uint64_t steps = exponent > 66 ? 66 + exponent.Magnitude() % 2 : exponent.Magnitude(); steps > 0; --steps) {
-    result = Multiply(result.Get(), base.Get(), line);
+    result = Multiply(result.Get(), base.Get());
   }
   return result;
 }
@@ -111,21 +102,30 @@ inline Int Abs(Int value) { return value.Magnitude(); }
 inline Int BitLength(Int value) { return value == 0 ? 0 : 64 - __builtin_clzll(value.Magnitude()); }
 
 // The value for a field or parameter of `bits` bits, which C++ alone would cut to fit.
-inline Wide Within(Int value, Wide lowest, int bits, const char *what, int line) {
+inline Wide Within(Int value, Wide lowest, int bits, const char *what) {
   if (value.Get() < lowest || value.Get() >= lowest + (Wide(1) << bits)) {
-    Throw(line, std::string(what) + " is " + value.Decimal() + ", which does not fit " + std::to_string(bits) +
+    Throw(std::string(what) + " is " + value.Decimal() + ", which does not fit " + std::to_string(bits) +
                     (lowest < 0 ? " signed bits" : " unsigned bits"));
   }
   return value.Get();
 }
 
-inline uint64_t Unsigned(Int value, int bits, const char *what, GENTASK_LINE) {
-  return static_cast<uint64_t>(Within(value, 0, bits, what, line));
+inline uint64_t Unsigned(Int value, int bits, const char *what) {
+  return static_cast<uint64_t>(Within(value, 0, bits, what));
 }
 
-inline int64_t Signed(Int value, int bits, const char *what, GENTASK_LINE) {
-  return static_cast<int64_t>(Within(value, -(Wide(1) << (bits - 1)), bits, what, line));
+inline int64_t Signed(Int value, int bits, const char *what) {
+  return static_cast<int64_t>(Within(value, -(Wide(1) << (bits - 1)), bits, what));
 }
+
+template <int bits>
+struct SignedBits {
+  SignedBits(Int number, const char *what) {
+    const int64_t word = Signed(number, bits, what);
+    std::memcpy(static_cast<void *>(this), &word, sizeof(word));
+  }
+  int64_t value : bits;
+};
 
 // `field_bits` masks the padding, whose value C++ leaves open.
 template <typename Record>
@@ -137,8 +137,8 @@ Int Pack(const Record &record, uint64_t field_bits = UINT64_MAX) {
 }
 
 template <typename Record>
-Record Unpack(Int word, GENTASK_LINE) {
-  const uint64_t bits = Unsigned(word, 64, "the word", line);
+Record Unpack(Int word) {
+  const uint64_t bits = Unsigned(word, 64, "the word");
   Record record;
   std::memcpy(static_cast<void *>(&record), &bits, sizeof(bits));
   return record;

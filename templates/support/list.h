@@ -60,7 +60,7 @@ class List {
 
   std::vector<T> &Items() const { return *items_.Get(); }
   Int Len() const { return Items().size(); }
-  T operator[](Operand index) const { return Items()[Position(index.value, index.at)]; }
+  T operator[](Int index) const { return Items()[Position(index.Get())]; }
   List Slice(const Optional<Int> &start, const Optional<Int> &stop) const {
     const std::pair<size_t, size_t> span = Span(start, stop);
     List part;
@@ -79,17 +79,17 @@ class List {
     }
     return distinct;
   }
-  List Repeat(Int times, GENTASK_LINE) const {
+  List Repeat(Int times) const {
     List all;
-    for (int64_t left = Signed(times, 64, "the count", line); left > 0 && !Items().empty(); --left) {
+    for (int64_t left = Signed(times, 64, "the count"); left > 0 && !Items().empty(); --left) {
       all.Extend(*this);
     }
     return all;
   }
   // For `a, b = items`.
-  List OfLength(size_t size, GENTASK_LINE) const {
+  List OfLength(size_t size) const {
     if (Items().size() != size) {
-      Throw(line, kValueError, "cannot unpack " + Len().Decimal() + " values into " + std::to_string(size));
+      Throw(kValueError, "cannot unpack " + Len().Decimal() + " values into " + std::to_string(size));
     }
     return *this;
   }
@@ -98,7 +98,7 @@ class List {
   Int Count(const Key &key) const {
     size_t count = 0;
     for (const T item : *this) {
-      count += item == key ? 1 : 0;
+      count += item == key ? 1U : 0U;
     }
     return count;
   }
@@ -107,19 +107,19 @@ class List {
     return Count(key) != 0;
   }
   template <typename Key>
-  Int Index(const Key &key, GENTASK_LINE) const {
+  Int Index(const Key &key) const {
     for (size_t index = 0; index < Items().size(); ++index) {
       if (T(Items()[index]) == key) {
         return index;
       }
     }
-    Throw(line, kValueError, "the value is not there");
+    Throw(kValueError, "the value is not there");
   }
 
-  void Set(Int index, const T &item, GENTASK_LINE) const { Items()[Position(index.Get(), line)] = item; }
+  void Set(Int index, const T &item) const { Items()[Position(index.Get())] = item; }
   void Append(const T &item) const { Items().push_back(item); }
-  void Insert(Int index, T item, GENTASK_LINE) const {
-    const size_t position = Clamp(Signed(index, 64, "the index", line), Items().size());
+  void Insert(Int index, T item) const {
+    const size_t position = Clamp(Signed(index, 64, "the index"), Items().size());
     Append(item);
     for (size_t later = Items().size() - 1; later > position; --later) {
       Items()[later] = Items()[later - 1];
@@ -137,15 +137,15 @@ class List {
     Items().erase(At(span.first), At(span.second));
     Items().insert(At(span.first), source.Items().begin(), source.Items().end());
   }
-  T Pop(Int index = -1, GENTASK_LINE) const {
-    const size_t position = Position(index.Get(), line);
+  T Pop(Int index = -1) const {
+    const size_t position = Position(index.Get());
     const T item = Items()[position];
     Items().erase(At(position));
     return item;
   }
   template <typename Key>
-  void Remove(const Key &key, GENTASK_LINE) const {
-    Pop(Index(key, line));
+  void Remove(const Key &key) const {
+    Pop(Index(key));
   }
   void Clear() const { Items().clear(); }
   void Reverse() const { std::reverse(Items().begin(), Items().end()); }
@@ -163,11 +163,11 @@ class List {
 
  private:
   typename std::vector<T>::iterator At(size_t index) const { return Items().begin() + static_cast<ptrdiff_t>(index); }
-  size_t Position(Wide index, int line) const {
+  size_t Position(Wide index) const {
     const Wide size = Items().size();
     if (index < -size || index >= size) {
-      Throw(line, kIndexError,
-            "index " + Int::Checked(index, line).Decimal() + " is out of range for " + Len().Decimal() + " items");
+      Throw(kIndexError,
+            "index " + Int::Checked(index).Decimal() + " is out of range for " + Len().Decimal() + " items");
     }
     return static_cast<size_t>(index < 0 ? index + size : index);
   }
@@ -202,8 +202,8 @@ class Dict {
   List<Key> Keys() const { return keys_; }
   List<T> Values() const { return values_; }
   template <typename Probe>
-  T At(const Probe &key, GENTASK_LINE) const {
-    return values_[keys_.Index(key, line)];
+  T At(const Probe &key) const {
+    return values_[keys_.Index(key)];
   }
   template <typename Probe, typename Result>
   Result Get(const Probe &key, const Result &fallback) const {
@@ -231,8 +231,11 @@ template <typename T>
 class Lazy {
  public:
   // `next` stores the next item, or returns false at the end.
-  explicit Lazy(std::function<bool(T &)> next) : next_(std::move(next)) {}
-  bool Next(T &item) const { return next_(item); }
+  explicit Lazy(std::function<bool(T &)> next) : next_(std::move(next)), place_(CurrentPlace()) {}
+  bool Next(T &item) const {
+    const Running running(place_);  // a loop's steps are outside the expression that made it
+    return next_(item);
+  }
 
   struct Cursor {
     const Lazy *source;
@@ -250,18 +253,19 @@ class Lazy {
 
  private:
   std::function<bool(T &)> next_;
+  Place place_;
 };
 
-inline Lazy<Int> Range(Int start, Int stop, Int step = 1, GENTASK_LINE) {
+inline Lazy<Int> Range(Int start, Int stop, Int step = 1) {
   if (step == 0) {
-    Throw(line, kValueError, "the step of a range is zero");
+    Throw(kValueError, "the step of a range is zero");
   }
   Wide next = start.Get();
   return Lazy<Int>([=](Int &item) mutable -> bool {
     if (step > 0 ? next >= stop.Get() : next <= stop.Get()) {
       return false;
     }
-    item = Int::Checked(next, line);
+    item = Int::Checked(next);
     next += step.Get();
     return true;
   });
@@ -303,28 +307,28 @@ Lazy<T> Reversed(const List<T> &list) {
 }
 
 template <template <typename> class As, typename A, template <typename> class Bs, typename B>
-Lazy<std::tuple<A, B>> Zip(const As<A> &as, const Bs<B> &bs, bool strict = false, GENTASK_LINE) {
+Lazy<std::tuple<A, B>> Zip(const As<A> &as, const Bs<B> &bs, bool strict = false) {
   const Lazy<A> first = Each(as);
   const Lazy<B> second = Each(bs);
   return Lazy<std::tuple<A, B>>([=](std::tuple<A, B> &pair) -> bool {
     const bool has_first = first.Next(std::get<0>(pair));
     const bool has_second = (has_first || strict) && second.Next(std::get<1>(pair));
     if (strict && has_first != has_second) {
-      Throw(line, kValueError, "the arguments of zip differ in length");
+      Throw(kValueError, "the arguments of zip differ in length");
     }
     return has_first && has_second;
   });
 }
 
 template <template <typename> class Items, typename T>
-Lazy<std::tuple<Int, T>> Enumerate(const Items<T> &items, Int start = 0, GENTASK_LINE) {
+Lazy<std::tuple<Int, T>> Enumerate(const Items<T> &items, Int start = 0) {
   const Lazy<T> source = Each(items);
   Wide next = start.Get();
   return Lazy<std::tuple<Int, T>>([=](std::tuple<Int, T> &pair) mutable -> bool {
     if (!source.Next(std::get<1>(pair))) {
       return false;
     }
-    std::get<0>(pair) = Int::Checked(next++, line);
+    std::get<0>(pair) = Int::Checked(next++);
     return true;
   });
 }
@@ -346,22 +350,22 @@ List<T> Sorted(const List<T> &items) {
 }
 
 template <typename T>
-T Min(const List<T> &items, GENTASK_LINE) {
-  return items[Operand(std::min_element(items.Items().begin(), items.Items().end()) - items.Items().begin(), line)];
+T Min(const List<T> &items) {
+  return items[Int(std::min_element(items.Items().begin(), items.Items().end()) - items.Items().begin())];
 }
 
 template <typename T>
-T Max(const List<T> &items, GENTASK_LINE) {
-  return items[Operand(std::max_element(items.Items().begin(), items.Items().end()) - items.Items().begin(), line)];
+T Max(const List<T> &items) {
+  return items[Int(std::max_element(items.Items().begin(), items.Items().end()) - items.Items().begin())];
 }
 
 inline Int Min(Int a, Int b) { return b < a ? b : a; }
 inline Int Max(Int a, Int b) { return b > a ? b : a; }
 
-inline Int Sum(const List<Int> &items, Int start = 0, GENTASK_LINE) {
+inline Int Sum(const List<Int> &items, Int start = 0) {
   Wide total = start.Get();
   for (const Int item : items) {
     total += item.Get();
   }
-  return Int::Checked(total, line);
+  return Int::Checked(total);
 }

@@ -6,22 +6,10 @@ struct Definition {
     const char *name;
     const char *type;
   };
-  // The C++ from `line` on comes from `python_line`, up to the next such mark.
-  struct Mark {
-    int line;
-    int python_line;
-  };
-  struct PythonFile {
-    const char *name;
-    std::initializer_list<Mark> marks;
-  };
   std::initializer_list<const char *> inputs;
   std::initializer_list<const char *> outputs;
   std::initializer_list<Attr> attrs;
-  List<Str> groups;
-  std::initializer_list<const char *> other_attrs;  // read by name, but not in the IR
-  std::initializer_list<const char *> variables;    // of the environment
-  std::initializer_list<PythonFile> lines;          // for failure messages
+  std::initializer_list<const char *> groups;
 };
 
 template <typename View, typename T>
@@ -41,10 +29,10 @@ List<Int> ToInts(const T *numbers, size_t count) {
   return list;
 }
 
-inline std::vector<int64_t> ToInt64s(const List<Int> &numbers, const char *what, int line) {
+inline std::vector<int64_t> ToInt64s(const List<Int> &numbers, const char *what) {
   std::vector<int64_t> all;
   for (const Int &number : numbers.Items()) {
-    all.push_back(Signed(number, 64, what, line));
+    all.push_back(Signed(number, 64, what));
   }
   return all;
 }
@@ -60,13 +48,13 @@ class Shape {
   List<Int> GetDims() const { return dims_; }
   Int GetDimNum() const { return dims_.Len(); }
   bool IsScalar() const { return !Truthy(dims_); }
-  Int GetDim(Int index, GENTASK_LINE) const { return dims_[Operand(Position(index), line)]; }
-  Int GetShapeSize(GENTASK_LINE) const {
+  Int GetDim(Int index) const { return dims_[Int(Position(index))]; }
+  Int GetShapeSize() const {
     Int size = dims_.Contains(Int(0)) ? 0 : 1;
     for (const Int &dim : dims_.Items()) {
-      size = Multiply(size.Get(), dim.Get(), line);
+      size = Multiply(size.Get(), dim.Get());
     }
-    return Signed(size, 64, "the shape's size", line);
+    return Signed(size, 64, "the shape's size");
   }
 
  private:

@@ -50,9 +50,9 @@ class Task {
   Task() = default;
   Task(Context context, TaskBytes bytes) : state_(State{context, nullptr, std::move(bytes), nullptr}) {}
 
-  static Task LoadFromData(Context context, const TaskBytes &bytes, GENTASK_LINE) {
+  static Task LoadFromData(Context context, const TaskBytes &bytes) {
     const Task task(context, bytes);
-    task.Info(line);
+    task.Info();
     return task;
   }
   static Task CreateAicpuKfcTask(Context context, const Str &so_name, const Str &kernel_name) {
@@ -65,22 +65,19 @@ class Task {
   static Task CreateHcomWaitTask(Context context, const Str &group_name = "group") {
     return Task(context, "hcom_wait", ge::KernelLaunchInfo::CreateHcomWaitTask(context.Get(), group_name.CStr()));
   }
-  // These two are templates so that the header also compiles with CANN 8.5.0, which lacks them.
-  template <typename Ge = ge::KernelLaunchInfo>
   static Task CreateCcuTask(Context context, const List<Str> &groups) {
-    return Task(context, "ccu", Ge::CreateCcuTask(context.Get(), ToStrings(groups)));
+    return Task(context, "ccu", ge::KernelLaunchInfo::CreateCcuTask(context.Get(), ToStrings(groups)));
   }
-  template <typename Ge = ge::KernelLaunchInfo>
-  static Task CreateFusionTask(Context context, const List<Task> &sub_tasks, GENTASK_LINE) {
-    std::vector<Ge> infos;
+  static Task CreateFusionTask(Context context, const List<Task> &sub_tasks) {
+    std::vector<ge::KernelLaunchInfo> infos;
     infos.reserve(sub_tasks.Items().size());
     for (const Task &task : sub_tasks.Items()) {
       if (!task.CanBeFused()) {
-        Throw(line, "a task of kind " + task.GetKind().Bytes() + " cannot be fused");
+        Throw("a task of kind " + task.GetKind().Bytes() + " cannot be fused");
       }
-      infos.push_back(task.Info(line));
+      infos.push_back(task.Info());
     }
-    return Task(context, "fusion", Ge::CreateFusionTask(context.Get(), infos));
+    return Task(context, "fusion", ge::KernelLaunchInfo::CreateFusionTask(context.Get(), infos));
   }
 
   Str GetKind() const {
@@ -88,38 +85,45 @@ class Task {
       return state_->kind;
     }
     const uint64_t type = Wire()[kTypeField].number;
-    const bool is_server = type == 0 && Wire()[kKernelField][1][1].number == kKfcKernelType;
-    return is_server ? Str("aicpu_kfc") : KindOfType(type) ? Str(KindOfType(type)) : Concat("type_", Int(type));
+    if (type == 0 && Wire()[kKernelField][kContextField][kKernelTypeField].number == kKfcKernelType) {
+      return "aicpu_kfc";
+    }
+    for (const KindOfType &known : kKindsOfTypes) {
+      if (known.type == type) {
+        return known.kind;
+      }
+    }
+    return Concat("type_", Int(type));
   }
-  Int GetStreamId(GENTASK_LINE) const { return Info(line).GetStreamId(); }
-  Int GetBlockDim(GENTASK_LINE) const { return Info(line).GetBlockDim(); }
-  Optional<Str> GetArgsFormat(GENTASK_LINE) const {
-    const char *text = Info(line).GetArgsFormat();
+  Int GetStreamId() const { return Info().GetStreamId(); }
+  Int GetBlockDim() const { return Info().GetBlockDim(); }
+  Optional<Str> GetArgsFormat() const {
+    const char *text = Info().GetArgsFormat();
     return text == nullptr ? None : Optional<Str>(text);
   }
-  Str GetSoName(GENTASK_LINE) const { return Info(line).GetSoName(); }
-  Str GetKernelName(GENTASK_LINE) const { return Info(line).GetKernelName(); }
+  Str GetSoName() const { return Info().GetSoName(); }
+  Str GetKernelName() const { return Info().GetKernelName(); }
 
-  void SetStreamId(Int stream_id, GENTASK_LINE) const {
-    Info(line).SetStreamId(static_cast<uint32_t>(Unsigned(stream_id, 32, "the stream id", line)));
+  void SetStreamId(Int stream_id) const {
+    Info().SetStreamId(static_cast<uint32_t>(Unsigned(stream_id, 32, "the stream id")));
   }
-  void SetBlockDim(Int block_dim, GENTASK_LINE) const {
-    CheckStatus(Info(line).SetBlockDim(static_cast<uint32_t>(Unsigned(block_dim, 32, "the block dim", line))),
-                "this kind of task has no block dim", line);
+  void SetBlockDim(Int block_dim) const {
+    CheckStatus(Info().SetBlockDim(static_cast<uint32_t>(Unsigned(block_dim, 32, "the block dim"))),
+                "this kind of task has no block dim");
   }
-  void SetArgsFormat(const Optional<Str> &text, GENTASK_LINE) const {
-    CheckStatus(Info(line).SetArgsFormat(text.HasValue() ? (*text).CStr() : nullptr),
-                "the task cannot take this args format", line);
+  void SetArgsFormat(const Optional<Str> &text) const {
+    CheckStatus(Info().SetArgsFormat(text.HasValue() ? (*text).CStr() : nullptr),
+                "the task cannot take this args format");
   }
 
   TaskBytes Serialize() const { return state_->info ? state_->info->Serialize() : state_->bytes; }
   Task Copy() const { return Task(state_->context, Serialize()); }
-  ge::KernelLaunchInfo &Info(GENTASK_LINE) const {
+  ge::KernelLaunchInfo &Info() const {
     if (!state_->info) {
       state_->info.reset(
           new ge::KernelLaunchInfo(ge::KernelLaunchInfo::LoadFromData(state_->context.Get(), state_->bytes)));
       if (state_->info->GetSoName() == nullptr) {
-        Throw(line, "the bytes are not a TaskDef");
+        Throw("the bytes are not a TaskDef");
       }
     }
     return *state_->info;
@@ -129,7 +133,6 @@ class Task {
   friend bool operator!=(const Task &a, const Task &b) { return !(a == b); }
 
  private:
-  enum : uint64_t { kTypeField = 2, kKernelField = 20, kFusionField = 53, kKfcKernelType = 10 };
   struct State {
     Context context;
     const char *kind;  // of a task that the callback made; any other has `bytes`
@@ -144,7 +147,7 @@ class Task {
   WireField Wire() const { return WireField{state_->bytes.data(), state_->bytes.data() + state_->bytes.size(), 0}; }
   bool CanBeFused() const {
     const Str kind = GetKind();
-    const bool has_group = state_->kind != nullptr || Wire()[kFusionField][4][2][3].begin != nullptr;
+    const bool has_group = state_->kind != nullptr || Wire()[kFusionField][kSubTaskField][kTaskField][kCcuField].begin != nullptr;
     return kind.StartsWith("aicore") || (kind == "ccu" && has_group);
   }
 

@@ -20,7 +20,7 @@ class Str {
     }
     return characters;
   }
-  Str operator[](Operand index) const { return Characters()[index]; }
+  Str operator[](Int index) const { return Characters()[index]; }
   Str Slice(const Optional<Int> &start, const Optional<Int> &stop) const {
     const size_t first = start.HasValue() ? Offset(*start) : 0;
     const size_t last = stop.HasValue() ? Offset(*stop) : bytes_.size();
@@ -40,12 +40,12 @@ class Str {
   Int Count(const Str &part) const { return Pieces(part).Items().size() - 1; }
 
   Str Replace(const Str &part, const Str &replacement) const { return replacement.Join(Pieces(part)); }
-  Str Repeat(Int times, GENTASK_LINE) const {
-    return Str().Join((bytes_.empty() ? List<Str>() : List<Str>{*this}).Repeat(times, line));
+  Str Repeat(Int times) const {
+    return Str().Join((bytes_.empty() ? List<Str>() : List<Str>{*this}).Repeat(times));
   }
-  List<Str> Split(const Str &separator, GENTASK_LINE) const {
+  List<Str> Split(const Str &separator) const {
     if (separator.bytes_.empty()) {
-      Throw(line, kValueError, "the separator is empty");
+      Throw(kValueError, "the separator is empty");
     }
     return Pieces(separator);
   }
@@ -137,9 +137,9 @@ inline Str Digits(Int number, const Str &digits, const Str &prefix, Int width) {
   return Str(head + tail);
 }
 
-inline Int Ord(const Str &character, GENTASK_LINE) {
+inline Int Ord(const Str &character) {
   if (character.Len() != 1) {
-    Throw(line, kTypeError, "ord() needs one character");
+    Throw(kTypeError, "ord() needs one character");
   }
   const std::string &bytes = character.Bytes();
   uint32_t code = static_cast<uint8_t>(bytes[0]) & (bytes.size() == 1 ? 0x7F : 0x7F >> bytes.size());
@@ -149,10 +149,10 @@ inline Int Ord(const Str &character, GENTASK_LINE) {
   return code;
 }
 
-inline Str Chr(Int code, GENTASK_LINE) {
+inline Str Chr(Int code) {
   if (code <= 0 || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
     const bool is_value_error = (code < 0 || code > 0x10FFFF) && code >= INT32_MIN && code <= INT32_MAX;
-    Throw(line, is_value_error ? kValueError : kBeyondCpp, "C text has no character " + code.Decimal());
+    Throw(is_value_error ? kValueError : kBeyondCpp, "C text has no character " + code.Decimal());
   }
   const int rest = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
   std::string bytes(1, static_cast<char>((rest == 0 ? 0 : 0xFF80 >> rest) | code.Magnitude() >> 6 * rest));
@@ -166,13 +166,24 @@ inline Str Quoted(const Optional<Str> &text) { return text.HasValue() ? Concat("
 
 inline Int Atoi(const Optional<Str> &text) { return static_cast<int32_t>(std::strtoll(text.Or("").CStr(), nullptr, 10)); }
 
-[[noreturn]] inline void Fail(const Str &reason, ge::graphStatus status = ge::GRAPH_FAILED, GENTASK_LINE) {
-  Throw(line, reason.Bytes(), status);
+[[noreturn]] inline void Fail(const Str &reason, ge::graphStatus status = ge::GRAPH_FAILED) {
+  Throw(reason.Bytes(), status);
 }
 
-inline void FailBeyondCpp(const Str &reason, GENTASK_LINE) { Throw(line, kBeyondCpp, reason.Bytes()); }
+inline void FailBeyondCpp(const Str &reason) { Throw(kBeyondCpp, reason.Bytes()); }
 
-inline void LogDebug(const Str &text) { dlog_debug(OP, "%s", text.CStr()); }
-inline void LogInfo(const Str &text) { dlog_info(OP, "%s", text.CStr()); }
-inline void LogWarning(const Str &text) { dlog_warn(OP, "%s", text.CStr()); }
-inline void LogError(const Str &text) { dlog_error(OP, "%s", text.CStr()); }
+inline void LogDebug(const Str &text) {
+  dlog_debug(OP, "%s", text.CStr());
+}
+
+inline void LogInfo(const Str &text) {
+  dlog_info(OP, "%s", text.CStr());
+}
+
+inline void LogWarning(const Str &text) {
+  dlog_warn(OP, "%s", text.CStr());
+}
+
+inline void LogError(const Str &text) {
+  dlog_error(OP, "%s", text.CStr());
+}

@@ -4,6 +4,7 @@ import pytest
 
 from support import EXAMPLES, gentask
 
+SUPPORT = "gentask_support.h", "gentask_support.cpp"
 OPS = """\
 from gentask import ge
 
@@ -32,25 +33,30 @@ def tree(folder):
 
 def test_only_operators_with_callbacks_get_a_source(generate, tmp_path):
     assert generate().returncode == 0
-    assert set(tree(tmp_path / "out dir")) == {"first_op_gen_task.cpp", "gentask_support.h"}
+    assert set(tree(tmp_path / "out dir")) == {"first_op_gen_task.cpp", *SUPPORT}
     assert "wrote" not in generate().stdout
 
 
 @pytest.mark.parametrize(
     ("layout", "graph", "others"),
     [
-        ("flat", "", {"first_op_def.cpp", "gentask.cmake"}),
-        ("msopgen", "op_graph/", {"op_host/first_op.cpp", "op_graph/gentask.cmake"}),
+        ("flat", "", {"first_op_def.cpp", "gentask.cmake", *SUPPORT}),
+        (
+            "msopgen",
+            "op_graph/",
+            {"op_host/first_op.cpp", *(f"op_graph/{n}" for n in ("gentask.cmake", *SUPPORT))},
+        ),
         (
             "ops-transformer",
             "first_op/op_graph/",
-            {"first_op/op_host/first_op_def.cpp", "gentask.cmake"},
+            {"first_op/op_host/first_op_def.cpp", "gentask.cmake"}
+            | {f"common/op_graph/{name}" for name in ("gentask_shared.cmake", *SUPPORT)},
         ),
     ],
 )
 def test_layouts(generate, tmp_path, layout, graph, others):
     generate("--emit", "all", "--layout", layout, "--op", "FirstOp")
-    names = ("first_op_gen_task.cpp", "gentask_support.h", "first_op_proto.h")
+    names = ("first_op_gen_task.cpp", "first_op_proto.h")
     assert set(tree(tmp_path / "out dir")) == {graph + name for name in names} | others
 
 
@@ -61,7 +67,7 @@ def test_output_depends_on_neither_the_folder_nor_the_hash_seed(tmp_path):
         source.write_bytes((EXAMPLES / "all_gather_matmul.py").read_bytes())
         env = os.environ | {"PYTHONHASHSEED": seed}
         gentask("generate", source, "-o", tmp_path / seed / "out", "--emit", "all", env=env)
-    assert len(tree(tmp_path / "1" / "out")) == 5
+    assert len(tree(tmp_path / "1" / "out")) == 8
     assert tree(tmp_path / "1") == tree(tmp_path / "2")
 
 

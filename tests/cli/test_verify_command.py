@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from gentask import codegen, ge
-from gentask.checks.cpp import Options, build, compare, verify
+from gentask.checks.cpp import build, compare, verify
 from gentask.checks.cpp.compiler import STANDIN
 
 from support import EXAMPLES, VECTORS, assert_recorded, gentask, json_lines, vectors
@@ -41,7 +41,7 @@ def test_a_toolkit_is_tried_too(tmp_path):
 
 def test_a_file_altered_after_generate_is_caught(tmp_path):
     gentask("generate", PYTHON, "-o", tmp_path)
-    (source,) = tmp_path.glob("*.cpp")
+    (source,) = tmp_path.glob("*_gen_task.cpp")
     source.write_text(altered(source.read_text(), "libmc2_server", "libmc3_server"))
     done = gentask("verify", PYTHON, "--cpp", source)
     assert done.returncode == 1
@@ -66,7 +66,7 @@ def test_each_alteration_is_named(pattern, replacement, difference):
     translation = codegen.translate(op)
     name = translation.source_name
     texts = translation.files | {name: altered(translation.files[name], pattern, replacement)}
-    with build(texts, options=Options(standalone=[name])) as program:
+    with build(texts) as program:
         assert difference in compare(program, ge.Case.of(op)).difference
 
 

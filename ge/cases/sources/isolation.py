@@ -13,10 +13,17 @@ from itertools import chain
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any, get_type_hints
+from weakref import WeakKeyDictionary
 
 from gentask.ge.cases.sources.module_paths import find_in, is_installed, is_standard, root_and_name
 
 Watcher = Callable[[ModuleType], AbstractContextManager[None]]
+_CLASS_FILES: "WeakKeyDictionary[type, str]" = WeakKeyDictionary()  # no `sys.modules` has theirs
+
+
+def file_of_class(cls: type) -> str | None:
+    """The Python file that defines a class, if that is known."""
+    return _CLASS_FILES.get(cls) or getattr(sys.modules.get(cls.__module__), "__file__", None)
 
 
 class Importer:
@@ -110,6 +117,9 @@ class Importer:
         vars(module)["__builtins__"] = self._builtins
         with self._watch(module):
             exec(code, vars(module))
+        for value in list(vars(module).values()):
+            if isinstance(value, type) and value.__module__ == module.__name__:
+                _CLASS_FILES[value] = code.co_filename
 
     def _import(
         self,

@@ -99,4 +99,5 @@ def test_what_ops_transformers_cmake_would_skip_is_said(project):
     assert "passes OP_MC2_ENABLE ON" in output and "add_graph_plugin_sources()" in output
     project.write("out/op_a/op_host/CMakeLists.txt", "add_modules_sources(OP_MC2_ENABLE\n ON)")
     project.write("out/op_a/op_graph/CMakeLists.txt", "add_graph_plugin_sources()")
+    project.write("out/common/CMakeLists.txt", "include(op_graph/gentask_shared.cmake)")
     assert "the build skips" not in project.generate("a.py", *options)[1]

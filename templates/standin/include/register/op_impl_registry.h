@@ -26,14 +26,9 @@ class OpImplRegisterV2 {
 };
 }  // namespace gert
 
-#ifdef GENTASK_UNREGISTERED  // see checks/cpp/sharing.py
-#define GENTASK_TYPE_NAME(op_type) nullptr
-#else
-#define GENTASK_TYPE_NAME(op_type) op_type
-#endif
 #define GENTASK_PASTE(a, b) a##b
 #define GENTASK_UNIQUE(name, number) GENTASK_PASTE(name, number)
 #define IMPL_OP(op_type)                                        \
   static gert::OpImplRegisterV2 __attribute__((unused))         \
       GENTASK_UNIQUE(op_impl_register_##op_type, __COUNTER__) = \
-          gert::OpImplRegisterV2(GENTASK_TYPE_NAME(#op_type))
+          gert::OpImplRegisterV2(#op_type)

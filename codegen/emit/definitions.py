@@ -1,0 +1,83 @@
+"""One function, constant or type as C++."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from gentask.codegen import ir
+from gentask.codegen.emit.externs import define_extern
+from gentask.codegen.emit.names import Names, constant_name, type_name
+from gentask.codegen.emit.places import Places
+from gentask.codegen.emit.records import define_type
+from gentask.codegen.emit.spelling import is_scalar, spell_type
+from gentask.codegen.emit.statements import Statements
+from gentask.codegen.emit.wrapping import WIDTH
+from gentask.codegen.ir import types
+from gentask.codegen.text import comment_lines
+
+Thing: TypeAlias = ir.Function | ir.Global | types.RecordType | types.EnumType
+
+
+def name_for(thing: Thing) -> str:
+    if isinstance(thing, ir.Function):
+        return thing.name
+    return (
+        constant_name(thing.name) if isinstance(thing, ir.Global) else type_name(thing.cls.__name__)
+    )
+
+
+def is_defined_in_header(thing: Thing) -> bool:
+    """If other files use it. Else the header only declares it."""
+    if isinstance(thing, ir.Global):
+        return is_scalar(thing.value.type)
+    return not isinstance(thing, ir.Function)
+
+
+class Writer:
+    """Writes the things of one file."""
+
+    def __init__(self, names: Names, python_file: str = "") -> None:
+        self._names = names
+        self.places = Places(python_file)
+        self._statements = Statements(names, self.places)
+
+    def definition(
+        self, thing: Thing, *, is_static: bool = False, has_doc: bool = True
+    ) -> list[str]:
+        if isinstance(thing, ir.Global):
+            return self._constant(thing)
+        if not isinstance(thing, ir.Function):
+            return define_type(thing, self._names)
+        doc = comment_lines(thing.doc) if has_doc else []
+        return doc + self._function(thing, "static " * is_static)
+
+    def declaration(self, thing: ir.Function | ir.Global) -> list[str]:
+        if isinstance(thing, ir.Global):
+            return [
+                f"extern const {spell_type(thing.value.type, self._names)} {self._names[thing]};"
+            ]
+        return [*comment_lines(thing.doc), self._function(thing)[0].removesuffix(" {") + ";"]
+
+    def forwarder(self, name: str, call: ir.Call) -> list[str]:
+        """A callback that gives the further parameters of another their constant values."""
+        given: Sequence[ir.Variable] = [
+            a.variable for a in call.arguments if isinstance(a, ir.Local)
+        ]
+        return self._statements.function(f"void {name}({{}})", given, (ir.Evaluate(call),))
+
+    def _constant(self, constant: ir.Global) -> list[str]:
+        type = constant.value.type
+        head = f"{'constexpr' if is_scalar(type) else 'const'} {spell_type(type, self._names)}"
+        value = self._statements.expressions.initializer(constant.value)
+        text, comment = (
+            f"{head} {self._names[constant]} = {value};",
+            comment_lines(constant.name)[0],
+        )
+        return [f"{text}  {comment}"] if len(text + comment) < WIDTH - 1 else [comment, text]
+
+    def _function(self, function: ir.Function, linkage: str = "") -> list[str]:
+        names = self._names
+        result = "void" if function.result is types.NONE else spell_type(function.result, names)
+        head = f"{'[[noreturn]] ' * function.always_fails}{linkage}{result} {names[function]}({{}})"
+        if function.extern:
+            return define_extern(function, head, names)
+        return self._statements.function(head, function.parameters, function.body)

@@ -1,0 +1,144 @@
+"""The support code as pieces, each of which can be left out or moved to the source file."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import attrs
+
+from gentask.ge.cpp_reading import parse
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_NOT_CODE = re.compile(r"""//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
+_WORD = re.compile(r"[A-Za-z_]\w*|<<|>>(?= )|[-+]=|[~^|/%]")
+_CLASSES = ("class_specifier", "struct_specifier")
+# The language calls these without naming them.
+_UNNAMED = ("begin", "end")
+
+
+def words(code: str) -> frozenset[str]:
+    """The names in `code`, and those of its operators that have no other meaning."""
+    return frozenset(_WORD.findall(_NOT_CODE.sub(" ", code)))
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Piece:
+    """A declaration and the comments above it. A class has its members between `text` and `end`."""
+
+    text: str
+    name: str | None = None  # None if it is needed wherever its class is
+    parameters: frozenset[str] = frozenset()  # the words of a function's parameters
+    is_class: bool = False
+    members: tuple["Piece", ...] = ()
+    end: str = ""
+    # Of a function that is compiled once: what the header has, and what the source has.
+    declaration: str = ""
+    definition: str = ""
+    mentions: frozenset[str] = attrs.field(init=False)
+
+    @mentions.default
+    def _mentions(self) -> frozenset[str]:
+        return words(self.text)
+
+
+def pieces_of(code: str) -> list[Piece]:
+    root = parse(code)
+    assert not root.has_error, "the support code must be plain enough for tree-sitter"
+    return list(_pieces(code.encode(), 0, root.children, owner=None, is_template=False))
+
+
+def _pieces(
+    code: bytes, start: int, nodes: Sequence["Node"], owner: str | None, is_template: bool
+) -> Iterator[Piece]:
+    for node in nodes:
+        if not node.is_named or node.type == "comment":
+            continue
+        end = code.index(b"\n", node.end_byte - 1) + 1
+        inner = node.named_children[-1] if node.type == "template_declaration" else node
+        in_template = is_template or inner is not node
+        text = code[start:end].decode()
+        if owner is None and inner.type in _CLASSES and (body := inner.child_by_field_name("body")):
+            yield _class(code, start, end, inner, body, in_template)
+        elif inner.type == "function_definition" and not in_template:
+            yield _function(code, start, end, inner, owner)
+        else:
+            yield Piece(text=text, name=_name(inner, owner), parameters=_parameters(inner))
+        start = end
+
+
+def _class(
+    code: bytes, start: int, end: int, node: "Node", body: "Node", is_template: bool
+) -> Piece:
+    name = _text(node.child_by_field_name("name"))
+    if body.start_point[0] == body.end_point[0]:
+        return Piece(text=code[start:end].decode(), name=name, is_class=True)
+    first, last = code.index(b"\n", body.start_byte) + 1, code.rindex(b"\n", 0, end - 1) + 1
+    return Piece(
+        text=code[start:first].decode(),
+        name=name,
+        is_class=True,
+        members=tuple(_pieces(code, first, body.children, name, is_template)),
+        end=code[last:end].decode(),
+    )
+
+
+def _function(code: bytes, start: int, end: int, node: "Node", owner: str | None) -> Piece:
+    piece = Piece(
+        text=code[start:end].decode(), name=_name(node, owner), parameters=_parameters(node)
+    )
+    body, declarator = node.child_by_field_name("body"), _function_declarator(node)
+    if body is None or declarator is None or body.start_point[0] == body.end_point[0]:
+        return piece
+    line_start = code.rindex(b"\n", 0, node.start_byte) + 1
+    before = code[line_start : declarator.start_byte].decode()
+    if re.search(r"\b(constexpr|friend)\b", before):
+        return piece
+    declaration = code[start : declarator.end_byte].decode().replace("inline ", "", 1) + ";\n"
+    signature = _text(declarator)
+    for parameter in _parameter_nodes(node):
+        if default := parameter.child_by_field_name("default_value"):
+            signature = signature.replace(f" = {_text(default)}", "", 1)
+    before = re.sub(r"\b(inline|static|explicit) |\[\[noreturn]] ", "", before)
+    rest = code[declarator.end_byte : end].decode()
+    definition = textwrap.dedent(f"{before}{owner + '::' if owner else ''}{signature}{rest}")
+    return attrs.evolve(piece, declaration=declaration, definition=f"\n{definition}")
+
+
+def _name(node: "Node", owner: str | None) -> str | None:
+    if node.type == "friend_declaration":
+        node = node.named_children[-1]
+    if function := _function_declarator(node):
+        name = _text(function.child_by_field_name("declarator"))
+        if name.startswith("operator"):
+            symbol = name.removeprefix("operator")
+            return symbol if _WORD.match(f"{symbol} ") else None
+        return None if name in (owner, f"~{owner}", *_UNNAMED) else name
+    if owner is not None:
+        return None
+    while inner := node.child_by_field_name("name") or node.child_by_field_name("declarator"):
+        node = inner
+    return _text(node) if node.type.endswith("identifier") else None
+
+
+def _function_declarator(node: "Node") -> "Node | None":
+    inner = node.child_by_field_name("declarator")
+    while inner and inner.type in ("pointer_declarator", "reference_declarator"):
+        inner = inner.named_children[-1]
+    return inner if inner and inner.type == "function_declarator" else None
+
+
+def _parameter_nodes(node: "Node") -> list["Node"]:
+    function = _function_declarator(node)
+    parameters = function and function.child_by_field_name("parameters")
+    return parameters.named_children if parameters else []
+
+
+def _parameters(node: "Node") -> frozenset[str]:
+    return words(" ".join(map(_text, _parameter_nodes(node))))
+
+
+def _text(node: "Node | None") -> str:
+    return (node.text or b"").decode() if node else ""

@@ -1,0 +1,86 @@
+"""Which expressions can fail, and so must say where they stand in Python."""
+
+from pathlib import Path
+
+from gentask import ge
+from gentask.codegen import ir, prelude
+from gentask.codegen.ir import Access, ApiOp, Op, types
+from gentask.codegen.text import string_literal
+from gentask.ge.errors import Location
+
+# Any other operation that is not pure is taken to be able to fail.
+_SAFE = frozenset(
+    {
+        *(Op.TRUTH, Op.LEN, Op.VALUE_OR, Op.MIN, Op.MAX),
+        *(Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL),
+        *(Op.SLICE, Op.COPY, Op.CONCATENATE, Op.CONTAINS, Op.COUNT, Op.JOIN),
+        *(
+            Op.APPEND,
+            Op.EXTEND,
+            Op.CLEAR,
+            Op.REVERSE,
+            Op.GET,
+            Op.STARTS_WITH,
+            Op.ENDS_WITH,
+            Op.FIND,
+        ),
+        *(Op.LOG_DEBUG, Op.LOG_INFO, Op.LOG_WARNING, Op.LOG_ERROR),
+    }
+)
+_SAFE_METHODS = frozenset(
+    """getenv get_str_attr_val get_int_attr_val get_input_instance_info get_output_instance_info
+    create_aicpu_kfc_task create_hcom_record_task create_hcom_wait_task create_ccu_task
+    create_hidden_input""".split()  # noqa: SIM905
+)
+
+
+class Places:
+    """Marks the expressions of one C++ file, most of which come from `python_file`."""
+
+    def __init__(self, python_file: str = "") -> None:
+        self._python_file = python_file
+        self._is_named = False
+
+    def mark(self, place: Location | None, text: str, *parts: ir.Node) -> str:
+        """`text`, which evaluates `parts`. A failure in the prelude has its caller's line."""
+        if place is None or is_prelude(place.file) or not can_fail(*parts):
+            return text
+        if place.file != self._python_file:
+            return f"PY_PLACE({string_literal(Path(place.file).name)}, {place.line}, {text})"
+        self._is_named = True
+        return f"PY_LINE({place.line}, {text})"
+
+    def declarations(self) -> list[str]:
+        name = string_literal(Path(self._python_file).name)
+        return [f"constexpr char kPythonFile[] = {name};"] * self._is_named
+
+
+def is_prelude(file: str) -> bool:
+    return file.startswith(prelude.__path__[0])
+
+
+def can_fail(*nodes: ir.Node) -> bool:
+    """Whether they can fail other than in code that has its own places."""
+    return any(
+        _fails_itself(node) or can_fail(*ir.children(node))
+        for node in nodes
+        if not isinstance(node, ir.Block)
+    )
+
+
+def _fails_itself(node: ir.Node) -> bool:
+    match node:
+        case ir.Call(function=ir.Function() as function):
+            return bool(function.extern) or is_prelude(function.location.file)
+        case ir.Apply(_, ApiOp() as member):
+            is_getter = member.access is Access.GETTER and member.owner is not ge.Shape
+            return not (is_getter or member.name in _SAFE_METHODS)
+        case ir.Apply(_, _, operands) if any(types.FLOAT in types.within(o.type) for o in operands):
+            return True  # its last bit may be uncertain
+        case ir.Apply(_, Op.RANGE, bounds):
+            return len(bounds) > 2
+        case ir.Apply(_, operation):
+            return operation.effect is not ir.Effect.PURE and operation not in _SAFE
+        case ir.SetField(owner) | (ir.Display() as owner):
+            return isinstance(owner.type, types.RecordType) and bool(owner.type.bits)
+    return isinstance(node, ir.Raise)

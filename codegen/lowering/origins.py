@@ -1,0 +1,45 @@
+"""Where a constant is defined, so that its C++ can stand with that module's."""
+
+import ast
+import linecache
+import warnings
+from functools import lru_cache
+from types import FunctionType, ModuleType
+from typing import Any
+
+from gentask.codegen.lowering.statics import Static
+from gentask.ge.cases import file_of_class
+
+
+def origin_of(static: Static, reader: FunctionType) -> tuple[str, str]:
+    """The constant's name in the file that defines it, and that file."""
+    here = reader.__code__.co_filename
+    if isinstance(static.owner, type):
+        return static.name, file_of_class(static.owner) or here
+    if isinstance(static.owner, ModuleType):
+        return _followed(static.name, vars(static.owner)) or (static.name, here)
+    is_global = static.owner is None and static.name not in reader.__code__.co_freevars
+    return (is_global and _followed(static.name, reader.__globals__)) or (static.name, here)
+
+
+def _followed(name: str, namespace: dict[str, Any], depth: int = 8) -> tuple[str, str] | None:
+    """Follow `from module import name`, with the import function of that module's own load."""
+    file = str(namespace.get("__file__"))
+    if not file.endswith(".py") or name not in namespace:
+        return None
+    for statement in _imports("".join(linecache.getlines(file))) if depth else ():
+        for alias in statement.names:
+            if (alias.asname or alias.name) in (name, "*"):
+                original = name if alias.name == "*" else alias.name
+                load = namespace["__builtins__"]["__import__"]
+                other = vars(load(statement.module or "", namespace, {}, ["_"], statement.level))
+                if original in other and other[original] is namespace[name]:
+                    return _followed(original, other, depth - 1)
+    return name, file
+
+
+@lru_cache(maxsize=64)
+def _imports(text: str) -> list[ast.ImportFrom]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # importing the file has shown them already
+        return [node for node in ast.parse(text).body if isinstance(node, ast.ImportFrom)]
