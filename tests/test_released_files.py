@@ -86,3 +86,19 @@ def test_generated_files_regenerate_without_force(folder):
     done = gentask(*arguments, cwd=folder)
     assert (done.returncode, done.stderr) == (0, "")
     assert gentask(*arguments, "--check", cwd=folder).returncode == 0
+
+
+def test_one_operator_brings_the_files_that_share_its_support_header_along(folder):
+    assert (
+        gentask("generate", "ops.py", "-o", "generated", "--op", "Ring", cwd=folder).returncode == 0
+    )
+    assert gentask("generate", "ops.py", "-o", "generated", "--check", cwd=folder).returncode == 0
+
+
+def test_an_old_support_header_beside_a_source_is_removed(folder):
+    old = folder / "mc2" / "ring" / "op_graph"
+    old.mkdir(parents=True)
+    for name in ("ring_gen_task.cpp", "gentask_support.h"):
+        shutil.copy(folder / "generated" / name, old)
+    done = gentask("generate", "ops.py", "-o", "mc2", "--layout", "ops-transformer", cwd=folder)
+    assert done.returncode == 0 and [path.name for path in old.iterdir()] == ["ring_gen_task.cpp"]

@@ -10,7 +10,6 @@ from gentask.codegen.emit.places import Places
 from gentask.codegen.emit.records import define_type
 from gentask.codegen.emit.spelling import is_scalar, spell_type
 from gentask.codegen.emit.statements import Statements
-from gentask.codegen.emit.wrapping import WIDTH
 from gentask.codegen.ir import types
 from gentask.codegen.text import comment_lines
 
@@ -68,11 +67,7 @@ class Writer:
         type = constant.value.type
         head = f"{'constexpr' if is_scalar(type) else 'const'} {spell_type(type, self._names)}"
         value = self._statements.expressions.initializer(constant.value)
-        text, comment = (
-            f"{head} {self._names[constant]} = {value};",
-            comment_lines(constant.name)[0],
-        )
-        return [f"{text}  {comment}"] if len(text + comment) < WIDTH - 1 else [comment, text]
+        return [f"{head} {self._names[constant]} = {value};"]
 
     def _function(self, function: ir.Function, linkage: str = "") -> list[str]:
         names = self._names

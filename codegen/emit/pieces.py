@@ -14,14 +14,20 @@ if TYPE_CHECKING:
 
 _NOT_CODE = re.compile(r"""//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 _WORD = re.compile(r"[A-Za-z_]\w*|<<|>>(?= )|[-+]=|[~^|/%]")
+_QUALIFIED = re.compile(r"(?<![\w:])[A-Z]\w*::\w+")
+# The support code keeps GE's own objects under these names. Their members are not its own.
+_OF_GE = re.compile(
+    r"\b(?:(?:ge|gert|fe|std)(?:::\w+)+|(?:raw\w*|context_|viewed_|info_)(?:\.|->)\w+(?:\(\)\.\w+)?)"
+)
 _CLASSES = ("class_specifier", "struct_specifier")
 # The language calls these without naming them.
 _UNNAMED = ("begin", "end")
 
 
 def words(code: str) -> frozenset[str]:
-    """The names in `code`, and those of its operators that have no other meaning."""
-    return frozenset(_WORD.findall(_NOT_CODE.sub(" ", code)))
+    """The names in `code`, also as `Class::name`, and the operators that have no other meaning."""
+    plain = _NOT_CODE.sub(" ", code)
+    return frozenset(_WORD.findall(plain) + _QUALIFIED.findall(plain))
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -37,11 +43,11 @@ class Piece:
     # Of a function that is compiled once: what the header has, and what the source has.
     declaration: str = ""
     definition: str = ""
-    mentions: frozenset[str] = attrs.field(init=False)
+    mentions: frozenset[str] = attrs.field()
 
     @mentions.default
     def _mentions(self) -> frozenset[str]:
-        return words(self.text)
+        return words(_OF_GE.sub(" ", self.text))
 
 
 def pieces_of(code: str) -> list[Piece]:
@@ -76,12 +82,29 @@ def _class(
     if body.start_point[0] == body.end_point[0]:
         return Piece(text=code[start:end].decode(), name=name, is_class=True)
     first, last = code.index(b"\n", body.start_byte) + 1, code.rindex(b"\n", 0, end - 1) + 1
+    is_trait = is_template or node.type == "struct_specifier"  # a template may give it another name
+    members = tuple(_pieces(code, first, body.children, name, is_template))
     return Piece(
         text=code[start:first].decode(),
         name=name,
         is_class=True,
-        members=tuple(_pieces(code, first, body.children, name, is_template)),
+        members=members if is_trait else _with_qualified_statics(members, name),
         end=code[last:end].decode(),
+    )
+
+
+def _with_qualified_statics(members: Sequence[Piece], owner: str) -> tuple[Piece, ...]:
+    """Outside its class, a static function is named with it. GE has many of the same names."""
+    statics = {m.name for m in members if re.search(r"(?m)^  static ", m.text)}
+    return tuple(
+        attrs.evolve(
+            member,
+            name=f"{owner}::{member.name}"
+            if member.name and member.name in statics
+            else member.name,
+            mentions=member.mentions | {f"{owner}::{n}" for n in member.mentions & statics},
+        )
+        for member in members
     )
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from gentask.codegen.emit.pieces import Piece, pieces_of, words
 
@@ -12,7 +11,7 @@ class Library:
         self.pieces = pieces_of(code)
         self._classes = {piece.name for piece in self.pieces if piece.is_class}
         members = (each for piece in self.pieces for each in _sharing_a_name(piece.members))
-        operators = (piece for piece in self.pieces if piece.name is None)
+        operators = (piece for piece in self.pieces if not (piece.name or "").isidentifier())
         self._overloads = {*_sharing_a_name(self.pieces), *members, *operators}
 
     def needed_by(self, roots: frozenset[str]) -> set[Piece]:
@@ -40,11 +39,6 @@ class Library:
         if piece.name is not None and piece.name not in named:
             return False
         return piece not in self._overloads or piece.parameters & self._classes <= named
-
-
-@lru_cache(maxsize=4)
-def library_of(code: str) -> Library:
-    return Library(code)
 
 
 def _sharing_a_name(scope: Sequence[Piece]) -> Iterator[Piece]:

@@ -1,12 +1,12 @@
 """The support code: one header and one source, which hold only what the generated code uses."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from functools import cache
 
 from gentask import templates
 from gentask.codegen.emit.pieces import words
-from gentask.codegen.emit.pruning import library_of
+from gentask.codegen.emit.pruning import Library
 from gentask.codegen.emit.wrapping import wrap
 from gentask.ge import limits, raw
 from gentask.ge.api import KIND_OF_TYPE
@@ -30,19 +30,15 @@ _PARTS = (
     "entry",
 )
 _ALWAYS = "Running"  # the header's macros name it
-_CONDITIONAL_LINE = re.compile(r'^(.*)  // only with (".*")\n', re.MULTILINE)
 
 
-def support_files(users: Collection[str]) -> dict[str, str]:
+def support_files(users: Iterable[str]) -> dict[str, str]:
     """The files that the C++ texts `users` need.
 
     As a linker would, it keeps what they name, and what that names. A function of several lines
     goes to the source, unless it is a template, and so does all that only such functions need.
     """
-    code = _CONDITIONAL_LINE.sub(
-        lambda line: f"{line[1]}\n" if any(line[2] in text for text in users) else "", _code()
-    )
-    library, roots = library_of(code), frozenset({_ALWAYS}).union(*map(words, users))
+    library, roots = _library(), frozenset({_ALWAYS}).union(*map(words, users))
     needed = library.needed_by(roots)
     public = library.declared_for(roots, needed)
     header, source = [], []
@@ -69,6 +65,11 @@ def support_names() -> frozenset[str]:
 def _laid_out(code: str) -> str:
     tidy = re.sub(r"(?<=:\n)\n+|\n private:\n+(?=};)", "", code.strip("\n"))
     return "\n".join(part for line in tidy.split("\n") for part in wrap(line))
+
+
+@cache
+def _library() -> Library:
+    return Library(_code())
 
 
 @cache

@@ -9,7 +9,7 @@ from gentask.codegen.emit.arrangement import Arrangement, Callbacks, Entity, Uni
 from gentask.codegen.emit.definitions import Thing, Writer, is_defined_in_header
 from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.support import SUPPORT_HEADER
-from gentask.codegen.emit.wrapping import wrap
+from gentask.codegen.emit.wrapping import WIDTH, wrap
 from gentask.codegen.text import camel_case, comment_lines, string_literal
 
 _Paragraph = Sequence[str]
@@ -25,13 +25,13 @@ def operator_source(arrangement: Arrangement, callbacks: Callbacks, shared_folde
     names = _names(arrangement, unit)
     writer = Writer(names, unit.python_file)
     paragraphs = list(_definitions(unit.entities, writer))
-    registration = f"IMPL_OP({callbacks.op.type})"
+    registration = [f"IMPL_OP({callbacks.op.type})"]
     for role, call in callbacks.calls.items():
         callback = names[call.function]
         if call.labelled:
             callback = names.declare(role, role)
             paragraphs.append(writer.forwarder(callback, call))
-        registration += f"\n    .{camel_case(role)}({camel_case(role)}<&kDefinition, {callback}>)"
+        registration.append(f".{camel_case(role)}({camel_case(role)}<&kDefinition, {callback}>)")
     needed = [arrangement.unit_of[entity] for entity in arrangement.callees(callbacks)]
     headers = _headers([*unit.needs, *(each for each in needed if each is not unit)])
     return templates.render(
@@ -43,7 +43,7 @@ def operator_source(arrangement: Arrangement, callbacks: Callbacks, shared_folde
             writer.places.declarations() + _reads(unit),
             *paragraphs,
             _definition(callbacks.op),
-            [f"{registration};"],
+            [_on_one_line_if_it_fits(registration, ";")],
         ),
     )
 
@@ -171,14 +171,23 @@ def _reads(unit: Unit) -> list[str]:
 
 
 def _definition(op: ge.Operator) -> _Paragraph:
-    attrs = ", ".join(_texts([attr.name, attr.stored_type]) for attr in op.attrs)
-    return [
-        "const Definition kDefinition = {",
-        f"    /*inputs=*/{_texts(port.name for port in op.inputs)},",
-        f"    /*outputs=*/{_texts(port.name for port in op.outputs)},",
-        f"    /*attrs=*/{{{attrs}}},",
-        f"    /*groups=*/{_texts(op.groups)}}};",
-    ]
+    pairs = (map(string_literal, (attr.name, attr.stored_type)) for attr in op.attrs)
+    attrs = ", ".join(f"Attr({name}, {type})" for name, type in pairs)
+    fields = {
+        "inputs": _texts(port.name for port in op.inputs),
+        "outputs": _texts(port.name for port in op.outputs),
+        "attrs": f"{{{attrs}}}",
+        "groups": _texts(op.groups),
+    }
+    items = [f"/*{name}=*/{value}" for name, value in fields.items()]
+    head = "const Definition kDefinition = {"
+    if len(line := f"{head}{', '.join(items)}}};") <= WIDTH:
+        return [line]
+    return [head, f"    {items[0]}, {items[1]},", f"    {items[2]}, {items[3]}}};"]
+
+
+def _on_one_line_if_it_fits(parts: Sequence[str], end: str) -> str:
+    return ("" if len("".join(parts) + end) <= WIDTH else "\n    ").join(parts) + end
 
 
 def _texts(values: Iterable[str]) -> str:

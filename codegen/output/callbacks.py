@@ -15,6 +15,7 @@ from gentask.codegen.output.request import Request
 from gentask.codegen.output.stamps import Owner, Stamp, essence
 from gentask.codegen.output.tree import Earlier
 from gentask.codegen.translation import Module, Translator
+from gentask.ge.cpp_reading import parse, text_of, top_level
 
 _SHARED_INCLUDE = re.compile(r'^#\s*include\s*"(?:[^"]*/)?(gentask_\w+)\.h"', re.MULTILINE)
 _SUPPORT = "gentask_support"
@@ -104,7 +105,7 @@ class _SharedFolder:
             files = [self._file(name, text, owner) for name, text in module.files.items()]
             if not in_doubt.issuperset(file.path for file in files):
                 yield from files
-            elif all(self._has_all_of(file) for file in files):
+            elif self._has_all_of(*files):
                 yield from (attrs.evolve(file, text=self.stamps[file.path].body) for file in files)
             else:
                 self._refuse_to_drop(files[0], in_doubt)
@@ -134,17 +135,15 @@ class _SharedFolder:
         self._written.add(self._folder / name)
         return self._request.file(self._folder / name, text, owner)
 
-    def _has_all_of(self, file: GeneratedFile) -> bool:
-        """Whether the file on disk is this one with further functions."""
-
-        def parts(text: str) -> Iterator[str]:
-            # A function is static until another file calls it.
-            code = re.sub(r"(?m)^(static |#\s*include.*|//.*)", "", text)
-            split = re.split(r"(?m)(?<=^})$|(?<=;)\n(?=[\w\[\n])", code)
-            return (essence(file.path, part) for part in split)
-
-        there = "".join(parts(self.stamps[file.path].body))
-        return self.stamps[file.path].is_intact and all(p in there for p in parts(file.text))
+    def _has_all_of(self, header: GeneratedFile, source: GeneratedFile) -> bool:
+        """Whether the unit on disk is this one with further functions."""
+        stamps = self.stamps[header.path], self.stamps[source.path]
+        declared, defined = (_declarations(stamp.body) for stamp in stamps)
+        return (
+            all(stamp.is_intact for stamp in stamps)
+            and _declarations(header.text) <= declared
+            and _declarations(source.text) <= declared | defined
+        )
 
     def _refuse_to_drop(self, header: GeneratedFile, in_doubt: Iterable[Path]) -> None:
         lost = words(self.stamps[header.path].body) - words(header.text)
@@ -159,3 +158,9 @@ class _SharedFolder:
                     hint=f"Nothing was written. The Python of {files} is gone or does not "
                     "translate. Mend it, or delete that file.",
                 )
+
+
+def _declarations(code: str) -> set[str]:
+    """Each in its essence, and without `static`, which depends on who calls it."""
+    nodes = top_level(parse(re.sub(r"(?m)^\s*#.*|\bstatic\b", "", code)))
+    return {essence(Path("any.cpp"), text_of(node)) for node in nodes if node.type != "comment"}

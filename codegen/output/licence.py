@@ -44,7 +44,8 @@ class Licence:
         """The text without its comment marks."""
         text = self.text
         if self._is_cpp_comment():
-            text = re.sub(r"(?m)^[ \t]*(\*+|//+)", "", _BLOCK.sub(r"\1", text))
+            text = re.sub(r"(?m)^[^\S\n]*(\*+|//+)", "", _BLOCK.sub(r"\1", text))
         elif all(line.startswith("#") for line in text.splitlines() if line.strip()):
             text = re.sub(r"(?m)^#+", "", text)
-        return textwrap.dedent(text).strip("\n").rstrip()
+        lines = (line.rstrip() for line in text.splitlines())
+        return textwrap.dedent("\n".join(lines)).strip("\n")

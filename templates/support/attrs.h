@@ -70,7 +70,7 @@ class RuntimeAttrs {
   template <typename Kind>
   Optional<typename Kind::Value> Named(const Str &name, const char *type) const {
     Int index = 0;
-    for (const Definition::Attr &attr : definition_->attrs) {
+    for (const Attr &attr : definition_->attrs) {
       if (name == attr.name && std::strcmp(attr.type, type) == 0) {
         break;
       }
@@ -85,7 +85,7 @@ class RuntimeAttrs {
     if (index < 0 || index >= GetAttrNum()) {
       return None;
     }
-    const Definition::Attr &attr = definition_->attrs.begin()[Position(index)];
+    const Attr &attr = definition_->attrs.begin()[Position(index)];
     if (std::strcmp(attr.type, type) != 0) {
       Throw(Concat("attribute ", index, " is '", attr.name, "' of type ", attr.type, ", not ", type).Bytes());
     }

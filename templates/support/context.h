@@ -2,48 +2,39 @@
 
 class StreamInfo {
  public:
-  explicit StreamInfo(Str name = Str(), Str reuse_key = Str()) : name_(std::move(name)), reuse_key_(std::move(reuse_key)) {}
-  StreamInfo(Str name, Str reuse_key, const List<Int> &indices, bool required = true, bool is_valid = false,
-             Int stream_id = -1)
-      : StreamInfo(std::move(name), std::move(reuse_key)) {
+  explicit StreamInfo(const Str &name = Str(), const Str &reuse_key = Str()) {
+    info_.name = name.CStr();
+    info_.reuse_key = reuse_key.CStr();
+  }
+  StreamInfo(const Str &name, const Str &reuse_key, const List<Int> &indices, bool required = true,
+             bool is_valid = false, Int stream_id = -1)
+      : StreamInfo(name, reuse_key) {
     SetDependValueInputIndices(indices);
-    required_ = required;
-    is_valid_ = is_valid;
-    stream_id_ = Signed(stream_id, 64, "the stream id");
+    info_.required = required;
+    info_.is_valid = is_valid;
+    info_.stream_id = Signed(stream_id, 64, "the stream id");
   }
-  explicit StreamInfo(const gert::StreamInfo &info)
-      : name_(info.name.GetString()), reuse_key_(info.reuse_key.GetString()), indices_(info.depend_value_input_indices),
-        required_(info.required), is_valid_(info.is_valid), stream_id_(info.stream_id) {}
-  gert::StreamInfo Request() const {
-    gert::StreamInfo info;
-    info.name = name_.CStr();
-    info.reuse_key = reuse_key_.CStr();
-    info.depend_value_input_indices = indices_;
-    info.required = required_;
-    return info;
+  explicit StreamInfo(const gert::StreamInfo &info) : info_(info) {}
+  const gert::StreamInfo &Request() const { return info_; }
+
+  Str GetName() const { return info_.name.GetString(); }
+  Str GetReuseKey() const { return info_.reuse_key.GetString(); }
+  List<Int> GetDependValueInputIndices() const {
+    return ToInts(info_.depend_value_input_indices.data(), info_.depend_value_input_indices.size());
   }
+  bool GetRequired() const { return info_.required; }
+  bool IsValid() const { return info_.is_valid; }
+  Int GetStreamId() const { return info_.stream_id; }
 
-  Str GetName() const { return name_; }
-  Str GetReuseKey() const { return reuse_key_; }
-  List<Int> GetDependValueInputIndices() const { return ToInts(indices_.data(), indices_.size()); }
-  bool GetRequired() const { return required_; }
-  bool IsValid() const { return is_valid_; }
-  Int GetStreamId() const { return stream_id_; }
-
-  void SetName(const Str &name) { name_ = name; }
-  void SetReuseKey(const Str &reuse_key) { reuse_key_ = reuse_key; }
+  void SetName(const Str &name) { info_.name = name.CStr(); }
+  void SetReuseKey(const Str &reuse_key) { info_.reuse_key = reuse_key.CStr(); }
   void SetDependValueInputIndices(const List<Int> &indices) {
-    indices_ = ToInt64s(indices, "an input index");
+    info_.depend_value_input_indices = ToInt64s(indices, "an input index");
   }
-  void SetRequired(bool required) { required_ = required; }
+  void SetRequired(bool required) { info_.required = required; }
 
  private:
-  Str name_;
-  Str reuse_key_;
-  std::vector<int64_t> indices_;
-  bool required_ = true;
-  bool is_valid_ = false;
-  int64_t stream_id_ = -1;
+  gert::StreamInfo info_;
 };
 
 class SyncResInfo {
@@ -89,7 +80,7 @@ inline std::vector<std::string> ToStrings(const List<Str> &texts) {
 struct Call {
   const gert::ExeResGenerationContext *context;
   const Definition &definition;
-  List<Str> groups;
+  std::unique_ptr<List<Str>> groups;
   Str soc_version, short_soc_version, npu_arch;
 };
 
@@ -105,10 +96,11 @@ class Context {
   Int GetStreamId() const { return context_->GetStreamId(); }
   gert::ExecuteMode GetExecuteMode() const { return context_->GetExecuteMode(); }
   List<Str> GetGroups() const {
-    for (size_t index = call_->groups.Items().size(); index < call_->definition.groups.size(); ++index) {
-      call_->groups.Append(call_->definition.groups.begin()[index]);
+    if (!call_->groups) {
+      call_->groups.reset(new List<Str>());
+      call_->groups->Items().assign(call_->definition.groups.begin(), call_->definition.groups.end());
     }
-    return call_->groups;
+    return *call_->groups;
   }
 
   Str GetSocVersion() const { return WithPlatform().soc_version; }

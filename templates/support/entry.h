@@ -13,7 +13,7 @@ inline ge::graphStatus Enter(const gert::ExeResGenerationContext *raw, const Def
     const Context context(call);
     if (CheckLogLevel(OP, DLOG_DEBUG) == 1) {
       try {
-        CaseLog(context, definition).Write(bytes);
+        LogCase(context, definition, bytes);
       } catch (const Failure &failure) {  // the log level must not change the result
         LogDebug(Concat("the node cannot be logged as a case: ", Str(failure.reason)));
       }

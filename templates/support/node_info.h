@@ -1,11 +1,13 @@
 // ---- What a callback reads from its node ----
 
+struct Attr {
+  constexpr Attr(const char *attr_name, const char *attr_type) : name(attr_name), type(attr_type) {}
+  const char *name;
+  const char *type;
+};
+
 // What the generated code knows about its operator.
 struct Definition {
-  struct Attr {
-    const char *name;
-    const char *type;
-  };
   std::initializer_list<const char *> inputs;
   std::initializer_list<const char *> outputs;
   std::initializer_list<Attr> attrs;

@@ -7,7 +7,7 @@ namespace {
 
 constexpr char kPythonFile[] = "all_gather_matmul.py";
 
-constexpr Int kWordsBeforeTensors = 2;  // WORDS_BEFORE_TENSORS
+constexpr Int kWordsBeforeTensors = 2;
 
 // The AI CPU task that gathers x1 while the kernel multiplies.
 Task create_server(Context context) {
@@ -77,11 +77,10 @@ void add_server(Context context, List<Task> tasks) {
 }
 
 const Definition kDefinition = {
-    /*inputs=*/{"x1", "x2", "bias"},
-    /*outputs=*/{"y", "gather_out"},
-    /*attrs=*/{{"group", "String"}, {"is_trans_a", "Bool"}, {"is_trans_b", "Bool"}, {"gather_index", "Int"},
-        {"comm_turn", "Int"}, {"rank_size", "Int"}, {"is_gather_out", "Bool"}},
-    /*groups=*/{"group"}};
+    /*inputs=*/{"x1", "x2", "bias"}, /*outputs=*/{"y", "gather_out"},
+    /*attrs=*/{Attr("group", "String"), Attr("is_trans_a", "Bool"), Attr("is_trans_b", "Bool"),
+        Attr("gather_index", "Int"), Attr("comm_turn", "Int"), Attr("rank_size", "Int"),
+        Attr("is_gather_out", "Bool")}, /*groups=*/{"group"}};
 
 IMPL_OP(AllGatherMatmul)
     .CalcOpParam(CalcOpParam<&kDefinition, request_stream>)

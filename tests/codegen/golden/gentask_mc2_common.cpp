@@ -8,10 +8,10 @@ namespace mc2_common {
 constexpr char kPythonFile[] = "mc2_common.py";
 const LoggedNames kLoggedNames(/*attrs=*/{"_aicpu_blockdim"}, /*variables=*/{"ASCEND_MC2_DEBUG_MODE"});
 
-const Str kA5Arch = "3510";  // A5_ARCH
-const List<Str> kSocsWithoutNotify = {"Ascend310P", "Ascend310P1", "Ascend310P3"};  // SOCS_WITHOUT_NOTIFY
-const Str kA2 = "Ascend910B";  // A2
-constexpr Int kDefaultServerBlockDim = 6;  // DEFAULT_SERVER_BLOCK_DIM
+const Str kA5Arch = "3510";
+const List<Str> kSocsWithoutNotify = {"Ascend310P", "Ascend310P1", "Ascend310P3"};
+const Str kA2 = "Ascend910B";
+constexpr Int kDefaultServerBlockDim = 6;
 
 bool is_a5(Context context) {
   return context.GetNpuArch() == kA5Arch;

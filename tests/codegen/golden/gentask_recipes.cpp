@@ -8,10 +8,8 @@ namespace recipes {
 constexpr char kPythonFile[] = "recipes.py";
 const LoggedNames kLoggedNames(/*attrs=*/{"tvm_blockdim"}, /*variables=*/{});
 
-// KFC_SERVER_BY_ARCH
 const Dict<Str, KfcServer> kKfcServerByArch =
     {{"3510", KfcServer(/*so_name=*/"libmc2_server.so", /*kernel_name=*/"Mc2ServerKernel")}};
-// KFC_SERVER
 const KfcServer kKfcServer = KfcServer(/*so_name=*/"libccl_kernel.so", /*kernel_name=*/"RunAicpuKfcSrvLaunch");
 
 void request_stream(Context context, const Str &name, const Str &reuse_key) {

@@ -24,12 +24,11 @@ void generate_task(Context context, List<Task> tasks) {
 
 const Definition kDefinition = {
     /*inputs=*/{"x1", "x2", "bias", "x3", "antiquant_scale", "antiquant_offset", "dequant_scale", "pertoken_scale",
-        "comm_quant_scale_1", "comm_quant_scale_2"},
-    /*outputs=*/{"y"},
-    /*attrs=*/{{"group", "String"}, {"reduce_op", "String"}, {"is_trans_a", "Bool"}, {"is_trans_b", "Bool"},
-        {"comm_turn", "Int"}, {"antiquant_group_size", "Int"}, {"group_size", "Int"}, {"y_dtype", "Int"},
-        {"comm_quant_mode", "Int"}, {"comm_mode", "String"}},
-    /*groups=*/{"group"}};
+        "comm_quant_scale_1", "comm_quant_scale_2"}, /*outputs=*/{"y"},
+    /*attrs=*/{Attr("group", "String"), Attr("reduce_op", "String"), Attr("is_trans_a", "Bool"),
+        Attr("is_trans_b", "Bool"), Attr("comm_turn", "Int"), Attr("antiquant_group_size", "Int"),
+        Attr("group_size", "Int"), Attr("y_dtype", "Int"), Attr("comm_quant_mode", "Int"),
+        Attr("comm_mode", "String")}, /*groups=*/{"group"}};
 
 IMPL_OP(MatmulAllReduce)
     .CalcOpParam(CalcOpParam<&kDefinition, request_stream>)

@@ -6,7 +6,7 @@
 namespace gentask {
 namespace {
 
-const List<Str> kInKernel = {"mte", "fullmesh_v1", "fullmesh_v2"};  // IN_KERNEL
+const List<Str> kInKernel = {"mte", "fullmesh_v1", "fullmesh_v2"};
 
 void request_stream(Context context) {
   if (mc2_common::algorithm(context) == "ccu") {
@@ -22,14 +22,15 @@ void generate_task(Context context, List<Task> tasks) {
 
 const Definition kDefinition = {
     /*inputs=*/{"x", "expert_ids", "scales", "x_active_mask", "expert_scales", "elastic_info", "performance_info"},
-    /*outputs=*/{"expand_x", "dynamic_scales", "assist_info_for_combine", "expert_token_nums", "ep_recv_count",
+        /*outputs=*/{"expand_x", "dynamic_scales", "assist_info_for_combine", "expert_token_nums", "ep_recv_count",
         "tp_recv_count", "expand_scales"},
-    /*attrs=*/{{"group_ep", "String"}, {"ep_world_size", "Int"}, {"ep_rank_id", "Int"}, {"moe_expert_num", "Int"},
-        {"group_tp", "String"}, {"tp_world_size", "Int"}, {"tp_rank_id", "Int"}, {"expert_shard_type", "Int"},
-        {"shared_expert_num", "Int"}, {"shared_expert_rank_num", "Int"}, {"quant_mode", "Int"}, {"global_bs", "Int"},
-        {"expert_token_nums_type", "Int"}, {"comm_alg", "String"}, {"zero_expert_num", "Int"},
-        {"copy_expert_num", "Int"}, {"const_expert_num", "Int"}, {"y_dtype", "Int"}},
-    /*groups=*/{"group_ep", "group_tp"}};
+    /*attrs=*/{Attr("group_ep", "String"), Attr("ep_world_size", "Int"), Attr("ep_rank_id", "Int"),
+        Attr("moe_expert_num", "Int"), Attr("group_tp", "String"), Attr("tp_world_size", "Int"),
+        Attr("tp_rank_id", "Int"), Attr("expert_shard_type", "Int"), Attr("shared_expert_num", "Int"),
+        Attr("shared_expert_rank_num", "Int"), Attr("quant_mode", "Int"), Attr("global_bs", "Int"),
+        Attr("expert_token_nums_type", "Int"), Attr("comm_alg", "String"), Attr("zero_expert_num", "Int"),
+        Attr("copy_expert_num", "Int"), Attr("const_expert_num", "Int"), Attr("y_dtype", "Int")},
+        /*groups=*/{"group_ep", "group_tp"}};
 
 IMPL_OP(MoeDistributeDispatchV2)
     .CalcOpParam(CalcOpParam<&kDefinition, request_stream>)

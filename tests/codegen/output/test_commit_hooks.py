@@ -22,6 +22,7 @@ def ring(project):
     [
         ("/**\n * Example Licence.\n *\n * See it.\n */\n", None),
         ("// Example Licence.\n//\n// See it.\n", None),
+        ("/*\n\xa0* Example Licence.\n\xa0*\n\xa0* See it.\n\xa0*/\n", None),
         ("\ufeffExample Licence.\r\n\r\nSee it.", "// Example Licence.\n//\n// See it.\n"),
         ("# Example Licence.\n#\n# See it.\n", "// Example Licence.\n//\n// See it.\n"),
     ],
