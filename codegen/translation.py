@@ -75,7 +75,7 @@ class Translator:
         }
         with _blaming(op):
             calls = {
-                role: self._pipeline.finish(self._program.callback(callback, parameters))
+                role: self._pipeline.finish(self._program.callback(op, callback, parameters))
                 for role, (callback, parameters) in roles.items()
                 if callback
             }

@@ -66,7 +66,7 @@ class Writer:
     def _constant(self, constant: ir.Global) -> list[str]:
         type = constant.value.type
         head = f"{'constexpr' if is_scalar(type) else 'const'} {spell_type(type, self._names)}"
-        value = self._statements.expressions.initializer(constant.value)
+        value = self._statements.initializer(constant.value)
         return [f"{head} {self._names[constant]} = {value};"]
 
     def _function(self, function: ir.Function, linkage: str = "") -> list[str]:

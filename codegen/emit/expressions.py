@@ -12,7 +12,7 @@ from gentask.codegen import ir
 from gentask.codegen.emit.api_names import ENUMS
 from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.operations import Form, spelling_of
-from gentask.codegen.emit.spelling import field_names, spell_literal, spell_type
+from gentask.codegen.emit.spelling import field_names, is_scalar, spell_literal, spell_type
 from gentask.codegen.ir import Expr, Op, types
 from gentask.ge.formats import INT32
 
@@ -65,14 +65,13 @@ class Expressions:
                 raise AssertionError("flattening leaves no Let")
             case ir.Block():
                 return self._write_lambda((), node.type, node.body) + "()"
-            case ir.Lambda():
-                assert isinstance(node.type, types.FunctionType)
-                return self._write_lambda(node.parameters, node.type.result, node.body)
         assert_never(node)
 
     def initializer(self, node: Expr) -> str:
         """For after `Type name =`, where a list need not repeat its type."""
-        if isinstance(node, ir.Display) and isinstance(node.type, types.ListType | types.DictType):
+        if isinstance(node, ir.Display) and isinstance(
+            node.type, types.ListType | types.DictType | types.SetType
+        ):
             return self._braces(node)
         return self.loose(node)
 
@@ -88,11 +87,12 @@ class Expressions:
     def _display(self, node: ir.Display) -> str:
         type = spell_type(node.type, self._names)
         match node.type:
-            case types.RecordType():
-                return (
-                    f"{type}({self._labelled(node.items, list(field_names(node.type).values()))})"
-                )
-            case types.TupleType():
+            case types.RecordType(is_shared=is_shared):
+                labels = list(field_names(node.type).values())[: len(node.items)]
+                struct = self._names[types.stored_as(node.type)]
+                made = f"{struct}({self._labelled(node.items, labels)})"
+                return f"{type}({made})" if is_shared else made
+            case types.TupleType() | types.KnownType() if node.items:
                 return f"std::make_tuple({self._list(node.items, exact=True)})"
             case _:
                 return type + (self._braces(node) if node.items else "()")
@@ -108,8 +108,16 @@ class Expressions:
         if isinstance(node.key, int):
             return f"Item<{node.key}>({self.exact(node.owner)})"
         assert isinstance(node.owner.type, types.RecordType)
-        field = f"{self._dot(node.owner)}{field_names(node.owner.type)[node.key]}"
+        field = self.field(node.owner, node.key)
+        if node.owner.type.is_shared:
+            is_plain = is_scalar(node.type) and node.key in dict(node.owner.type.fields)
+            return field if is_plain else f"Read({field})"
         return f"Int({field})" if node.owner.type.bits else field
+
+    def field(self, owner: Expr, name: str) -> str:
+        assert isinstance(owner.type, types.RecordType)
+        access = f"{self._object(owner)}->" if owner.type.is_shared else self._dot(owner)
+        return access + field_names(owner.type)[name]
 
     def _dot(self, owner: Expr) -> str:
         if isinstance(owner, ir.Apply) and owner.operation is Op.KNOWN_VALUE:
@@ -134,6 +142,12 @@ class Expressions:
             case Form.INDEX:
                 index = self.loose(operands[1])  # `[[` would start an attribute
                 return f"{self._object(operands[0])}[{_grouped(index, index.startswith('['))}]"
+            case Form.BRACES:
+                return f"{spelling.text}({{{self._list(operands)}}})"
+            case Form.OPERAND:
+                return self._object(operands[0])
+            case Form.TYPE:
+                return f"{spell_type(node.type, self._names)}()"
             case Form.PREFIX:
                 return spelling.text + self._object(operands[0])
             case Form.INFIX:
@@ -152,8 +166,6 @@ class Expressions:
         return f" {spelling_of(operator).text} ".join(texts)
 
     def _call(self, node: ir.Call) -> str:
-        if isinstance(node.function, ir.Local):
-            return f"{self.loose(node.function)}({self._list(node.arguments, exact=True)})"
         name, parameters = self._names[node.function], node.function.parameters
         # A function of this name in an argument's namespace could win. GE's start with a capital.
         has_rival = _is_from_ge if name[0].isupper() else _is_from_std
@@ -177,7 +189,7 @@ def _is_from_ge(type: types.Type) -> bool:
 
 
 def _is_from_std(type: types.Type) -> bool:
-    return type is types.BYTES or isinstance(type, types.TupleType | types.FunctionType)
+    return type is types.BYTES or isinstance(type, types.TupleType | types.KnownType)
 
 
 def _grouped(text: str, needed: bool) -> str:
@@ -205,7 +217,7 @@ def _is_inexact(node: Expr) -> bool:
         case ir.Conditional():
             return _has_plain_branches(node)
         case _:
-            return isinstance(node, ir.Some | ir.Lambda)
+            return isinstance(node, ir.Some)
 
 
 def _is_operation(node: Expr) -> bool:

@@ -16,6 +16,9 @@ class Form(enum.Enum):
     INFIX = enum.auto()
     PREFIX = enum.auto()
     INDEX = enum.auto()
+    BRACES = enum.auto()  # a function that takes its operands as one braced list
+    OPERAND = enum.auto()  # the operand alone
+    TYPE = enum.auto()  # the constructor of its result's type
 
 
 @attrs.frozen
@@ -25,7 +28,7 @@ class Spelling:
     deduces: bool = False  # a template, which needs operands of exactly their type
 
 
-FUNCTION, TEMPLATE, METHOD, INFIX, PREFIX, INDEX = Form
+FUNCTION, TEMPLATE, METHOD, INFIX, PREFIX, INDEX, BRACES, OPERAND, TYPE = Form
 
 SPELLINGS = {
     # Logic and comparisons
@@ -100,7 +103,7 @@ SPELLINGS = {
     Op.SUM: Spelling(FUNCTION, "Sum"),
     Op.MIN_ITEM: Spelling(FUNCTION, "Min", deduces=True),
     Op.MAX_ITEM: Spelling(FUNCTION, "Max", deduces=True),
-    Op.SET_ITEM: Spelling(METHOD, "Set"),
+    Op.SET_ITEM: Spelling(METHOD, "SetItem"),
     Op.SET_SLICE: Spelling(METHOD, "SetSlice"),
     Op.APPEND: Spelling(METHOD, "Append"),
     Op.INSERT: Spelling(METHOD, "Insert"),
@@ -113,21 +116,36 @@ SPELLINGS = {
     Op.COLLECT: Spelling(METHOD, "Append"),
     Op.COLLECT_ALL: Spelling(METHOD, "Extend"),
     # Dicts and sets
-    Op.UNIQUE: Spelling(METHOD, "Unique"),
-    Op.TO_DICT: Spelling(FUNCTION, "ToDict"),
     Op.KEYS: Spelling(METHOD, "Keys"),
     Op.VALUES: Spelling(METHOD, "Values"),
+    Op.ENTRIES: Spelling(METHOD, "Entries"),
     Op.LOOK_UP: Spelling(METHOD, "At", deduces=True),
     Op.GET: Spelling(METHOD, "Get", deduces=True),
+    Op.PUT: Spelling(METHOD, "Put"),
+    Op.POP_KEY: Spelling(METHOD, "Pop", deduces=True),
+    Op.ADD_MEMBER: Spelling(METHOD, "Add"),
+    Op.COLLECT_ENTRY: Spelling(METHOD, "Put"),
+    Op.COLLECT_MEMBER: Spelling(METHOD, "Add"),
     # Iteration
     Op.RANGE: Spelling(FUNCTION, "Range"),
-    Op.IN_RANGE: Spelling(FUNCTION, "InRange"),
+    Op.IN_RANGE: Spelling(METHOD, "Contains"),
+    Op.ITERATOR: Spelling(FUNCTION, "Iter", deduces=True),
     Op.ENUMERATE: Spelling(FUNCTION, "Enumerate"),
     Op.ZIP: Spelling(FUNCTION, "Zip"),
     Op.REVERSED: Spelling(FUNCTION, "Reversed"),
     Op.TO_LIST: Spelling(FUNCTION, "ToList"),
+    Op.NEXT: Spelling(METHOD, "Next"),
+    Op.ADVANCE: Spelling(METHOD, "Advance"),
+    # Objects and exceptions
+    Op.RETYPE: Spelling(OPERAND, ""),
+    Op.PLACEHOLDER: Spelling(TYPE, ""),
+    Op.SAME: Spelling(FUNCTION, "Same"),
+    Op.IS_ERROR: Spelling(METHOD, "Is"),
+    Op.ERROR_TEXT: Spelling(FUNCTION, "ReasonOf"),
+    Op.ERROR_STATUS: Spelling(FUNCTION, "StatusOf"),
     # Text
     Op.CHARACTERS: Spelling(METHOD, "Characters"),
+    Op.TEXTS: Spelling(BRACES, "Texts"),
     Op.HAS_PART: Spelling(METHOD, "Contains"),
     Op.JOIN: Spelling(METHOD, "Join"),
     Op.STARTS_WITH: Spelling(METHOD, "StartsWith"),

@@ -11,7 +11,7 @@ from gentask.ge.errors import Location
 # Any other operation that is not pure is taken to be able to fail.
 _SAFE = frozenset(
     {
-        *(Op.TRUTH, Op.LEN, Op.VALUE_OR, Op.MIN, Op.MAX),
+        *(Op.TRUTH, Op.VALUE_OR, Op.MIN, Op.MAX),
         *(Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL),
         *(Op.SLICE, Op.COPY, Op.CONCATENATE, Op.CONTAINS, Op.COUNT, Op.JOIN),
         *(
@@ -70,17 +70,21 @@ def can_fail(*nodes: ir.Node) -> bool:
 
 def _fails_itself(node: ir.Node) -> bool:
     match node:
-        case ir.Call(function=ir.Function() as function):
+        case ir.Call(function=function):
             return bool(function.extern) or is_prelude(function.location.file)
         case ir.Apply(_, ApiOp() as member):
             is_getter = member.access is Access.GETTER and member.owner is not ge.Shape
             return not (is_getter or member.name in _SAFE_METHODS)
         case ir.Apply(_, _, operands) if any(types.FLOAT in types.within(o.type) for o in operands):
             return True  # its last bit may be uncertain
+        case ir.Apply(_, Op.LEN, (items,)):
+            return items.type == types.RANGE
         case ir.Apply(_, Op.RANGE, bounds):
             return len(bounds) > 2
         case ir.Apply(_, operation):
             return operation.effect is not ir.Effect.PURE and operation not in _SAFE
         case ir.SetField(owner) | (ir.Display() as owner):
             return isinstance(owner.type, types.RecordType) and bool(owner.type.bits)
+        case ir.Member(_, owner, name) if isinstance(owner.type, types.RecordType):
+            return name in dict(owner.type.late_fields)
     return isinstance(node, ir.Raise)

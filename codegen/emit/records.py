@@ -15,7 +15,9 @@ def define_type(type: types.RecordType | types.EnumType, names: Names) -> list[s
     if isinstance(type, types.EnumType):
         return [*lines, f"enum class {name} {{ {', '.join(enum_members(type.cls).values())} }};"]
     members = _bit_members(type, name) if type.bits else _plain_members(type, name, names)
-    return [*lines, f"struct {name} {{", *(line and f"  {line}" for line in members), "};"]
+    compared = ", ".join([name, *(spell_type(field, names) for _, field in type.fields)])
+    base = f" : Compared<{compared}>" if type.compares_fields and not type.bits else ""
+    return [*lines, f"struct {name}{base} {{", *(line and f"  {line}" for line in members), "};"]
 
 
 def checked_field(record: types.RecordType, name: str, value: str) -> str:
@@ -43,12 +45,17 @@ def _plain_members(record: types.RecordType, name: str, names: Names) -> list[st
     given = _parameter_names(record)
     parameters = ", ".join(f"{type} {given[field]}" for type, field in fields)
     initializers = ", ".join(f"{field}({given[field]})" for _, field in fields)
-    return [
-        f"{name}() = default;",
-        f"explicit {name}({parameters}) : {initializers} {{}}",
-        "",
-        *(f"{type} {field};" for type, field in fields),
+    head = [f"{name}() = default;"]
+    if fields:
+        head.append(f"explicit {name}({parameters}) : {initializers} {{}}")
+    if record.compares_fields:
+        values = ", ".join(field for _, field in fields)
+        head.append(f"template <typename Tuple> Tuple Fields() const {{ return Tuple({values}); }}")
+    late = [
+        (f"Late<{spell_type(type, names)}>", field_names(record)[field])
+        for field, type in record.late_fields
     ]
+    return [*head, "", *(f"{type} {field};" for type, field in fields + late)]
 
 
 def _bit_members(record: types.RecordType, name: str) -> list[str]:

@@ -1,5 +1,6 @@
 """How types and literals are written in C++."""
 
+import builtins
 import enum
 
 from typing_extensions import assert_never
@@ -10,8 +11,23 @@ from gentask.codegen.emit.names import Names, constant_name, identifier
 from gentask.codegen.ir import types
 from gentask.codegen.ir.types import Type
 from gentask.codegen.text import string_literal
+from gentask.ge.errors import GenTaskError, is_ours
 from gentask.ge.formats import INT32, INT64
 
+# Those that the support header has a constant for.
+_NAMED_ERRORS = (
+    Exception,
+    GenTaskError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    KeyError,
+    IndexError,
+    ZeroDivisionError,
+    OverflowError,
+    RuntimeError,
+    StopIteration,
+)
 _BASIC = {
     types.INT: "Int",
     types.FLOAT: "Float",
@@ -33,7 +49,20 @@ def spell_type(type: Type, names: Names) -> str:
         case types.EnumType(cls):
             return ENUMS[cls][0] if cls in ENUMS else names[type]
         case types.RecordType():
-            return names[type]
+            name = names[types.stored_as(type)]
+            return f"Ref<{name}>" if type.is_shared else name
+        case types.FlagType():
+            return _BASIC[types.INT]
+        case types.ErrorType():
+            return "Failure"
+        case types.ErrorClassType():
+            return "ErrorClass"
+        case types.RangeType():
+            return "Range"
+        case types.SetType():
+            return f"Set<{inner[0]}>"
+        case types.ViewType():
+            return inner[0]
         case types.OptionalType():
             return f"Optional<{inner[0]}>"
         case types.ListType():
@@ -44,9 +73,9 @@ def spell_type(type: Type, names: Names) -> str:
             return f"Dict<{inner[0]}, {inner[1]}>"
         case types.TupleType():
             return f"std::tuple<{', '.join(inner)}>"
-        case types.FunctionType(result=result):
-            returns = "void" if result is types.NONE else inner[-1]
-            return f"std::function<{returns}({', '.join(inner[:-1])})>"
+        case types.KnownType(slots=slots):
+            stored = slots[0] if len(slots) == 1 else types.TupleType(slots)
+            return spell_type(stored, names) if slots else "Known"
     assert_never(type)
 
 
@@ -69,9 +98,25 @@ def spell_literal(value: object, names: Names) -> str:
             return f"Float({repr(value).replace('inf', 'kInf')})"
         case str():
             return string_literal(value)
+        case builtins.type():
+            return spell_error_class(value)
         case bytes():
             return f"TaskBytes{{{', '.join(map(hex, value))}}}"
     return "None"
+
+
+def spell_error_class(cls: type) -> str:
+    if not issubclass(cls, Exception):
+        return "kBeyondCpp"
+    if cls in _NAMED_ERRORS:
+        return f"k{cls.__name__}"
+    bases = [base for base in cls.__mro__ if issubclass(base, Exception)]
+    return f"ErrorClass{{{string_literal(''.join(f'{_error_name(base)} ' for base in bases))}}}"
+
+
+def _error_name(cls: type) -> str:
+    is_common = cls.__module__ == "builtins" or is_ours(cls)
+    return cls.__name__ if is_common else f"{cls.__module__}.{cls.__qualname__}".replace(" ", "_")
 
 
 def enum_members(cls: type[enum.Enum]) -> dict[enum.Enum, str]:
@@ -82,7 +127,10 @@ def enum_members(cls: type[enum.Enum]) -> dict[enum.Enum, str]:
 def field_names(record: types.RecordType) -> dict[str, str]:
     """Fields start in lower case, so that none can hide a type."""
     names = Names()
-    return {name: names.declare(name, _lower_first(identifier(name))) for name, _ in record.fields}
+    return {
+        name: names.declare(name, _lower_first(identifier(name)))
+        for name, _ in record.fields + record.late_fields
+    }
 
 
 def _lower_first(name: str) -> str:
@@ -93,9 +141,9 @@ def is_handle(type: Type) -> bool:
     """Whether the value can change through a copy, so that `const` would mislead."""
     if isinstance(type, types.ApiType):
         return bool(api.CLASSES[type.cls].writes)
-    return isinstance(type, types.ListType) and type.mutable
+    return types.is_mutable(type) or isinstance(type, types.LazyType)
 
 
 def is_scalar(type: Type) -> bool:
     """Whether it is cheap to pass by value, and can be `constexpr`."""
-    return type in (types.INT, types.BOOL) or isinstance(type, types.EnumType)
+    return type in (types.INT, types.BOOL) or isinstance(type, types.EnumType | types.FlagType)

@@ -11,10 +11,15 @@ from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.operations import spelling_of
 from gentask.codegen.emit.places import Places, can_fail
 from gentask.codegen.emit.records import checked_field
-from gentask.codegen.emit.spelling import field_names, is_handle, is_scalar, spell_type
+from gentask.codegen.emit.spelling import (
+    is_handle,
+    is_scalar,
+    spell_error_class,
+    spell_type,
+)
 from gentask.codegen.ir import Op, types
 from gentask.codegen.text import comment_lines
-from gentask.ge.errors import GRAPH_FAILED, Location
+from gentask.ge.errors import GenTaskError, Location
 
 INDENT = "  "
 
@@ -24,6 +29,7 @@ class Statements:
         self._names = names
         self._places = places
         self._place: Location | None = None
+        self._yields = 0  # so far, in this generator
         self.expressions = Expressions(names, self._lambda)
 
     def function(self, head: str, parameters: Sequence[ir.Variable], body: ir.Body) -> list[str]:
@@ -36,6 +42,15 @@ class Statements:
             lines = self._block(body)
         return [head.replace("{}", ", ".join(declared), 1) + " {", *lines, "}"]
 
+    def initializer(self, value: ir.Expr) -> str:
+        """For a constant. A lambda outside any function cannot capture."""
+        self._place = None
+        if not any(isinstance(node, ir.Block) for node in ir.walk(value)):
+            return self.expressions.initializer(value)
+        body = value.body if isinstance(value, ir.Block) else (ir.Return(value),)
+        head = f"[]({{}}) -> {spell_type(value.type, self._names)}"
+        return "\n".join(self.function(head, (), body)) + "()"
+
     def _parameter(self, variable: ir.Variable, is_read: bool, body: ir.Body) -> str:
         type, name = spell_type(variable.type, self._names), self._names.declare_variable(variable)
         is_cheap = is_scalar(variable.type) or is_handle(variable.type)
@@ -44,7 +59,9 @@ class Statements:
         return f"{type} {shown}" if by_value else f"const {type} &{shown}"
 
     def _lambda(self, parameters: Sequence[ir.Variable], result: types.Type, body: ir.Body) -> str:
-        is_void = result is types.NONE and not (body and isinstance(body[-1], ir.Return))
+        is_void = result is types.NONE and not any(
+            isinstance(node, ir.Return) for node in ir.walk(*body)
+        )
         returns = "" if is_void else f" -> {spell_type(result, self._names)}"
         lines = self.function("[&]({})" + returns, parameters, body)
         if len(lines) == 3 and "\n" not in lines[1]:
@@ -77,9 +94,16 @@ class Statements:
                 return [self._declare(node, rest)]
             case ir.Assign():
                 return self._assign(node)
-            case ir.SetField(ir.Local(types.RecordType() as record), name, value):
-                field = f"{loose(node.owner)}.{field_names(record)[name]}"
-                return self._action(f"{field} = {checked_field(record, name, loose(value))}", node)
+            case ir.SetField(owner, name, value):
+                assert isinstance(owner.type, types.RecordType)
+                field = self.expressions.field(owner, name)
+                is_late = name in dict(owner.type.late_fields)
+                text = (
+                    self.expressions.exact(value)
+                    if is_late
+                    else checked_field(owner.type, name, loose(value))
+                )
+                return self._action(f"{field} = {text}", node)
             case ir.Evaluate(value):
                 is_call = (
                     isinstance(value, ir.Call)
@@ -100,10 +124,22 @@ class Statements:
                 return ["continue;"]
             case ir.Return(result):
                 return [f"return {self._value(result)};" if result else "return;"]
-            case ir.Raise(message, status):
-                extra = "" if status == GRAPH_FAILED else f", {status}U"
-                return self._action(f"Fail({loose(message)}{extra})", node)
-            case ir.Source() | ir.SetField():
+            case ir.Raise(message, error, status):
+                operands = [loose(part) for part in (message, status) if part]
+                named = [] if error is GenTaskError else [spell_error_class(error)]
+                return self._action(f"Fail({', '.join(named + operands)})", node)
+            case ir.Try():
+                return self._try(node)
+            case ir.Reraise():
+                return ["throw;"]
+            case ir.Generate():
+                return self._generate(node)
+            case ir.Yield(value):
+                self._yields += 1
+                generator, item = self._names[ir.Generate], self._value(value)
+                stop = f"return {generator}.Yield({item}, {self._yields});"
+                return [stop, f"case {self._yields}:;"]
+            case ir.Source():
                 raise AssertionError(node)
         assert_never(node)
 
@@ -156,6 +192,24 @@ class Statements:
                 return lines + self._if(inner, "} else if")
         return [*lines, "} else {", *self._block(node.orelse), "}"]
 
+    def _try(self, node: ir.Try) -> list[str]:
+        lines = ["try {", *self._block(node.body)]
+        with self._names.block():
+            name = self._names.declare_variable(node.error)
+            head = f"}} catch (const Failure &{name}) {{"
+            return [*lines, head, *self._block(node.handler), "}"]
+
+    def _generate(self, node: ir.Generate) -> list[str]:
+        item, name = (
+            spell_type(node.item, self._names),
+            self._names.declare(ir.Generate, "generator"),
+        )
+        self._yields = 0
+        cases = [f"{INDENT}case 0:;", *self._block(node.body)]
+        switch = [f"switch ({name}.place) {{", *cases, "}"]
+        head = f"return Generate<{item}>([=](const Resumed<{item}> &{name}) mutable {{"
+        return [head, *(textwrap.indent(line, INDENT) for line in switch), "});"]
+
     def _for(self, node: ir.For) -> list[str]:
         variable, body = node.variable, node.body
         items = self._places.mark(self._place, self.expressions.exact(node.iterable), node.iterable)
@@ -183,7 +237,7 @@ def _is_read(variable: ir.Variable, nodes: Sequence[ir.Node]) -> bool:
 
 def _changes(node: ir.Node, variable: ir.Variable) -> bool:
     match node:
-        case ir.Assign(target) | ir.SetField(ir.Local(variable=target)):
+        case ir.Assign(target) | ir.SetField(ir.Local(types.RecordType(is_shared=False), target)):
             return target is variable
         case ir.Apply(_, ir.ApiOp(access=ir.Access.SETTER), (ir.Local(variable=target), *_)):
             return target is variable

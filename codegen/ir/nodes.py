@@ -28,6 +28,7 @@ class Variable:
     type: Type
     role: Role = Role.NAMED
     serial: int = 0  # tells apart the variables that one Python name stands for
+    origin: "Expr | None" = None  # what a temporary or a loop's item was taken from
 
 
 # Expressions
@@ -59,7 +60,7 @@ class Local:
 
 @attrs.frozen
 class Display:
-    """A new list, tuple or record. For a dict, the items are keys and values by turns."""
+    """A new container or record. For a dict, the items are keys and values by turns."""
 
     type: Type
     items: tuple["Expr", ...]
@@ -91,10 +92,10 @@ class Apply:
 
 @attrs.frozen
 class Call:
-    """A call of a translated function, or of a parameter that holds one."""
+    """A call of a translated function."""
 
     type: Type
-    function: "Function | Local"
+    function: "Function"
     arguments: tuple["Expr", ...]
     labelled: frozenset[int] = frozenset()  # the arguments that Python gave by name or default
 
@@ -124,26 +125,8 @@ class Block:
     body: "Body"
 
 
-@attrs.frozen
-class Lambda:
-    type: Type
-    parameters: tuple[Variable, ...]
-    body: "Body"
-
-
 Expr: TypeAlias = (
-    Literal
-    | Global
-    | Local
-    | Display
-    | Member
-    | Some
-    | Apply
-    | Call
-    | Conditional
-    | Let
-    | Block
-    | Lambda
+    Literal | Global | Local | Display | Member | Some | Apply | Call | Conditional | Let | Block
 )
 
 
@@ -173,7 +156,7 @@ class Assign:
 
 @attrs.frozen
 class SetField:
-    owner: Local
+    owner: Expr  # a variable, unless the record is shared
     name: str
     value: Expr
 
@@ -221,7 +204,35 @@ class Return:
 @attrs.frozen
 class Raise:
     message: Expr
-    status: int
+    error: type[BaseException]
+    status: Expr | None = None
+
+
+@attrs.frozen
+class Try:
+    """Any failure of `body` is put in `error`, and then `handler` runs."""
+
+    body: "Body"
+    error: Variable
+    handler: "Body"
+
+
+@attrs.frozen
+class Reraise:
+    """In a `handler`, pass its failure on."""
+
+
+@attrs.frozen
+class Generate:
+    """Return an iterator that runs `body` as far as its next `Yield` for each item."""
+
+    item: Type
+    body: "Body"
+
+
+@attrs.frozen
+class Yield:
+    value: Expr
 
 
 Statement: TypeAlias = (
@@ -237,6 +248,10 @@ Statement: TypeAlias = (
     | Continue
     | Return
     | Raise
+    | Try
+    | Reraise
+    | Generate
+    | Yield
 )
 Body: TypeAlias = tuple[Statement, ...]
 
@@ -258,7 +273,7 @@ class Function:
 
 
 Node: TypeAlias = Expr | Statement
-BLOCK_FIELDS = ("steps", "body", "orelse")  # those that hold a `Body`
+BLOCK_FIELDS = ("steps", "body", "orelse", "handler")  # those that hold a `Body`
 
 
 def local(variable: Variable) -> Local:

@@ -51,7 +51,7 @@ class Op(enum.Enum):
 
     # Values that may be None
     HAS_VALUE = _Row(PURE)
-    UNWRAP = _Row(READS)  # fails on None
+    UNWRAP = _Row(READS)  # fails on None, with the exception class of a second operand
     KNOWN_VALUE = _Row(PURE)  # where None has been ruled out
     VALUE_OR = _Row(READS)
 
@@ -127,23 +127,39 @@ class Op(enum.Enum):
     COLLECT_ALL = _Row(READS)
 
     # Dicts and sets
-    UNIQUE = _Row(READS)
-    TO_DICT = _Row(READS)
-    KEYS = _Row(PURE)
-    VALUES = _Row(PURE)
+    KEYS = _Row(READS)
+    VALUES = _Row(READS)
+    ENTRIES = _Row(READS)
     LOOK_UP = _Row(READS)
-    GET = _Row(PURE)
+    GET = _Row(READS)
+    PUT = _Row(WRITES)
+    POP_KEY = _Row(WRITES)
+    ADD_MEMBER = _Row(WRITES)
+    COLLECT_ENTRY = _Row(PURE)
+    COLLECT_MEMBER = _Row(PURE)
 
     # Iteration
     RANGE = _Row(READS)
     IN_RANGE = _Row(PURE)
+    ITERATOR = _Row(READS)
     ENUMERATE = _Row(READS)
     ZIP = _Row(READS)
     REVERSED = _Row(READS)
     TO_LIST = _Row(READS, makes_container=True)
+    NEXT = _Row(WRITES)
+    ADVANCE = _Row(WRITES)  # whether there is a next item, which it puts in the second operand
+
+    # Objects and exceptions
+    RETYPE = _Row(PURE)  # the same value, under another type that is stored alike
+    PLACEHOLDER = _Row(PURE)  # some value of the type, which nothing will read
+    SAME = _Row(PURE)
+    IS_ERROR = _Row(PURE)
+    ERROR_TEXT = _Row(PURE)
+    ERROR_STATUS = _Row(PURE)
 
     # Text
     CHARACTERS = _Row(PURE)
+    TEXTS = _Row(PURE)  # a new list of these literals
     HAS_PART = _Row(PURE)
     JOIN = _Row(READS)
     STARTS_WITH = _Row(READS)

@@ -8,9 +8,10 @@ import attrs
 from gentask.codegen.ir import nodes
 from gentask.codegen.ir.nodes import Body, Expr, Node, Statement
 from gentask.codegen.ir.operations import Access, ApiOp, Effect, Op
-from gentask.codegen.ir.types import RecordType
+from gentask.codegen.ir.types import LazyType, RecordType, is_mutable
 
 _Node = TypeVar("_Node", bound=Node)
+_NEW_ITERATORS = (Op.ITERATOR, Op.ENUMERATE, Op.ZIP, Op.REVERSED, Op.KEYS, Op.VALUES, Op.ENTRIES)
 _FIELDS = {cls: tuple(field.name for field in attrs.fields(cls)) for cls in get_args(Node)}
 
 
@@ -77,13 +78,21 @@ def effect(*roots: Node) -> Effect:
 
 def _own_effect(node: Node) -> Effect:
     match node:
+        case nodes.Apply(_, Op.TO_LIST, (items,)) | nodes.For(iterable=items):
+            return Effect.WRITES if _may_be_shared_iterator(items) else Effect.READS
         case nodes.Apply():
             return node.operation.effect
-        case nodes.Call(function=nodes.Function() as function):
-            return function.effect
-        case nodes.Call() | nodes.Raise():
+        case nodes.Call():
+            return node.function.effect
+        case nodes.Raise() | nodes.Reraise() | nodes.Yield():
             return Effect.WRITES
-        case nodes.For() | nodes.SetField():
+        case nodes.SetField(owner):
+            return Effect.WRITES if is_mutable(owner.type) else Effect.READS
+        case nodes.Member(owner=owner) if (
+            isinstance(owner.type, RecordType) and owner.type.is_shared
+        ):
+            return Effect.READS
+        case nodes.Assign():
             return Effect.READS
         case nodes.Display(RecordType(bits=bits)) if bits:
             return Effect.READS  # a value may not fit its field
@@ -91,21 +100,28 @@ def _own_effect(node: Node) -> Effect:
             return Effect.PURE
 
 
+def _may_be_shared_iterator(items: Expr) -> bool:
+    """Whether to take its items may run the user's code, or leave fewer for another name."""
+    if not isinstance(items.type, LazyType):
+        return False
+    if isinstance(items, nodes.Apply) and items.operation in _NEW_ITERATORS:
+        return any(map(_may_be_shared_iterator, items.operands))
+    return True
+
+
 def is_new_object(value: Expr) -> bool:
-    """Whether `value` is the construction of a record, or of an object of GE's API."""
+    """Whether `value` constructs a record that is not shared, or an object of GE's API."""
     match value:
-        case nodes.Display(RecordType()) | nodes.Apply(_, ApiOp(access=Access.CONSTRUCTOR)):
+        case nodes.Display(RecordType(is_shared=False)) | nodes.Apply(
+            _, ApiOp(access=Access.CONSTRUCTOR)
+        ):
             return True
     return isinstance(value, nodes.Apply) and value.operation is Op.UNPACK
 
 
 def never_returns(value: Expr) -> bool:
     call = value.value if isinstance(value, nodes.Let) else value
-    return (
-        isinstance(call, nodes.Call)
-        and isinstance(call.function, nodes.Function)
-        and call.function.always_fails
-    )
+    return isinstance(call, nodes.Call) and call.function.always_fails
 
 
 def variables_read(*roots: Node) -> set[nodes.Variable]:

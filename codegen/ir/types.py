@@ -1,8 +1,8 @@
 """The types of the translatable subset."""
 
 import enum
-from collections.abc import Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterator
+from typing import Protocol, TypeAlias
 
 import attrs
 
@@ -44,11 +44,47 @@ class EnumType(ClassType):
 
 
 @attrs.frozen
-class RecordType(ClassType):
-    """A dataclass, named tuple, attrs class or `@ge.bitfields` class. It is a C++ value."""
+class FlagType(ClassType):
+    """Any combination of the members of an `enum.Flag`."""
 
-    fields: tuple[tuple[str, "Type"], ...]
+    cls: type[enum.Flag]
+
+
+@attrs.frozen
+class ErrorType(ClassType):
+    """An exception that was caught. It may be of a subclass."""
+
+
+@attrs.frozen
+class ErrorClassType:
+    """An exception class, as `raise` and `except` name it."""
+
+    def __str__(self) -> str:
+        return "type[Exception]"
+
+
+ERROR_CLASS = ErrorClassType()
+
+
+@attrs.frozen(cache_hash=True)
+class RecordType(ClassType):
+    """An object of the user's class. Its fields have the types of what is put in them."""
+
+    fields: tuple[tuple[str, "Type"], ...]  # those that it is made with
     bits: tuple[BitField, ...] = ()
+    late_fields: tuple[tuple[str, "Type"], ...] = ()  # those that code sets later, in name order
+    is_shared: bool = False  # its fields can change, so all of its names refer to one object
+    mutable: bool = False  # it is shared, and no constant
+    compares_fields: bool = False  # `==` looks at every field, and at nothing else
+
+    def field_type(self, name: str) -> "Type | None":
+        return dict(self.fields + self.late_fields).get(name)
+
+    def with_field(self, name: str, type: "Type") -> "RecordType":
+        if name in dict(self.fields):
+            return attrs.evolve(self, fields=tuple((dict(self.fields) | {name: type}).items()))
+        late = dict(self.late_fields) | {name: type}
+        return attrs.evolve(self, late_fields=tuple(sorted(late.items())))
 
 
 @attrs.frozen
@@ -65,11 +101,6 @@ class Kind(enum.Enum):
     LIST = "list"
     TUPLE = "tuple"
     SEQUENCE = "Sequence"  # a list or a tuple
-    SET = "set"
-    VIEW = "view"  # of a dict
-
-
-INDEXABLE = {Kind.LIST, Kind.TUPLE, Kind.SEQUENCE}
 
 
 @attrs.frozen
@@ -93,17 +124,56 @@ class TupleType:
 
 
 @attrs.frozen
+class SetType:
+    item: "Type"
+    mutable: bool = True
+    cls: type = set  # or frozenset; `collections.abc.Set` if it may be either
+
+    def __str__(self) -> str:
+        return f"{self.cls.__name__}[{self.item}]"
+
+
+@attrs.frozen
 class DictType:
     key: "Type"
     value: "Type"
+    mutable: bool = True
+    cls: type = dict  # or one of `collections`
+    factory: "KnownType | None" = None  # of a defaultdict
 
     def __str__(self) -> str:
-        return f"dict[{self.key}, {self.value}]"
+        return f"{self.cls.__name__}[{self.key}, {self.value}]"
+
+
+class Part(enum.Enum):
+    KEYS = "keys"
+    VALUES = "values"
+    ITEMS = "items"
+
+
+@attrs.frozen
+class ViewType:
+    """What `keys()`, `values()` and `items()` give: the dict itself, seen in part."""
+
+    table: DictType
+    part: Part
+
+    def __str__(self) -> str:
+        return f"{self.table}.{self.part.value}()"
+
+
+@attrs.frozen
+class RangeType:
+    def __str__(self) -> str:
+        return "range"
+
+
+RANGE = RangeType()
 
 
 @attrs.frozen
 class LazyType:
-    """What `range`, `enumerate`, `zip` and `reversed` give: good for one loop, never stored."""
+    """An iterator. Its items are made one at a time, and all of its names share its place."""
 
     item: "Type"
 
@@ -111,26 +181,46 @@ class LazyType:
         return f"Iterator[{self.item}]"
 
 
-@attrs.frozen
-class FunctionType:
-    parameters: tuple["Type", ...]
-    result: "Type"
+class Choice(Protocol):
+    """A function, class or other object that is known before any callback runs."""
+
+    @property
+    def name(self) -> str: ...
+
+
+@attrs.frozen(cache_hash=True)
+class KnownType:
+    """One of a few known objects. All that runs is which one, and the values that it captured."""
+
+    choices: tuple[Choice, ...]
+    captured: tuple[tuple[str, "Type"], ...] = ()  # in name order
+
+    @property
+    def slots(self) -> tuple["Type", ...]:
+        """What a value holds: the name of its choice if there are several, then the captured."""
+        return (STR,) * (len(self.choices) > 1) + tuple(type for _, type in self.captured)
 
     def __str__(self) -> str:
-        return f"Callable[[{', '.join(map(str, self.parameters))}], {self.result}]"
+        return f"<{' or '.join(choice.name for choice in self.choices)}>"
 
 
 Type: TypeAlias = (
     Basic
     | ApiType
     | EnumType
+    | FlagType
+    | ErrorType
+    | ErrorClassType
     | RecordType
     | OptionalType
     | ListType
     | TupleType
+    | SetType
     | DictType
+    | ViewType
+    | RangeType
     | LazyType
-    | FunctionType
+    | KnownType
 )
 
 
@@ -146,21 +236,64 @@ def tuple_of(item: Type) -> ListType:
     return ListType(item, Kind.TUPLE, mutable=False)
 
 
+def sequence_of(item: Type) -> ListType:
+    """What takes a list or a tuple of `item`, only to read it."""
+    return ListType(item, Kind.SEQUENCE, mutable=False)
+
+
+def kind_of(type: Type) -> Kind | None:
+    """None unless it is some kind of list or tuple."""
+    if isinstance(type, ListType):
+        return type.kind
+    return Kind.TUPLE if isinstance(type, TupleType) else None
+
+
 def parts(type: Type) -> tuple[Type, ...]:
     """The types that this one is made of."""
     match type:
-        case OptionalType(inner) | ListType(inner) | LazyType(inner):
+        case OptionalType(inner) | ListType(inner) | LazyType(inner) | SetType(inner):
             return (inner,)
+        case ViewType(table):
+            return (table,)
         case TupleType(items):
             return items
         case DictType(key, value):
             return key, value
-        case FunctionType(parameters, result):
-            return *parameters, result
-        case RecordType(fields=fields):
-            return tuple(field for _, field in fields)
+        case RecordType():
+            return tuple(field for _, field in type.fields + type.late_fields)
+        case KnownType(captured=captured):
+            return tuple(part for _, part in captured)
         case _:
             return ()
+
+
+def with_parts(type: Type, change: Callable[[Type], Type]) -> Type:
+    """`type` with `change` applied to each of its `parts`."""
+
+    def named(pairs: tuple[tuple[str, Type], ...]) -> tuple[tuple[str, Type], ...]:
+        return tuple((name, change(part)) for name, part in pairs)
+
+    match type:
+        case OptionalType(inner):
+            return OptionalType(change(inner))
+        case ListType(item) | LazyType(item) | SetType(item):
+            return attrs.evolve(type, item=change(item))
+        case ViewType(table, part):
+            changed = change(table)
+            assert isinstance(changed, DictType)
+            return ViewType(changed, part)
+        case TupleType(items):
+            return TupleType(tuple(map(change, items)))
+        case DictType(key, value):
+            return attrs.evolve(type, key=change(key), value=change(value))
+        case RecordType():
+            return attrs.evolve(
+                type, fields=named(type.fields), late_fields=named(type.late_fields)
+            )
+        case KnownType(choices, captured):
+            return KnownType(choices, named(captured))
+        case _:
+            return type
 
 
 def within(type: Type) -> Iterator[Type]:
@@ -174,62 +307,33 @@ def is_settled(type: Type) -> bool:
     return UNKNOWN not in within(type)
 
 
-def kind_of(type: Type) -> Kind | None:
-    """None unless it is some kind of list or tuple."""
-    if isinstance(type, ListType):
-        return type.kind
-    return Kind.TUPLE if isinstance(type, TupleType) else None
+def is_mutable(type: Type) -> bool:
+    """Whether the value itself can change, and its other names then see that."""
+    return isinstance(type, ListType | SetType | DictType | RecordType) and type.mutable
+
+
+def is_constant(type: Type) -> bool:
+    """Whether the type alone tells the value, so that nothing need hold it."""
+    return isinstance(type, KnownType) and not type.slots
 
 
 def read_only(type: Type) -> Type:
-    """The type of a constant: no list in it may change, since it outlives the call."""
-    match type:
-        case ListType(item, kind):
-            return ListType(read_only(item), kind, mutable=False)
-        case OptionalType(inner):
-            return OptionalType(read_only(inner))
-        case TupleType(items):
-            return TupleType(tuple(map(read_only, items)))
+    """The type of a constant: nothing in it may change, since it outlives the call."""
+    type = with_parts(type, read_only)
+    if isinstance(type, ListType | SetType | DictType | RecordType):
+        return attrs.evolve(type, mutable=False)
+    return type
+
+
+def stored_as(type: Type) -> Type:
+    """One type for all those whose values are stored alike."""
+    match type := with_parts(type, stored_as):
+        case ListType(item):
+            return sequence_of(item)
+        case SetType(item):
+            return SetType(item, mutable=False)
         case DictType(key, value):
-            return DictType(key, read_only(value))
-        case _:
-            return type
-
-
-def join(*types: Type) -> Type | None:
-    """The narrowest type that holds the values of all these; None if there is none."""
-    joined: Type | None = UNKNOWN
-    for type in types:
-        joined = joined and _join(joined, type)
-    return joined
-
-
-def _join(a: Type, b: Type) -> Type | None:
-    if a == b or b is UNKNOWN:
-        return a
-    if a is UNKNOWN:
-        return b
-    match a, b:
-        case (Basic.INT, Basic.FLOAT) | (Basic.FLOAT, Basic.INT):
-            return FLOAT
-        case (Basic.NONE, other) | (other, Basic.NONE):
-            return optional(other)
-        case (OptionalType(), _) | (_, OptionalType()):
-            inner = _join(without_none(a), without_none(b))
-            return inner and optional(inner)
-        case TupleType(xs), TupleType(ys) if len(xs) == len(ys):
-            items = tuple(item for x, y in zip(xs, ys, strict=True) if (item := _join(x, y)))
-            return TupleType(items) if len(items) == len(xs) else None
-        case (TupleType(items), other) | (other, TupleType(items)):
-            item = join(*items)
-            return item and _join(tuple_of(item), other)
-        case ListType() as xs, ListType() as ys if (
-            xs.kind == ys.kind or {xs.kind, ys.kind} <= INDEXABLE
-        ):
-            item = _join(xs.item, ys.item)
-            kind = xs.kind if xs.kind == ys.kind else Kind.SEQUENCE
-            return item and ListType(item, kind, xs.mutable and ys.mutable)
-        case DictType() as xs, DictType() as ys:
-            key, value = _join(xs.key, ys.key), _join(xs.value, ys.value)
-            return key and value and DictType(key, value)
-    return None
+            return DictType(key, value, mutable=False)
+        case RecordType():
+            return attrs.evolve(type, mutable=False)
+    return type

@@ -9,15 +9,16 @@ from typing import Any
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
-from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR
+from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR, sequence_of
 from gentask.codegen.lowering import floats
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.containers import items_of, sequence_of
+from gentask.codegen.lowering.containers import items_of
 from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.iteration import as_list, lower_items
 from gentask.codegen.lowering.prelude_calls import call_best, call_prelude
 from gentask.codegen.lowering.scope import Scope, unwrapped
-from gentask.codegen.lowering.source import Lowered, Refusal
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.prelude import REPLACEMENTS, numbers
 
 
@@ -58,7 +59,7 @@ def _extreme(scope: Scope, node: ast.Call, real: Any, of_two: Op, of_list: Op) -
         return None
     steps, values = scope.in_order([scope.lower(argument) for argument in node.args])
     values = [unwrapped(value) for value in values]
-    item = types.join(*(value.type for value in values))
+    item = ir.join(*(value.type for value in values))
     if item not in (INT, FLOAT, STR):
         call = ast.Call(node.func, list(map(Lowered, values)), [])
         return with_steps(steps, call_best(scope, real.__name__, REPLACEMENTS[real], call))

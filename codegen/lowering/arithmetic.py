@@ -97,7 +97,7 @@ def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
         and types.kind_of(a) in (Kind.LIST, Kind.TUPLE)
     ):
         lists = as_list(scope, left)[0], as_list(scope, right)[0]
-        if joined := types.join(*(part.type for part in lists)):
+        if joined := ir.join(*(part.type for part in lists)):
             operands = tuple(scope.convert(part, types.read_only(joined)) for part in lists)
             return with_steps(steps, ir.Apply(type_of_copy(joined), Op.CONCATENATE, operands))
     if isinstance(op, ast.Mult):

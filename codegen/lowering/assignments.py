@@ -1,25 +1,34 @@
 """Assignments to variables, items and fields."""
 
 import ast
-import dataclasses
 
 from gentask.codegen import api, ir
-from gentask.codegen.ir import Expr, Op, types
-from gentask.codegen.ir.types import INT, NONE, UNKNOWN, Kind, OptionalType, Type
-from gentask.codegen.lowering import containers
+from gentask.codegen.ir import Expr, types
+from gentask.codegen.ir.types import INT, NONE, Kind, OptionalType, Type
+from gentask.codegen.lowering import (
+    closures,
+    containers,
+    dicts,
+    names,
+    records,
+    sets,
+    subscripts,
+    syntax,
+)
 from gentask.codegen.lowering.annotations import type_of_annotation
-from gentask.codegen.lowering.arithmetic import binary
-from gentask.codegen.lowering.calls import api_operand, parameter_type
+from gentask.codegen.lowering.api_calls import api_operand, parameter_type
 from gentask.codegen.lowering.conversions import (
     convert,
     evaluated_once,
+    for_effects,
     in_temporary,
     with_steps,
 )
 from gentask.codegen.lowering.iteration import unpack
-from gentask.codegen.lowering.names import api_member, lower_owner
-from gentask.codegen.lowering.scope import Scope, unwrapped
+from gentask.codegen.lowering.operators import binary
+from gentask.codegen.lowering.scope import Scope, as_changeable, unwrapped
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.syntax import Lowered, placed_at
 
 
 def assign(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
@@ -29,73 +38,119 @@ def assign(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
 
 
 def lower_assign(scope: Scope, node: ast.Assign) -> ir.Body:
-    if len(node.targets) == 1:
-        is_unpacked = isinstance(node.targets[0], ast.Tuple | ast.List)
-        value = (scope.lower_any if is_unpacked else scope.lower)(node.value)
-        return assign(scope, node.targets[0], value)
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Lambda() as function):
+            return set_variable(scope, name, closures.lower_definition(scope, name, function))
+        case ast.Assign([target]):
+            return assign(scope, target, scope.lower(node.value))
     value = scope.lower(node.value)
-    steps, shared = ((), value) if isinstance(value, ir.Literal) else in_temporary(value, "value")
-    return steps + tuple(s for target in node.targets for s in assign(scope, target, shared))
+    if types.is_mutable(value.type):  # any of the names may show what it holds
+        variable = scope.new_variable("value", value.type)
+        steps: ir.Body = (ir.Declare(variable, scope.convert(value, variable.type)),)
+        value = ir.local(variable)
+    else:
+        steps, value = (
+            ((), value) if isinstance(value, ir.Literal) else in_temporary(value, "value")
+        )
+    return steps + tuple(s for target in node.targets for s in assign(scope, target, value))
 
 
 def lower_annotated(scope: Scope, node: ast.AnnAssign) -> ir.Body:
     if node.value is None:
         return ()
     value = scope.lower(node.value)
-    hint = type_of_annotation(node.annotation, scope.source.function.__globals__)
-    joined = types.join(value.type, hint)
-    if isinstance(node.target, ast.Name) and joined and convert(value, joined):
+    joined = ir.join(
+        value.type, type_of_annotation(node.annotation, scope.source.function.__globals__)
+    )
+    hinted = joined and convert(value, joined)
+    if isinstance(node.target, ast.Name) and hinted:
         return set_variable(scope, node.target.id, value, joined)
-    return assign(scope, node.target, value)
+    return assign(scope, node.target, hinted or value)
+
+
+def lower_walrus(scope: Scope, node: ast.NamedExpr) -> Expr:
+    name, start = node.target.id, (node.lineno, node.col_offset)
+    for other in syntax.own_nodes(*syntax.head_of(scope.statement)):
+        is_earlier = (
+            isinstance(other, ast.Name)
+            and other.id == name
+            and (other.lineno, other.col_offset) < start
+        )
+        if is_earlier and name in scope.flow.bound:
+            reason = f"{name} is read earlier in the expression that assigns it"
+            raise Refusal(reason, hint="Assign it on a line of its own.")
+    steps = set_variable(scope, name, scope.lower(node.value))
+    return with_steps(steps, names.lower_name(scope, placed_at(node, ast.Name(name, ast.Load()))))
 
 
 def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = None) -> ir.Body:
-    type = at_least or value.type
-    variable = scope.findings.variable_for(name, type, scope.flow.bound.get(name))
+    if scope.is_cell(name):
+        if name in scope.flow.bound:
+            cell = scope.variable(ast.Name(name, ast.Load()))
+            return (ir.Evaluate(containers.set_item(scope, cell, ir.Literal(INT, 0), value)),)
+        value, at_least = ir.Display(types.ListType(value.type), (value,)), None
+    was_assigned = name in scope.source.parameters or any(v.name == name for v in scope.assigned)
+    variable = scope.findings.variable_for(name, at_least or value.type, scope.flow.bound.get(name))
     scope.bind(variable)
+    scope.assigned.append(variable)
+    if was_assigned or scope.loop_depth:
+        closures.outdate_copies(scope, name)
     if value.type is not NONE and not isinstance(value.type, OptionalType):
         scope.flow.not_none.add(name)
     if value.type is INT:
         scope.flow.ints.add(name)
-    made = value.value if isinstance(value, ir.Let) else value
-    if ir.is_new_object(made):
+    if ir.is_new_object(value.value if isinstance(value, ir.Let) else value):
         scope.flow.owned.add(name)
-    if _is_own_list(value.type, types.without_none(variable.type)):
+    if _is_own_container(value.type, types.without_none(variable.type)):
         scope.flow.changeable.add(name)
     value = scope.convert(value, variable.type)
+    if types.is_constant(variable.type):
+        return for_effects(value)
     return () if value == ir.local(variable) else (ir.Assign(variable, value),)
 
 
-def _is_own_list(given: Type, declared: Type) -> bool:
+def _is_own_container(given: Type, declared: Type) -> bool:
     """As in `items = list(items)`: the variable may hold a constant, but not from here on."""
-    if not (isinstance(given, types.ListType) and isinstance(declared, types.ListType)):
-        return False
-    return given.mutable and given.item in (declared.item, UNKNOWN)
+    changeable = as_changeable(declared)
+    is_alike = all(
+        a in (b, types.UNKNOWN)
+        for a, b in zip(types.parts(given), types.parts(declared), strict=False)
+    )
+    return types.is_mutable(given) and changeable != declared and is_alike
 
 
 def _store(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
     match target:
         case ast.Name(name):
             return set_variable(scope, name, value)
-        case ast.Subscript(owner, ast.Slice() as span):
-            operands = [value, scope.lower(owner), *containers.slice_bounds(scope, span)]
-            steps, (value, items, *bounds) = scope.in_order(operands)
-            return (*steps, ir.Evaluate(containers.set_slice(scope, items, bounds, value)))
+        case ast.Subscript(_, ast.Slice()):
+            return subscripts.set_slice(scope, target, value)
         case ast.Subscript(owner, index):
             steps, (value, items, position) = scope.in_order(
                 [value, scope.lower(owner), scope.lower(index)]
             )
-            return (*steps, ir.Evaluate(containers.set_item(scope, items, position, value)))
+            return (*steps, ir.Evaluate(subscripts.set_item(scope, items, position, value)))
         case ast.Attribute():
             return _set_field(scope, target, value)
     raise AssertionError(target)
 
 
 def _set_field(scope: Scope, target: ast.Attribute, value: Expr) -> ir.Body:
-    owner, name = lower_owner(scope, target.value), target.attr
-    is_api = isinstance(owner.type, types.ApiType)
+    owner, name = names.lower_owner(scope, target.value), target.attr
+    if isinstance(owner.type, types.RecordType) and owner.type.is_shared:
+        # The value first, since C++ could otherwise find the field before the value moves it.
+        steps, (value, owner) = scope.in_order([value, owner])
+        return steps + records.set_field(scope, owner, name, value)
     setter = api.setter(owner.type.cls, name) if isinstance(owner.type, types.ApiType) else None
-    if not (setter if is_api else name in _settable_fields(owner.type)):
+    is_bit_field = (
+        isinstance(owner.type, types.RecordType) and owner.type.bits and owner.type.field_type(name)
+    )
+    if isinstance(owner.type, types.KnownType):
+        raise Refusal(
+            f"{name} belongs to an object that outlives the call, so it cannot change",
+            hint="GE calls from many threads. Keep it in a variable.",
+        )
+    if not (setter or is_bit_field):
         has_method = hasattr(getattr(owner.type, "cls", None), f"set_{name}")
         hint = f"Call set_{name}(...)." if has_method else f"Make a new {owner.type} instead."
         raise Refusal(f"{owner.type}.{name} cannot be assigned", hint=hint)
@@ -105,59 +160,96 @@ def _set_field(scope: Scope, target: ast.Attribute, value: Expr) -> ir.Body:
             f"this {owner.type} may have another name too, which would not see the change in C++",
             hint="Set its fields where it is made, before it is stored or passed on.",
         )
-    if isinstance(owner.type, types.RecordType):
-        field = dict(owner.type.fields)[name]
-        checked = scope.require(value, field) if owner.type.bits else scope.convert(value, field)
-        return (ir.SetField(owner, name, checked),)
-    assert setter is not None and isinstance(owner.type, types.ApiType)
-    operand = api_operand(
-        scope, value, parameter_type(api_member(owner.type.cls, name).hints["return"])
-    )
-    return (ir.Evaluate(ir.Apply(NONE, setter, (owner, operand))),)
-
-
-def _settable_fields(type: Type) -> list[str]:
-    if not isinstance(type, types.RecordType):
-        return []
-    is_plain = dataclasses.is_dataclass(type.cls) and "__setattr__" not in vars(type.cls)
-    return [name for name, _ in type.fields] if type.bits or is_plain else []
+    if setter is None:
+        return (ir.SetField(owner, name, api_operand(scope, value, INT)),)
+    wanted = parameter_type(names.api_member(setter.owner, name).hints["return"])
+    return (ir.Evaluate(ir.Apply(NONE, setter, (owner, api_operand(scope, value, wanted)))),)
 
 
 def lower_augmented(scope: Scope, node: ast.AugAssign) -> ir.Body:
-    """`x op= y` evaluates the parts of x once, and changes a list in place."""
-    target = node.target
-    if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
-        first, items = evaluated_once(unwrapped(scope.lower(target.value)), "items")
-        second, index = evaluated_once(scope.lower(target.slice), "index")
-        items, type = containers.require_mutable_list(scope, items)
-        current: Expr = ir.Apply(type.item, Op.ITEM, (items, scope.require(index, INT)))
-        steps = first + second
+    """`x op= y` evaluates the parts of x once, and changes a container in place."""
+    steps, target = _with_parts_evaluated(scope, node.target)
+    current = scope.lower(target)
+    type = types.without_none(current.type)
+    is_frozen = types.kind_of(type) is Kind.TUPLE or getattr(type, "cls", None) is frozenset
+    if is_frozen or not isinstance(type, types.ListType | types.SetType | types.DictType):
+        return steps + assign(
+            scope, target, binary(scope, current, node.op, scope.lower(node.value))
+        )
+    if isinstance(target, ast.Attribute | ast.Subscript):  # Python then stores it there again
+        assign(scope, target, current)
+        if isinstance(getattr(target, "slice", None), ast.Slice) or not _is_plain_place(current):
+            raise Refusal("this would change a copy, and then store it", hint="Write x = x + y.")
+    return (*steps, ir.Evaluate(_change_in_place(scope, current, node)))
+
+
+def _is_plain_place(value: Expr) -> bool:
+    value = value.value if isinstance(value, ir.Let) else value
+    return not isinstance(value, ir.Call | ir.Block)
+
+
+def _change_in_place(scope: Scope, current: Expr, node: ast.AugAssign) -> Expr:
+    type = types.without_none(current.type)
+    if isinstance(type, types.ListType) and isinstance(node.op, ast.Add):
+        return containers.extend(scope, current, node.value)
+    steps, (current, other) = scope.in_order([current, scope.lower(node.value)])
+    first, current = evaluated_once(unwrapped(current), "items")
+    if isinstance(type, types.ListType) and isinstance(node.op, ast.Mult):
+        everything = [ir.Literal(NONE, None)] * 2
+        change = containers.set_slice(
+            scope, current, list(everything), binary(scope, current, node.op, other)
+        )
+    elif (
+        isinstance(type, types.SetType)
+        and sets.is_set_like(other.type)
+        and node.op.__class__ in sets.IN_PLACE
+    ):
+        change = sets.combine(scope, current, sets.IN_PLACE[node.op.__class__], other)
+    elif isinstance(type, types.DictType) and type.cls is dict and isinstance(node.op, ast.BitOr):
+        change = dicts.update(scope, current, other)
     else:
-        current = scope.lower(target)
-    type_now = types.without_none(current.type)
-    if isinstance(type_now, types.ListType) and type_now.kind is not Kind.TUPLE:
-        if not isinstance(node.op, ast.Add) or not isinstance(target, ast.Name):
-            raise Refusal("only `name += items` changes a list in place here", hint="Use extend.")
-        return (ir.Evaluate(containers.extend(scope, current, node.value)),)
-    result = binary(scope, current, node.op, scope.lower(node.value))
-    if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
-        return (*steps, ir.Evaluate(containers.set_item(scope, items, index, result)))
-    return assign(scope, target, result)
+        raise Refusal(
+            f"this operator does not take a {type} and a {other.type}",
+            hint="Call one of its methods.",
+        )
+    return with_steps(steps + first, change)
+
+
+def _with_parts_evaluated(scope: Scope, target: ast.expr) -> tuple[ir.Body, ast.expr]:
+    steps: list[ir.Statement] = []
+
+    def once(node: ast.expr, name: str) -> ast.expr:
+        if isinstance(node, ast.Name):
+            return node
+        evaluation, value = evaluated_once(scope.lower(node), name)
+        steps.extend(evaluation)
+        return placed_at(node, Lowered(value))
+
+    match target:
+        case ast.Subscript(owner, ast.Slice() as span):
+            items = once(owner, "items")
+            bounds = (
+                *(part and once(part, "bound") for part in (span.lower, span.upper, span.step)),
+            )
+            target = placed_at(target, ast.Subscript(items, ast.Slice(*bounds), ast.Load()))
+        case ast.Subscript(owner, index):
+            target = placed_at(
+                target, ast.Subscript(once(owner, "items"), once(index, "index"), ast.Load())
+            )
+        case ast.Attribute(owner, name):
+            target = placed_at(target, ast.Attribute(once(owner, "owner"), name, ast.Load()))
+    return tuple(steps), target
 
 
 def lower_delete(scope: Scope, node: ast.Delete) -> ir.Body:
-    steps = []
+    steps: ir.Body = ()
     for target in node.targets:
-        if not isinstance(target, ast.Subscript):
-            raise Refusal("only the items of a list can be deleted", hint="Remove this line.")
-        owner = scope.lower(target.value)
-        if isinstance(target.slice, ast.Slice):
-            before, (owner, *bounds) = scope.in_order(
-                [owner, *containers.slice_bounds(scope, target.slice)]
-            )
-            nothing = ir.Display(types.ListType(UNKNOWN), ())
-            removal = with_steps(before, containers.set_slice(scope, owner, bounds, nothing))
+        if isinstance(target, ast.Subscript):
+            steps += subscripts.delete(scope, target)
+        elif isinstance(target, ast.Name) and not scope.is_cell(target.id):
+            scope.variable(target)
+            del scope.flow.bound[target.id]
+            closures.outdate_copies(scope, target.id)
         else:
-            removal = containers.call_list_method(scope, unwrapped(owner), "pop", [target.slice])
-        steps.append(ir.Evaluate(removal))
-    return tuple(steps)
+            raise Refusal("only a variable or an item can be deleted", hint="Remove this line.")
+    return steps

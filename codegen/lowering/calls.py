@@ -1,11 +1,14 @@
-"""Finding out what a call calls: GE's API, a record, a built-in or the user's own function."""
+"""Finding out what a call calls: GE's API, a class, a built-in or the user's own function."""
 
 import ast
+import copy
 import dataclasses
 import enum
+import functools
 import inspect
 import logging
-from collections.abc import Hashable
+import types as python_types
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
@@ -13,234 +16,340 @@ import attrs
 
 from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
-from gentask.codegen.ir.types import BOOL, INT, Type
-from gentask.codegen.lowering import containers, enums, library, messages, names
-from gentask.codegen.lowering.annotations import declared_type, type_of_class
-from gentask.codegen.lowering.builtin_calls import BUILTINS
-from gentask.codegen.lowering.conditions import search_key
+from gentask.codegen.ir.types import INT
+from gentask.codegen.lowering import (
+    classes,
+    containers,
+    dicts,
+    dispatch,
+    enum_calls,
+    iterators,
+    known,
+    library,
+    messages,
+    names,
+    records,
+    reflection,
+    sets,
+)
+from gentask.codegen.lowering.annotations import type_of_class
+from gentask.codegen.lowering.api_calls import call_api
+from gentask.codegen.lowering.arguments import Arguments, evaluated, has_stars, lowered
+from gentask.codegen.lowering.authors import (
+    extern_of,
+    is_generated,
+    is_gentasks,
+    is_standard_class,
+    is_users,
+    is_written_in_the_subset,
+)
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import evaluated_once, with_steps
-from gentask.codegen.lowering.functions import Arguments, call_function, call_parameter
-from gentask.codegen.lowering.scope import Scope, unwrapped
+from gentask.codegen.lowering.functions import call_function, call_source
+from gentask.codegen.lowering.scope import Scope, classes_of, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, resolve
+from gentask.codegen.lowering.syntax import Lowered
 from gentask.ge.errors import is_ours
-from gentask.ge.formats import UINT64, BitField, BitRecord
-from gentask.ge.releases import RELEASES
+from gentask.ge.formats import BitRecord
 
 _INSTEAD = {
     "print": "Use logging.info(...), which reaches CANN's log.",
-    "isinstance": "Test for None with `is None`; a value has no other choice of type.",
-    "dict": "Make the dict a module constant, or write it as {key: value}.",
+    "getenv": "Use context.getenv(name).",
+    "open": "Read the file at the top of the module, into a constant.",
+    "type": "Use isinstance(...).",
 }
+_HANDLERS = iterators.HANDLERS | reflection.HANDLERS
+_CACHE = type(functools.cache(len))
 
 
 def lower_call(scope: Scope, node: ast.Call) -> Expr:
-    arguments = Arguments.of(node)
-    if isinstance(node.func, ast.Attribute):
-        logger = resolve(scope, node.func.value)
+    function = node.func
+    if isinstance(function, ast.Attribute):
+        logger = resolve(scope, function.value)
         if logger and (logger.value is logging or isinstance(logger.value, logging.Logger)):
-            return messages.log_call(scope, node.func.attr, node)
-    if static := resolve(scope, node.func):
-        return _call_static(scope, static, node, arguments)
-    if isinstance(node.func, ast.Attribute):
-        return _call_method(scope, node.func, node)
-    if isinstance(node.func, ast.Name):
-        function = scope.variable(node.func)
-        if isinstance(function.type, types.FunctionType):
-            return call_parameter(scope, function, node)
-    raise Refusal("this is not a function that can be translated", hint="Call one by its name.")
+            return _spread(scope, node, lambda call: messages.log_call(scope, function.attr, call))
+    if static := resolve(scope, function):
+        return _spread(scope, node, lambda call: _call_static(scope, static, call))
+    if isinstance(function, ast.Attribute) and (inherited := _inherited(scope, function)):
+        return _spread(scope, node, lambda call: _call_inherited(scope, *inherited, call))
+    if not isinstance(function, ast.Attribute):
+        return _call_value(scope, scope.lower(function), node)
+    owner, name = names.lower_owner(scope, function.value), function.attr
+    if isinstance(owner.type, types.RecordType) and not (owner.type.bits and name == "pack"):
+        names.mark_shared(scope, function.value)
+    steps, owner = evaluated_once(owner, "owner") if has_stars(node) else ((), owner)
+    return with_steps(
+        steps, _spread(scope, node, lambda call: _call_method(scope, owner, name, call))
+    )
 
 
-def _call_static(scope: Scope, static: Static, node: ast.Call, arguments: Arguments) -> Expr:
-    callee, owner = static.value, static.owner
+def _spread(scope: Scope, node: ast.Call, lower: Callable[[ast.Call], Expr]) -> Expr:
+    steps, call = evaluated(scope, node) if has_stars(node) else ((), node)
+    return with_steps(steps, lower(call))
+
+
+def _call_value(scope: Scope, function: Expr, node: ast.Call) -> Expr:
+    type = types.without_none(function.type)
+    if not isinstance(type, types.KnownType):
+        if isinstance(type, types.RecordType | types.EnumType) and classes.own_method(
+            type.cls, "__call__"
+        ):
+            return scope.lower_any(
+                ast.Call(
+                    ast.Attribute(Lowered(function), "__call__", ast.Load()),
+                    node.args,
+                    node.keywords,
+                )
+            )
+        raise Refusal(f"a {type} cannot be called", hint="Remove the parentheses.")
+    steps, function = evaluated_once(function, "function")
+    if has_stars(node) or len(type.choices) > 1 or type is not function.type:
+        evaluation, node = evaluated(scope, node)
+        steps += evaluation
+    call = dispatch.for_each_choice(
+        scope, unwrapped(function), lambda one: _call_choice(scope, one, node)
+    )
+    return with_steps(steps, call)
+
+
+def _call_choice(scope: Scope, function: Expr, node: ast.Call) -> Expr:
+    captured = known.unpack(function)[1]
+    match known.only_choice(function.type):
+        case known.Live(value) as live:
+            return _call_static(scope, Static(value, live.name), node)
+        case known.Closure(source):
+            return call_source(scope, source, Arguments.of(node), captured)
+        case known.Method(name):
+            return _call_method(scope, captured["self"], name, node)
+    raise Refusal(f"{function.type} cannot be called", hint="Pass it on with **.")
+
+
+def _with_arguments(node: ast.Call, *first: Expr, **named: Expr) -> ast.Call:
+    given = {keyword.arg for keyword in node.keywords}
+    keywords = [
+        ast.keyword(name, Lowered(value)) for name, value in named.items() if name not in given
+    ]
+    return ast.Call(node.func, [*map(Lowered, first), *node.args], [*keywords, *node.keywords])
+
+
+def _call_static(scope: Scope, static: Static, node: ast.Call) -> Expr:
+    callee, name = static.value, static.name
+    if is_users(callee) and isinstance(callee, FunctionType):
+        return call_function(scope, callee, Arguments.of(node))
     if result := library.lower_call(scope, callee, node):
         return result
-    if isinstance(callee, Hashable) and callable(callee) and callee in BUILTINS:
-        if result := BUILTINS[callee](scope, node):
+    if (
+        type(callee) in (type, FunctionType, python_types.BuiltinFunctionType)
+        and callee in _HANDLERS
+    ):
+        if result := _HANDLERS[callee](scope, node):
             return result
         hint = "The language page of the manual lists the forms that translate."
-        raise Refusal(f"{static.name} cannot be translated with these arguments", hint=hint)
-    if isinstance(owner, type) and owner in api.CLASSES:
-        member = names.api_member(owner, static.name)
-        if member.operation.access in (ir.Access.METHOD, ir.Access.GETTER):
-            raise Refusal(f"{static.name} needs an object", hint=f"Write x.{static.name}.")
-        return _call_api(scope, member, static.name, arguments)
-    if static.name == "unpack" and isinstance(owner, type) and hasattr(owner, "__bit_fields__"):
-        (word,) = arguments.bind(inspect.signature(BitRecord.unpack), "unpack").values()
-        return scope.apply(type_of_class(owner), Op.UNPACK, [_lowered(scope, word)], [INT])
-    if isinstance(callee, type) and callee in api.CLASSES:
-        return _call_api(scope, names.api_member(callee, api.CONSTRUCTOR), static.name, arguments)
-    if callee is dataclasses.replace and node.args:
-        record = unwrapped(scope.lower(node.args[0]))
-        if dataclasses.is_dataclass(getattr(record.type, "cls", None)):
-            return _replace(scope, record, node.args[1:], node.keywords)
-    if isinstance(callee, enum.EnumMeta) and len(node.args) == 1 and not node.keywords:
-        return _member_with_value(scope, callee, node.args[0])
-    if isinstance(callee, type) and static.name not in _INSTEAD:
-        made = type_of_class(callee)
-        if isinstance(made, types.RecordType):
-            return _construct(scope, made, arguments)
+        raise Refusal(f"{name} cannot be translated with these arguments", hint=hint)
+    if (
+        result := _call_class(scope, callee, node)
+        if isinstance(callee, type)
+        else _call_object(scope, callee, node)
+    ):
+        return result
+    if isinstance(callee, FunctionType) and is_gentasks(callee):
+        raise Refusal(f"{name} works in tests, but has no C++ form", hint="Remove it.")
+    hint = _INSTEAD.get(name, "Write it as a plain function, or declare a C++ one with @ge.extern.")
+    raise Refusal(f"{name} cannot be translated", hint=hint)
+
+
+def _call_class(scope: Scope, cls: type, node: ast.Call) -> Expr | None:
+    if cls in api.CLASSES:
+        return call_api(scope, names.api_member(cls, api.CONSTRUCTOR), Arguments.of(node))
+    if issubclass(cls, enum.Enum) and len(node.args) == 1 and not node.keywords:
+        return enum_calls.member_with_value(scope, cls, scope.lower(node.args[0]))
+    if issubclass(cls, BaseException):
+        raise Refusal(
+            f"a {cls.__name__} can only be made where it is raised", hint="Raise it here."
+        )
+    made = None if is_standard_class(cls) else type_of_class(cls)
+    return (
+        records.construct(scope, made, Arguments.of(node))
+        if isinstance(made, types.RecordType)
+        else None
+    )
+
+
+def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
+    arguments = Arguments.of(node)
+    if (callee is dataclasses.replace or callee is attrs.evolve) and node.args:
+        original = unwrapped(scope.lower(node.args[0]))
+        if isinstance(original.type, types.RecordType) and not issubclass(original.type.cls, tuple):
+            return records.replace(scope, original, Arguments(node.args[1:], arguments.keywords))
+    if callee is copy.copy and len(node.args) == 1:
+        return _shallow_copy(scope, scope.lower(node.args[0]))
     if isinstance(callee, FunctionType):
-        if is_ours(callee) and callee.__module__ != "gentask.ge.recipes":
-            raise Refusal(f"{static.name} works in tests, but has no C++ form", hint="Remove it.")
-        return call_function(scope, callee, arguments)
-    hint = _INSTEAD.get(static.name, "Write it as a plain function, or use @ge.extern.")
-    raise Refusal(f"{static.name} cannot be translated", hint=hint)
+        if extern_of(callee) or is_written_in_the_subset(callee):
+            return call_function(scope, callee, arguments)
+        return _call_api_function(scope, callee, node)
+    if type(callee) is functools.partial:
+        named = {name: constant(value) for name, value in callee.keywords.items()}
+        call = _with_arguments(node, *map(constant, callee.args), **named)
+        return _call_static(scope, Static(callee.func, known.Live(callee.func).name), call)
+    if isinstance(callee, python_types.MethodType):
+        if callee.__func__ is vars(BitRecord)["unpack"].__func__:
+            (word,) = arguments.bind(inspect.signature(callee), "unpack").values()
+            record = type_of_class(callee.__self__)  # type: ignore[arg-type]
+            return records.checked(
+                scope, scope.apply(record, Op.UNPACK, [lowered(scope, word)], [INT]), []
+            )
+        if isinstance(callee.__self__, logging.Logger):
+            return messages.log_call(scope, callee.__name__, node)
+        if isinstance(callee.__func__, FunctionType) and is_users(callee.__func__):
+            return call_function(
+                scope, callee.__func__, Arguments.of(node, constant(callee.__self__))
+            )
+    if isinstance(callee, python_types.MethodDescriptorType) and node.args:  # such as `str.strip`
+        method = ast.Attribute(node.args[0], callee.__name__, ast.Load())
+        return scope.lower_any(ast.Call(method, node.args[1:], node.keywords))
+    if isinstance(callee, _CACHE):
+        return _call_cached(scope, callee.__wrapped__, node)
+    if not (is_standard_class(type(callee)) or is_ours(type(callee))):
+        function = constant(callee)
+        if classes.own_method(type(callee), "__call__"):
+            return _call_method(scope, function, "__call__", node)
+    return None
 
 
-def _call_method(scope: Scope, method: ast.Attribute, node: ast.Call) -> Expr:
-    owner, name = names.lower_owner(scope, method.value), method.attr
+def _call_api_function(scope: Scope, function: FunctionType, node: ast.Call) -> Expr | None:
+    """A static method, or a method that is taken from its class."""
+    name = function.__code__.co_name
+    for cls in api.CLASSES:
+        if getattr(cls, name, None) is function:
+            member = names.api_member(cls, name)
+            if member.operation.access is ir.Access.STATIC_METHOD:
+                return call_api(scope, member, Arguments.of(node))
+            if node.args:
+                owner = scope.require(scope.lower(node.args[0]), types.ApiType(cls))
+                return call_api(
+                    scope, member, Arguments(node.args[1:], Arguments.of(node).keywords), owner
+                )
+    return None
+
+
+def _call_cached(scope: Scope, function: Any, node: ast.Call) -> Expr:
+    """Without its cache, which makes no difference if it gives one answer and changes nothing."""
+    call = _call_static(scope, Static(function, function.__name__), node)
+    inner = call.value if isinstance(call, ir.Let) else call
+    if isinstance(inner, ir.Call) and not any(
+        isinstance(n, ir.Apply) and n.operation in messages.LOGS.values()
+        for n in ir.walk(*inner.function.body)
+    ):
+        given = [part for value in (inner, *inner.arguments) for part in types.within(value.type)]
+        if not any(
+            types.is_mutable(part) or isinstance(part, types.ApiType | types.LazyType)
+            for part in given
+        ):
+            return call
+    reason = f"{function.__name__} has a cache, and takes or gives something that can change"
+    raise Refusal(reason, hint="Remove the cache: GE calls from many threads.")
+
+
+def _shallow_copy(scope: Scope, value: Expr) -> Expr | None:
+    if (
+        isinstance(value.type, types.DictType | types.SetType)
+        or types.kind_of(value.type) is types.Kind.LIST
+    ):
+        return scope.call_method(value, "copy")
+    return None
+
+
+def _inherited(scope: Scope, node: ast.Attribute) -> tuple[Expr, type, str] | None:
+    """For `super().name`: the object, the class that is passed over, and the name."""
+    match node.value:
+        case ast.Call(ast.Name() as function, [], []) if (
+            static := resolve(scope, function)
+        ) and static.value is super:
+            cls = scope.source.look_up("__class__")
+            assert isinstance(cls, type)
+            first = ast.Name(scope.source.parameters[len(scope.source.free)], ast.Load())
+            return scope.lower(first), cls, node.attr
+    return None
+
+
+def _call_inherited(scope: Scope, owner: Expr, passed: type, name: str, node: ast.Call) -> Expr:
+    choice = known.only_choice(owner.type)
+    live = choice.value if isinstance(choice, known.Live) else None
+    cls: Any = (
+        live
+        if isinstance(live, type)
+        else type(live)
+        if choice
+        else getattr(owner.type, "cls", object)
+    )
+    bases = cls.__mro__[cls.__mro__.index(passed) + 1 :] if passed in cls.__mro__ else ()
+    found = next((vars(base)[name] for base in bases if name in vars(base)), None)
+    if found is object.__init__ and not node.args + node.keywords:
+        return constant(None)
+    function = getattr(found, "__func__", found)
+    if not (is_users(function) and not is_generated(function)):
+        raise Refusal(f"super().{name} is not a function of yours", hint="Do its work here.")
+    first = (
+        []
+        if isinstance(found, staticmethod)
+        else [constant(cls) if isinstance(found, classmethod) else owner]
+    )
+    return call_function(scope, function, Arguments.of(node, *first))  # type: ignore[arg-type]
+
+
+def _call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
+    arguments = Arguments.of(node)
     match owner.type:
         case types.ApiType(cls):
             member = names.api_member(cls, name)
             if member.operation.access in (ir.Access.STATIC_METHOD, ir.Access.CONSTRUCTOR):
                 raise Refusal(f"{name} is static", hint=f"Write {cls.__name__}.{name}(...).")
-            return _call_api(scope, member, name, Arguments.of(node), owner)
+            return call_api(scope, member, arguments, owner)
         case types.RecordType(bits=bits) if (
             bits and name == "pack" and not node.args + node.keywords
         ):
-            return scope.apply(INT, Op.PACK, [owner, *_field_mask(bits)])
-        case types.RecordType(cls) if name == "_replace" and issubclass(cls, tuple):
-            return _replace(scope, owner, node.args, node.keywords)
-        case types.RecordType(cls) | types.EnumType(cls):
-            function = inspect.getattr_static(cls, name, None)
-            if isinstance(function, FunctionType) and function is not BitRecord.pack:
-                names.mark_shared(scope, method.value)
-                return call_function(scope, function, Arguments.of(node, owner))
+            return records.pack(scope, owner)
+        case types.RecordType(cls) if (
+            name == "_replace" and not classes.own_method(cls, name) and issubclass(cls, tuple)
+        ):
+            return records.replace(scope, owner, arguments)
+        case types.KnownType() if isinstance(
+            getattr(known.only_choice(owner.type), "value", None), dict
+        ):
+            return dicts.call_settings_method(scope, owner, name, node)
+        case types.RecordType() | types.EnumType() | types.FlagType() | types.KnownType():
+            return _call_own_method(scope, owner, name, node)
+        case types.DictType():
+            return dicts.call_method(scope, owner, name, node)
+        case types.SetType():
+            return sets.call_method(scope, owner, name, node)
     if result := library.lower_method(scope, owner, name, node):
         return result
-    if not node.keywords:
-        if isinstance(owner.type, types.ListType | types.TupleType):
-            return containers.call_list_method(scope, owner, name, node.args)
-        if isinstance(owner.type, types.DictType):
-            return containers.call_dict_method(scope, owner, name, node.args)
+    if isinstance(owner.type, types.ListType | types.TupleType) and not node.keywords:
+        return containers.call_list_method(scope, owner, name, node.args)
     raise containers.unknown_method(owner.type, name, [name] if node.keywords else [])
 
 
-def _field_mask(fields: tuple[BitField, ...]) -> list[Expr]:
-    """The bits that are no padding, unless those are all 64."""
-    mask = offset = 0
-    for field in fields:
-        mask |= 0 if field.is_padding else ((1 << field.width) - 1) << offset
-        offset += field.width
-    return [] if mask == UINT64[-1] else [constant(mask)]
-
-
-def _call_api(
-    scope: Scope, member: api.ApiMember, name: str, arguments: Arguments, *owner: Expr
-) -> Expr:
-    if member.signature is None:
-        raise Refusal(f"{name} is a property", hint="Remove the parentheses.")
-    first_release = api.FIRST_RELEASE.get(name, RELEASES[0])
-    if RELEASES.index(scope.program.cann) < RELEASES.index(first_release):
-        raise Refusal(
-            f"CANN {scope.program.cann} has no {name}; it came with {first_release}",
-            hint=f"Generate with --cann {first_release} or later, or do without it.",
+def _call_own_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
+    if isinstance(owner.type, types.KnownType) and len(owner.type.choices) > 1:
+        first, owner = evaluated_once(owner, "owner")
+        second, call = evaluated(scope, node)
+        return with_steps(
+            first + second,
+            dispatch.for_each_choice(
+                scope, owner, lambda one: _call_method(scope, one, name, call)
+            ),
         )
-    parameters = list(member.signature.parameters.values())
-    given = arguments.bind(member.signature, name)
-    while parameters and parameters[-1].name not in given:  # C++ has the same defaults
-        parameters.pop()
-    targets = {p.name: parameter_type(member.hints[p.name]) for p in parameters}
-    steps, values = _bound_values(scope, given, parameters, targets, owner)
-    result = declared_type(member.hints["return"])
-    return with_steps(steps, ir.Apply(result, member.operation, values))
-
-
-def parameter_type(hint: Any) -> Type:
-    """GE's API takes a list or a tuple alike, and keeps neither."""
-    type = declared_type(hint)
-    return containers.sequence_of(type.item) if isinstance(type, types.ListType) else type
-
-
-def api_operand(scope: Scope, value: Expr, target: Type) -> Expr:
-    """`value` as GE's API reads it. A flag takes the truth of anything, None included."""
-    return scope.truth(value) if target is BOOL else scope.require(value, target)
-
-
-def _bound_values(
-    scope: Scope,
-    given: dict[str, ast.expr | Expr],
-    parameters: list[inspect.Parameter],
-    targets: dict[str, Type],
-    owner: tuple[Expr, ...] = (),
-    *,
-    exact: bool = False,
-) -> tuple[ir.Body, tuple[Expr, ...]]:
-    """Steps, then the owner and a value for each parameter, evaluated in the order given."""
-    lowered = [_lowered(scope, value) for value in given.values()]
-    steps, ordered = scope.in_order([*owner, *lowered])
-    by_name = dict(zip(given, ordered[len(owner) :], strict=True))
-    values = ordered[: len(owner)]
-    for parameter in parameters:
-        value, node = (
-            by_name.get(parameter.name) or constant(parameter.default),
-            given.get(parameter.name),
-        )
-        with scope.at(node if isinstance(node, ast.expr) else None):
-            target = targets[parameter.name]
-            values.append(
-                scope.convert(value, target) if exact else api_operand(scope, value, target)
-            )
-    return steps, tuple(values)
-
-
-def _lowered(scope: Scope, argument: ast.expr | Expr) -> Expr:
-    return scope.lower(argument) if isinstance(argument, ast.expr) else argument
-
-
-def _construct(scope: Scope, record: types.RecordType, arguments: Arguments) -> Expr:
-    signature = inspect.signature(record.cls)
-    if not record.bits and _has_own_setup(record, signature):
-        raise Refusal(
-            f"{record} runs code of its own when it is made",
-            hint="Make it a module constant, or a plain record that a function fills in.",
-        )
-    given, parameters = arguments.bind(signature, str(record)), list(signature.parameters.values())
-    steps, values = _bound_values(
-        scope, given, parameters, dict(record.fields), exact=not record.bits
-    )
-    return with_steps(steps, ir.Display(record, values))
-
-
-def _replace(
-    scope: Scope, original: Expr, extra: list[ast.expr], changes: list[ast.keyword]
-) -> Expr:
-    """A record like `original`, but for some fields."""
-    record = original.type
-    assert isinstance(record, types.RecordType)
-    if extra:
-        raise Refusal("the fields to replace must be named", hint="Write field=value.")
-    steps, original = evaluated_once(original, "original")
-    fields: dict[str, ast.expr | Expr] = {
-        name: ir.Member(type, original, name) for name, type in record.fields
-    }
-    for change in changes:  # last, so that they are evaluated in the order given
-        fields.pop(str(change.arg), None)
-        fields[str(change.arg)] = change.value
-    return with_steps(steps, _construct(scope, record, Arguments([], fields)))
-
-
-def _member_with_value(scope: Scope, cls: Any, node: ast.expr) -> Expr:
-    if inspect.getattr_static(cls, "_missing_") is not vars(enum.Enum)["_missing_"]:
-        raise Refusal(f"{cls.__name__} has its own _missing_", hint="Look it up in a dict.")
-    table = enums.by_value(cls)
-    key = search_key(scope, scope.lower(node), types.parts(table.type)[0])
-    return scope.apply(type_of_class(cls), Op.LOOK_UP, [table, key])
-
-
-def _has_own_setup(record: types.RecordType, signature: inspect.Signature) -> bool:
-    cls: Any = record.cls
-    hooks = ("__post_init__", "__attrs_post_init__", "__attrs_pre_init__")
-    maker = cls.__new__ if issubclass(cls, tuple) else cls.__init__
-    return (
-        list(signature.parameters) != [name for name, _ in record.fields]
-        or not maker.__code__.co_filename.startswith("<")  # generated code has no file
-        or any(hasattr(cls, hook) for hook in hooks)
-        or (attrs.has(cls) and any(f.converter or f.validator for f in attrs.fields(cls)))
-        or (
-            dataclasses.is_dataclass(cls)
-            and any(f.default_factory is not dataclasses.MISSING for f in dataclasses.fields(cls))
-        )
+    member = names.attribute(scope, owner, name)
+    steps, value = (member.steps, member.value) if isinstance(member, ir.Let) else ((), member)
+    if known.only_choice(value.type) != known.Method(name):
+        return _call_value(scope, member, node)
+    owner = known.unpack(value)[1]["self"]
+    (cls,) = classes_of(owner.type)
+    return with_steps(
+        steps,
+        _call_static(
+            scope, Static(classes.class_attribute(cls, name), name), _with_arguments(node, owner)
+        ),
     )

@@ -1,29 +1,32 @@
-"""Comprehensions and generator expressions, which become loops."""
+"""Comprehensions, and generator expressions that are used up at once. They become loops."""
 
 import ast
 from collections.abc import Callable
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.lowering import closures, known
 from gentask.codegen.lowering.conditions import condition
 from gentask.codegen.lowering.conversions import loop_item, new_container
-from gentask.codegen.lowering.iteration import iterable, unpack
+from gentask.codegen.lowering.iteration import iterable, iterator, order_refusal, unpack
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.source import Refusal, assigned_names
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.syntax import assigned_names
 
-Comprehension = ast.ListComp | ast.GeneratorExp
+Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
 
 
-def loops(scope: Scope, node: Comprehension, use: Callable[[ast.expr], ir.Body]) -> ir.Body:
-    """The loops of `node`, with `use` of its element innermost."""
-    first = iterable(scope, node.generators[0].iter)  # the only part that sees the outer names
+def loops(
+    scope: Scope, node: Comprehension, innermost: Callable[[], ir.Body], *, any_order: bool = False
+) -> ir.Body:
+    """The loops of `node`. With `any_order` they may run over sets, if that changes nothing."""
+    if any(generator.is_async for generator in node.generators):
+        raise Refusal("`async` cannot be translated", hint="Write a plain loop.")
+    first = iterable(scope, node.generators[0].iter, any_order=any_order)  # it sees the outer names
     names = list(assigned_names(*(generator.target for generator in node.generators)))
     repeated = {name for name in names if names.count(name) > 1}  # such as `_`
-    with scope.nested():
-        for name in names:
-            scope.local_names.add(name)
-            scope.flow.bound.pop(name, None)
-        return _loop(scope, node.generators, first, repeated, lambda: use(node.elt))
+    with scope.nested(names):
+        return _loop(scope, node.generators, first, repeated, innermost, any_order)
 
 
 def _loop(
@@ -32,6 +35,7 @@ def _loop(
     source: tuple[Expr, types.Type],
     unreadable: set[str],
     innermost: Callable[[], ir.Body],
+    any_order: bool,
 ) -> ir.Body:
     generator, (items, item_type) = generators[0], source
 
@@ -40,37 +44,76 @@ def _loop(
             raise Refusal("each variable of a comprehension must be a name", hint="Use a loop.")
         if target.id in unreadable:
             return ()
-        variable = ir.Variable(target.id, value.type)
+        variable = ir.Variable(target.id, value.type, origin=value)
         scope.bind(variable)
         return (ir.Declare(variable, value),)
 
-    item = loop_item(item_type)
+    item = loop_item(item_type, items)
     bindings = unpack(scope, generator.target, ir.local(item), declare)
     tests = []
     for test in generator.ifs:
         passed = condition(scope, test)
-        scope.flow.not_none |= passed.if_true
+        scope.flow.assume(passed.if_true)
         tests.append(passed.test)
     if len(generators) > 1:
-        inner = iterable(scope, generators[1].iter)
-        body = _loop(scope, generators[1:], inner, unreadable, innermost)
+        inner = iterable(scope, generators[1].iter, any_order=any_order)
+        body = _loop(scope, generators[1:], inner, unreadable, innermost, any_order)
     else:
         body = innermost()
     for passed_test in reversed(tests):
         body = (ir.If(passed_test, body),)
+    if is_from_a_set(items) and any(map(_shows_order, ir.walk(*body))):
+        raise order_refusal()
     return (ir.For(item, items, bindings + body),)
 
 
-def lower_list(scope: Scope, node: Comprehension) -> Expr:
+def is_from_a_set(items: Expr) -> bool:
+    match items:
+        case ir.Apply(_, Op.TO_LIST, (ir.Apply(_, Op.KEYS, (members,)),)):
+            return isinstance(members.type, types.SetType)
+    return False
+
+
+def _shows_order(node: ir.Node) -> bool:
+    """Of two failures either may come first, but nothing else may depend on which item does."""
+    if isinstance(node, ir.Call):
+        given = [part for argument in node.arguments for part in types.within(argument.type)]
+        return node.function.effect is ir.Effect.WRITES and any(
+            types.is_mutable(p) or isinstance(p, types.ApiType | types.LazyType) for p in given
+        )
+    return isinstance(node, ir.Assign | ir.Return) or (
+        isinstance(node, ir.Apply) and node.operation.effect is ir.Effect.WRITES
+    )
+
+
+def lower_list(
+    scope: Scope, node: ast.ListComp | ast.GeneratorExp | ast.SetComp, *, any_order: bool = False
+) -> Expr:
     results: list[ir.Variable] = []
 
-    def append(element: ast.expr) -> ir.Body:
-        value = scope.lower(element)
-        results.append(new_container(types.ListType(value.type)))
-        operands = ir.local(results[0]), value
+    def append() -> ir.Body:
+        value = scope.lower(node.elt)
+        check_lifetime(scope, node, value)
+        is_open = any(map(types.is_mutable, types.within(value.type)))  # as in `[[] for _ in rows]`
+        type = types.ListType(value.type)
+        results.append(scope.new_variable("items", type) if is_open else new_container(type))
+        operands = ir.local(results[0]), scope.convert(value, types.parts(results[0].type)[0])
         return (ir.Evaluate(ir.Apply(types.NONE, Op.COLLECT, operands)),)
 
-    body = loops(scope, node, append)
+    body = loops(scope, node, append, any_order=any_order)
     (items,) = results
     start = ir.Declare(items, ir.Display(items.type, ()))
     return ir.Let(items.type, (start, *body), ir.local(items))
+
+
+def check_lifetime(scope: Scope, node: Comprehension, value: Expr) -> None:
+    """Python's closures would all see the last value of the comprehension's variable."""
+    own = scope.copied & set(assigned_names(*(generator.target for generator in node.generators)))
+    if own and known.is_deferred(value.type):
+        raise closures.reads_later(min(own))
+
+
+def lower_generator(scope: Scope, node: ast.GeneratorExp) -> Expr:
+    """One that is kept or passed on. Only its first loop's items are evaluated now."""
+    items = iterator(scope, node.generators[0].iter)
+    return scope.call(closures.generator_function(scope, node), items)

@@ -1,6 +1,7 @@
 """Comparisons and boolean logic, with what each outcome proves about None."""
 
 import ast
+from contextlib import nullcontext
 
 import attrs
 
@@ -12,19 +13,28 @@ from gentask.codegen.ir.types import (
     INT,
     NONE,
     STR,
-    Kind,
     ListType,
     OptionalType,
     TupleType,
     Type,
 )
 from gentask.codegen.lowering import enums
-from gentask.codegen.lowering.annotations import compares_by_fields
-from gentask.codegen.lowering.constants import common_type
+from gentask.codegen.lowering.constants import common_type, constant
 from gentask.codegen.lowering.conversions import evaluated_once, for_effects, with_steps
-from gentask.codegen.lowering.iteration import as_list
-from gentask.codegen.lowering.scope import Scope, has_value, is_always_true, negated, unwrapped
+from gentask.codegen.lowering.iteration import as_list, lower_items
+from gentask.codegen.lowering.keys import check_key, has_equality, is_compared_by_identity
+from gentask.codegen.lowering.known import Live
+from gentask.codegen.lowering.scope import (
+    Scope,
+    defines,
+    has_value,
+    is_always_true,
+    negated,
+    unwrapped,
+)
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.variables import Proofs
+from gentask.codegen.prelude.containers import is_among, is_subset
 
 _ORDERINGS: dict[type[ast.cmpop], Op] = {
     ast.Lt: Op.LESS,
@@ -32,14 +42,23 @@ _ORDERINGS: dict[type[ast.cmpop], Op] = {
     ast.Gt: Op.GREATER,
     ast.GtE: Op.GREATER_EQUAL,
 }
+_METHODS = {
+    ast.Eq: "__eq__",
+    ast.NotEq: "__ne__",
+    ast.Lt: "__lt__",
+    ast.LtE: "__le__",
+    ast.Gt: "__gt__",
+    ast.GtE: "__ge__",
+}
+_ON_INTS = {kind: getattr(int, method) for kind, method in _METHODS.items()}
 _LONGEST_CHAIN = 3  # `x in (a, b, c)` reads better as comparisons; a longer one, as a list
 
 
 @attrs.frozen
 class Condition:
     test: Expr
-    if_true: frozenset[str] = frozenset()  # the variables that are then not None
-    if_false: frozenset[str] = frozenset()
+    if_true: Proofs = frozenset()
+    if_false: Proofs = frozenset()
 
     @property
     def known(self) -> bool | None:
@@ -63,15 +82,25 @@ def condition(scope: Scope, node: ast.expr) -> Condition:
         if isinstance(node, ast.Name) and node.id in scope.flow.bound:
             value = scope.read(node)
             test = ir.Literal(BOOL, False) if value.type is NONE else scope.truth(value)
-            return Condition(test, frozenset({node.id}))
+            return Condition(test, frozenset() if scope.is_cell(node.id) else frozenset({node.id}))
         return Condition(scope.truth(scope.lower(node)), *_proofs(node))
 
 
-def _proofs(node: ast.expr) -> tuple[frozenset[str], frozenset[str]]:
+def _proofs(node: ast.expr) -> tuple[Proofs, Proofs]:
     match node:
-        case ast.Compare(ast.Name(name), [ast.Is() | ast.Eq()], [ast.Constant(None)]):
+        case ast.NamedExpr(ast.Name(name)):
+            return frozenset({name}), frozenset()
+        case ast.Compare(
+            ast.Name(name) | ast.NamedExpr(ast.Name(name)),
+            [ast.Is() | ast.Eq()],
+            [ast.Constant(None)],
+        ):
             return frozenset(), frozenset({name})
-        case ast.Compare(ast.Name(name), [ast.IsNot() | ast.NotEq()], [ast.Constant(None)]):
+        case ast.Compare(
+            ast.Name(name) | ast.NamedExpr(ast.Name(name)),
+            [ast.IsNot() | ast.NotEq()],
+            [ast.Constant(None)],
+        ):
             return frozenset({name}), frozenset()
     return frozenset(), frozenset()
 
@@ -79,21 +108,32 @@ def _proofs(node: ast.expr) -> tuple[frozenset[str], frozenset[str]]:
 def _all(scope: Scope, operands: list[ast.expr], *, negate: bool) -> Condition:
     """Whether every operand is true or, with `negate`, false."""
     tests: list[Expr] = []
-    proven: frozenset[str] = frozenset()
+    proven: Proofs = frozenset()
+    failures: list[Proofs] = []  # what holds if each operand is the first to end the search
     for operand in operands:
-        with scope.assuming(proven):
+        with nullcontext() if operand is operands[0] else scope.assuming(proven):
+            count = len(scope.assigned)
             part = condition(scope, operand)
+            assigned = {variable.name for variable in scope.assigned[count:]}
+            bound = {
+                scope.findings.latest(scope.flow.bound[name])
+                for name in assigned & scope.flow.bound.keys()
+            }
         part = part.negated() if negate else part
-        proven |= part.if_true
+        held = frozenset(p for p in proven if getattr(p, "name", p) not in assigned) | bound
+        proven = held | part.if_true
+        failures += [held | part.if_false] * (part.known is not True)
         if part.known is not True:
             tests.append(part.test)
         if part.known is False:
             break
-    if len(tests) < 2:
-        return Condition(tests[0] if tests else ir.Literal(BOOL, True), proven)
-    if negate:
-        return Condition(negated(ir.Apply(BOOL, Op.OR, tuple(map(negated, tests)))), proven)
-    return Condition(ir.Apply(BOOL, Op.AND, tuple(tests)), proven)
+    failed = frozenset.intersection(*failures) if failures else frozenset()
+    test = (
+        ir.Apply(BOOL, Op.AND, tuple(tests)) if tests[1:] else (*tests, ir.Literal(BOOL, True))[0]
+    )
+    if negate and tests[1:]:
+        test = negated(ir.Apply(BOOL, Op.OR, tuple(map(negated, tests))))
+    return Condition(test, proven, failed)
 
 
 def lower_if_else(scope: Scope, node: ast.IfExp) -> Expr:
@@ -140,10 +180,6 @@ def lower_and_or(scope: Scope, node: ast.BoolOp) -> Expr:
 
 
 def lower_comparison(scope: Scope, node: ast.Compare) -> Expr:
-    match node:
-        case ast.Compare(ast.Name(name), [ast.Is() | ast.IsNot() as op], [ast.Constant(None)]):
-            if isinstance(getattr(scope.flow.bound.get(name), "type", None), types.FunctionType):
-                return ir.Literal(BOOL, isinstance(op, ast.IsNot))
     if len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn):
         test = _membership(scope, scope.lower(node.left), node.comparators[0])
         return test if isinstance(node.ops[0], ast.In) else negated(test)
@@ -154,7 +190,7 @@ def _chain(scope: Scope, left: Expr, operators: list[ast.cmpop], operands: list[
     """In `a < b < c`, b is evaluated once, and c only if `a < b`."""
     right = scope.lower(operands[0])
     if len(operators) == 1:
-        return _compare(scope, left, operators[0], right)
+        return _folded(left, operators[0], right) or _compare(scope, left, operators[0], right)
     steps: ir.Body = ()
     if not isinstance(right, ir.Literal | ir.Global | ir.Local):
         before, left = evaluated_once(left, "left")
@@ -168,6 +204,8 @@ def _chain(scope: Scope, left: Expr, operators: list[ast.cmpop], operands: list[
 
 
 def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr:
+    if special := _compare_objects(scope, left, operator, right):
+        return special
     if isinstance(operator, ast.In | ast.NotIn):
         raise Refusal("`in` cannot be chained with a comparison", hint="Join the two with `and`.")
     if isinstance(operator, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
@@ -176,7 +214,7 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
             return test if isinstance(operator, ast.Is | ast.Eq) else negated(test)
         if isinstance(operator, ast.Is | ast.IsNot):
             _check_identity(left.type, right.type)
-        elif isinstance(left.type, types.RecordType) and left.type == right.type:
+        elif isinstance(left.type, types.RecordType) and left.type.bits and left.type == right.type:
             test = _equal_records(scope, left, right, left.type)
             return test if isinstance(operator, ast.Eq) else negated(test)
         left, right = _as_base_to_match(left, right.type), _as_base_to_match(right, left.type)
@@ -193,7 +231,7 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
 
 
 def _equal_records(scope: Scope, left: Expr, right: Expr, record: types.RecordType) -> Expr:
-    if not compares_by_fields(record.cls):
+    if not record.compares_fields:
         raise Refusal(f"{record} has its own idea of ==", hint="Compare its fields.")
     (first, a), (second, b) = evaluated_once(left, "left"), evaluated_once(right, "right")
     tests = tuple(
@@ -219,9 +257,13 @@ def _both_none(scope: Scope, left: Expr, right: Expr) -> Expr:
 
 
 def _check_identity(left: Type, right: Type) -> None:
-    shared = types.without_none(types.join(left, right) or types.UNKNOWN)
+    shared = types.without_none(ir.join(left, right) or types.UNKNOWN)
     has_identity = isinstance(shared, types.ApiType) and shared.cls in api.COMPARED_BY_IDENTITY
-    if not (has_identity or shared is BOOL or isinstance(shared, types.EnumType)):
+    if not (
+        has_identity
+        or shared is BOOL
+        or isinstance(shared, types.EnumType | types.FlagType | types.KnownType)
+    ):
         raise Refusal(f"`is` cannot compare {left} with {right}", hint="Use == instead.")
 
 
@@ -232,29 +274,72 @@ def comparable(left: Type, right: Type) -> Type:
         right,
     ):
         return right if left is BOOL else left
-    shared = types.join(left, right)
+    shared = ir.join(left, right)
     if shared is None:
         hint = "Compare values of one type." + (
             " Text needs quotes." if STR in (left, right) else ""
         )
         raise Refusal(f"a {left} is compared with a {right}", hint=hint)
-    if not _has_equality(shared):
+    if not has_equality(shared):
         raise Refusal(f"{left} and {right} cannot be compared", hint="Compare their parts.")
-    return types.read_only(shared)
+    return (
+        shared
+        if any(
+            isinstance(part, types.RecordType) and part.is_shared for part in types.within(shared)
+        )
+        else types.read_only(shared)
+    )
 
 
-def _has_equality(type: Type) -> bool:
-    match type:
-        case types.ApiType(cls):
-            return cls in api.COMPARED_BY_IDENTITY
-        case (
-            types.RecordType()
-            | types.DictType()
-            | types.ListType(kind=Kind.SET | Kind.SEQUENCE | Kind.VIEW)
+def _folded(left: Expr, operator: ast.cmpop, right: Expr) -> Expr | None:
+    """The length of a tuple is known, and code that a test of it rules out may not translate."""
+    if (
+        isinstance(left, ir.Literal)
+        and isinstance(right, ir.Literal)
+        and left.type is right.type is INT
+    ):
+        test = _ON_INTS.get(type(operator))
+        return test and ir.Literal(BOOL, test(left.value, right.value))
+    return None
+
+
+def _compare_objects(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr | None:
+    """For sets, known objects and those of the user's classes. None if they are others."""
+    a, b, kind = types.without_none(left.type), types.without_none(right.type), type(operator)
+    is_same = kind in (ast.Is, ast.IsNot)
+    method = "__eq__" if kind is ast.NotEq and not defines(a, "__ne__") else _METHODS.get(kind, "")
+    test: Expr
+    if defines(a, method) and a is left.type:
+        test = scope.call_method(left, method, right)
+        return negated(scope.truth(test)) if (kind, method) == (ast.NotEq, "__eq__") else test
+    if kind in _ORDERINGS and isinstance(a, types.SetType) and isinstance(b, types.SetType):
+        steps, operands = scope.in_order([left, right])
+        smaller, larger = map(unwrapped, operands if kind in (ast.Lt, ast.LtE) else operands[::-1])
+        return with_steps(
+            steps,
+            scope.call(is_subset, smaller, larger, ir.Literal(BOOL, kind in (ast.Lt, ast.Gt))),
+        )
+    if not (is_same or kind in (ast.Eq, ast.NotEq)):
+        return None
+    steps, (left, right) = scope.in_order([left, right])
+    if isinstance(a, types.KnownType) and isinstance(b, types.KnownType):
+        if not all(
+            isinstance(one, Live) if is_same else is_compared_by_identity(one)
+            for one in a.choices + b.choices
         ):
-            return False
-        case _:
-            return all(map(_has_equality, types.parts(type)))
+            raise Refusal(
+                f"{a} and {b} cannot be compared", hint="Compare names or numbers instead."
+            )
+        if not (types.is_constant(left.type) and types.is_constant(right.type)):
+            return None
+        test = with_steps(for_effects(left) + for_effects(right), ir.Literal(BOOL, a == b))
+    elif is_same and isinstance(a, types.RecordType) and a.mutable and left.type == right.type:
+        if a is not left.type:
+            return None
+        test = ir.Apply(BOOL, Op.SAME, (left, right))
+    else:
+        return None
+    return with_steps(steps, test if kind in (ast.Is, ast.Eq) else negated(test))
 
 
 def search_key(scope: Scope, value: Expr, item: Type) -> Expr:
@@ -263,7 +348,7 @@ def search_key(scope: Scope, value: Expr, item: Type) -> Expr:
         raise Refusal("this container is always empty", hint="Annotate it with its item type.")
     value = _as_base_to_match(value, item)
     shared = comparable(item, value.type)
-    if types.without_none(shared) != types.without_none(types.read_only(item)):
+    if types.stored_as(types.without_none(shared)) != types.stored_as(types.without_none(item)):
         raise Refusal(f"a {value.type} is looked for among {item}", hint="Give them one type.")
     return (
         scope.require(value, shared)
@@ -272,19 +357,49 @@ def search_key(scope: Scope, value: Expr, item: Type) -> Expr:
     )
 
 
-def _membership(scope: Scope, value: Expr, node: ast.expr) -> Expr:
-    match node:
-        case ast.Call(ast.Name("range"), [_] | [_, _] as bounds, []) if (
-            "range" not in scope.local_names
+def _own_membership(scope: Scope, value: Expr, container: Expr) -> Expr | None:
+    """For a container that does not look at each of its items."""
+    match container.type:
+        case types.RangeType():
+            return scope.apply(BOOL, Op.IN_RANGE, [container, value], [None, OptionalType(INT)])
+        case (
+            types.DictType(key)
+            | types.SetType(key)
+            | types.ViewType(types.DictType(key), types.Part.KEYS)
         ):
-            if scope.source.look_up("range") is range:
-                limits = [ir.Literal(INT, 0), *map(scope.lower, bounds)][-2:]
-                targets: list[Type] = [OptionalType(INT), INT, INT]
-                return scope.apply(BOOL, Op.IN_RANGE, [value, *limits], targets)
-        case ast.Set(members):
-            node = ast.copy_location(ast.Tuple(members, ast.Load()), node)
-    steps, (value, container) = scope.in_order([value, scope.lower(node)])
+            if key is types.UNKNOWN:  # empty, unless a later pass finds what goes in
+                return with_steps(for_effects(value), scope.truth(container))
+            check_key(value.type)
+            return ir.Apply(BOOL, Op.CONTAINS, (container, search_key(scope, value, key)))
+        case types.LazyType():
+            return scope.call(is_among, value, container)
+        case types.FlagType() if types.without_none(value.type) == container.type:
+            steps, value = evaluated_once(unwrapped(value), "flag")
+            return with_steps(
+                steps,
+                ir.Apply(
+                    BOOL, Op.EQUAL, (ir.Apply(value.type, Op.BIT_AND, (container, value)), value)
+                ),
+            )
+        case types.KnownType([Live(dict() as settings)]):
+            return ir.Apply(
+                BOOL, Op.CONTAINS, (constant(list(settings)), search_key(scope, value, STR))
+            )
+    if defines(container.type, "__contains__"):
+        return scope.truth(scope.call_method(container, "__contains__", value))
+    return scope.call(is_among, value, container) if defines(container.type, "__iter__") else None
+
+
+def _membership(scope: Scope, value: Expr, node: ast.expr) -> Expr:
+    is_written_set = isinstance(node, ast.Set)
+    if isinstance(node, ast.Set):
+        node = ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)
+    steps, (value, container) = scope.in_order([value, lower_items(scope, node)])
     container = unwrapped(container)
+    if is_written_set:
+        check_key(types.TupleType((value.type, container.type)))
+    if test := _own_membership(scope, value, container):
+        return with_steps(steps, test)
     if container.type is STR:
         return with_steps(steps, scope.apply(BOOL, Op.HAS_PART, [container, value], [STR, STR]))
     if isinstance(container, ir.Display) and isinstance(container.type, ListType | TupleType):

@@ -1,4 +1,4 @@
-"""Displays, subscripts, and the methods of lists and dicts."""
+"""Lists and tuples: their displays and their methods."""
 
 import ast
 
@@ -6,20 +6,27 @@ import attrs
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
-from gentask.codegen.ir.types import INT, NONE, STR, DictType, Kind, ListType, TupleType, Type
+from gentask.codegen.ir.types import (
+    INT,
+    NONE,
+    Kind,
+    ListType,
+    TupleType,
+    Type,
+    sequence_of,
+)
 from gentask.codegen.lowering import comprehensions
-from gentask.codegen.lowering.conditions import comparable, search_key
+from gentask.codegen.lowering.conditions import search_key
 from gentask.codegen.lowering.constants import common_type
 from gentask.codegen.lowering.conversions import (
-    convert,
     evaluated_once,
-    for_effects,
     new_container,
     with_steps,
 )
 from gentask.codegen.lowering.iteration import as_list, lower_items, tuple_members
 from gentask.codegen.lowering.scope import Scope, mismatch, unwrapped
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.prelude.containers import append_all
 from gentask.ge.errors import did_you_mean
 
 _SEARCHES = {"count": Op.COUNT, "index": Op.INDEX, "remove": Op.REMOVE}
@@ -27,10 +34,10 @@ _BOUND = types.OptionalType(INT)
 _LIST_METHODS = "append clear copy count extend index insert pop remove reverse sort".split()  # noqa: SIM905
 
 
-def lower_display(scope: Scope, node: ast.List | ast.Tuple) -> Expr:
+def lower_display(scope: Scope, node: ast.List | ast.Tuple, *, any_order: bool = False) -> Expr:
     kind = Kind.LIST if isinstance(node, ast.List) else Kind.TUPLE
     if any(isinstance(item, ast.Starred) for item in node.elts):
-        return _with_stars(scope, node.elts, kind)
+        return _with_stars(scope, node.elts, kind, any_order)
     items = [scope.lower(item) for item in node.elts]
     if kind is Kind.TUPLE:
         steps, items = scope.in_order(items)
@@ -45,10 +52,19 @@ def _list_of(scope: Scope, items: list[Expr]) -> Expr:
     return ir.Display(ListType(item), tuple(scope.convert(value, item) for value in items))
 
 
-def _with_stars(scope: Scope, nodes: list[ast.expr], kind: Kind) -> Expr:
+def _with_stars(scope: Scope, nodes: list[ast.expr], kind: Kind, any_order: bool) -> Expr:
     """`[a, *b, c]` starts as `[a]`, and is extended and appended to in that order."""
+    given = [
+        lower_items(scope, n.value) if isinstance(n, ast.Starred) else scope.lower(n) for n in nodes
+    ]
+    stars = [
+        value for value, node in zip(given, nodes, strict=True) if isinstance(node, ast.Starred)
+    ]
+    if kind is Kind.TUPLE and all(isinstance(value.type, TupleType) for value in stars):
+        return _joined_tuples(scope, nodes, given)
     values = [
-        items_of(scope, n.value) if isinstance(n, ast.Starred) else scope.lower(n) for n in nodes
+        as_list(scope, value, any_order=any_order)[0] if isinstance(node, ast.Starred) else value
+        for node, value in zip(nodes, given, strict=True)
     ]
     starred = [isinstance(node, ast.Starred) for node in nodes]
     lists = [v if star else _list_of(scope, [v]) for v, star in zip(values, starred, strict=True)]
@@ -66,104 +82,34 @@ def _with_stars(scope: Scope, nodes: list[ast.expr], kind: Kind) -> Expr:
     return with_steps(steps, ir.local(result))
 
 
-def lower_dict(scope: Scope, node: ast.Dict) -> Expr:
-    entries = []
-    for key, value in zip(node.keys, node.values, strict=True):
-        if key is None:
-            raise Refusal("** in a dict cannot be translated", hint="List the entries.")
-        entries += [scope.lower(key), scope.lower(value)]
-    steps, entries = scope.in_order(entries)
-    table = DictType(
-        common_type(entries[::2], "the keys"), common_type(entries[1::2], "the values")
-    )
-    _check_key(table.key)
-    targets = [table.key, table.value] * len(node.keys)
-    return with_steps(steps, ir.Display(table, tuple(map(scope.convert, entries, targets))))
-
-
-def lower_dict_comprehension(scope: Scope, node: ast.DictComp) -> Expr:
-    pair = ast.copy_location(ast.Tuple([node.key, node.value], ast.Load()), node.key)
-    pairs = comprehensions.lower_list(scope, ast.ListComp(pair, node.generators))
-    key, value = types.parts(types.parts(pairs.type)[0])
-    _check_key(key)
-    return scope.apply(DictType(key, value), Op.TO_DICT, [pairs])
-
-
-def lower_set(scope: Scope, node: ast.Set | ast.SetComp) -> Expr:
-    if isinstance(node, ast.SetComp):
-        return as_set(
-            scope, comprehensions.lower_list(scope, ast.ListComp(node.elt, node.generators))
+def _joined_tuples(scope: Scope, nodes: list[ast.expr], values: list[Expr]) -> Expr:
+    """Tuples of known length give another, whose items may differ in type."""
+    steps: ir.Body = ()
+    items: list[Expr] = []
+    for node, value in zip(nodes, values, strict=True):
+        evaluation, value = evaluated_once(value, "items")
+        steps += evaluation
+        items += (
+            [ir.Member(type, value, key) for key, type in tuple_members(value.type)]
+            if isinstance(node, ast.Starred)
+            else [value]
         )
-    return as_set(scope, lower_display(scope, ast.List(node.elts, ast.Load())))
-
-
-def as_set(scope: Scope, items: Expr) -> Expr:
-    (item,) = types.parts(items.type)
-    _check_key(item)
-    return scope.apply(ListType(item, Kind.SET, mutable=False), Op.UNIQUE, [items])
-
-
-def _check_key(type: Type) -> None:
-    if any(types.kind_of(part) is Kind.LIST for part in types.within(comparable(type, type))):
-        raise Refusal("a list cannot be a key, or be in a set", hint="Use a tuple.")
-
-
-def sequence_of(item: Type) -> ListType:
-    """What takes a list or a tuple of `item`, only to read it."""
-    return ListType(item, Kind.SEQUENCE, mutable=False)
+    return with_steps(
+        steps, ir.Display(TupleType(tuple(item.type for item in items)), tuple(items))
+    )
 
 
 def items_of(scope: Scope, node: ast.expr, *, any_order: bool = False) -> Expr:
     """Everything that `node` yields, as a list that may be `node` itself."""
     with scope.at(node):
         if isinstance(node, ast.GeneratorExp):
-            return comprehensions.lower_list(scope, node)
+            return comprehensions.lower_list(scope, node, any_order=any_order)
         return as_list(scope, lower_items(scope, node), any_order=any_order)[0]
 
 
-def lower_subscript(scope: Scope, node: ast.Subscript) -> Expr:
-    owner = scope.lower(node.value)
+def indexable(scope: Scope, owner: Expr) -> Expr:
     type = types.without_none(owner.type)
-    if _is_backwards(node.slice) and type is not STR:
-        items = _indexable(scope, owner)
-        backwards = ir.Apply(types.LazyType(types.parts(items.type)[0]), Op.REVERSED, (items,))
-        return ir.Apply(type_of_copy(items.type), Op.TO_LIST, (backwards,))
-    if isinstance(node.slice, ast.Slice):
-        steps, (owner, *bounds) = scope.in_order([owner, *slice_bounds(scope, node.slice)])
-        owner = unwrapped(owner) if type is STR else _indexable(scope, owner)
-        sliced = type_of_copy(owner.type)
-        return with_steps(
-            steps, scope.apply(sliced, Op.SLICE, [owner, *bounds], [None, _BOUND, _BOUND])
-        )
-    steps, (owner, index) = scope.in_order([owner, scope.lower(node.slice)])
-    owner = unwrapped(owner)
-    if isinstance(type, DictType):
-        key = search_key(scope, index, type.key)
-        return with_steps(steps, ir.Apply(type.value, Op.LOOK_UP, (owner, key)))
-    members = tuple_members(type)
-    if (
-        isinstance(index, ir.Literal)
-        and isinstance(index.value, int)
-        and -len(members) <= index.value < len(members)
-    ):
-        name, member = members[index.value]
-        return with_steps(steps, ir.Member(member, owner, name))
-    if type is not STR:
-        owner = _indexable(scope, owner)
-    item = owner.type.item if isinstance(owner.type, ListType) else STR
-    return with_steps(steps, ir.Apply(item, Op.ITEM, (owner, scope.require(index, INT))))
-
-
-def _is_backwards(node: ast.expr) -> bool:
-    match node:
-        case ast.Slice(None, None, ast.UnaryOp(ast.USub(), ast.Constant(1))):
-            return True
-    return False
-
-
-def _indexable(scope: Scope, owner: Expr) -> Expr:
-    type = types.without_none(owner.type)
-    if types.kind_of(type) not in types.INDEXABLE:
+    if not (types.kind_of(type) or tuple_members(type)):
         raise Refusal(f"a {type} has no positions", hint="Index a list, a tuple or a str.")
     return as_list(scope, owner)[0]
 
@@ -175,13 +121,14 @@ def type_of_copy(type: Type) -> Type:
     )
 
 
-def slice_bounds(scope: Scope, node: ast.Slice) -> list[Expr]:
-    if node.step is not None:
-        raise Refusal("a slice cannot have a step", hint="Use a comprehension over range(...).")
-    return [
-        scope.lower(bound) if bound else ir.Literal(NONE, None)
-        for bound in (node.lower, node.upper)
-    ]
+def require_mutable(owner: Expr) -> Expr:
+    if not types.is_mutable(owner.type):
+        name = getattr(owner.type, "cls", list).__name__.lower().removeprefix("frozen")
+        raise Refusal(
+            f"this {name} is, or may be, part of a constant, so it cannot change",
+            hint=f"GE calls from many threads. Change a copy: {name}(...).",
+        )
+    return owner
 
 
 def require_mutable_list(
@@ -192,15 +139,11 @@ def require_mutable_list(
     if not isinstance(type, ListType) or type.kind is not Kind.LIST:
         hint = "Only a list can. Make one with list(...)."
         raise Refusal(f"a {type} cannot change in generated code", hint=hint)
-    if not type.mutable:
-        raise Refusal(
-            "this list is, or may be, part of a constant or record, so it cannot change",
-            hint="GE calls from many threads. Change a copy: list(...).",
-        )
-    item = types.join(type.item, added)
+    require_mutable(unwrapped(owner))
+    item = ir.join(type.item, added)
     if item is None:
         raise mismatch(added, type.item)
-    if not (widened := convert(unwrapped(owner), ListType(item), scope.findings.widen)):
+    if not (widened := scope.try_convert(unwrapped(owner), ListType(item))):
         if types.read_only(item) == types.read_only(type.item):
             reason = "this puts a constant list among lists that may change"
             raise Refusal(reason, hint="GE calls from many threads. Put in a copy: list(...).")
@@ -227,13 +170,16 @@ def extend(scope: Scope, owner: Expr, node: ast.expr) -> Expr:
     if isinstance(node, ast.GeneratorExp):  # it may look at the list while the list grows
         steps, owner = evaluated_once(owner, "list")
 
-        def append(element: ast.expr) -> ir.Body:
-            return (ir.Evaluate(_add(scope, Op.APPEND, [owner, scope.lower(element)])),)
+        def append() -> ir.Body:
+            return (ir.Evaluate(_add(scope, Op.APPEND, [owner, scope.lower(node.elt)])),)
 
         return with_steps(
             (*steps, *comprehensions.loops(scope, node, append)), ir.Literal(NONE, None)
         )
-    steps, (owner, values) = scope.in_order([owner, items_of(scope, node)])
+    steps, (owner, values) = scope.in_order([owner, lower_items(scope, node)])
+    if isinstance(values.type, types.LazyType):
+        return with_steps(steps, scope.call(append_all, unwrapped(owner), values))
+    values = as_list(scope, values)[0]
     owner, type = require_mutable_list(scope, owner, types.parts(values.type)[0])
     operands = owner, scope.convert(values, sequence_of(type.item))
     return with_steps(steps, ir.Apply(NONE, Op.EXTEND, operands))
@@ -269,42 +215,13 @@ def call_list_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.e
             owner = (
                 require_mutable_list(scope, owner)[0]
                 if name == "remove"
-                else _indexable(scope, owner)
+                else indexable(scope, owner)
             )
             steps, (owner, value) = scope.in_order([owner, scope.lower(wanted)])
             search = owner, search_key(scope, value, types.parts(owner.type)[0])
             result = NONE if name == "remove" else INT
             return with_steps(steps, ir.Apply(result, _SEARCHES[name], search))
     raise unknown_method(owner.type, name, _LIST_METHODS)
-
-
-def call_dict_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.expr]) -> Expr:
-    assert isinstance(owner.type, DictType)
-    key, value = owner.type.key, owner.type.value
-    match name, arguments:
-        case "keys", []:
-            return ir.Apply(ListType(key, Kind.VIEW, mutable=False), Op.KEYS, (owner,))
-        case "values", []:
-            return ir.Apply(ListType(value, Kind.VIEW, mutable=False), Op.VALUES, (owner,))
-        case "items", []:
-            steps, owner = evaluated_once(owner, "table")
-            halves = tuple(call_dict_method(scope, owner, half, []) for half in ("keys", "values"))
-            return with_steps(
-                steps, ir.Apply(types.LazyType(TupleType((key, value))), Op.ZIP, halves)
-            )
-        case "get", [_] | [_, _]:
-            operands = [owner, *map(scope.lower, arguments), ir.Literal(NONE, None)][:3]
-            steps, (owner, wanted, default) = scope.in_order(operands)
-            if key is types.UNKNOWN:  # an empty table
-                return with_steps(steps + for_effects(owner) + for_effects(wanted), default)
-            result = types.join(value, default.type)
-            if result is None:
-                raise mismatch(default.type, value)
-            if types.without_none(result) != types.without_none(value):
-                owner = scope.convert(owner, DictType(key, result))
-            search = owner, search_key(scope, wanted, key), scope.convert(default, result)
-            return with_steps(steps, ir.Apply(result, Op.GET, search))
-    raise unknown_method(owner.type, name, ["get", "items", "keys", "values"])
 
 
 def unknown_method(type: Type, name: str, known: list[str]) -> Refusal:

@@ -7,29 +7,29 @@ import attrs
 from gentask.codegen import ir
 from gentask.codegen.ir import Effect, Expr, Op, types
 from gentask.codegen.ir.types import (
-    BOOL,
-    FLOAT,
-    INT,
     NONE,
+    STR,
     DictType,
     Kind,
+    KnownType,
     ListType,
     OptionalType,
+    RecordType,
     TupleType,
     Type,
 )
+from gentask.codegen.lowering import known
 
-Widen = Callable[[ir.Variable, Type], bool]
+# Gives a variable or a call the wider type, as `items = []` takes its type from its first use.
+Widen = Callable[[ir.Local | ir.Call, Type], Expr | None]
+_TAKE_A_PART = (Op.ITEM, Op.POP, Op.LOOK_UP, Op.POP_KEY, Op.GET)
 
 
 def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | None:
-    """`value` as `target`; None if that would be another value, or another list.
-
-    `widen` may give a variable the target type, as `items = []` takes it from its first use.
-    """
+    """`value` as `target`; None if that would be another value, or another list."""
     if value.type == target:
         return value
-    if types.join(value.type, target) != target:
+    if ir.join(value.type, target) != target:
         return None
     match value:
         case ir.Let():
@@ -45,8 +45,8 @@ def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | Non
             return with_steps(for_effects(value), ir.Literal(target, None))
         inner = convert(value, target.inner, widen)
         return inner and ir.Some(target, inner)
-    if types.without_none(value.type) is INT and types.without_none(target) is FLOAT:
-        return unless_none(value, lambda number: ir.Apply(FLOAT, Op.INT_AS_FLOAT, (number,)))
+    if value.type is types.INT and target is types.FLOAT:
+        return ir.Apply(target, Op.INT_AS_FLOAT, (value,))
     if _is_view(value.type, target):
         return attrs.evolve(value, type=target)
     match value:
@@ -55,46 +55,140 @@ def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | Non
         case ir.Global():
             inner = convert(value.value, target)
             return inner and attrs.evolve(value, type=target, value=inner)
+        case _ if isinstance(value.type, KnownType) and isinstance(target, KnownType):
+            return _as_choice_of(value, target, widen)
         case ir.Display():
             items = _convert_all(value.items, _item_types(target, len(value.items)), widen)
             return None if items is None else ir.Display(target, items)
-        case _ if isinstance(value.type, TupleType):
+        case _ if members := _members(value.type):
+            if _holds_open_container(value.type, target):
+                return _at_its_origin(value, target, widen)
             steps, whole = evaluated_once(value, "items")
-            items = tuple(ir.Member(t, whole, i) for i, t in enumerate(value.type.items))
-            inner = convert(ir.Display(value.type, items), target)
+            items = tuple(ir.Member(type, whole, key) for key, type in members)
+            inner = convert(ir.Display(value.type, items), target, widen)
             return inner and with_steps(steps, inner)
-        case ir.Local() | ir.Apply(operation=Op.KNOWN_VALUE | Op.UNWRAP) if (
-            widen and _widen_variable(value, target, widen)
-        ):
-            return attrs.evolve(value, type=target)  # this pass is discarded
-    if isinstance(value.type, ListType) and isinstance(target, ListType):
-        can_be_copied = target.kind is Kind.TUPLE or _is_new_list(value)
-        return _converted_copy(value, target) if can_be_copied else None
+    return _converted_copy(value, target, widen) or _at_its_origin(value, target, widen)
+
+
+def _holds_open_container(current: Type, target: Type) -> bool:
+    """Whether a part must change its type, and no copy of that part would do."""
+    return current.__class__ is target.__class__ and any(
+        types.is_mutable(a) and types.stored_as(a) != types.stored_as(types.without_none(b))
+        for a, b in zip(types.parts(current), types.parts(target), strict=False)
+    )
+
+
+def _members(type: Type) -> Sequence[tuple[str | int, Type]]:
+    """Those of a value that a copy can stand for."""
+    if isinstance(type, RecordType) and not type.is_shared:
+        return type.fields
+    return list(enumerate(type.items)) if isinstance(type, TupleType) else ()
+
+
+def _at_its_origin(value: Expr, target: Type, widen: Widen | None) -> Expr | None:
+    """Give the wider type to whatever `value` is a part of."""
+    match value:
+        case ir.Local() | ir.Call():
+            own = _keeping_kind(value.type, target)
+            wider = widen(value, own) if widen and own != value.type else None
+            return (
+                attrs.evolve(wider, type=target) if wider and _is_view(wider.type, target) else None
+            )
+        case ir.Member(_, owner, key):
+            whole = convert(
+                owner, _with_part(owner.type, key, _keeping_kind(value.type, target)), widen
+            )
+            return whole and ir.Member(target, whole, key)
+        case ir.Apply(_, operation, (owner, *rest)):
+            part = _keeping_kind(value.type, target)
+            if operation in (Op.KNOWN_VALUE, Op.UNWRAP):
+                whole = _at_its_origin(owner, types.optional(part), widen)
+            elif (operation is Op.RETYPE and isinstance(owner.type, KnownType)) or (
+                operation in _TAKE_A_PART and isinstance(owner.type, ListType | DictType)
+            ):
+                whole = convert(owner, _with_part(owner.type, 0, part), widen)
+            else:
+                return None
+            if operation is Op.GET:
+                rest[1:] = [convert(rest[1], target, widen) or rest[1]]
+            return whole and ir.Apply(target, operation, (whole, *rest))
     return None
 
 
-def _widen_variable(value: Expr, target: Type, widen: Widen) -> bool:
-    holder = value.operands[0] if isinstance(value, ir.Apply) else value
-    if not isinstance(holder, ir.Local):
-        return False
-    wider = types.join(holder.variable.type, _keeping_kind(value.type, target))
-    return wider is not None and widen(holder.variable, wider)
+def _with_part(whole: Type, key: str | int, part: Type) -> Type:
+    match whole:
+        case RecordType():
+            return whole.with_field(str(key), part)
+        case TupleType(items):
+            return TupleType(
+                tuple(part if index == key else item for index, item in enumerate(items))
+            )
+        case KnownType(choices, captured):
+            slots = enumerate(captured, int(len(choices) > 1))
+            return KnownType(
+                choices, tuple((name, part if i == key else old) for i, (name, old) in slots)
+            )
+        case DictType():
+            return attrs.evolve(whole, value=part)
+        case ListType():
+            return attrs.evolve(whole, item=part)
+    return whole
 
 
-def _is_new_list(value: Expr) -> bool:
-    """Whether nothing else can refer to this list, so that a copy would do as well."""
-    if isinstance(value, ir.Local):
-        return value.variable.role is ir.Role.NEW_CONTAINER
-    return (
+def _as_choice_of(value: Expr, target: KnownType, widen: Widen | None) -> Expr | None:
+    assert isinstance(value.type, KnownType)
+    if (
+        value.type.choices == target.choices
+        and isinstance(value, ir.Local)
+        and any(map(types.is_mutable, types.within(target)))
+    ):
+        return _at_its_origin(value, target, widen)  # what it captured must stay the same object
+    steps, whole = opened(value)
+    (tag, captured), names = known.unpack(whole), known.tags(target)
+    if choice := known.only_choice(value.type):
+        tag = ir.Literal(STR, names[choice])
+    elif not known.tags(value.type).items() <= names.items():
+        return _at_its_origin(value, target, widen)
+    given = [
+        captured.get(name) or ir.Apply(type, Op.PLACEHOLDER, ()) for name, type in target.captured
+    ]
+    slots = _convert_all([tag] * (len(names) > 1) + given, target.slots, widen)
+    return None if slots is None else with_steps(steps, known.pack(target, list(slots)))
+
+
+def opened(value: Expr) -> tuple[ir.Body, Expr]:
+    """As `evaluated_once`, for a value that `known.unpack` will take apart."""
+    if ir.effect(value) is Effect.PURE and not isinstance(value, ir.Let):
+        return (), value
+    assert isinstance(value.type, KnownType)
+    if not value.type.slots:
+        return for_effects(value), known.pack(value.type, [])
+    return in_temporary(value, "function")
+
+
+def _converted_copy(value: Expr, target: Type, widen: Widen | None) -> Expr | None:
+    """A copy does as well as a tuple, or as a list that nothing else refers to."""
+    if isinstance(value.type, OptionalType) and isinstance(target, OptionalType):
+        steps, whole = evaluated_once(value, "value")
+        inner = convert(ir.Apply(value.type.inner, Op.KNOWN_VALUE, (whole,)), target, widen)
+        test = ir.Apply(types.BOOL, Op.HAS_VALUE, (whole,))
+        return inner and with_steps(
+            steps, ir.Conditional(target, test, inner, ir.Literal(target, None))
+        )
+    if not (isinstance(value.type, ListType) and isinstance(target, ListType)):
+        return None
+    is_new = (
         isinstance(value, ir.Apply)
         and isinstance(value.operation, Op)
         and value.operation.makes_container
     )
-
-
-def _converted_copy(value: Expr, target: ListType) -> Expr | None:
-    item, copy = loop_item(types.parts(value.type)[0]), new_container(target)
-    converted = convert(ir.local(item), target.item)
+    is_new |= isinstance(value, ir.Local) and value.variable.role is ir.Role.NEW_CONTAINER
+    if not (is_new or value.type.kind is Kind.TUPLE):
+        return None
+    item, copy = loop_item(value.type.item, value), new_container(target)
+    if value.type.item is types.UNKNOWN:  # it has no items
+        return with_steps(for_effects(value), ir.Display(target, ()))
+    converted = convert(ir.local(item), target.item, widen)
     if converted is None:
         return None
     append = ir.Evaluate(ir.Apply(NONE, Op.COLLECT, (ir.local(copy), converted)))
@@ -103,8 +197,16 @@ def _converted_copy(value: Expr, target: ListType) -> Expr | None:
 
 
 def _keeping_kind(current: Type, target: Type) -> Type:
-    if isinstance(current, ListType) and isinstance(target, ListType):
-        return attrs.evolve(current, item=target.item)
+    """The parts of `target`, in a container that stays as it is."""
+    match current, target:
+        case OptionalType(inner), OptionalType(wider):
+            return OptionalType(_keeping_kind(inner, wider))
+        case ListType() as own, ListType(item):
+            return attrs.evolve(own, item=item)
+        case types.SetType() as members, types.SetType(item):
+            return attrs.evolve(members, item=item)
+        case DictType() as table, DictType(key, value):
+            return attrs.evolve(table, key=key, value=value)
     return target
 
 
@@ -118,16 +220,17 @@ def _convert_all(
 def _item_types(container: Type, count: int) -> Sequence[Type]:
     if isinstance(container, DictType):
         return [container.key, container.value] * (count // 2)
-    return container.items if isinstance(container, TupleType) else types.parts(container) * count
+    if isinstance(container, TupleType | RecordType):
+        return types.parts(container)[:count]
+    return types.parts(container) * count
 
 
 def _is_view(a: Type, b: Type) -> bool:
-    """Whether a C++ object of type `a` can serve as a `b` as it is."""
-    if not isinstance(a, OptionalType | ListType | TupleType | DictType):
-        return a == b
-    if isinstance(b, ListType) and b.mutable:
+    """Whether an object that is stored as an `a` can serve as a `b` as it is."""
+    if types.is_mutable(b):
         return a == b  # else a constant could be put in through one name, and changed through `a`
-    return type(a) is type(b) and all(map(_is_view, types.parts(a), types.parts(b)))
+    is_alike = types.stored_as(a) == types.stored_as(b)
+    return is_alike and all(map(_is_view, types.parts(a), types.parts(b)))
 
 
 def unless_none(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
@@ -137,14 +240,16 @@ def unless_none(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
     inner = value.type.inner
     steps, value = evaluated_once(value, "value")
     changed = change(ir.Apply(inner, Op.KNOWN_VALUE, (value,)))
-    type, test = OptionalType(changed.type), ir.Apply(BOOL, Op.HAS_VALUE, (value,))
+    type, test = OptionalType(changed.type), ir.Apply(types.BOOL, Op.HAS_VALUE, (value,))
     return with_steps(
         steps, ir.Conditional(type, test, ir.Some(type, changed), ir.Literal(type, None))
     )
 
 
-def loop_item(type: Type) -> ir.Variable:
-    return ir.Variable("item", type, ir.Role.LOOP_ITEM)
+def loop_item(type: Type, items: Expr | None = None) -> ir.Variable:
+    is_listed = items is not None and isinstance(items.type, ListType)
+    origin = ir.Apply(type, Op.ITEM, (items,)) if items and is_listed else None
+    return ir.Variable("item", type, ir.Role.LOOP_ITEM, origin=origin)
 
 
 def new_container(type: Type) -> ir.Variable:
@@ -166,29 +271,40 @@ def evaluated_once(value: Expr, name: str) -> tuple[ir.Body, Expr]:
     """Steps that evaluate `value` now, and an expression that can then be used many times."""
     if isinstance(value, ir.Literal | ir.Global | ir.Local):
         return (), value
+    if isinstance(value.type, KnownType):
+        return opened(value)
     return in_temporary(value, name)
 
 
 def in_temporary(value: Expr, name: str) -> tuple[ir.Body, ir.Local]:
     """As `evaluated_once`, but it also survives assignments to the variables in `value`."""
     steps, value = (value.steps, value.value) if isinstance(value, ir.Let) else ((), value)
-    variable = ir.Variable(name, value.type, ir.Role.TEMPORARY)
+    variable = ir.Variable(name, value.type, ir.Role.TEMPORARY, origin=value)
     return (*steps, ir.Declare(variable, value)), ir.local(variable)
 
 
-def in_order(operands: Sequence[Expr]) -> tuple[ir.Body, list[Expr]]:
-    """Steps, and operands that C++ may then evaluate in any order with Python's result."""
+def in_order(
+    operands: Sequence[Expr],
+    keep: Callable[[Expr, str], tuple[ir.Body, ir.Local]],
+    *,
+    guarded: bool,
+) -> tuple[ir.Body, list[Expr]]:
+    """Steps, and operands that C++ may then evaluate in any order with Python's result.
+
+    `guarded` code may run inside a `try`, where it matters which of two failures comes first.
+    """
     effects = [ir.effect(operand) for operand in operands]
     active = [index for index, effect in enumerate(effects) if effect is not Effect.PURE]
     # An optional operand counts as well, since unwrapping it may fail.
     watchful = {*active, *(i for i, o in enumerate(operands) if isinstance(o.type, OptionalType))}
-    must_store = Effect.WRITES in effects and len(watchful) > 1
+    must_store = (guarded or Effect.WRITES in effects) and len(watchful) > 1
+    must_store |= len(operands) > 1 and any(isinstance(n, ir.Assign) for n in ir.walk(*operands))
     steps: list[ir.Statement] = []
     ordered = list(operands)
     for index in active:
         operand = operands[index]
-        if must_store and not isinstance(operand, ir.Lambda):
-            evaluation, ordered[index] = in_temporary(operand, _name_for(operand))
+        if must_store:
+            evaluation, ordered[index] = keep(operand, _name_for(operand))
             steps += evaluation
         elif isinstance(operand, ir.Let) and len(active) == 1:
             steps, ordered[index] = list(operand.steps), operand.value
@@ -196,6 +312,4 @@ def in_order(operands: Sequence[Expr]) -> tuple[ir.Body, list[Expr]]:
 
 
 def _name_for(value: Expr) -> str:
-    if isinstance(value, ir.Call) and isinstance(value.function, ir.Function):
-        return f"{value.function.name}_result"
-    return "operand"
+    return f"{value.function.name}_result" if isinstance(value, ir.Call) else "operand"

@@ -1,28 +1,26 @@
 """Statements that are simpler ones in disguise."""
 
 import ast
+import contextlib
 import copy
-from typing import TypeVar
 
 from gentask.codegen import ir
+from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import in_temporary
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.source import Lowered, Refusal
-
-_Node = TypeVar("_Node", bound=ast.AST)
-
-
-def _like(original: ast.AST, node: _Node) -> _Node:
-    return ast.fix_missing_locations(ast.copy_location(node, original))
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.statics import resolve
+from gentask.codegen.lowering.syntax import Capture, Lowered, assigned_names, placed_at
 
 
 def match_as_ifs(scope: Scope, node: ast.Match) -> tuple[ir.Body, list[ast.stmt]]:
     """Steps, then an `if` chain, so that `break` in a case still leaves the loop round it."""
-    subject, size = node.subject, _tuple_size(node.subject)
+    subject = node.subject
     before: ir.Body = ()
-    if not isinstance(subject, ast.Name):
+    captured = set(assigned_names(*(case.pattern for case in node.cases)))
+    if not isinstance(subject, ast.Name) or subject.id in captured:
         before, value = in_temporary(scope.lower(subject), "subject")
-        subject = _like(subject, Lowered(value))
+        subject = placed_at(subject, Lowered(value))
     chain: list[ast.stmt] = []
     for case in reversed(node.cases):
         pattern, body = case.pattern, case.body
@@ -32,63 +30,113 @@ def match_as_ifs(scope: Scope, node: ast.Match) -> tuple[ir.Body, list[ast.stmt]
             and not (pattern.pattern or case.guard)
         ):
             chain = [
-                _like(pattern, ast.Assign([ast.Name(pattern.name, ast.Store())], subject)),
+                placed_at(pattern, ast.Assign([ast.Name(pattern.name, ast.Store())], subject)),
                 *body,
             ]
             continue
-        test = _pattern_test(scope, pattern, subject, size)
+        test = _pattern_test(scope, pattern, subject)
         if case.guard:
-            test = _like(case.guard, ast.BoolOp(ast.And(), [test, case.guard]))
-        chain = [_like(pattern, ast.If(test, body, chain))]
+            test = placed_at(case.guard, ast.BoolOp(ast.And(), [test, case.guard]))
+        chain = [placed_at(pattern, ast.If(test, body, chain))]
     return before, chain
 
 
-def _tuple_size(node: ast.expr) -> int | None:
-    if isinstance(node, ast.Tuple) and not any(isinstance(item, ast.Starred) for item in node.elts):
-        return len(node.elts)
-    return None
-
-
-def _pattern_test(
-    scope: Scope, pattern: ast.pattern, subject: ast.expr, size: int | None = None
-) -> ast.expr:
-    """`size` is the number of items, if the subject is written as a tuple."""
+def _pattern_test(scope: Scope, pattern: ast.pattern, subject: ast.expr) -> ast.expr:
+    tests: list[ast.expr] = []
     match pattern:
         case ast.MatchValue(value):
-            return _like(pattern, ast.Compare(subject, [ast.Eq()], [value]))
+            return placed_at(pattern, ast.Compare(subject, [ast.Eq()], [value]))
         case ast.MatchSingleton(singleton):
-            return _like(pattern, ast.Compare(subject, [ast.Is()], [ast.Constant(singleton)]))
+            return placed_at(pattern, ast.Compare(subject, [ast.Is()], [ast.Constant(singleton)]))
         case ast.MatchOr(choices):
-            tests = [_pattern_test(scope, choice, subject, size) for choice in choices]
-            return _like(pattern, ast.BoolOp(ast.Or(), tests))
-        case ast.MatchSequence(parts) if parts and len(parts) == size:
-            items = [ast.Subscript(subject, ast.Constant(i), ast.Load()) for i in range(len(parts))]
-            tests = [
-                _pattern_test(scope, p, _like(p, i)) for p, i in zip(parts, items, strict=True)
-            ]
-            return _like(pattern, ast.BoolOp(ast.And(), tests))
-        case ast.MatchAs(None, None):
-            return _like(pattern, ast.Constant(True))
-    raise Refusal(
-        "this pattern cannot be translated",
-        scope.source.location(pattern),
-        hint="Match literals, dotted constants, None, `a | b` or `_`; or use `if`.",
-    )
+            tests = [_pattern_test(scope, choice, subject) for choice in choices]
+            return placed_at(pattern, ast.BoolOp(ast.Or(), tests))
+        case ast.MatchAs(inner, name):
+            tests = [_pattern_test(scope, inner, subject)] if inner else []
+            tests += [Capture(name, subject)] if name else []
+        case ast.MatchSequence(parts):
+            tests = _sequence_tests(scope, parts, subject)
+        case ast.MatchClass(cls, parts, names, named) if static := resolve(scope, cls):
+            tests = [_builtin(isinstance, subject, cls)]
+            if static.value in (int, str, bool, float) and len(parts) == 1:
+                tests.append(_pattern_test(scope, parts[0], subject))
+                parts = []
+            positions = getattr(static.value, "__match_args__", ())[: len(parts)]
+            if len(positions) < len(parts):
+                raise Refusal(
+                    f"{static.name} has no such positions",
+                    scope.source.location(pattern),
+                    hint="Name the fields.",
+                )
+            for field, part in zip([*positions, *names], [*parts, *named], strict=True):
+                tests.append(
+                    _pattern_test(
+                        scope, part, placed_at(part, ast.Attribute(subject, field, ast.Load()))
+                    )
+                )
+        case _:
+            raise Refusal(
+                "a pattern for a dict cannot be translated",
+                scope.source.location(pattern),
+                hint="Use `if` and `in`.",
+            )
+    return placed_at(pattern, ast.BoolOp(ast.And(), tests or [ast.Constant(True)]))
+
+
+def _sequence_tests(scope: Scope, parts: list[ast.pattern], subject: ast.expr) -> list[ast.expr]:
+    star = next((i for i, part in enumerate(parts) if isinstance(part, ast.MatchStar)), None)
+    enough = ast.Eq() if star is None else ast.GtE()
+    tests: list[ast.expr] = [
+        _builtin(
+            isinstance,
+            subject,
+            ast.Tuple([Lowered(constant(cls)) for cls in (list, tuple, range)], ast.Load()),
+        ),
+        ast.Compare(
+            _builtin(len, subject), [enough], [ast.Constant(len(parts) - (star is not None))]
+        ),
+    ]
+    for index, part in enumerate(parts):
+        position = index if star is None or index < star else index - len(parts)
+        if not isinstance(part, ast.MatchStar):
+            item = placed_at(part, ast.Subscript(subject, ast.Constant(position), ast.Load()))
+            tests.append(_pattern_test(scope, part, item))
+        elif part.name:
+            span = ast.Slice(ast.Constant(index), ast.Constant(position + 1 or None))
+            tests.append(
+                Capture(part.name, _builtin(list, ast.Subscript(subject, span, ast.Load())))
+            )
+    return tests
+
+
+def _builtin(function: object, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(Lowered(constant(function)), list(arguments), [])
+
+
+def suppress_as_try(scope: Scope, node: ast.With) -> ast.Try | None:
+    match node.items:
+        case [ast.withitem(ast.Call(function, errors, []), None)] if static := resolve(
+            scope, function
+        ):
+            handler = ast.ExceptHandler(ast.Tuple(errors, ast.Load()), None, [ast.Pass()])
+            if static.value is contextlib.suppress:
+                return placed_at(node, ast.Try(node.body, [handler], [], []))
+    return None
 
 
 def assert_as_if(node: ast.Assert) -> tuple[ast.expr, ast.expr]:
     """The condition under which the assertion fails, and its message."""
     message = node.msg or ast.Constant(f"assertion failed: {ast.unparse(node.test)}")
-    return _like(node.test, ast.UnaryOp(ast.Not(), node.test)), _like(node, message)
+    return placed_at(node.test, ast.UnaryOp(ast.Not(), node.test)), placed_at(node, message)
 
 
 def split_walrus(test: ast.expr) -> tuple[ast.Assign | None, ast.expr]:
     """A `:=` that is evaluated before all else in a test, as an assignment; and the rest."""
     assignment: ast.Assign | None
     if isinstance(test, ast.NamedExpr):
-        assignment = _like(test, ast.Assign([test.target], test.value))
-        return assignment, _like(test.target, ast.Name(test.target.id, ast.Load()))
-    rest = test if isinstance(test, Lowered) else copy.copy(test)
+        assignment = placed_at(test, ast.Assign([test.target], test.value))
+        return assignment, placed_at(test.target, ast.Name(test.target.id, ast.Load()))
+    rest = test if isinstance(test, Lowered | Capture) else copy.copy(test)
     match rest:
         case ast.Compare():
             assignment, rest.left = split_walrus(rest.left)

@@ -4,29 +4,32 @@ import ast
 
 from gentask.codegen.ir import Expr
 from gentask.codegen.lowering import (
-    arithmetic,
+    assignments,
     calls,
+    closures,
     comprehensions,
     conditions,
     containers,
+    dicts,
     formatting,
     names,
+    operators,
+    sets,
+    subscripts,
 )
 from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.source import Lowered, Refusal
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.syntax import Capture, Lowered
 
 _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
-    ast.GeneratorExp: ("a generator here", "Use a list comprehension."),
-    ast.Lambda: (
-        "a lambda here",
-        "Pass it straight to a parameter annotated as Callable[[...], ...].",
+    ast.Starred: (
+        "`*` of a list of unknown length here",
+        "Unpack it into names first, as in `m, n = dims`.",
     ),
-    ast.NamedExpr: (
-        "`:=` here",
-        "Assign on a line of its own, or first in an `if` or `while`.",
-    ),
-    ast.Starred: ("`*` here", "Index the list instead."),
+    ast.Yield: ("the value of `yield`", "Put `yield` on a line of its own."),
+    ast.YieldFrom: ("the value of `yield from`", "Put it on a line of its own."),
 }
 
 
@@ -45,9 +48,9 @@ def lower_expression(scope: Scope, node: ast.expr) -> Expr:
         case ast.UnaryOp(ast.Not()):
             return conditions.condition(scope, node).test
         case ast.UnaryOp():
-            return arithmetic.lower_unary(scope, node)
+            return operators.lower_unary(scope, node)
         case ast.BinOp():
-            return arithmetic.lower_binary(scope, node)
+            return operators.lower_binary(scope, node)
         case ast.BoolOp():
             return conditions.lower_and_or(scope, node)
         case ast.Compare():
@@ -57,15 +60,24 @@ def lower_expression(scope: Scope, node: ast.expr) -> Expr:
         case ast.List() | ast.Tuple():
             return containers.lower_display(scope, node)
         case ast.Dict():
-            return containers.lower_dict(scope, node)
+            return dicts.lower_dict(scope, node)
         case ast.DictComp():
-            return containers.lower_dict_comprehension(scope, node)
+            return dicts.lower_comprehension(scope, node)
         case ast.Set() | ast.SetComp():
-            return containers.lower_set(scope, node)
+            return sets.lower_set(scope, node)
         case ast.Subscript():
-            return containers.lower_subscript(scope, node)
+            return subscripts.lower_subscript(scope, node)
         case ast.ListComp():
             return comprehensions.lower_list(scope, node)
+        case ast.GeneratorExp():
+            return comprehensions.lower_generator(scope, node)
+        case ast.Lambda():
+            return closures.lower_lambda(scope, node)
+        case ast.NamedExpr():
+            return assignments.lower_walrus(scope, node)
+        case Capture():
+            steps = assignments.set_variable(scope, node.name, scope.lower(node.value))
+            return with_steps(steps, constant(True))
         case ast.JoinedStr():
             return formatting.lower_f_string(scope, node)
     what, hint = _REFUSED.get(type(node), (f"`{ast.unparse(node)}`", "Write a plain function."))

@@ -3,60 +3,101 @@
 import ast
 import enum
 from collections.abc import Callable
-
-import attrs
+from typing import Any
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
-from gentask.codegen.ir.types import INT, STR, Kind, Type
+from gentask.codegen.ir.types import INT, STR, Part, Type
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import in_temporary
-from gentask.codegen.lowering.scope import Scope, unwrapped
+from gentask.codegen.lowering.conversions import evaluated_once, in_temporary, with_steps
+from gentask.codegen.lowering.known import Live
+from gentask.codegen.lowering.scope import Scope, defines, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
+from gentask.codegen.prelude.containers import at_least, first_items
 
 Store = Callable[[ast.expr, Expr], ir.Body]
 
 
+def order_refusal() -> Refusal:
+    return Refusal(
+        "the order of a set changes from run to run", hint="Use a tuple, or sorted(...)."
+    )
+
+
 def as_list(scope: Scope, value: Expr, *, any_order: bool = False) -> tuple[Expr, Type]:
     """The items of a container as a C++ list, which may be the container itself, and their type."""
-    value = unwrapped(value)
+    items, item = _loopable(scope, unwrapped(value), any_order)
+    if isinstance(items.type, types.ListType):
+        return items, item
+    return ir.Apply(types.ListType(item), Op.TO_LIST, (items,)), item
+
+
+def _loopable(scope: Scope, value: Expr, any_order: bool) -> tuple[Expr, Type]:
     match value.type:
-        case types.ListType(item, kind):
-            if kind is Kind.SET and not any_order:
-                hint = "Use a tuple, or sorted(...)."
-                raise Refusal("the order of a set changes from run to run", hint=hint)
-            is_indexable = kind in types.INDEXABLE
-            return value if is_indexable else attrs.evolve(value, type=types.tuple_of(item)), item
-        case types.TupleType(items) if joined := types.join(*items):
+        case types.ListType(item) | types.LazyType(item):
+            return value, item
+        case types.RangeType():
+            return value, INT
+        case types.TupleType(items) if joined := ir.join(*items):
             return scope.convert(value, types.tuple_of(joined)), joined
-        case types.DictType(key):
-            return ir.Apply(types.tuple_of(key), Op.KEYS, (value,)), key
+        case types.RecordType() if members := tuple_members(value.type):
+            steps, whole = evaluated_once(value, "record")
+            fields = tuple(ir.Member(type, whole, key) for key, type in members)
+            listed, item = _loopable(
+                scope, ir.Display(types.TupleType(types.parts(value.type)), fields), any_order
+            )
+            return with_steps(steps, listed), item
+        case types.SetType(item):
+            if not any_order:
+                raise order_refusal()
+            return ir.Apply(
+                types.ListType(item),
+                Op.TO_LIST,
+                (ir.Apply(types.LazyType(item), Op.KEYS, (value,)),),
+            ), item
+        case types.DictType(key) | types.ViewType(types.DictType(key), Part.KEYS):
+            return ir.Apply(types.LazyType(key), Op.KEYS, (value,)), key
+        case types.ViewType(table, part):
+            item = table.value if part is Part.VALUES else types.TupleType(types.parts(table))
+            return ir.Apply(
+                types.LazyType(item), Op.VALUES if part is Part.VALUES else Op.ENTRIES, (value,)
+            ), item
         case types.Basic.STR:
             return ir.Apply(types.tuple_of(STR), Op.CHARACTERS, (value,)), STR
-        case types.LazyType(item):
-            return ir.Apply(types.ListType(item), Op.TO_LIST, (value,)), item
+        case types.KnownType([Live(enum.EnumMeta() as cls)]):
+            return _loopable(scope, _members_of(cls), any_order)
+        case _ if defines(value.type, "__iter__"):
+            own = scope.call_method(value, "__iter__")
+            if isinstance(own.type, types.LazyType):
+                return own, own.type.item
     hint = "Use a list, or a tuple whose items have one type."
     raise Refusal(f"a {value.type} cannot be looped over", hint=hint)
 
 
+def _members_of(cls: Any) -> Expr:
+    return constant(tuple(cls), f"{cls.__name__}_members")
+
+
 def lower_items(scope: Scope, node: ast.expr) -> Expr:
-    """As `lower_any`, but an enum class stands for its members."""
+    """As `lower`, but an enum class stands for its members."""
     static = resolve(scope, node)
     if static and isinstance(static.value, enum.EnumMeta):
-        return constant(tuple(static.value), f"{static.name}_members")
-    return scope.lower_any(node)
+        return _members_of(static.value)
+    return scope.lower(node)
 
 
-def iterable(scope: Scope, node: ast.expr) -> tuple[Expr, Type]:
+def iterable(scope: Scope, node: ast.expr, *, any_order: bool = False) -> tuple[Expr, Type]:
     """What a C++ loop can run over, and the type of its items."""
     value = lower_items(scope, node)
     with scope.at(node):
-        return (
-            (value, value.type.item)
-            if isinstance(value.type, types.LazyType)
-            else as_list(scope, value)
-        )
+        return _loopable(scope, unwrapped(value), any_order)
+
+
+def iterator(scope: Scope, node: ast.expr) -> Expr:
+    items, item = iterable(scope, node)
+    is_one = isinstance(items.type, types.LazyType)
+    return items if is_one else ir.Apply(types.LazyType(item), Op.ITERATOR, (items,))
 
 
 def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body:
@@ -74,16 +115,16 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
         parts = []
         for item in value.items:  # all are evaluated before any is assigned: `a, b = b, a`
             is_fixed = not ir.variables_read(item) and ir.effect(item) is ir.Effect.PURE
-            evaluation, part = ((), item) if is_fixed else in_temporary(item, "value")
+            evaluation, part = ((), item) if is_fixed else scope.in_temporary(item, "value")
             steps += evaluation
             parts.append(part)
     elif members := tuple_members(value.type):
         is_own = isinstance(value, ir.Local) and value.variable.role is not ir.Role.NAMED
-        evaluation, whole = ((), value) if is_own else in_temporary(value, "values")
+        evaluation, whole = ((), value) if is_own else scope.in_temporary(value, "values")
         steps += evaluation
         parts = [ir.Member(type, whole, key) for key, type in members]
     else:
-        listed, item_type = as_list(scope, value)
+        listed, item_type = as_list(scope, _at_most(scope, value, count + 1), any_order=count == 1)
         checked = ir.Apply(listed.type, Op.OF_LENGTH, (listed, ir.Literal(INT, count)))
         evaluation, whole = in_temporary(ir.Apply(listed.type, Op.COPY, (checked,)), "values")
         steps += evaluation
@@ -96,9 +137,18 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
     return tuple(steps)
 
 
+def _at_most(scope: Scope, value: Expr, count: int) -> Expr:
+    """Python takes only one item too many from an iterator, which may be endless."""
+    if isinstance(value.type, types.LazyType | types.RangeType):
+        return scope.call(first_items, value, constant(count))
+    return value
+
+
 def _unpack_with_rest(scope: Scope, leaves: list[ast.expr], value: Expr, store: Store) -> ir.Body:
     """`first, *rest = value` pops the named items off a copy, which is then the rest."""
     listed, item_type = as_list(scope, value)
+    if scope.guarded:  # to pop too many would raise IndexError
+        listed = scope.call(at_least, listed, constant(len(leaves) - 1))
     steps, rest = in_temporary(ir.Apply(types.ListType(item_type), Op.COPY, (listed,)), "rest")
     star = [isinstance(leaf, ast.Starred) for leaf in leaves].index(True)
     parts: list[tuple[ast.expr, Expr]] = []

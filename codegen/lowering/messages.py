@@ -14,7 +14,7 @@ from gentask.codegen.lowering.printing import Printer, concatenated
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 
-_LOGS = {
+LOGS = {
     "debug": Op.LOG_DEBUG,
     "info": Op.LOG_INFO,
     "warning": Op.LOG_WARNING,
@@ -50,8 +50,8 @@ def _lower_loosely(scope: Scope, node: ast.expr) -> Expr:
 
 def log_call(scope: Scope, level: str, node: ast.Call) -> Expr:
     """A call of the `logging` module, or of a logger. The node's name goes in front."""
-    if level not in _LOGS or not node.args or node.keywords:
-        hint = f"Call {', '.join(_LOGS)} with a message and its values."
+    if level not in LOGS or not node.args or node.keywords:
+        hint = f"Call {', '.join(LOGS)} with a message and its values."
         raise Refusal("this log call cannot be translated", hint=hint)
     first, *rest = node.args
     steps: ir.Body = ()
@@ -66,4 +66,4 @@ def log_call(scope: Scope, level: str, node: ast.Call) -> Expr:
     if context := scope.context():
         name = ir.Apply(STR, api_member(ge.Context, "node_name").operation, (context,))
         parts = [constant("["), name, constant("] "), *parts]
-    return with_steps(steps, scope.apply(NONE, _LOGS[level], [concatenated(scope, parts)]))
+    return with_steps(steps, scope.apply(NONE, LOGS[level], [concatenated(scope, parts)]))

@@ -2,66 +2,172 @@
 
 import ast
 import enum
+import functools
 import inspect
+import types as python_types
 from types import FunctionType, ModuleType
+from typing import Any
 
+import attrs
+
+from gentask import ge
 from gentask.codegen import api, ir
-from gentask.codegen.ir import Expr, types
-from gentask.codegen.lowering import enums
-from gentask.codegen.lowering.annotations import declared_type, hints_of, type_of_annotation
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.lowering import classes, closures, dispatch, enums, known
+from gentask.codegen.lowering.annotations import declared_type, type_of_annotation
+from gentask.codegen.lowering.authors import is_generated, is_gentasks, is_standard_class
+from gentask.codegen.lowering.classes import MISSING, class_attribute
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import convert, for_effects, with_steps
-from gentask.codegen.lowering.functions import Arguments, call_function
 from gentask.codegen.lowering.origins import origin_of
-from gentask.codegen.lowering.scope import Scope, unwrapped
+from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.lowering.statics import Static, resolve
-from gentask.ge.errors import did_you_mean
+from gentask.codegen.lowering.statics import Static, attribute_of, resolve
+from gentask.ge.errors import did_you_mean, is_ours
+
+_PYTHON_CLASSES: dict[object, type] = {
+    types.STR: str,
+    types.INT: int,
+    types.ListType: list,
+    types.DictType: dict,
+    types.SetType: set,
+    types.TupleType: tuple,
+}
 
 
 def lower_name(scope: Scope, node: ast.Name) -> Expr:
-    if static := resolve(scope, node):
+    if node.id not in scope.local_names and (static := resolve(scope, node)):
         value = _static_value(scope, static)
         return value if types.is_settled(value.type) else _as_annotated(scope, value, node.id)
     scope.flow.owned.discard(node.id)  # whoever gets the record may keep it
-    return scope.read(node)
+    return closures.mention(scope, scope.read(node))
 
 
 def lower_attribute(scope: Scope, node: ast.Attribute) -> Expr:
     if static := resolve(scope, node):
         return _static_value(scope, static)
-    owner, name = lower_owner(scope, node.value), node.attr
+    owner = lower_owner(scope, node.value)
+    is_field = isinstance(owner.type, types.RecordType) and owner.type.field_type(node.attr)
+    if not (is_field or isinstance(owner.type, types.ApiType)):
+        mark_shared(scope, node.value)
+    return attribute(scope, owner, node.attr)
+
+
+def attribute(scope: Scope, owner: Expr, name: str) -> Expr:
     match owner.type:
         case types.ApiType(cls):
             member = api_member(cls, name)
             if member.signature is not None:
-                raise Refusal(f"{name} is a method", hint=f"Call it: {name}(...).")
+                return _bound_method(owner, name)
             return scope.apply(declared_type(member.hints["return"]), member.operation, [owner])
-        case types.RecordType(fields=fields) if name in dict(fields):
-            return ir.Member(dict(fields)[name], owner, name)
-        case types.EnumType() if name in ("name", "value"):
+        case types.RecordType() as record if field := record.field_type(name):
+            return ir.Member(field, owner, name)
+        case types.RecordType(cls):
+            return _class_member(scope, owner, cls, name)
+        case types.EnumType(cls) if enums.is_data(cls, name):
             return enums.attribute(owner, name)
-        case types.RecordType(cls) | types.EnumType(cls):
-            found = inspect.getattr_static(cls, name, None)
-            if isinstance(found, property) and isinstance(found.fget, FunctionType):
-                mark_shared(scope, node.value)
-                return call_function(scope, found.fget, Arguments([owner]))
-            if isinstance(owner.type, types.RecordType):
-                if name in hints_of(cls) and hasattr(cls, name):  # a ClassVar
-                    return with_steps(
-                        for_effects(owner), _static_value(scope, Static(found, name, cls))
-                    )
-                close = did_you_mean(name, dict(owner.type.fields))
-                raise Refusal(f"{owner.type} has no field {name!r}; {close}")
+        case types.FlagType(cls) if name == "value" and enums.is_data(cls, name):
+            return ir.Apply(types.INT, Op.RETYPE, (owner,))
+        case types.EnumType(cls) | types.FlagType(cls):
+            return _class_member(scope, owner, cls, name)
+        case types.KnownType():
+            return dispatch.for_each_choice(
+                scope, owner, lambda one: _known_attribute(scope, one, name), name
+            )
+        case types.ErrorType(cls) if name == "status" and issubclass(cls, ge.GenTaskError):
+            return ir.Apply(types.INT, Op.ERROR_STATUS, (owner,))
+    python = _PYTHON_CLASSES.get(owner.type) or _PYTHON_CLASSES.get(type(owner.type))
+    if python and inspect.isroutine(getattr(python, name, None)):
+        return _bound_method(owner, name)
     raise Refusal(f"a {owner.type} has no attribute {name!r}", hint="Check the name and the type.")
+
+
+def _bound_method(owner: Expr, name: str) -> Expr:
+    if isinstance(owner.type, types.ApiType) and api.CLASSES[owner.type.cls].settable:
+        raise Refusal(f"{name} is a method", hint=f"Call it: {name}(...).")
+    return known.make(known.Method(name), {"self": owner})
+
+
+def _class_member(scope: Scope, owner: Expr, cls: type, name: str) -> Expr:
+    """What an object gets from its class."""
+    found = class_attribute(cls, name)
+    if name == "__class__":
+        return with_steps(for_effects(owner), constant(cls))
+    if isinstance(found, property | python_types.DynamicClassAttribute) and found.fget:
+        return scope.call(found.fget, owner)
+    if isinstance(found, functools.cached_property):
+        return _cached(scope, found.func, owner)
+    if isinstance(found, FunctionType):
+        return _bound_method(owner, name)
+    if found is MISSING or inspect.isdatadescriptor(found):
+        fields = (
+            dict(owner.type.fields + owner.type.late_fields)
+            if isinstance(owner.type, types.RecordType)
+            else {}
+        )
+        names = [*fields, *(other for other in dir(cls) if not other.startswith("_"))]
+        raise Refusal(f"{cls.__name__} has no field {name!r}; {did_you_mean(name, names)}")
+    return with_steps(
+        for_effects(owner), _static_value(scope, Static(getattr(cls, name), name, cls))
+    )
+
+
+def _cached(scope: Scope, function: Any, owner: Expr) -> Expr:
+    """To compute it again is the same only if nothing can change in between."""
+    value = scope.call(function, owner)
+    is_changeable = any(
+        map(types.is_mutable, (*types.within(owner.type), *types.within(value.type)))
+    )
+    if (
+        is_changeable
+        or ir.effect(value) is ir.Effect.WRITES
+        or any(isinstance(p, types.ApiType) for p in types.within(owner.type))
+    ):
+        raise Refusal(
+            f"{function.__name__} is a cached_property of something that can change",
+            hint="Use @property.",
+        )
+    return value
+
+
+def _known_attribute(scope: Scope, owner: Expr, name: str) -> Expr:
+    """It comes from the live object, by Python's own order of look-up."""
+    choice = known.only_choice(owner.type)
+    assert choice is not None
+    if not isinstance(choice, known.Live):
+        if name == "__name__" and isinstance(choice, known.Closure):
+            return constant(getattr(choice.source.node, "name", "<lambda>"))
+        raise Refusal(f"{choice.name} has no attribute {name!r}", hint="Check the name.")
+    value, cls = choice.value, type(choice.value)
+    if isinstance(value, ModuleType | type):
+        return _static_value(scope, attribute_of(scope, Static(value, choice.name), name))
+    found, own = class_attribute(cls, name), getattr(value, "__dict__", {})
+    is_library = is_ours(cls) or is_standard_class(cls)
+    if is_library and hasattr(value, name):
+        if isinstance(value, dict):
+            return _bound_method(owner, name)
+        is_fixed = (
+            is_ours(cls)
+            or name in ("__name__", "__qualname__", "size")
+            or cls is python_types.SimpleNamespace
+        )
+        if not (is_fixed or callable(getattr(value, name))):
+            raise Refusal(
+                f"{cls.__name__}.{name} cannot be translated",
+                hint="Put its value in a module constant.",
+            )
+        return constant(getattr(value, name), name, scope.source.file)
+    is_slot = isinstance(found, python_types.MemberDescriptorType | classes.TUPLE_FIELD)
+    if (is_slot and hasattr(value, name)) or (name in own and not inspect.isdatadescriptor(found)):
+        return constant(getattr(value, name), name, scope.source.file)
+    return _class_member(scope, owner, cls, name)
 
 
 def lower_owner(scope: Scope, node: ast.expr) -> Expr:
     """The object before a dot. Looking into a record does not share it."""
-    is_local = isinstance(node, ast.Name) and node.id in scope.local_names
-    return unwrapped(
-        scope.read(node) if is_local and isinstance(node, ast.Name) else scope.lower(node)
-    )
+    is_owned = isinstance(node, ast.Name) and node.id in scope.flow.owned
+    owner = scope.read(node) if is_owned and isinstance(node, ast.Name) else scope.lower(node)
+    return scope.unwrapped_as(owner, AttributeError)
 
 
 def mark_shared(scope: Scope, node: ast.expr) -> None:
@@ -70,28 +176,50 @@ def mark_shared(scope: Scope, node: ast.expr) -> None:
 
 
 def api_member(cls: type, name: str) -> api.ApiMember:
+    _check_unpatched(cls)
     if member := api.member(cls, name):
         return member
-    known = [known for known in api.member_names(cls) if known != api.CONSTRUCTOR]
+    names = [other for other in api.member_names(cls) if other != api.CONSTRUCTOR]
     if name == api.CONSTRUCTOR:
         raise Refusal(f"a callback cannot construct a {cls.__name__}", hint="Get it from GE's API.")
     if hasattr(cls, name):
-        hint = f"What translates: {', '.join(known)}."
+        hint = f"What translates: {', '.join(names)}."
         raise Refusal(f"{cls.__name__}.{name} works in tests, but has no C++ form", hint=hint)
-    raise Refusal(f"{cls.__name__} has no {name!r}; {did_you_mean(name, known)}")
+    raise Refusal(f"{cls.__name__} has no {name!r}; {did_you_mean(name, names)}")
+
+
+def _check_unpatched(cls: type) -> None:
+    """The C++ does what gentask's own code does, so that must be the code that runs."""
+    members = set(api.member_names(cls))
+    for name, value in vars(cls).items():
+        holder = next((part for part in ("__func__", "fget", "func") if hasattr(value, part)), "")
+        code = getattr(value, holder, value)
+        if isinstance(code, FunctionType):
+            is_renamed = name in members and code.__code__.co_name != name
+            is_own = not is_renamed and (
+                is_gentasks(code) or (attrs.has(cls) and is_generated(code))
+            )
+        else:
+            is_own = (
+                name not in members
+                or isinstance(value, python_types.MemberDescriptorType)
+                or (attrs.has(cls) and name in attrs.fields_dict(cls))
+            )
+        if not is_own:
+            raise Refusal(
+                f"{cls.__name__}.{name} has been replaced, and GE's would not be",
+                hint="Call a function of your own instead.",
+            )
 
 
 def _static_value(scope: Scope, static: Static) -> Expr:
-    if isinstance(static.value, enum.EnumMeta):
-        raise Refusal(f"{static.name} can only be called, or looped over", hint="Name a member.")
-    if callable(static.value) or isinstance(static.value, ModuleType):
-        raise Refusal(
-            f"{static.name} cannot be used as a value here",
-            hint="Call it, or pass it straight to a parameter that is annotated as a Callable.",
-        )
-    if isinstance(static.owner, enum.EnumMeta):
+    if isinstance(static.owner, enum.EnumMeta) and not isinstance(static.value, enum.Flag):
         return constant(static.value)
-    return constant(static.value, *origin_of(static, scope.source.function))
+    value = constant(static.value, static.name)
+    if isinstance(value, ir.Global):
+        name, file = origin_of(static, scope.source.function)
+        return attrs.evolve(value, name=name, file=file)
+    return value
 
 
 def _as_annotated(scope: Scope, empty: Expr, name: str) -> Expr:

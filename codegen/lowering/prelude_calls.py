@@ -13,9 +13,10 @@ from gentask.codegen.ir.types import BOOL, BYTES, FLOAT, INT, NONE, STR
 from gentask.codegen.lowering.annotations import declared_type
 from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.functions import Arguments, call_function
-from gentask.codegen.lowering.iteration import as_list, lower_items
+from gentask.codegen.lowering.iteration import iterable, lower_items
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.source import Lowered, Refusal
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.prelude import native
 
 _NATIVE: dict[object, Op] = {
@@ -64,7 +65,7 @@ def call_as_written(
     parameters = list(_signature(function).parameters.values())
     rest = [p.name for p in parameters if p.kind is p.VAR_POSITIONAL] * len(positional)
     taken = [p.name for p in parameters if p.kind < p.VAR_POSITIONAL] + rest
-    wanted = [hints[name] for name in (*taken[: len(positional)], *names)]
+    wanted = [hints.get(name, Any) for name in (*taken[: len(positional)], *names)]
 
     steps, values = scope.in_order(
         [_lower(scope, node, hint) for node, hint in zip(nodes, wanted, strict=True)]
@@ -89,7 +90,7 @@ def _lower(scope: Scope, node: ast.expr, hint: Any) -> Expr:
 def _checked(scope: Scope, value: Expr, hint: Any) -> Expr:
     target = declared_type(hint)
     if _is_iterable(hint):
-        return value if isinstance(value.type, types.LazyType) else as_list(scope, value)[0]
+        return iterable(scope, Lowered(value))[0]
     if types.without_none(target) not in (INT, FLOAT, STR, BOOL, BYTES):
         return value
     if value.type is NONE and isinstance(target, types.OptionalType):

@@ -20,7 +20,7 @@ from gentask.codegen.lowering.conversions import (
 )
 from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.prelude_calls import call_prelude
-from gentask.codegen.lowering.scope import Scope, has_value, unwrapped
+from gentask.codegen.lowering.scope import Scope, defines, has_value, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.specs import Spec, shown
 from gentask.codegen.prelude import formats
@@ -28,6 +28,13 @@ from gentask.codegen.prelude import formats
 _ALPHABETS = {"b": "01", "o": "01234567", "d": "0123456789"} | {
     "x": "0123456789abcdef",
     "X": "0123456789ABCDEF",
+}
+
+
+_SHOWN_BY: dict[object, tuple[str, ...]] = {
+    repr: ("__repr__",),
+    str: ("__str__", "__repr__"),
+    format: ("__format__", "__str__", "__repr__"),
 }
 
 
@@ -96,6 +103,16 @@ class Printer:
             return call_prelude(self.scope, formats.quoted, value)
         if type is FLOAT:
             return call_prelude(self.scope, formats.float_text, self._certain(value))
+        if isinstance(type, types.ErrorType) and self.is_message:
+            return ir.Apply(STR, Op.ERROR_TEXT, (value,))
+        if isinstance(type, types.RecordType | types.KnownType | types.FlagType):
+            if method := next((name for name in _SHOWN_BY[show] if defines(type, name)), None):
+                spec = [constant("")] * (method == "__format__")
+                return self.scope.require(self.scope.call_method(value, method, *spec), STR)
+            if isinstance(type, types.FlagType) and (
+                self.is_message or _shows_number(type.cls, show)
+            ):
+                return ir.Apply(INT, Op.RETYPE, (value,))
         if isinstance(type, types.EnumType):
             return enums.label(value) if self.is_message else _member_text(value, type.cls, show)
         return self._container(value)
@@ -109,8 +126,12 @@ class Printer:
             case types.RecordType(cls, fields) if self.is_message:
                 members = [(f"{name}=", ir.Member(t, value, name)) for name, t in fields]
                 parts = self._members(f"{cls.__name__}(", members, ")")
-            case types.DictType(value=held):
+            case types.DictType(value=held, cls=cls) if cls is dict or self.is_message:
                 parts = [constant("{"), self._joined(value, held), constant("}")]
+            case types.SetType() if self.is_message:
+                parts = [constant("{"), self._joined(value), constant("}")]
+            case types.ViewType() | types.RangeType() if self.is_message:
+                parts = [constant("["), self._joined(value), constant("]")]
             case types.ListType(kind=Kind.TUPLE) if not self.is_message:
                 is_single = ir.Apply(BOOL, Op.EQUAL, (ir.Apply(INT, Op.LEN, (value,)), constant(1)))
                 end = ir.Conditional(STR, is_single, constant(",)"), constant(")"))
@@ -182,6 +203,10 @@ class Printer:
 
 def _layout(spec: Spec) -> list[Expr]:
     return [*map(constant, (spec.plus, spec.separator, spec.fill, spec.number_align)), spec.width]
+
+
+def _shows_number(cls: type[enum.Flag], show: Callable[[Any], str]) -> bool:
+    return all(show(member) == str(member.value) for member in cls.__members__.values())
 
 
 def _is_enum(type: types.Type) -> bool:

@@ -1,32 +1,42 @@
 """Lowering whole functions, once for each set of argument types."""
 
-import ast
-import functools
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
+
+import attrs
 
 from gentask import ge
 from gentask.codegen import ir
 from gentask.codegen.ir import types
 from gentask.codegen.ir.types import BOOL, INT, NONE, STR, UNKNOWN, Type
-from gentask.codegen.lowering.annotations import hints_of, type_of_hint
-from gentask.codegen.lowering.assignments import set_variable
-from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering import known
+from gentask.codegen.lowering.annotations import hints_of, result_hint, type_of_hint
+from gentask.codegen.lowering.authors import is_users
+from gentask.codegen.lowering.environment import Environment
 from gentask.codegen.lowering.expressions import lower_expression
-from gentask.codegen.lowering.functions import signature_of
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.source import FunctionSource, Refusal, assigned_names
-from gentask.codegen.lowering.statements import Statements, unsupported
+from gentask.codegen.lowering.source import FunctionSource, Refusal
+from gentask.codegen.lowering.statements import Statements
 from gentask.codegen.lowering.variables import Findings
-from gentask.ge.errors import Location, is_ours
+from gentask.codegen.prelude import entries
+from gentask.ge.errors import Location
 
 CONTEXT = types.ApiType(ge.Context)
 TASK = types.ApiType(ge.KernelLaunchInfo)
 TASKS = types.ListType(TASK)
 _MAX_PASSES = 30
-_NOT_PLAIN = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_MAX_TYPE_PARTS = 2000
+_MAX_SELF_CALLS = 8  # each with other types, as when `map` is given a `map`
+
+
+@attrs.frozen
+class _Request:
+    source: FunctionSource
+    parameters: tuple[Type, ...]
+    guarded: bool
+    result: Type = UNKNOWN  # what it must at least be
 
 
 class Program:
@@ -34,142 +44,196 @@ class Program:
 
     def __init__(self, cann: str) -> None:
         self.cann = cann
-        self._instances: dict[tuple[FunctionType, tuple[Type, ...]], ir.Function | Refusal] = {}
-        self._active: list[FunctionType] = []
+        self.environment = Environment()
+        self._sources: dict[FunctionType, FunctionSource] = {}
+        self._externs: dict[FunctionType, ir.Function] = {}
+        self._instances: dict[_Request, ir.Function | Refusal] = {}
+        self._requests: dict[ir.Function, _Request] = {}
+        self._active: list[_Request] = []
 
-    def callback(self, function: Any, parameters: Sequence[Type]) -> ir.Call:
+    def callback(
+        self, op: ge.Operator, function: Callable[..., object], parameters: Sequence[Type]
+    ) -> ir.Call:
         """A call of a callback with these parameters, and constants for any further ones."""
-        keywords = {}
-        if type(function) is functools.partial and not function.args:
-            function, keywords = function.func, function.keywords
-        if not isinstance(function, FunctionType):
-            raise Refusal(f"{function!r} cannot be translated", hint="Register a plain function.")
-        place = _definition(function)
+        name, place = known.Live(function).name, _place_of(function)
+        entry: Any = entries.generate_task if parameters[1:] else entries.calc_op_param
+        given = [*parameters, known.make(known.Live(function)).type]
         try:
-            arguments = _entry_arguments(function, parameters, keywords)
-            callee = self.instantiate(function, [argument.type for argument in arguments])
+            caller = self.instantiate(self.source_of(entry), given, guarded=False)
         except Refusal as refusal:
-            raise refusal.at(None if is_ours(function) else place) from None
-        if [p.type for p in callee.parameters] != [argument.type for argument in arguments]:
-            hint = "Call it from a callback that is written in Python."
-            raise Refusal(f"GE cannot call {function.__name__}", place, hint=hint)
-        if callee.result is not NONE:
+            if refusal.location is None and not _accepts(function, parameters):
+                names = ", ".join(("context", "tasks")[: len(parameters)])
+                raise Refusal(
+                    f"GE cannot call {name}", place, hint=f"Give it the parameters ({names})."
+                ) from None
+            raise refusal.at(place) from None
+        self.environment.check_operator(op, place.file if place else "")
+        if [parameter.type for parameter in caller.parameters] != list(parameters):
+            raise Refusal(
+                f"{name} puts something other than a task in its list",
+                place,
+                hint="Put only tasks there.",
+            )
+        if caller.result is not NONE:
             hint = "Change the arguments in place, and raise ge.GenTaskError to fail."
             raise Refusal(
-                f"a callback returns nothing, but this returns {callee.result}", place, hint=hint
+                f"a callback returns nothing, but this returns {caller.result}", place, hint=hint
             )
-        return ir.Call(NONE, callee, arguments, frozenset(range(len(parameters), len(arguments))))
+        passed = tuple(map(ir.local, caller.parameters))
+        match [step for step in caller.body if not isinstance(step, ir.Source | ir.Return)]:
+            case [ir.Evaluate(ir.Call() as call)] if call.arguments[: len(passed)] == passed:
+                if not ir.variables_read(*call.arguments[len(passed) :]):
+                    return attrs.evolve(
+                        call, labelled=frozenset(range(len(passed), len(call.arguments)))
+                    )
+        return ir.Call(NONE, caller, passed)
 
-    def instantiate(self, function: FunctionType, parameters: Sequence[Type]) -> ir.Function:
-        if function in self._active:
-            raise Refusal(f"{function.__name__} calls itself", hint="Use a loop.")
-        key = function, () if hasattr(function, "extern") else tuple(parameters)
-        if key not in self._instances:
-            self._active.append(function)
+    def source_of(self, function: FunctionType) -> FunctionSource:
+        if function not in self._sources:
+            self._sources[function] = FunctionSource(function)
+        return self._sources[function]
+
+    def extern(self, function: FunctionType) -> ir.Function:
+        if function not in self._externs:
+            self._externs[function] = _extern(function)
+        return self._externs[function]
+
+    def instantiate(
+        self, source: FunctionSource, parameters: Sequence[Type], *, guarded: bool
+    ) -> ir.Function:
+        # A generator runs wherever its items are asked for.
+        return self._instance(_Request(source, tuple(parameters), guarded or source.is_generator))
+
+    def with_result(self, function: ir.Function, result: Type) -> ir.Function | None:
+        """The same function with a wider result, as when it returns a list that starts empty."""
+        if function not in self._requests:
+            return None
+        try:
+            wider = self._instance(attrs.evolve(self._requests[function], result=result))
+        except Refusal:
+            return None
+        return wider if wider.result == result else None
+
+    def _instance(self, request: _Request) -> ir.Function:
+        source = request.source
+        if request not in self._instances:
+            if (
+                request in self._active
+                or sum(r.source is source for r in self._active) > _MAX_SELF_CALLS
+            ):
+                raise Refusal(f"{source.name} calls itself", hint="Use a loop.")
+            self._active.append(request)
             try:
-                is_extern = hasattr(function, "extern")
-                self._instances[key] = _extern(function) if is_extern else self._lower(*key)
+                self._instances[request] = self._lower(request)
             except Refusal as refusal:
-                self._instances[key] = refusal
+                self._instances[request] = refusal
             finally:
                 self._active.pop()
-        instance = self._instances[key]
+        instance = self._instances[request]
         if isinstance(instance, Refusal):
-            # A line of our recipes tells the user nothing: the caller puts its own there.
-            raise Refusal(
-                instance.message,
-                None if is_ours(function) else instance.location,
-                hint=instance.hint,
-            )
+            # A line of ours tells the user nothing: the caller puts its own there.
+            place = instance.location
+            is_ours = source.is_ours and place is not None and place.file == source.file
+            raise Refusal(instance.message, None if is_ours else place, hint=instance.hint)
         return instance
 
-    def _lower(self, function: FunctionType, parameter_types: tuple[Type, ...]) -> ir.Function:
-        if function.__code__.co_flags & _NOT_PLAIN:
-            hint = "Write a plain function that returns a list."
-            raise Refusal(
-                "`yield` and `async` cannot be translated", _definition(function), hint=hint
-            )
-        source = FunctionSource(function)
-        for node in ast.walk(source.node):
-            if isinstance(node, ast.Global | ast.Nonlocal):
-                raise unsupported(node).at(source.location(node))
-        parameters = tuple(map(ir.Variable, source.parameters, parameter_types))
-        hinted = type_of_hint(hints_of(function).get("return", Any))
+    def _lower(self, request: _Request) -> ir.Function:
+        hinted = ir.join(request.result, result_hint(request.source)) or request.result
         try:
-            body, result = self._infer(source, parameters, hinted)
+            function = self._infer(request, hinted)
         except Refusal:
-            if hinted is UNKNOWN:
+            if hinted == request.result:
                 raise
-            body, result = self._infer(source, parameters, UNKNOWN)  # Python ignores a wrong hint
-        name = "callback" if function.__name__ == "<lambda>" else function.__code__.co_name
-        place, always_fails = source.location(source.node), result is UNKNOWN
-        return ir.Function(
-            name,
-            source.module,
-            source.doc,
-            place,
-            parameters,
-            NONE if always_fails else result,
-            body,
-            always_fails=always_fails,
-            effect=max(ir.effect(*body), ir.Effect.READS),
+            function = self._infer(request, request.result)  # Python ignores a wrong hint
+        # A caller that widens its arguments asks again, and must get this same function.
+        found = {parameter.name: parameter.type for parameter in function.parameters}
+        given = zip(request.source.parameters, request.parameters, strict=True)
+        settled = attrs.evolve(
+            request, parameters=tuple(found.get(name, type) for name, type in given)
         )
+        earlier = self._instances.setdefault(settled, function)
+        function = earlier if isinstance(earlier, ir.Function) else function
+        self._requests[function] = settled
+        return function
 
-    def _infer(
-        self, source: FunctionSource, parameters: tuple[ir.Variable, ...], result: Type
-    ) -> tuple[ir.Body, Type]:
-        """The body and its result, which is UNKNOWN if no path returns."""
+    def _infer(self, request: _Request, result: Type) -> ir.Function:
+        source = request.source
         findings = Findings(result=result)
-        reassigned = set(assigned_names(*source.body))
+        if source.is_generator:
+            findings = Findings(
+                yielded=result.item if isinstance(result, types.LazyType) else UNKNOWN
+            )
+        parameters = [
+            findings.variable_for(name, type, place=source)
+            if any(map(types.is_mutable, types.within(type)))
+            else ir.Variable(name, type)
+            for name, type in zip(source.parameters, request.parameters, strict=True)
+        ]
         for _ in range(_MAX_PASSES):
             findings.changed = False
-            scope = Scope(self, source, findings, lower_expression)
-            statements = Statements(scope)
-            body: ir.Body = ()
-            for parameter in parameters:
-                scope.bind(parameter)
-                if parameter.name in reassigned:  # its type may widen, which a parameter's cannot
-                    with scope.at(source.node):
-                        body += set_variable(scope, parameter.name, ir.local(parameter))
-            body += statements.block(source.body)
-            if scope.flow.reachable:
-                body += _fall_off_the_end(statements, source)
+            parameters = list(map(findings.latest, parameters))
+            statements = Statements(
+                Scope(self, source, findings, lower_expression, guarded=request.guarded)
+            )
+            body = statements.function_body(parameters)
             if not findings.changed:
                 if statements.refusals:
                     raise statements.refusals[0]
-                is_void = findings.result in (NONE, UNKNOWN)
-                if is_void and not statements.returns:
-                    return body, UNKNOWN
-                return body, NONE if is_void else findings.result
+                return _function(statements, parameters, body)
+            if any(_is_huge(variable.type) for variable in statements.scope.assigned):
+                break
         reason = "the types in this function keep growing"
         raise Refusal(reason, source.location(source.node), hint="Do not put a list inside itself.")
 
 
-def _entry_arguments(
-    function: FunctionType, parameters: Sequence[Type], keywords: dict[str, object]
-) -> tuple[ir.Expr, ...]:
-    signature, names = signature_of(function), ("context", "tasks")[: len(parameters)]
-    given = [ir.local(variable) for variable in map(ir.Variable, names, parameters)]
+def _is_huge(type: Type) -> bool:
+    return any(count > _MAX_TYPE_PARTS for count, _ in enumerate(types.within(type)))
+
+
+def _function(statements: Statements, parameters: list[ir.Variable], body: ir.Body) -> ir.Function:
+    source, findings = statements.scope.source, statements.scope.findings
+    result, effect = findings.result, max(ir.effect(*body), ir.Effect.READS)
+    always_fails = not (statements.returns or source.is_generator)
+    if source.is_generator:
+        body = (ir.Generate(findings.yielded, body),)
+        result, effect = types.LazyType(findings.yielded), ir.Effect.READS
+    return ir.Function(
+        source.name,
+        source.module,
+        source.doc,
+        source.location(source.node),
+        tuple(parameter for parameter in parameters if not types.is_constant(parameter.type)),
+        NONE if always_fails else result,
+        body,
+        always_fails=always_fails,
+        effect=effect,
+    )
+
+
+def _accepts(function: Any, parameters: Sequence[Type]) -> bool:
     try:
-        bound = signature.bind(*given, **keywords)
-    except TypeError:
-        hint = f"Give it the parameters ({', '.join(names)})."
-        raise Refusal(f"GE cannot call {function.__name__}", hint=hint) from None
-    bound.apply_defaults()
-    return *given, *map(constant, list(bound.arguments.values())[len(given) :])
+        bound = inspect.signature(function).bind(*parameters)
+    except (TypeError, ValueError):
+        return False
+    hints = hints_of(function) if hasattr(function, "extern") else {}
+    return all(
+        type_of_hint(hints[name]) == bound.arguments[name]
+        for name in bound.arguments.keys() & hints
+    )
 
 
-def _fall_off_the_end(statements: Statements, source: FunctionSource) -> ir.Body:
-    with statements.scope.at(source.node):
-        ending = statements.leave(constant(None))
-    return () if ending == (ir.Return(),) else ending
+def _place_of(callback: Any) -> Location | None:
+    function = getattr(callback, "func", callback)
+    function = inspect.unwrap(function if inspect.isroutine(function) else type(function).__call__)
+    function = getattr(function, "__func__", function)
+    return _definition(function) if is_users(function) else None
 
 
 def _extern(function: Any) -> ir.Function:
     python = inspect.unwrap(function)
     hints, place = hints_of(python), _definition(python)
     declared = {
-        name: type_of_hint(hints.get(name, Any)) for name in signature_of(function).parameters
+        name: type_of_hint(hints.get(name, Any)) for name in inspect.signature(function).parameters
     }
     result = type_of_hint(hints.get("return", Any))
     if not set(declared.values()) <= {INT, BOOL, STR, CONTEXT, TASK, TASKS} or result not in (

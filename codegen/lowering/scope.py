@@ -1,10 +1,11 @@
 """One pass over one function, with the steps that all kinds of expression share."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from types import FunctionType
-from typing import Protocol
+from typing import Protocol, get_args
 
 import attrs
 
@@ -12,17 +13,29 @@ from gentask import ge
 from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, STR, OptionalType, Type
-from gentask.codegen.lowering import conversions, enums
+from gentask.codegen.lowering import classes, conversions, enums, known
+from gentask.codegen.lowering.environment import Environment
 from gentask.codegen.lowering.source import FunctionSource, Refusal
-from gentask.codegen.lowering.variables import Findings, Flow
+from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.variables import Findings, Flow, Proofs
 
 MAX_NESTING = 60  # of expressions; compilers give up at about 256 brackets
+_SIZED = types.ListType | types.DictType | types.SetType | types.ViewType | types.RangeType
 
 
 class Program(Protocol):
     cann: str
+    environment: Environment
 
-    def instantiate(self, function: FunctionType, parameters: Sequence[Type]) -> ir.Function: ...
+    def source_of(self, function: FunctionType) -> FunctionSource: ...
+
+    def instantiate(
+        self, source: FunctionSource, parameters: Sequence[Type], *, guarded: bool
+    ) -> ir.Function: ...
+
+    def with_result(self, function: ir.Function, result: Type) -> ir.Function | None: ...
+
+    def extern(self, function: FunctionType) -> ir.Function: ...
 
 
 class Scope:
@@ -32,26 +45,40 @@ class Scope:
         source: FunctionSource,
         findings: Findings,
         lower: Callable[["Scope", ast.expr], Expr],
+        *,
+        guarded: bool,
     ) -> None:
         self.program = program
         self.source = source
         self.findings = findings
         self.flow = Flow()
         self.local_names = set(source.local_names)
+        self.hidden: dict[str, ir.Variable | None] = {}  # by the variables of a comprehension
+        self.guarded = guarded  # a `try` may catch what fails here
+        self.assigned: list[ir.Variable] = []  # so far in this pass
+        self.copied: set[str] = set()  # by the closures of this statement
+        self.loop_depth = 0
+        self.node: ast.AST = source.node  # the innermost one that has a place
+        self.statement: ast.AST = source.node
         self._lower = lower
         self._depth = 0
+        self._made: Counter[Hashable] = Counter()
 
     @contextmanager
     def at(self, node: ast.AST | None) -> Iterator[None]:
         """Place each refusal that has no place yet at `node`."""
+        outer = self.node
+        self.node = node if node and hasattr(node, "lineno") else outer
         try:
             yield
         except Refusal as refusal:
-            refusal.at(self.source.location(node) if node and hasattr(node, "lineno") else None)
+            refusal.at(self.source.location(self.node))
             raise
+        finally:
+            self.node = outer
 
     def lower_any(self, node: ast.expr) -> Expr:
-        """As `lower`, but it may be a call without a result, or a lazy iterator."""
+        """As `lower`, but it may be a call without a result."""
         self._depth += 1
         try:
             with self.at(node):
@@ -65,64 +92,119 @@ class Scope:
     def lower(self, node: ast.expr) -> Expr:
         """An expression whose value can be stored."""
         value = self.lower_any(node)
-        with self.at(node):
-            if isinstance(value.type, types.LazyType):
-                raise Refusal("an iterator can only be looped over", hint="Wrap it in list(...).")
-            if isinstance(value.type, types.FunctionType):
-                raise Refusal("a function can only be called, or passed on", hint="Call it here.")
         if value.type is types.NONE and not isinstance(value, ir.Literal | ir.Local):
             return ir.Let(types.NONE, (ir.Evaluate(value),), ir.Literal(types.NONE, None))
         return value
 
-    @contextmanager
-    def assuming(self, not_none: frozenset[str]) -> Iterator[None]:
-        """For the part of an expression that runs only if a test has passed."""
-        before = self.flow.not_none
-        self.flow.not_none = before | not_none
-        try:
-            yield
-        finally:
-            self.flow.not_none = before
+    def call(self, function: object, *arguments: Expr) -> Expr:
+        """Call a live object, or the value of an expression."""
+        callee = (
+            function if isinstance(function, get_args(Expr)) else known.make(known.Live(function))
+        )
+        return self.lower(ast.Call(Lowered(callee), list(map(Lowered, arguments)), []))
+
+    def call_method(self, owner: Expr, name: str, *arguments: Expr) -> Expr:
+        method = ast.Attribute(Lowered(owner), name, ast.Load())
+        return self.lower(ast.Call(method, list(map(Lowered, arguments)), []))
 
     @contextmanager
-    def nested(self) -> Iterator[None]:
-        """For a comprehension or lambda, whose names vanish with it."""
-        outer, names = self.flow, set(self.local_names)
-        self.flow = outer.copy()
+    def assuming(self, proofs: Proofs) -> Iterator[None]:
+        """For the part of an expression that runs only if a test has passed."""
+        before = self.flow
+        self.flow = before.copy(proofs)
         try:
             yield
         finally:
-            outer.owned &= self.flow.owned
-            self.flow, self.local_names = outer, names
+            self.flow = before.merged(self.flow)
+
+    @contextmanager
+    def nested(self, names: Sequence[str]) -> Iterator[None]:
+        """For a comprehension, whose variables hide those of the function and vanish with it."""
+        outer, outer_names, hidden = self.flow, self.local_names, self.hidden
+        self.hidden = {name: outer.bound.get(name) for name in names} | hidden
+        self.flow, self.local_names = outer.copy(), outer_names | set(names)
+        for name in names:
+            self.flow.bound.pop(name, None)
+        try:
+            yield
+        finally:
+            lost = outer.facts() - outer.merged(self.flow).facts()
+            self.flow = outer.without(fact for fact in lost if fact[1] not in names)
+            self.local_names, self.hidden = outer_names, hidden
 
     def bind(self, variable: ir.Variable) -> None:
-        self.local_names.add(variable.name)
         self.flow.bound[variable.name] = variable
         self.flow.forget(variable.name)
 
+    def is_cell(self, name: str) -> bool:
+        """A variable that a nested function assigns is kept in a list of one item."""
+        return name in self.source.cells and name not in self.hidden
+
     def variable(self, node: ast.Name) -> ir.Local:
         """A local as it is declared, whatever is known about it here."""
-        if node.id not in self.flow.bound:
-            raise Refusal(
-                f"{node.id} may be unassigned here, or have another type on each path",
-                self.source.location(node),
-                hint=f"Give {node.id} a value of one type before the `if` or the loop.",
-            )
-        return ir.local(self.flow.bound[node.id])
+        name = node.id
+        if name in self.flow.bound:
+            return ir.local(self.findings.latest(self.flow.bound[name]))
+        reason = f"{name} may be unassigned here, or have another type on each path"
+        hint = f"Give {name} a value of one type before the `if` or the loop."
+        if changed := self.findings.outdated.get(name):
+            reason = f"{name} holds a function or generator that reads {changed}, which has changed"
+            hint = f"Pass {changed} as an argument, or make a list where {name} is assigned."
+        raise Refusal(reason, self.source.location(node), hint=hint)
 
     def read(self, node: ast.Name) -> Expr:
         value: Expr = self.variable(node)
+        if self.is_cell(node.id):
+            return ir.Apply(types.parts(value.type)[0], Op.ITEM, (value, ir.Literal(INT, 0)))
         if node.id in self.flow.not_none and isinstance(value.type, OptionalType):
             value = ir.Apply(value.type.inner, Op.KNOWN_VALUE, (value,))
+        if isinstance(value.type, types.KnownType) and not value.type.slots:
+            return known.pack(value.type, [])
         if node.id in self.flow.ints and value.type is FLOAT:
             value = ir.Apply(INT, Op.KNOWN_INT, (value,))
-        if node.id in self.flow.changeable and isinstance(value.type, types.ListType):
-            value = attrs.evolve(value, type=types.ListType(value.type.item))
+        if node.id in self.flow.changeable:
+            value = attrs.evolve(value, type=as_changeable(value.type))
         return value
+
+    def new_variable(self, name: str, type: Type) -> ir.Variable:
+        """For an object that is made here, and whose later uses may widen its type."""
+        spot = [
+            getattr(self.node, part, None) for part in ("lineno", "col_offset", "end_col_offset")
+        ]
+        self._made[place := (name, *spot)] += 1
+        return self.findings.variable_for(name, type, place=(place, self._made[place]))
+
+    def in_temporary(self, value: Expr, name: str) -> tuple[ir.Body, ir.Local]:
+        """As in `conversions`, but a later use may still show what the value's containers hold."""
+        parts = list(types.within(value.type))
+        if not (
+            types.UNKNOWN in parts
+            or any(isinstance(p, types.RecordType) and p.mutable for p in parts)
+        ):
+            return conversions.in_temporary(value, name)
+        variable = self.new_variable(name, value.type)
+        return (ir.Declare(variable, self.convert(value, variable.type)),), ir.local(variable)
+
+    def widen(self, value: ir.Local | ir.Call, target: Type) -> Expr | None:
+        """Let a variable, or the function that gives `value`, have a wider type."""
+        if isinstance(value, ir.Call):
+            callee = self.program.with_result(value.function, target)
+            if callee is None:
+                return None
+            given = zip(value.arguments, callee.parameters, strict=True)
+            arguments = tuple(self.convert(argument, wanted.type) for argument, wanted in given)
+            return attrs.evolve(value, type=target, function=callee, arguments=arguments)
+        origin = value.variable.origin
+        if not self.findings.widen(value.variable, target) and origin:
+            self.try_convert(origin, ir.join(origin.type, target) or target)
+        return attrs.evolve(value, type=target) if self.findings.changed else None
+
+    def try_convert(self, value: Expr, target: Type) -> Expr | None:
+        return conversions.convert(value, target, self.widen)
 
     def convert(self, value: Expr, target: Type) -> Expr:
         """`value` as `target`, with its meaning unchanged."""
-        converted = conversions.convert(value, target, self.findings.widen)
+        converted = self.try_convert(value, target)
         if converted is None:
             raise mismatch(value.type, target)
         return converted
@@ -142,6 +224,12 @@ class Scope:
             value = enums.as_base(value)
         return self.convert(value, target)
 
+    def unwrapped_as(self, value: Expr, error: type[BaseException]) -> Expr:
+        """As `unwrapped`, where Python's exception is no TypeError."""
+        if not (self.guarded and isinstance(value.type, OptionalType)):
+            return unwrapped(value)
+        return ir.Apply(value.type.inner, Op.UNWRAP, (value, ir.Literal(types.ERROR_CLASS, error)))
+
     def truth(self, value: Expr) -> Expr:
         """What `bool(value)` gives."""
         inner = types.without_none(value.type)
@@ -149,19 +237,36 @@ class Scope:
             return value
         if isinstance(value, ir.Literal):
             return ir.Literal(BOOL, bool(value.value))
-        if isinstance(inner, types.ListType | types.DictType) or inner in (INT, FLOAT, STR, BOOL):
+        if isinstance(inner, _SIZED | types.FlagType) or inner in (
+            INT,
+            FLOAT,
+            STR,
+            BOOL,
+            types.UNKNOWN,
+        ):
             return ir.Apply(BOOL, Op.TRUTH, (value,))
         if inner is types.NONE or inner == types.TupleType(()):
             return conversions.with_steps(conversions.for_effects(value), ir.Literal(BOOL, False))
-        if isinstance(inner, types.FunctionType):
-            return ir.Literal(BOOL, True)
         if is_always_true(inner):
-            return has_value(self.convert(value, types.optional(inner)))
+            if inner is value.type:
+                return conversions.with_steps(
+                    conversions.for_effects(value), ir.Literal(BOOL, True)
+                )
+            return has_value(value)
+        if inner is not value.type:
+            steps, value = conversions.evaluated_once(value, "value")
+            tests = has_value(value), self.truth(ir.Apply(inner, Op.KNOWN_VALUE, (value,)))
+            return conversions.with_steps(steps, ir.Apply(BOOL, Op.AND, tests))
+        for method in ("__bool__", "__len__"):
+            if defines(inner, method):
+                return self.truth(self.call_method(value, method))
+        if enums.base_type(inner) != inner:
+            return self.truth(enums.as_base(value))
         raise Refusal(f"a {inner} cannot serve as a condition", hint="Compare it with something.")
 
     def in_order(self, operands: Sequence[Expr]) -> tuple[ir.Body, list[Expr]]:
         """Steps, and operands that C++ may then evaluate in any order with Python's result."""
-        return conversions.in_order(operands)
+        return conversions.in_order(operands, self.in_temporary, guarded=self.guarded)
 
     def apply(
         self,
@@ -212,21 +317,45 @@ def negated(condition: Expr) -> Expr:
     return ir.Apply(BOOL, Op.NOT, (condition,))
 
 
+def as_changeable(type: Type) -> Type:
+    if isinstance(type, types.ListType):
+        return types.ListType(type.item)
+    return (
+        attrs.evolve(type, mutable=True)
+        if isinstance(type, types.SetType | types.DictType)
+        else type
+    )
+
+
 def mismatch(found: Type, wanted: Type) -> Refusal:
     hint = f"Make it a {wanted}."
     if not (types.is_settled(found) and types.is_settled(wanted)):
         hint = "Annotate the empty list with its item type, as in `sizes: list[int] = []`."
     elif FLOAT in types.within(found) and INT in types.within(wanted):
         hint = "Divide with //, or round with int(...) or math.ceil(...)."
-    elif types.join(found, wanted):
-        hint = f"Annotate it with the type that it needs everywhere: {types.join(found, wanted)}."
+    elif ir.join(found, wanted):
+        hint = f"Annotate it with the type that it needs everywhere: {ir.join(found, wanted)}."
     return Refusal(f"this has type {found}, where {wanted} is needed", hint=hint)
+
+
+def classes_of(type: Type) -> list[type]:
+    """The user's classes of which a value of this type may be an instance."""
+    if isinstance(type, types.KnownType):
+        return [one.value.__class__ for one in type.choices if isinstance(one, known.Live)]
+    return (
+        [type.cls] if isinstance(type, types.RecordType | types.EnumType | types.FlagType) else []
+    )
+
+
+def defines(type: Type, method: str) -> bool:
+    """Whether the user has written this special method for values of the type."""
+    return any(classes.own_method(cls, method) for cls in classes_of(types.without_none(type)))
 
 
 def is_always_true(type: Type) -> bool:
     if isinstance(type, types.EnumType):
         return all(map(bool, type.cls))
-    if isinstance(type, types.RecordType):
-        is_tuple = issubclass(type.cls, tuple)
-        return not hasattr(type.cls, "__bool__") and (is_tuple or not hasattr(type.cls, "__len__"))
-    return isinstance(type, types.TupleType) or getattr(type, "cls", None) in api.CLASSES
+    if isinstance(type, types.RecordType | types.KnownType):
+        return not (defines(type, "__bool__") or defines(type, "__len__"))
+    is_plain = isinstance(type, types.TupleType | types.LazyType | types.ErrorType)
+    return is_plain or (isinstance(type, types.ApiType) and type.cls in api.CLASSES)

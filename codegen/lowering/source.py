@@ -2,55 +2,101 @@
 
 import ast
 import builtins
+import inspect
 import linecache
 import warnings
-from collections.abc import Iterator
-from functools import lru_cache
-from types import FunctionType
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property, lru_cache
+from types import CodeType, FunctionType
 
-from gentask.codegen import ir
+import attrs
+
+from gentask.codegen.lowering import syntax
+from gentask.codegen.lowering.authors import is_gentasks, module_of
 from gentask.ge.errors import InputError, Location
-
-_OWN_SCOPES = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
 
 
 class Refusal(InputError):
     """Code that cannot be translated. `hint` says what to write instead."""
 
 
-class Lowered(ast.expr):
-    """A value that has been lowered already, in a place where syntax is expected."""
-
-    def __init__(self, value: ir.Expr) -> None:
-        super().__init__()
-        self.value = value
-
-
 class FunctionSource:
-    def __init__(self, function: FunctionType) -> None:
+    """A live function, or a `def` or lambda that is nested in it."""
+
+    def __init__(
+        self,
+        function: FunctionType,
+        node: syntax.Definition | None = None,
+        name: str = "",
+        free: Iterable[str] = (),
+        cells: Iterable[str] = (),
+    ) -> None:
+        """`free` are the variables that a nested one reads, and `cells` those that one assigns."""
         self.function = function
-        self.module = str(function.__globals__.get("__name__", ""))
+        self.is_nested = node is not None
+        self.is_ours = is_gentasks(function)
+        self.module = module_of(function)
         self.file = function.__code__.co_filename
         self._lines = linecache.getlines(self.file, function.__globals__)
-        first_line = function.__code__.co_firstlineno
-        found = _definitions("".join(self._lines)).get((function.__code__.co_name, first_line), [])
-        if len(found) != 1:
-            raise Refusal(
-                f"the source of {function.__name__} cannot be found, or told from its neighbour's",
-                Location(self.file, first_line),
-                hint="Define it with `def`, in a file.",
-            )
-        self.node = found[0]
-        if isinstance(self.node, ast.Lambda):
-            self.doc = ""
-            self.body: list[ast.stmt] = [ast.copy_location(ast.Return(self.node.body), self.node)]
-        else:
-            self.doc = ast.get_docstring(self.node) or ""
-            self.body = self.node.body
-        arguments = self.node.args
-        named = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
-        self.parameters = [argument.arg for argument in named]
-        self.local_names = {*self.parameters, *assigned_names(*self.body)}
+        self.node = node or _definition(function, "".join(self._lines))
+        self.name = name or function.__code__.co_name.replace("<lambda>", "callback")
+        self.doc = "" if isinstance(self.node, ast.Lambda) else ast.get_docstring(self.node) or ""
+        self.body = syntax.body_of(self.node)
+        self.free = sorted(free)
+        self.parameters = [*self.free, *syntax.parameter_names(self.node)]
+        own = syntax.local_names(self.node)
+        self.local_names = own | set(self.free)
+        self.assignments = Counter(syntax.assigned_names(*self.body))
+        self.cells = set(cells) | (own & syntax.nonlocal_names(*ast.walk(self.node)))
+        self._nested: dict[tuple[object, ...], FunctionSource] = {}
+
+    def nested(
+        self,
+        key: Hashable,
+        node: syntax.Definition,
+        name: str,
+        free: set[str],
+        cells: set[str],
+        *,
+        is_closure: bool = True,
+    ) -> "FunctionSource":
+        """The same object for each `key`, so that a closure has one type in every pass."""
+        source = self._nested.get((key, *sorted(free)))
+        if source is None:
+            source = FunctionSource(self.function, node, name, free, cells & free)
+            source.is_nested = is_closure  # else it is another body for the live function
+            self._nested[(key, *sorted(free))] = source
+        return source
+
+    @cached_property
+    def is_generator(self) -> bool:
+        return any(isinstance(n, ast.Yield | ast.YieldFrom) for n in syntax.own_nodes(*self.body))
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        """That of the code itself. A default stands there as its syntax."""
+        given, defaults, kinds = self.node.args, syntax.defaults_of(self.node), inspect.Parameter
+        groups = (
+            (given.posonlyargs, kinds.POSITIONAL_ONLY),
+            (given.args, kinds.POSITIONAL_OR_KEYWORD),
+            ([given.vararg], kinds.VAR_POSITIONAL),
+            (given.kwonlyargs, kinds.KEYWORD_ONLY),
+            ([given.kwarg], kinds.VAR_KEYWORD),
+        )
+        if not self.is_nested:
+            live = self.function
+            bare = FunctionType(live.__code__, {}, None, live.__defaults__, live.__closure__)
+            bare.__kwdefaults__ = live.__kwdefaults__
+            return inspect.signature(bare)
+        return inspect.Signature(
+            [
+                inspect.Parameter(one.arg, kind, default=defaults.get(one.arg, kinds.empty))
+                for group, kind in groups
+                for one in group
+                if one
+            ]
+        )
 
     def location(self, node: ast.AST) -> Location:
         line, start = getattr(node, "lineno", self.node.lineno), getattr(node, "col_offset", 0)
@@ -90,27 +136,84 @@ class FunctionSource:
         return tuple(line[1:].strip() for line in comments), above[-1:] == [""]
 
 
-def assigned_names(*nodes: ast.AST) -> Iterator[str]:
-    for node in nodes:
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            yield node.id
-        elif isinstance(node, ast.MatchAs | ast.FunctionDef | ast.ClassDef) and node.name:
-            yield node.name
-        if not isinstance(node, _OWN_SCOPES):
-            yield from assigned_names(*ast.iter_child_nodes(node))
+@attrs.frozen
+class ParsedFile:
+    tree: ast.Module
+    definitions: dict[tuple[str, int], list[syntax.Definition]]  # by name and first line
+    code: dict[tuple[str, int], list[CodeType]]  # what Python makes of them
+
+
+def _definition(function: FunctionType, text: str) -> syntax.Definition:
+    """The syntax that compiles to the very code that the function runs."""
+    code = function.__code__
+    key, place = (
+        (code.co_name, code.co_firstlineno),
+        Location(code.co_filename, code.co_firstlineno),
+    )
+    if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+        raise Refusal("`async` cannot be translated", place, hint="Write a plain function.")
+    if not text:
+        reason = f"the source of {code.co_name} cannot be found"
+        raise Refusal(reason, place, hint="Define it with `def`, in a file.")
+    parsed = parse(text)
+    nodes, compiled = parsed.definitions.get(key, []), parsed.code.get(key, [])
+    if code not in compiled and _is_rewritten_by_pytest(function):
+        compiled = [code for other in compiled if _outline(other) == _outline(code)]
+    if code not in compiled:
+        reason = f"{code.co_name} is not what its file says now"
+        raise Refusal(reason, place, hint="The file has changed since its import. Load it again.")
+    if len(nodes) > 1:
+        nodes = [node for node in nodes if isinstance(node, ast.Lambda) and _is_code_of(code, node)]
+    if len({ast.dump(node) for node in nodes}) != 1:
+        reason = "this lambda cannot be told from another on its line"
+        raise Refusal(reason, place, hint="Give each a line of its own.")
+    return nodes[0]
+
+
+def _is_rewritten_by_pytest(function: FunctionType) -> bool:
+    return "@pytest_ar" in function.__code__.co_names
+
+
+def _outline(code: CodeType) -> object:
+    """What pytest leaves alone when it rewrites the `assert`s of a function."""
+    return code.co_argcount, {name for name in code.co_varnames if name.isidentifier()}
+
+
+def _is_code_of(code: CodeType, node: ast.Lambda) -> bool:
+    """From Python 3.11 on, each instruction knows its columns."""
+    body = node.body
+    place = body.lineno, body.end_lineno, body.col_offset, body.end_col_offset
+    positions = [one for one in getattr(code, "co_positions", list)() if one[3]]
+    return place in positions and all(
+        (one[0], one[2]) >= (node.lineno, node.col_offset) for one in positions
+    )
 
 
 @lru_cache(maxsize=64)
-def _definitions(text: str) -> dict[tuple[str, int], list[ast.FunctionDef | ast.Lambda]]:
-    """A file's functions, by the name and first line that their code objects have."""
-    found: dict[tuple[str, int], list[ast.FunctionDef | ast.Lambda]] = {}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # importing the file has shown them already
-        tree = ast.parse(text)
+def parse(text: str) -> ParsedFile:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # importing the file has shown them already
+            tree = ast.parse(text)
+            module = compile(tree, "", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError):  # it was edited after its import
+        return ParsedFile(ast.Module([], []), {}, {})
+    parsed = ParsedFile(tree, {}, {})
+    for code in _code_in(module):
+        parsed.code.setdefault((code.co_name, code.co_firstlineno), []).append(code)
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef):
             first_line = (node.decorator_list[0] if node.decorator_list else node).lineno
-            found.setdefault((node.name, first_line), []).append(node)
+            parsed.definitions.setdefault((node.name, first_line), []).append(node)
         elif isinstance(node, ast.Lambda):
-            found.setdefault(("<lambda>", node.lineno), []).append(node)
-    return found
+            parsed.definitions.setdefault(("<lambda>", node.lineno), []).append(node)
+        elif isinstance(node, ast.ClassDef):
+            syntax.mangle_private_names(ast.Module([node], []))
+    return parsed
+
+
+def _code_in(code: CodeType) -> Iterator[CodeType]:
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield inner
+            yield from _code_in(inner)

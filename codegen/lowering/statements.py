@@ -1,36 +1,40 @@
 """Control flow."""
 
 import ast
-import inspect
+import importlib
+import sys
 
 import attrs
 
-from gentask import ge
 from gentask.codegen import ir
 from gentask.codegen.ir import types
-from gentask.codegen.ir.types import BOOL, NONE
-from gentask.codegen.lowering import assignments, desugar, messages
+from gentask.codegen.ir.types import BOOL, NONE, UNKNOWN
+from gentask.codegen.lowering import (
+    assignments,
+    closures,
+    desugar,
+    exceptions,
+    known,
+    messages,
+    syntax,
+)
 from gentask.codegen.lowering.conditions import Condition, condition
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import loop_item
-from gentask.codegen.lowering.functions import Arguments
+from gentask.codegen.lowering.conversions import for_effects, loop_item
+from gentask.codegen.lowering.handlers import lower_try
 from gentask.codegen.lowering.iteration import iterable
 from gentask.codegen.lowering.scope import Scope, negated
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.variables import Flow
-from gentask.ge.errors import GRAPH_FAILED
+from gentask.ge.errors import GenTaskError
 
 _REFUSED = {
-    "Try": ("`try`", "Test first; a failure ends the callback."),
-    "TryStar": ("`try`", "Test first; a failure ends the callback."),
+    "TryStar": ("`except*`", "Use a plain `except`."),
     "With": ("`with`", "Call what it would call."),
-    "FunctionDef": ("a nested function", "Move it to module level, and pass it what it needs."),
     "ClassDef": ("a nested class", "Move it to module level."),
-    "Import": ("an import inside a function", "Move it to the top of the file."),
-    "ImportFrom": ("an import inside a function", "Move it to the top of the file."),
+    "Import": ("this import inside a function", "Move it to the top of the file."),
+    "ImportFrom": ("this import inside a function", "Move it to the top of the file."),
     "Global": ("`global`", "GE calls from many threads. Pass the value in and return it."),
-    "Nonlocal": ("`nonlocal`", "GE calls from many threads. Pass the value in and return it."),
 }
 
 
@@ -53,16 +57,46 @@ class Statements:
         self.scope = scope
         self.refusals: list[Refusal] = []
         self.returns = False
+        self.caught: ir.Variable | None = None  # by the innermost `except`
+        self.watchers: list[list[Flow]] = []  # what holds after each statement of each open `try`
         self._loops: list[_Loop] = []
+        self._has_returned = False
+
+    def function_body(self, parameters: list[ir.Variable]) -> ir.Body:
+        scope, source = self.scope, self.scope.source
+        for node in syntax.own_nodes(*source.body):
+            if isinstance(node, ast.Global):
+                raise unsupported(node).at(source.location(node))
+        body: ir.Body = ()
+        with scope.at(source.node):
+            for parameter in parameters:
+                name = parameter.name
+                scope.bind(parameter)
+                # A copy, since its type may widen, which a parameter's cannot.
+                if name not in source.free and (source.assignments[name] or scope.is_cell(name)):
+                    del scope.flow.bound[name]
+                    value = (
+                        known.pack(parameter.type, [])
+                        if isinstance(parameter.type, types.KnownType) and not parameter.type.slots
+                        else ir.local(parameter)
+                    )
+                    body += assignments.set_variable(scope, name, value)
+        body += self.block(source.body)
+        if scope.flow.reachable:
+            with scope.at(source.node):
+                ending = self._leave(constant(None))
+            body += () if ending == (ir.Return(),) else ending
+        return body
 
     def block(self, nodes: list[ast.stmt]) -> ir.Body:
         body: list[ir.Statement] = []
+        scope, source = self.scope, self.scope.source
         for previous, node in zip([None, *nodes], nodes, strict=False):
-            if not self.scope.flow.reachable:
+            if not scope.flow.reachable:
                 break
-            source = self.scope.source
+            scope.statement, scope.copied = node, set()
             try:
-                with self.scope.at(node):
+                with scope.at(node):
                     if lowered := self._statement(node):
                         body += (
                             ir.Source(source.location(node), *source.remarks(node, previous)),
@@ -70,14 +104,33 @@ class Statements:
                         )
             except Refusal as refusal:
                 self.refusals.append(refusal)
-                self.scope.flow.reachable = not isinstance(node, ast.Return | ast.Raise)
+                scope.flow.reachable = not isinstance(node, ast.Return | ast.Raise)
+            if scope.statement is node:
+                self._note_effects(node)
         return tuple(body)
+
+    def _note_effects(self, node: ast.stmt) -> None:
+        """Of a simple statement, or of the head of a compound one."""
+        if self.scope.copied or self.scope.findings.copies:
+            head = syntax.head_of(node)
+            closures.note_copies(
+                self.scope,
+                {*syntax.names_in(*head), *syntax.assigned_names(*head), getattr(node, "name", "")},
+            )
+        for flows in self.watchers:
+            flows.append(attrs.evolve(self.scope.flow.copy(), reachable=True))
 
     def _statement(self, node: ast.stmt) -> ir.Body:
         scope = self.scope
         match node:
-            case ast.Pass() | ast.Expr(ast.Constant()):
+            case ast.Pass() | ast.Nonlocal() | ast.Expr(ast.Constant()):
                 return ()
+            case ast.Expr(ast.Yield(value)):
+                return self._yield(scope.lower(value) if value else constant(None))
+            case ast.Expr(ast.YieldFrom(value)):
+                items, type = iterable(scope, value)
+                item = loop_item(type, items)
+                return (ir.For(item, items, self._yield(ir.local(item))),)
             case ast.Expr(value):
                 return self._evaluate(scope.lower_any(value))
             case ast.Assign():
@@ -88,6 +141,12 @@ class Statements:
                 return assignments.lower_augmented(scope, node)
             case ast.Delete():
                 return assignments.lower_delete(scope, node)
+            case ast.FunctionDef(name):
+                return assignments.set_variable(
+                    scope, name, closures.lower_definition(scope, name, node)
+                )
+            case ast.Import() | ast.ImportFrom():
+                return self._import(node)
             case ast.If():
                 return self._if(node)
             case ast.Match():
@@ -100,29 +159,70 @@ class Statements:
             case ast.Break() | ast.Continue():
                 return self._jump(node)
             case ast.Return(result):
-                return self.leave(scope.lower_any(result) if result else constant(None))
+                return self._leave(scope.lower_any(result) if result else constant(None))
             case ast.Raise():
-                return self._raise(node)
+                failure = exceptions.lower_raise(scope, node, self.caught)
+                scope.flow.reachable = False
+                return failure
+            case ast.Try():
+                return lower_try(self, node)
+            case ast.With() if attempt := desugar.suppress_as_try(scope, node):
+                return lower_try(self, attempt)
         raise unsupported(node)
+
+    def _import(self, node: ast.Import | ast.ImportFrom) -> ir.Body:
+        """Of Python's own modules and gentask's, which run none of the user's code."""
+        for alias in node.names:
+            module = node.module or "" if isinstance(node, ast.ImportFrom) else alias.name
+            package = module.partition(".")[0]
+            if getattr(node, "level", 0) or package not in sys.modules.keys() & {
+                "gentask",
+                *sys.stdlib_module_names,
+            }:
+                raise unsupported(node)
+            try:
+                value = importlib.import_module(module if alias.asname else package)
+                if isinstance(node, ast.ImportFrom):
+                    value = getattr(importlib.__import__(module, fromlist=[alias.name]), alias.name)
+            except (ImportError, AttributeError):
+                raise unsupported(node) from None
+            if not types.is_constant(constant(value).type):
+                raise unsupported(node)
+            assignments.set_variable(
+                self.scope, next(syntax.assigned_names(alias)), constant(value)
+            )
+        return ()
 
     def _evaluate(self, value: ir.Expr) -> ir.Body:
         self.scope.flow.reachable = not ir.never_returns(value)
         return (ir.Evaluate(value),)
 
-    def _test(self, node: ast.expr) -> tuple[ir.Body, Condition]:
+    def _yield(self, value: ir.Expr) -> ir.Body:
+        findings = self.scope.findings
+        item = ir.join(findings.yielded, value.type)
+        if item is None:
+            reason = f"this yields {value.type}, but another line yields {findings.yielded}"
+            raise Refusal(reason, hint="Yield one type, or None.")
+        findings.changed |= findings.yielded not in (item, UNKNOWN)
+        findings.yielded = item
+        return (ir.Yield(self.scope.convert(value, item)),)
+
+    def _test(self, statement: ast.If | ast.While) -> tuple[ir.Body, Condition]:
         """The test of an `if` or a `while`, after the `:=` that it may start with."""
-        assignment, rest = desugar.split_walrus(node)
+        assignment, rest = desugar.split_walrus(statement.test)
         try:
-            with self.scope.at(node):
+            with self.scope.at(statement.test):
                 before = assignments.lower_assign(self.scope, assignment) if assignment else ()
                 return before, condition(self.scope, rest)
         except Refusal as refusal:  # the body may yet show what an empty list holds
             self.refusals.append(refusal)
             return (), Condition(ir.local(ir.Variable("refused", BOOL)))
+        finally:
+            self._note_effects(statement)
 
     def _if(self, node: ast.If) -> ir.Body:
         scope = self.scope
-        before, test = self._test(node.test)
+        before, test = self._test(node)
         start = scope.flow
         if test.known is not None:
             scope.flow = start.copy(test.if_true if test.known else test.if_false)
@@ -139,8 +239,10 @@ class Statements:
         test = condition(self.scope, failing)
         if test.known is False:
             return ()
-        failure = ir.Raise(messages.lower_message(self.scope, text), GRAPH_FAILED)
-        self.scope.flow.not_none |= test.if_false
+        with self.scope.assuming(test.if_true):
+            error = AssertionError if self.scope.guarded else GenTaskError  # nothing can tell
+            failure = ir.Raise(messages.lower_message(self.scope, text), error)
+        self.scope.flow.assume(test.if_false)
         self.scope.flow.reachable = test.known is None
         return (failure,) if test.known else (ir.If(test.test, (failure,)),)
 
@@ -148,12 +250,21 @@ class Statements:
         scope = self.scope
         if isinstance(node, ast.For):
             items, item_type = iterable(scope, node.iter)
-            if isinstance(items, ir.Display) and not items.items:
-                return self.block(node.orelse)
+            self._note_effects(node)
+            changing = scope.copied & set(syntax.assigned_names(node.target, *node.body))
+            if (
+                changing := {name for name in changing if not scope.is_cell(name)}
+                if known.is_deferred(items.type)
+                else set()
+            ):
+                raise closures.reads_later(min(changing))
+            if item_type is UNKNOWN and not isinstance(items.type, types.LazyType):  # it is empty
+                return for_effects(items) + self.block(node.orelse)
         head = scope.flow.without(scope.findings.lost_in_loops.get(node, set()))
         scope.flow = head.copy()
         loop = _Loop(ir.Variable("broken", BOOL) if node.orelse else None)
         self._loops.append(loop)
+        scope.loop_depth += 1
         try:
             if isinstance(node, ast.For):
                 statement, finished = self._for(node, items, item_type)
@@ -161,6 +272,7 @@ class Statements:
                 statement, finished = self._while(node)
         finally:
             self._loops.pop()
+            scope.loop_depth -= 1
         again = head.merged(scope.flow, *loop.continues)
         scope.findings.lose(node, head.facts() - again.facts())
         scope.flow = finished
@@ -172,15 +284,16 @@ class Statements:
         return ir.Assign(loop.broken, constant(False)), statement, unbroken
 
     def _for(self, node: ast.For, items: ir.Expr, type: types.Type) -> tuple[ir.Statement, Flow]:
-        finished, item = self.scope.flow.copy(), loop_item(type)
+        finished, item = self.scope.flow.copy(), loop_item(type, items)
         bindings = assignments.assign(self.scope, node.target, ir.local(item))
+        self._note_effects(node)
         return ir.For(item, items, bindings + self.block(node.body)), finished
 
     def _while(self, node: ast.While) -> tuple[ir.Statement, Flow]:
-        before, test = self._test(node.test)
+        before, test = self._test(node)
         finished = self.scope.flow.copy(test.if_false)
         finished.reachable = test.known is not True
-        self.scope.flow.not_none |= test.if_true
+        self.scope.flow.assume(test.if_true)
         self.scope.flow.reachable = test.known is not False
         body = self.block(node.body)
         if not before:
@@ -198,19 +311,21 @@ class Statements:
             (ir.Assign(loop.broken, constant(True)), ir.Break()) if loop.broken else (ir.Break(),)
         )
 
-    def leave(self, value: ir.Expr) -> ir.Body:
+    def _leave(self, value: ir.Expr) -> ir.Body:
         """Return `value`, and widen the function's result to hold it."""
         if ir.never_returns(value):
             return self._evaluate(value)
         findings, self.returns = self.scope.findings, True
-        if isinstance(value.type, types.LazyType | types.FunctionType):
-            raise Refusal(f"a {value.type} cannot be returned", hint="Return a list or a value.")
-        result = types.join(findings.result, value.type)
+        if self.scope.source.is_generator and value.type is not NONE:
+            raise Refusal("what a generator returns cannot be translated", hint="Yield it.")
+        result = ir.join(findings.result, value.type)
         if result is None:
             reason = f"this returns {value.type}, but another line returns {findings.result}"
             raise Refusal(reason, hint="Return one type, or None.")
-        findings.changed |= findings.result not in (result, types.UNKNOWN)
-        findings.result = result
+        findings.changed |= findings.result != result and (
+            findings.result is not UNKNOWN or self._has_returned
+        )
+        findings.result, self._has_returned = result, True
         self.scope.flow.reachable = False
         if result is NONE:
             return (
@@ -218,43 +333,6 @@ class Statements:
                 if isinstance(value, ir.Literal)
                 else (ir.Evaluate(value), ir.Return())
             )
+        if value.type is NONE and not isinstance(value, ir.Literal):
+            return ir.Evaluate(value), ir.Return(ir.Literal(result, None))
         return (ir.Return(self.scope.convert(value, result)),)
-
-    def _raise(self, node: ast.Raise) -> ir.Body:
-        error = node.exc
-        call = error if isinstance(error, ast.Call) else None
-        static = resolve(self.scope, call.func if call else error) if error else None
-        signature = _error_signature(static.value) if static else None
-        if node.cause or static is None or signature is None:
-            raise Refusal(
-                "this raise cannot be translated", hint='Write raise ge.GenTaskError("why").'
-            )
-        arguments = Arguments.of(call) if call else Arguments([])
-        given = arguments.bind(signature, static.name)
-        text, status = given.get("message"), given.get("status")
-        message = (
-            messages.lower_message(self.scope, text)
-            if isinstance(text, ast.expr)
-            else constant(static.name)
-        )
-        number = self._status(status) if isinstance(status, ast.expr) else GRAPH_FAILED
-        self.scope.flow.reachable = False
-        return (ir.Raise(message, number),)
-
-    def _status(self, node: ast.expr) -> int:
-        value = self.scope.lower(node)
-        value = value.value if isinstance(value, ir.Global) else value
-        if not (isinstance(value, ir.Literal) and type(value.value) is int):
-            raise Refusal("a status must be a constant int", hint="Raise once for each status.")
-        return ge.GenTaskError("", value.value).status
-
-
-def _error_signature(cls: object) -> inspect.Signature | None:
-    """The arguments of an exception class that runs no code of the user's."""
-    if not (isinstance(cls, type) and issubclass(cls, Exception)):
-        return None
-    if cls.__init__ is ge.GenTaskError.__init__:
-        return inspect.signature(ge.GenTaskError)
-    if inspect.isfunction(cls.__init__) or inspect.isfunction(cls.__new__):
-        return None
-    return inspect.signature(lambda message="", /: None)

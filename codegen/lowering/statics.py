@@ -5,10 +5,14 @@ from types import ModuleType
 
 import attrs
 
-from gentask import ge
+from gentask.codegen import ir
+from gentask.codegen.ir import Op, types
+from gentask.codegen.lowering import classes, known
+from gentask.codegen.lowering.authors import is_standard_class
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
-from gentask.ge.errors import did_you_mean
+from gentask.codegen.lowering.syntax import Lowered
+from gentask.ge.errors import did_you_mean, is_ours
 
 
 @attrs.frozen
@@ -19,21 +23,45 @@ class Static:
 
 
 def resolve(scope: Scope, node: ast.expr) -> Static | None:
-    """The module-level object that `node` names; None if it is a value of the callback's."""
-    if isinstance(node, ast.Name) and node.id not in scope.local_names:
-        try:
-            return Static(scope.source.look_up(node.id), node.id)
-        except LookupError:
-            location = scope.source.location(node)
-            raise Refusal(
-                f"{node.id} is not defined", location, hint="Define or import it."
-            ) from None
-    if isinstance(node, ast.Attribute) and (owner := resolve(scope, node.value)):
-        if not isinstance(owner.value, ModuleType | type | ge.Operator):
-            return None
-        if not hasattr(owner.value, node.attr):
-            known = [name for name in dir(owner.value) if not name.startswith("_")]
-            reason = f"{owner.name} has no {node.attr!r}; {did_you_mean(node.attr, known)}"
-            raise Refusal(reason, scope.source.location(node))
-        return Static(getattr(owner.value, node.attr), node.attr, owner.value)
+    """The live object that `node` names; None if it is a value of the callback's."""
+    match node:
+        case ast.Name(name) if name not in scope.local_names:
+            try:
+                value = scope.source.look_up(name)
+            except LookupError:
+                place = scope.source.location(node)
+                raise Refusal(
+                    f"{name} is not defined", place, hint="Define or import it."
+                ) from None
+            with scope.at(node):
+                if not scope.source.is_ours:
+                    scope.program.environment.check_name(scope.source.function, name, value)
+            return Static(value, name)
+        case ast.Name(name) if name in scope.flow.bound and not scope.is_cell(name):
+            return _static_of(scope.variable(node).type)
+        case Lowered(value=ir.Apply(operation=Op.PLACEHOLDER) as known_object):
+            return _static_of(known_object.type)
+        case ast.Attribute(inner, name) if owner := resolve(scope, inner):
+            if isinstance(owner.value, ModuleType | type):
+                with scope.at(node):
+                    return attribute_of(scope, owner, name)
     return None
+
+
+def _static_of(type: types.Type) -> Static | None:
+    choice = known.only_choice(type)
+    return Static(choice.value, choice.name) if isinstance(choice, known.Live) else None
+
+
+def attribute_of(scope: Scope, owner: Static, name: str) -> Static:
+    """Of a module or a class."""
+    if isinstance(owner.value, ModuleType):
+        scope.program.environment.check_attribute(owner.value, name, vars(owner.value).get(name))
+    elif isinstance(owner.value, type) and not (
+        is_standard_class(owner.value) or is_ours(owner.value)
+    ):
+        classes.check_class(owner.value)
+    if not hasattr(owner.value, name):
+        names = [other for other in dir(owner.value) if not other.startswith("_")]
+        raise Refusal(f"{owner.name} has no {name!r}; {did_you_mean(name, names)}")
+    return Static(getattr(owner.value, name), name, owner.value)

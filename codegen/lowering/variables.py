@@ -5,12 +5,24 @@ through all passes; `Flow` belongs to one point in one pass.
 """
 
 import ast
+import enum
+from collections.abc import Hashable, Iterable
 
 import attrs
 
 from gentask.codegen import ir
-from gentask.codegen.ir import types
 from gentask.codegen.ir.types import UNKNOWN, Type
+
+# What the outcome of a test proves: that a name is not None, or that `:=` has bound a variable.
+Proofs = frozenset[str | ir.Variable]
+
+
+class Fact(enum.Enum):
+    BOUND = enum.auto()
+    NOT_NONE = enum.auto()
+    OWNED = enum.auto()
+    CHANGEABLE = enum.auto()
+    INT = enum.auto()
 
 
 def _same(variable: ir.Variable, other: ir.Variable | None) -> bool:
@@ -24,18 +36,24 @@ class Flow:
 
     bound: dict[str, ir.Variable] = attrs.Factory(dict)
     not_none: set[str] = attrs.Factory(set)
-    owned: set[str] = attrs.Factory(set)  # records that no other name or container refers to
-    changeable: set[str] = attrs.Factory(set)  # lists, in variables that also hold constant ones
+    owned: set[str] = attrs.Factory(set)  # value records that no other name or container refers to
+    changeable: set[str] = attrs.Factory(set)  # containers, in variables that also hold constants
     ints: set[str] = attrs.Factory(set)  # in variables that also hold floats
     reachable: bool = True
 
-    def copy(self, not_none: frozenset[str] = frozenset()) -> "Flow":
-        facts = self.not_none | not_none, set(self.owned), set(self.changeable), set(self.ints)
-        return Flow(dict(self.bound), *facts, self.reachable)
+    def copy(self, proofs: Proofs = frozenset()) -> "Flow":
+        facts = set(self.not_none), set(self.owned), set(self.changeable), set(self.ints)
+        copy = Flow(dict(self.bound), *facts, self.reachable)
+        copy.assume(proofs)
+        return copy
 
-    def forget(self, name: str) -> None:
-        for names in self._sets().values():
-            names.discard(name)
+    def assume(self, proofs: Proofs) -> None:
+        self.not_none |= {proof for proof in proofs if isinstance(proof, str)}
+        self.bound |= {proof.name: proof for proof in proofs if isinstance(proof, ir.Variable)}
+
+    def forget(self, *names: str) -> None:
+        for known in self._sets().values():
+            known.difference_update(names)
 
     def merged(self, *others: "Flow") -> "Flow":
         """What holds whichever of these paths was taken."""
@@ -49,25 +67,25 @@ class Flow:
             merged.ints &= flow.ints
         return merged
 
-    def facts(self) -> set[tuple[str, str]]:
-        kinds = {"bound": set(self.bound), **self._sets()}
+    def facts(self) -> set[tuple[Fact, str]]:
+        kinds = {Fact.BOUND: set(self.bound), **self._sets()}
         return {(kind, name) for kind, names in kinds.items() for name in names}
 
-    def without(self, facts: set[tuple[str, str]]) -> "Flow":
+    def without(self, facts: Iterable[tuple[Fact, str]]) -> "Flow":
         rest = self.copy()
         for kind, name in facts:
-            if kind == "bound":
+            if kind is Fact.BOUND:
                 rest.bound.pop(name, None)
             else:
                 rest._sets()[kind].discard(name)
         return rest
 
-    def _sets(self) -> dict[str, set[str]]:
+    def _sets(self) -> dict[Fact, set[str]]:
         return {
-            "not_none": self.not_none,
-            "owned": self.owned,
-            "changeable": self.changeable,
-            "ints": self.ints,
+            Fact.NOT_NONE: self.not_none,
+            Fact.OWNED: self.owned,
+            Fact.CHANGEABLE: self.changeable,
+            Fact.INT: self.ints,
         }
 
 
@@ -75,31 +93,48 @@ class Flow:
 class Findings:
     """What the passes so far have learnt."""
 
-    variables: dict[str, list[ir.Variable]] = attrs.Factory(dict)  # a name may serve several types
     result: Type = UNKNOWN
-    lost_in_loops: dict[ast.AST, set[tuple[str, str]]] = attrs.Factory(dict)
+    yielded: Type = UNKNOWN
+    lost_in_loops: dict[ast.AST, set[tuple[Fact, str]]] = attrs.Factory(dict)
+    # For each name that holds a closure or an iterator, the variables that it may have copied.
+    copies: dict[str, set[str]] = attrs.Factory(dict)
+    outdated: dict[str, str] = attrs.Factory(dict)  # such a name, and the variable that changed
     changed: bool = False
+    _variables: dict[Hashable, list[ir.Variable]] = attrs.Factory(
+        dict
+    )  # a name may serve many types
+    _keys: dict[ir.Variable, Hashable] = attrs.Factory(dict)
 
-    def variable_for(self, name: str, type: Type, current: ir.Variable | None) -> ir.Variable:
-        """The variable that takes a value of `type` under this name."""
-        known = self.variables.setdefault(name, [])
+    def variable_for(
+        self, name: str, type: Type, current: ir.Variable | None = None, place: Hashable = None
+    ) -> ir.Variable:
+        """The variable that takes a value of `type` under this name, or at a `place` of its own."""
+        key = name, place
+        known = self._variables.setdefault(key, [])
         for variable in sorted(known, key=lambda variable: not _same(variable, current)):
-            if joined := types.join(variable.type, type):
+            if joined := ir.join(variable.type, type):
                 self.widen(variable, joined)
                 return known[variable.serial]
         known.append(ir.Variable(name, type, serial=len(known)))
+        self._keys[known[-1]] = key
         return known[-1]
 
-    def widen(self, variable: ir.Variable, type: Type) -> bool:
-        """Give one of our variables a wider type from the next pass on."""
-        known = self.variables.get(variable.name, [])
-        if variable not in known or variable.type == type:
-            return False
-        known[variable.serial] = attrs.evolve(variable, type=type)
-        self.changed = True
-        return True
+    def latest(self, variable: ir.Variable) -> ir.Variable:
+        key = self._keys.get(variable)
+        return variable if key is None else self._variables[key][variable.serial]
 
-    def lose(self, loop: ast.AST, facts: set[tuple[str, str]]) -> None:
+    def widen(self, variable: ir.Variable, type: Type) -> bool:
+        """Let one of our variables hold this type too. The present pass is then discarded."""
+        key, latest = self._keys.get(variable), self.latest(variable)
+        joined = ir.join(latest.type, type)
+        if key is None or joined is None:
+            return False
+        if joined != latest.type:
+            self._variables[key][variable.serial] = wider = attrs.evolve(latest, type=joined)
+            self._keys[wider], self.changed = key, True
+        return joined != variable.type
+
+    def lose(self, loop: ast.AST, facts: set[tuple[Fact, str]]) -> None:
         """These held on entering the loop, but not on going round again."""
         self.lost_in_loops.setdefault(loop, set()).update(facts)
         self.changed |= bool(facts)

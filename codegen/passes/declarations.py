@@ -44,7 +44,11 @@ def _declare(body: ir.Body, variables: Iterable[ir.Variable]) -> ir.Body:
     result: list[ir.Statement] = []
     for index, statement in enumerate(body):
         for variable in ahead.get(index, ()):
-            if isinstance(statement, ir.Assign) and statement.variable is variable:
+            if (
+                isinstance(statement, ir.Assign)
+                and statement.variable is variable
+                and not _head_reads(statement, variable)
+            ):
                 statement = ir.Declare(variable, statement.value)
             else:
                 result.append(ir.Declare(variable, None))
@@ -57,13 +61,16 @@ def _declare(body: ir.Body, variables: Iterable[ir.Variable]) -> ir.Body:
     return tuple(result)
 
 
-def _mentions(statement: ir.Statement) -> set[ir.Variable]:
+def _mentions(statement: ir.Node) -> set[ir.Variable]:
     return {node.variable for node in ir.walk(statement) if isinstance(node, ir.Local | ir.Assign)}
 
 
 def _head_reads(statement: ir.Statement, variable: ir.Variable) -> bool:
-    head = ir.children(statement)[0] if ir.blocks(statement) else statement
-    return variable in ir.variables_read(head)
+    """An assignment within an expression counts too, as it needs the variable declared ahead."""
+    inner = {id(part) for block in ir.blocks(statement).values() for part in block}
+    return any(
+        variable in _mentions(part) for part in ir.children(statement) if id(part) not in inner
+    )
 
 
 def _stays_inside(statement: ir.Statement, variable: ir.Variable) -> bool:
@@ -80,7 +87,7 @@ def _first_use(body: ir.Body, variable: ir.Variable) -> _Use:
         if _head_reads(statement, variable) or _Use.READ in uses:
             return _Use.READ
         assigns = isinstance(statement, ir.Assign) and statement.variable is variable
-        leaves = isinstance(statement, ir.Return | ir.Raise | ir.Break | ir.Continue)
+        leaves = isinstance(statement, ir.Return | ir.Raise | ir.Reraise | ir.Break | ir.Continue)
         if assigns or leaves or uses == [_Use.SETTLED, _Use.SETTLED]:
             return _Use.SETTLED
     return _Use.NONE

@@ -42,7 +42,11 @@ def _hoisted(body: ir.Body, merged: dict[ir.Variable, ir.Variable]) -> Iterator[
         if not isinstance(value, ir.Let):
             if not (isinstance(statement, ir.Evaluate) and isinstance(value, ir.Literal)):
                 yield statement
-        elif isinstance(statement, ir.Declare) and (built := _container_built_by(value)):
+        elif (
+            isinstance(statement, ir.Declare)
+            and (built := _container_built_by(value))
+            and built.type == statement.variable.type
+        ):
             merged[built] = statement.variable
             yield from _hoisted(value.steps, merged)
         else:
@@ -51,11 +55,10 @@ def _hoisted(body: ir.Body, merged: dict[ir.Variable, ir.Variable]) -> Iterator[
 
 
 def _container_built_by(value: ir.Let) -> ir.Variable | None:
-    """The list that `value` fills and gives, which can have its final name from the start."""
+    """The container that `value` fills and gives, which can have its final name from the start."""
     match value.steps:
         case ir.Declare(variable), _, *_ if value.value == ir.local(variable):
-            is_mutable = isinstance(variable.type, types.ListType) and variable.type.mutable
-            return variable if is_mutable else None
+            return variable if types.is_mutable(variable.type) else None
     return None
 
 

@@ -5,9 +5,11 @@ import attrs
 from gentask.codegen import ir
 from gentask.codegen.passes.declarations import declare_variables
 from gentask.codegen.passes.flattening import flatten
+from gentask.codegen.passes.generators import make_resumable
 from gentask.codegen.passes.skippable_lists import name_skippable_lists
+from gentask.codegen.passes.tables import build_long_tables
 
-_PASSES = (declare_variables, name_skippable_lists, flatten)
+_PASSES = (declare_variables, build_long_tables, name_skippable_lists, flatten, make_resumable)
 
 
 class Pipeline:
@@ -18,8 +20,6 @@ class Pipeline:
 
     def finish(self, call: ir.Call) -> ir.Call:
         """`call`, with every function that it reaches made ready for the emitter."""
-        if not isinstance(call.function, ir.Function):
-            return call
         if call.function not in self._finished:
             function = attrs.evolve(
                 call.function, body=ir.rewrite(call.function.body, self._relink)

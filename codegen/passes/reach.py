@@ -7,7 +7,7 @@ import attrs
 
 from gentask import ge
 from gentask.codegen import api, ir
-from gentask.codegen.ir.types import NONE, EnumType, RecordType, within
+from gentask.codegen.ir.types import NONE, EnumType, RecordType, stored_as, within
 from gentask.ge.api import Extern
 
 
@@ -50,13 +50,13 @@ def _declared_types(bodies: dict[ir.Function, list[ir.Node]]) -> Iterator[Record
         ]
         found = [function.result, *(getattr(thing, "type", NONE) for thing in (*variables, *nodes))]
         for type in dict.fromkeys(found):
-            yield from (part for part in within(type) if isinstance(part, RecordType | EnumType))
+            yield from (
+                part for part in within(stored_as(type)) if isinstance(part, RecordType | EnumType)
+            )
 
 
 def _callees(nodes: Iterable[ir.Node]) -> Iterator[ir.Function]:
-    return (
-        n.function for n in nodes if isinstance(n, ir.Call) and isinstance(n.function, ir.Function)
-    )
+    return (node.function for node in nodes if isinstance(node, ir.Call))
 
 
 def _visit(functions: Iterable[ir.Function], bodies: dict[ir.Function, list[ir.Node]]) -> None:

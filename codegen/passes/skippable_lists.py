@@ -23,12 +23,12 @@ def _always_run(node: ir.Node) -> Any:
 
 
 def _skippable(node: ir.Node) -> Any:
-    if isinstance(node, ir.Let | ir.Block | ir.Lambda):  # its statements have their own scope
+    if isinstance(node, ir.Let | ir.Block):  # its statements have their own scope
         return _always_run(node)
     node = ir.rebuild(node, _skippable)
     if (
         isinstance(node, ir.Display)
-        and not isinstance(node.type, types.RecordType | types.TupleType)
+        and not isinstance(node.type, types.RecordType | types.TupleType | types.KnownType)
         and ir.effect(*node.items) is not ir.Effect.PURE
     ):
         items = ir.Variable("items", node.type, ir.Role.TEMPORARY)

@@ -1,6 +1,8 @@
 """Library functions, written in the subset and translated where a callback uses them."""
 
 from gentask.codegen.prelude import (
+    containers,
+    entries,
     formats,
     iterators,
     native,
@@ -15,6 +17,8 @@ from gentask.codegen.prelude.table import REPLACEMENTS, is_in_prelude
 
 __all__ = [
     "REPLACEMENTS",
+    "containers",
+    "entries",
     "formats",
     "is_in_prelude",
     "iterators",

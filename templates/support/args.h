@@ -45,7 +45,7 @@ class Arg {
 class ArgsFormatSerializer {
  public:
   static List<Arg> Deserialize(const Optional<Str> &args_format) {
-    const Str text = args_format.Value();
+    const Str text = args_format.Value(kGenTaskError);
     if (text.Bytes().size() > kMaxFormatCharacters && text.Len() > kMaxFormatCharacters) {
       Throw("the args format is too long");
     }

@@ -1,19 +1,20 @@
 // ---- Failures and None ----
 
-// A Python exception class: its name and those of its bases, each between spaces.
+// A Python exception class: its name, then those of its bases, each with a space after it.
 struct ErrorClass {
   const char *names;
 };
-constexpr ErrorClass kGenTaskError{" GenTaskError Error Exception "};
-constexpr ErrorClass kValueError{" ValueError Exception "};
-constexpr ErrorClass kTypeError{" TypeError Exception "};
-constexpr ErrorClass kAttributeError{" AttributeError Exception "};
-constexpr ErrorClass kKeyError{" KeyError LookupError Exception "};
-constexpr ErrorClass kIndexError{" IndexError LookupError Exception "};
-constexpr ErrorClass kZeroDivisionError{" ZeroDivisionError ArithmeticError Exception "};
-constexpr ErrorClass kOverflowError{" OverflowError ArithmeticError Exception "};
-constexpr ErrorClass kRuntimeError{" RuntimeError Exception "};
-constexpr ErrorClass kStopIteration{" StopIteration Exception "};
+constexpr ErrorClass kException{"Exception "};
+constexpr ErrorClass kGenTaskError{"GenTaskError Error Exception "};
+constexpr ErrorClass kValueError{"ValueError Exception "};
+constexpr ErrorClass kTypeError{"TypeError Exception "};
+constexpr ErrorClass kAttributeError{"AttributeError Exception "};
+constexpr ErrorClass kKeyError{"KeyError LookupError Exception "};
+constexpr ErrorClass kIndexError{"IndexError LookupError Exception "};
+constexpr ErrorClass kZeroDivisionError{"ZeroDivisionError ArithmeticError Exception "};
+constexpr ErrorClass kOverflowError{"OverflowError ArithmeticError Exception "};
+constexpr ErrorClass kRuntimeError{"RuntimeError Exception "};
+constexpr ErrorClass kStopIteration{"StopIteration Exception "};
 // Python would go on here, so no `except` may catch it and give another answer.
 constexpr ErrorClass kBeyondCpp{""};
 
@@ -23,7 +24,10 @@ struct Failure {
   ge::graphStatus status;
   ErrorClass type;
 
-  bool Is(const std::string &name) const { return std::strstr(type.names, (" " + name + " ").c_str()) != nullptr; }
+  bool Is(ErrorClass base) const {
+    const std::string name(base.names, std::strchr(base.names, ' ') + 1);
+    return (std::string(" ") + type.names).find(" " + name) != std::string::npos;
+  }
 };
 
 [[noreturn]] inline void Throw(const std::string &reason, ge::graphStatus status = ge::GRAPH_FAILED) {
@@ -63,9 +67,10 @@ class Optional {
   // Only where the code has ruled out None.
   const T &operator*() const { return value_; }
   const T *operator->() const { return &value_; }
-  T Value() const {
+  T Value() const { return Value(kTypeError); }
+  T Value(ErrorClass error) const {
     if (!present_) {
-      Throw(kTypeError, "a value is None");
+      Throw(error, "a value is None");
     }
     return value_;
   }

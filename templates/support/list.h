@@ -1,9 +1,16 @@
-// ---- Lists, dicts and loops ----
+// ---- Lists ----
 
 // A position for `insert` or a slice: from the end if negative, and never out of range.
 inline size_t Clamp(Int index, size_t size) {
   const Wide position = index < 0 ? index.Get() + size : index.Get();
   return position < 0 ? 0 : position > size ? size : static_cast<size_t>(position);
+}
+
+inline int64_t AsIndex(Int number) {
+  if (number > INT64_MAX) {
+    Throw(kOverflowError, "an index or a count does not fit 63 bits");
+  }
+  return static_cast<int64_t>(number.Get());
 }
 
 // What std::shared_ptr does, for a fifth of its compile time. Threads share the constants.
@@ -40,7 +47,7 @@ class Shared {
   Box *box_ = nullptr;
 };
 
-// A list, or a tuple or set whose items have one type. Copies share their items.
+// A list, or a tuple whose items have one type. Copies share their items.
 template <typename T>
 class List {
  public:
@@ -70,18 +77,9 @@ class List {
     return part;
   }
   List Copy() const { return Slice(None, None); }
-  List Unique() const {
-    List distinct;
-    for (const T item : *this) {
-      if (!distinct.Contains(item)) {
-        distinct.Append(item);
-      }
-    }
-    return distinct;
-  }
   List Repeat(Int times) const {
     List all;
-    for (int64_t left = Signed(times, 64, "the count"); left > 0 && !Items().empty(); --left) {
+    for (int64_t left = AsIndex(times); left > 0 && !Items().empty(); --left) {
       all.Extend(*this);
     }
     return all;
@@ -98,13 +96,18 @@ class List {
   Int Count(const Key &key) const {
     size_t count = 0;
     for (const T item : *this) {
-      count += item == key ? 1U : 0U;
+      count += item == key ? 1 : 0;
     }
     return count;
   }
   template <typename Key>
   bool Contains(const Key &key) const {
-    return Count(key) != 0;
+    for (const T item : *this) {
+      if (item == key) {
+        return true;
+      }
+    }
+    return false;
   }
   template <typename Key>
   Int Index(const Key &key) const {
@@ -116,10 +119,10 @@ class List {
     Throw(kValueError, "the value is not there");
   }
 
-  void Set(Int index, const T &item) const { Items()[Position(index.Get())] = item; }
+  void SetItem(Int index, const T &item) const { Items()[Position(index.Get())] = item; }
   void Append(const T &item) const { Items().push_back(item); }
   void Insert(Int index, T item) const {
-    const size_t position = Clamp(Signed(index, 64, "the index"), Items().size());
+    const size_t position = Clamp(AsIndex(index), Items().size());
     Append(item);
     for (size_t later = Items().size() - 1; later > position; --later) {
       Items()[later] = Items()[later - 1];
@@ -138,7 +141,7 @@ class List {
     Items().insert(At(span.first), source.Items().begin(), source.Items().end());
   }
   T Pop(Int index = -1) const {
-    const size_t position = Position(index.Get());
+    const size_t position = Position(AsIndex(index));
     const T item = Items()[position];
     Items().erase(At(position));
     return item;
@@ -179,183 +182,29 @@ class List {
   Shared<std::vector<T>> items_;
 };
 
-// A dict that never changes. It keeps its order, and is small enough to search from the start.
-template <typename Key, typename T>
-class Dict {
- public:
-  Dict() = default;
-  Dict(std::initializer_list<std::pair<Key, T>> entries) {
-    for (const std::pair<Key, T> &entry : entries) {
-      Put(entry.first, entry.second);
-    }
-  }
-  // Only while it is being made.
-  void Put(const Key &key, const T &value) {
-    if (keys_.Contains(key)) {
-      values_.Set(keys_.Index(key), value);
-    } else {
-      keys_.Append(key);
-      values_.Append(value);
-    }
-  }
-
-  List<Key> Keys() const { return keys_; }
-  List<T> Values() const { return values_; }
-  template <typename Probe>
-  T At(const Probe &key) const {
-    return values_[keys_.Index(key)];
-  }
-  template <typename Probe, typename Result>
-  Result Get(const Probe &key, const Result &fallback) const {
-    return keys_.Contains(key) ? Result(At(key)) : fallback;
-  }
-
-  friend bool Truthy(const Dict &dict) { return Truthy(dict.keys_); }
-
- private:
-  List<Key> keys_;
-  List<T> values_;
-};
-
-template <typename Key, typename T>
-Dict<Key, T> ToDict(const List<std::tuple<Key, T>> &entries) {
-  Dict<Key, T> dict;
-  for (const std::tuple<Key, T> &entry : entries.Items()) {
-    dict.Put(std::get<0>(entry), std::get<1>(entry));
-  }
-  return dict;
-}
-
-// Items that are made one at a time, for a single loop.
 template <typename T>
-class Lazy {
- public:
-  // `next` stores the next item, or returns false at the end.
-  explicit Lazy(std::function<bool(T &)> next) : next_(std::move(next)), place_(CurrentPlace()) {}
-  bool Next(T &item) const {
-    const Running running(place_);  // a loop's steps are outside the expression that made it
-    return next_(item);
-  }
-
-  struct Cursor {
-    const Lazy *source;
-    T item;
-    T operator*() const { return item; }
-    void operator++() { source = source->Next(item) ? source : nullptr; }
-    bool operator!=(const Cursor &) const { return source != nullptr; }
-  };
-  Cursor begin() const {
-    Cursor cursor{this, T()};
-    ++cursor;
-    return cursor;
-  }
-  Cursor end() const { return Cursor{nullptr, T()}; }
-
- private:
-  std::function<bool(T &)> next_;
-  Place place_;
-};
-
-inline Lazy<Int> Range(Int start, Int stop, Int step = 1) {
-  if (step == 0) {
-    Throw(kValueError, "the step of a range is zero");
-  }
-  Wide next = start.Get();
-  return Lazy<Int>([=](Int &item) mutable -> bool {
-    if (step > 0 ? next >= stop.Get() : next <= stop.Get()) {
-      return false;
-    }
-    item = Int::Checked(next);
-    next += step.Get();
-    return true;
-  });
-}
-
-inline Lazy<Int> Range(Int stop) { return Range(0, stop); }
-
-inline bool InRange(const Optional<Int> &value, Int start, Int stop) {
-  return value.HasValue() && start <= *value && *value < stop;
-}
-
-template <typename T>
-Lazy<T> Each(const Lazy<T> &items) {
-  return items;
-}
-
-template <typename T>
-Lazy<T> Each(const List<T> &list) {
-  size_t next = 0;
-  return Lazy<T>([=](T &item) mutable -> bool {
-    if (next >= list.Items().size()) {
-      return false;
-    }
-    item = list.Items()[next++];
-    return true;
-  });
-}
-
-template <typename T>
-Lazy<T> Reversed(const List<T> &list) {
-  size_t left = list.Items().size();
-  return Lazy<T>([=](T &item) mutable -> bool {
-    if (left == 0 || left > list.Items().size()) {
-      return false;
-    }
-    item = list.Items()[--left];
-    return true;
-  });
-}
-
-template <template <typename> class As, typename A, template <typename> class Bs, typename B>
-Lazy<std::tuple<A, B>> Zip(const As<A> &as, const Bs<B> &bs, bool strict = false) {
-  const Lazy<A> first = Each(as);
-  const Lazy<B> second = Each(bs);
-  return Lazy<std::tuple<A, B>>([=](std::tuple<A, B> &pair) -> bool {
-    const bool has_first = first.Next(std::get<0>(pair));
-    const bool has_second = (has_first || strict) && second.Next(std::get<1>(pair));
-    if (strict && has_first != has_second) {
-      Throw(kValueError, "the arguments of zip differ in length");
-    }
-    return has_first && has_second;
-  });
-}
-
-template <template <typename> class Items, typename T>
-Lazy<std::tuple<Int, T>> Enumerate(const Items<T> &items, Int start = 0) {
-  const Lazy<T> source = Each(items);
-  Wide next = start.Get();
-  return Lazy<std::tuple<Int, T>>([=](std::tuple<Int, T> &pair) mutable -> bool {
-    if (!source.Next(std::get<1>(pair))) {
-      return false;
-    }
-    std::get<0>(pair) = Int::Checked(next++);
-    return true;
-  });
-}
-
-template <typename T>
-List<T> ToList(const Lazy<T> &items) {
-  List<T> list;
-  for (const T item : items) {
-    list.Append(item);
-  }
-  return list;
-}
-
-template <typename T>
-List<T> Sorted(const List<T> &items) {
+List<T> Sorted(const List<T> &items, bool reverse = false) {
   const List<T> list = items.Copy();
   list.Sort();
+  if (reverse) {
+    list.Reverse();
+  }
   return list;
 }
 
 template <typename T>
 T Min(const List<T> &items) {
+  if (!Truthy(items)) {
+    Throw(kValueError, "there are no items to choose from");
+  }
   return items[Int(std::min_element(items.Items().begin(), items.Items().end()) - items.Items().begin())];
 }
 
 template <typename T>
 T Max(const List<T> &items) {
+  if (!Truthy(items)) {
+    Throw(kValueError, "there are no items to choose from");
+  }
   return items[Int(std::max_element(items.Items().begin(), items.Items().end()) - items.Items().begin())];
 }
 

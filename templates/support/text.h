@@ -4,27 +4,27 @@
 class Str {
  public:
   Str() = default;
-  Str(const char *text) : bytes_(text == nullptr ? "" : text) {}
-  explicit Str(std::string bytes) : bytes_(std::move(bytes)) {}
+  Str(const char *text) : bytes_(text == nullptr ? "" : text) { Measure(0); }
+  explicit Str(std::string bytes) : bytes_(std::move(bytes)) { Measure(0); }
 
   const std::string &Bytes() const { return bytes_; }
   const char *CStr() const { return bytes_.c_str(); }
-  Int Len() const { return std::count_if(bytes_.begin(), bytes_.end(), StartsCharacter); }
+  Int Len() const { return length_; }
   List<Str> Characters() const {
     List<Str> characters;
-    for (const char byte : bytes_) {
-      if (StartsCharacter(byte) || !Truthy(characters)) {
-        characters.Append(Str());
-      }
-      characters.Items().back().bytes_ += byte;
+    for (size_t index = 0; index < length_; ++index) {
+      characters.Append(Part(index, index + 1));
     }
     return characters;
   }
-  Str operator[](Int index) const { return Characters()[index]; }
+  Str operator[](Int index) const {
+    if (index.Get() < -Wide(length_) || index >= length_) {
+      Throw(kIndexError, "index " + index.Decimal() + " is out of range for " + Len().Decimal() + " characters");
+    }
+    return Part(Clamp(index, length_), Clamp(index, length_) + 1);
+  }
   Str Slice(const Optional<Int> &start, const Optional<Int> &stop) const {
-    const size_t first = start.HasValue() ? Offset(*start) : 0;
-    const size_t last = stop.HasValue() ? Offset(*stop) : bytes_.size();
-    return first < last ? Str(bytes_.substr(first, last - first)) : Str();
+    return Part(start.HasValue() ? Clamp(*start, length_) : 0, stop.HasValue() ? Clamp(*stop, length_) : length_);
   }
 
   bool Contains(const Str &part) const { return bytes_.find(part.bytes_) != std::string::npos; }
@@ -50,16 +50,20 @@ class Str {
     return Pieces(separator);
   }
   Str Join(const List<Str> &parts) const {
-    Str all;
+    std::string all;
     for (size_t index = 0; index < parts.Items().size(); ++index) {
-      all.bytes_.append(index == 0 ? "" : CStr()).append(parts.Items()[index].bytes_);
+      all.append(index == 0 ? "" : CStr()).append(parts.Items()[index].bytes_);
     }
-    return all;
+    return Str(std::move(all));
   }
 
   friend bool Truthy(const Str &text) { return !text.bytes_.empty(); }
   friend Str operator+(const Str &a, const Str &b) { return Str(a.bytes_ + b.bytes_); }
-  friend void operator+=(Str &a, const Str &b) { a.bytes_ += b.bytes_; }
+  friend void operator+=(Str &a, const Str &b) {
+    const size_t end = a.bytes_.size();
+    a.bytes_ += b.bytes_;
+    a.Measure(end);
+  }
   friend bool operator==(const Str &a, const Str &b) { return a.bytes_ == b.bytes_; }
   friend bool operator!=(const Str &a, const Str &b) { return a.bytes_ != b.bytes_; }
   friend bool operator<(const Str &a, const Str &b) { return a.bytes_ < b.bytes_; }
@@ -70,14 +74,31 @@ class Str {
   static bool StartsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
  private:
-  // The byte at which a slice with this bound begins or ends.
-  size_t Offset(Int bound) const {
-    size_t offset = 0;
-    for (size_t left = Clamp(bound, bound < 0 ? Len().Magnitude() : bytes_.size()); left > 0; --left) {
-      while (offset < bytes_.size() && !StartsCharacter(bytes_[++offset])) {
-      }
+  // Counts the characters that start at this byte or later.
+  void Measure(size_t first) {
+    static size_t last_identity = 0;
+    for (size_t offset = first; offset < bytes_.size(); ++offset) {
+      length_ += offset == 0 || StartsCharacter(bytes_[offset]) ? 1U : 0U;
     }
-    return offset;
+    identity_ = length_ == bytes_.size() ? 0 : __atomic_add_fetch(&last_identity, 1, __ATOMIC_RELAXED);
+  }
+  // The byte at which a character begins. Each thread keeps those of the last text that needed it.
+  size_t Offset(size_t index) const {
+    static thread_local size_t indexed = 0;
+    static thread_local std::vector<size_t> starts;
+    if (identity_ != 0 && identity_ != indexed) {
+      starts.clear();
+      for (size_t offset = 0; offset <= bytes_.size(); ++offset) {
+        if (offset == 0 || StartsCharacter(bytes_[offset])) {
+          starts.push_back(offset);
+        }
+      }
+      indexed = identity_;
+    }
+    return identity_ == 0 ? index : starts[index];
+  }
+  Str Part(size_t first, size_t last) const {
+    return first < last ? Str(bytes_.substr(Offset(first), Offset(last) - Offset(first))) : Str();
   }
   // What lies between the occurrences of `part`. Empty text occurs around every character.
   List<Str> Pieces(const Str &part) const {
@@ -94,7 +115,17 @@ class Str {
   }
 
   std::string bytes_;
+  size_t length_ = 0;
+  size_t identity_ = 0;  // shared by copies; 0 if each character is one byte
 };
+
+inline List<Str> Texts(std::initializer_list<const char *> literals) {
+  List<Str> texts;
+  for (const char *literal : literals) {
+    texts.Append(literal);
+  }
+  return texts;
+}
 
 inline std::string Text(const char *text) { return text; }
 inline std::string Text(const Str &text) { return text.Bytes(); }
@@ -166,11 +197,20 @@ inline Str Quoted(const Optional<Str> &text) { return text.HasValue() ? Concat("
 
 inline Int Atoi(const Optional<Str> &text) { return static_cast<int32_t>(std::strtoll(text.Or("").CStr(), nullptr, 10)); }
 
-[[noreturn]] inline void Fail(const Str &reason, ge::graphStatus status = ge::GRAPH_FAILED) {
-  Throw(reason.Bytes(), status);
+// The status of a ge.GenTaskError is never that of success.
+[[noreturn]] inline void Fail(ErrorClass type, const Str &reason, Int status = ge::GRAPH_FAILED) {
+  const bool fits = status > 0 && status <= ge::GRAPH_FAILED;
+  throw Failure{CurrentPlace(), reason.Bytes(), fits ? static_cast<ge::graphStatus>(status.Get()) : ge::GRAPH_FAILED, type};
+}
+
+[[noreturn]] inline void Fail(const Str &reason, Int status = ge::GRAPH_FAILED) {
+  Fail(kGenTaskError, reason, status);
 }
 
 inline void FailBeyondCpp(const Str &reason) { Throw(kBeyondCpp, reason.Bytes()); }
+
+inline Str ReasonOf(const Failure &failure) { return Str(failure.reason); }
+inline Int StatusOf(const Failure &failure) { return failure.status; }
 
 inline void LogDebug(const Str &text) {
   dlog_debug(OP, "%s", text.CStr());

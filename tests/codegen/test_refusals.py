@@ -18,9 +18,9 @@ NAMES = {"a", "b"}
 SHARED = ge.ArgDescInfo(ge.ArgDescType.TILING)
 def again(n): return again(n)
 def grow(items=[]): items.append(1)
-def add_row(rows): rows.append(SIZES)
-def each(*items): pass
-def lazy(): yield 1
+def first(a, b=0): return a
+class Counter: calls = 0
+COUNTER = Counter()
 op = ge.Operator("Sample")
 @op.generate_task
 def callback(context, tasks):
@@ -59,10 +59,7 @@ REFUSED = [
     ("x = n is n", "n is n", "Use =="),
     ("x = [1, 'a']", "[1, 'a']", "mix int and str"),
     ("x = {1: 2}.values()[0]", "{1: 2}.values()[0]", "no positions"),
-    ("x = tasks[::2]", "tasks[::2]", "step"),
-    ("x = range(n)", "range(n)", "list(...)"),
     ("x = {[n] for _ in tasks}", "{[n] for _ in tasks}", "Use a tuple"),
-    ("x = lambda: 1", "lambda: 1", "Callable"),
     ("x = os.environ['A']", "os.environ", "context.getenv"),
     ("x = os.getenv('A')", "os.getenv('A')", "context.getenv"),
     ("x = math.sin(n)", "math.sin(n)", "@ge.extern"),
@@ -78,7 +75,6 @@ REFUSED = [
     ("x = SIZES if n else [n]\nx[0] = 1", "x[0]", "constant"),
     ("x = [[1]]\ny = x\ny.append(SIZES)\nx[1].pop()", "x[1].pop()", "constant"),
     ("x = [[1]]\nx.append((1,))\ny = x[1] == [1]", "x[1] == [1]", "cannot be compared"),
-    ("add_row([[1]])", "rows.append(SIZES)", "Put in a copy"),
     ("x = [1]\nwhile n:\n    x.pop()\n    x = SIZES", "x.pop()", "constant"),
     ("x = [x for x in SIZES for x in SIZES]", "x", "may be unassigned"),
     ("grow()", "items.append(1)", "constant"),
@@ -94,14 +90,27 @@ REFUSED = [
     ("context.attached_stream_infos[0].name = 'x'",
      "context.attached_stream_infos[0].name", "another name"),
     ("again(n)", "again(n)", "Use a loop"),
-    ("each(n)", "each(n)", "*items"),
-    ("lazy()", "d", "returns a list"),
-    ("try: pass\nfinally: pass", "try: pass", "Test first"),
+    ("tasks[::2] = []", "tasks[::2]", "step"),
+    ("first(*SIZES)", "first(*SIZES)", "Unpack it into names"),
+    ("first(**{context.node_name: 1})", "first(**{context.node_name: 1})", "Name each"),
+    ("COUNTER.calls += 1", "COUNTER.calls", "many threads"),
+    ("NAMES.add('c')", "NAMES.add('c')", "Change a copy: set(...)"),
+    ("x = [name for name in NAMES]", "NAMES", "order of a set"),
+    ("x = {tasks.pop().kind for _ in NAMES}", "{tasks.pop().kind for _ in NAMES}", "order of"),
+    ("x = [n] in {(n,)}", "[n] in {(n,)}", "Use a tuple"),
+    ("x = (i + n for i in SIZES)\nn = 0\nsum(x)", "x", "reads n, which has changed"),
+    ("x = []\nfor i in SIZES: x.append(lambda: i)", "x", "reads i, which has changed"),
+    ("x = [lambda: i for i in SIZES]", "[lambda: i for i in SIZES]", "i changes while"),
+    ("for i in (n for _ in SIZES): n += i", "for i in (n for _ in SIZES): n += i", "n changes"),
+    ("x = n + (n := 1)", "n := 1", "line of its own"),
+    ("def inner(): inner()\ninner()", "inner", "Use a loop"),
+    ("def inner():\n    try: yield 1\n    except: pass\ninner()", "yield 1", "afterwards"),
+    ("try: return\nfinally: pass", "return", "after the `finally`"),
+    ("try: x = SIZES[n]\nexcept IndexError: y = x", "x", "may be unassigned"),
+    ("try: SIZES[n]\nexcept IndexError as e: x = str(e)", "str(e)", "cannot be turned into text"),
+    ("import helpers", "import helpers", "top of the file"),
+    ("match n:\n    case {1: x}: pass", "{1: x}", "Use `if`"),
     ("global SIZES", "global SIZES", "many threads"),
-    ("import sys", "import sys", "top of the file"),
-    ("def inner(): pass", "def inner(): pass", "module level"),
-    ("match n:\n    case [x]: pass", "[x]", "Match literals"),
-    ("match ():\n    case (): pass", "()", "Match literals"),
     ("raise KeyboardInterrupt", "raise KeyboardInterrupt", "GenTaskError"),
     ("return tasks", "@", "in place"),
     ("x = " + "-" * 70 + "n", "-" * 10 + "n", "nested over"),

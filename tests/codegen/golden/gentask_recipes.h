@@ -29,9 +29,10 @@ struct HcclCommParamDesc {
 };
 
 // Where the code of an AI CPU communication server is.
-struct KfcServer {
+struct KfcServer : Compared<KfcServer, Str, Str> {
   KfcServer() = default;
   explicit KfcServer(Str new_so_name, Str new_kernel_name) : so_name(new_so_name), kernel_name(new_kernel_name) {}
+  template <typename Tuple> Tuple Fields() const { return Tuple(so_name, kernel_name); }
 
   Str so_name;
   Str kernel_name;

@@ -1,0 +1,66 @@
+"""Whose code a function or class is. It goes by the code, as `functools.wraps` copies names."""
+
+import sys
+from types import FunctionType
+
+from gentask.ge.api import Extern, extern
+from gentask.ge.errors import standard_folder
+from gentask.ge.formats import BitRecord
+
+_IN_THE_SUBSET = ("gentask.ge.recipes", "gentask.codegen.prelude.")
+
+
+def module_of(function: FunctionType) -> str:
+    return str(function.__globals__.get("__name__", ""))
+
+
+def is_gentasks(function: FunctionType) -> bool:
+    return module_of(function).startswith("gentask.")
+
+
+def is_standard(function: FunctionType) -> bool:
+    package = module_of(function).partition(".")[0]
+    file = function.__code__.co_filename
+    return package in sys.stdlib_module_names and file.startswith((standard_folder(), "<"))
+
+
+def is_standard_class(cls: type) -> bool:
+    """A user's file may be named like a standard module, so the module's file decides."""
+    module = sys.modules.get(cls.__module__)
+    file = getattr(module, "__file__", None) or standard_folder()
+    is_named_so = cls.__module__.partition(".")[0] in sys.stdlib_module_names
+    is_defined_there = not cls.__flags__ & (1 << 9) or getattr(module, cls.__name__, None) is cls
+    return is_named_so and is_defined_there and file.startswith(standard_folder())
+
+
+def is_users(function: object) -> bool:
+    return isinstance(function, FunctionType) and not (
+        is_gentasks(function) or is_standard(function)
+    )
+
+
+def is_written_in_the_subset(function: FunctionType) -> bool:
+    return is_users(function) or module_of(function).startswith(_IN_THE_SUBSET)
+
+
+def is_generated(function: object) -> bool:
+    """Whether `dataclasses`, `attrs`, `enum` or `namedtuple` made this method."""
+    function = getattr(function, "__func__", function)
+    if not isinstance(function, FunctionType):
+        return hasattr(function, "__objclass__") or type(function) is type(len)
+    return (
+        function.__code__.co_filename.startswith(("<string>", "<attrs "))
+        or module_of(function).startswith("attr.")
+        or not is_users(function)
+    )
+
+
+def extern_of(function: FunctionType) -> Extern | None:
+    is_declaration = module_of(function) == extern.__module__
+    return function.__dict__.get("extern") if is_declaration else None
+
+
+def is_gentasks_class(cls: type) -> bool:
+    """Whether it is gentask's own, and not one that is translated like the user's."""
+    is_translated = cls.__module__.startswith(_IN_THE_SUBSET) or issubclass(cls, tuple | BitRecord)
+    return cls.__module__.startswith("gentask.") and not is_translated

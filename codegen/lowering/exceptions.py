@@ -1,0 +1,170 @@
+"""Raising exceptions, and testing one that was caught."""
+
+import ast
+import copy
+import inspect
+
+from gentask import ge
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import BOOL, INT
+from gentask.codegen.lowering import classes, messages, syntax
+from gentask.codegen.lowering.arguments import Arguments, lowered
+from gentask.codegen.lowering.authors import is_standard_class
+from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.conversions import for_effects
+from gentask.codegen.lowering.functions import call_source
+from gentask.codegen.lowering.scope import Scope
+from gentask.codegen.lowering.source import FunctionSource, Refusal
+from gentask.codegen.lowering.statics import resolve
+from gentask.codegen.lowering.syntax import placed_at
+from gentask.codegen.prelude.native import BeyondCpp
+from gentask.ge.errors import is_ours
+
+_HINT = 'Write raise ge.GenTaskError("why").'
+
+
+def lower_raise(scope: Scope, node: ast.Raise, caught: ir.Variable | None) -> ir.Body:
+    """`caught` is the failure that the innermost `except` round it handles."""
+    error = node.exc
+    if isinstance(error, ast.Name) and error.id in scope.flow.bound:
+        origin = scope.variable(error).variable.origin
+        if caught and origin == ir.local(caught):
+            error = None
+    if error is None and caught:
+        return (ir.Reraise(),)
+    call = error if isinstance(error, ast.Call) else None
+    static = resolve(scope, call.func if call else error) if error else None
+    if (
+        static is None
+        or not isinstance(static.value, type)
+        or not issubclass(static.value, Exception | BeyondCpp)
+    ):
+        raise Refusal("this raise cannot be translated", hint=_HINT)
+    if node.cause and not isinstance(node.cause, ast.Name | ast.Constant):
+        raise Refusal("the cause of an exception must be a name, or None", hint="Leave out `from`.")
+    _check_error_class(static.value)
+    return failure(scope, static.value, Arguments.of(call) if call else Arguments([]))
+
+
+def failure(scope: Scope, cls: type[BaseException], arguments: Arguments) -> ir.Body:
+    is_in_its_init = scope.source.function is classes.class_attribute(cls, "__init__")
+    if classes.own_method(cls, "__init__") and not is_in_its_init:
+        return _through_own_init(scope, cls, arguments)
+    return _raised(scope, cls, arguments)
+
+
+def _raised(scope: Scope, cls: type[BaseException], arguments: Arguments) -> ir.Body:
+    has_status = issubclass(cls, ge.GenTaskError)
+    if has_status:
+        given = arguments.bind(inspect.signature(ge.GenTaskError), cls.__name__)
+    elif arguments.keywords:
+        raise Refusal(f"{cls.__name__} takes no keyword arguments", hint="Pass the message alone.")
+    else:
+        given = {f"message{index or ''}": part for index, part in enumerate(arguments.positional)}
+    values = {
+        name: messages.lower_message(scope, value)
+        if name != "status" and isinstance(value, ast.expr)
+        else lowered(scope, value)
+        for name, value in given.items()
+    }
+    steps, ordered = scope.in_order(list(values.values()))
+    values = dict(zip(values, ordered, strict=True))
+    message, status = values.pop("message", constant(cls.__name__)), values.pop("status", None)
+    steps += tuple(step for other in values.values() for step in for_effects(other))
+    return (*steps, ir.Raise(message, cls, status and scope.require(status, INT)))
+
+
+def _through_own_init(scope: Scope, cls: type[BaseException], arguments: Arguments) -> ir.Body:
+    """An `__init__` that only passes a message on is a function that raises at that point."""
+    source = scope.program.source_of(classes.class_attribute(cls, "__init__"))
+    function = _raising_form(source)
+    is_last = (
+        sum(
+            "__init__" in vars(base) and classes.own_method(base, "__init__")
+            for base in cls.__mro__
+        )
+        == 1
+    )
+    if function is None or not is_last:
+        hint = "Let it only store its arguments, and call super().__init__ with the message."
+        raise Refusal(f"{cls.__name__} defines an __init__ that cannot be translated", hint=hint)
+    given = Arguments([constant(cls), *arguments.positional], arguments.keywords)
+    return (ir.Evaluate(call_source(scope, function, given)),)
+
+
+def _raising_form(init: FunctionSource) -> FunctionSource | None:
+    assert isinstance(init.node, ast.FunctionDef)
+    own, body = init.parameters[0], list[ast.stmt]()
+    for statement in init.body:
+        match statement:
+            case ast.Expr(ast.Constant()):
+                pass
+            case ast.Assign(
+                [ast.Attribute(ast.Name(owner), field)], ast.Name() | ast.Constant()
+            ) if owner == own and field != "status":
+                pass  # no handler can read it
+            case ast.Expr(
+                ast.Call(ast.Attribute(ast.Call(ast.Name("super"), []), "__init__"), given, named)
+            ):
+                made = ast.Call(ast.Name(own, ast.Load()), given, named)
+                body.append(placed_at(statement, ast.Raise(made, None)))
+            case _:
+                return None
+    if len(body) != 1 or own in syntax.names_in(*given, *named):
+        return None
+    node = copy.copy(init.node)
+    node.body = body
+    return init.nested(init.node, node, "raise_error", set(), set(), is_closure=False)
+
+
+def _check_error_class(cls: type) -> None:
+    if is_standard_class(cls) or is_ours(cls):
+        if cls is not BeyondCpp and inspect.isfunction(cls.__init__) and cls is not ge.GenTaskError:  # type: ignore[misc]
+            raise Refusal(f"a {cls.__name__} cannot be translated", hint=_HINT)
+        return
+    classes.check_class(cls)
+    first_init = next(
+        vars(base)["__init__"]
+        for base in cls.__mro__
+        if "__init__" in vars(base) and (is_ours(base) or is_standard_class(base))
+    )
+    is_complete = (
+        first_init is ge.GenTaskError.__init__
+        if issubclass(cls, ge.GenTaskError)
+        else not inspect.isfunction(first_init)
+    )
+    if not is_complete or inspect.isdatadescriptor(classes.class_attribute(cls, "status")):
+        raise Refusal(
+            f"{cls.__name__} does not get its status as a ge.GenTaskError does",
+            hint="Make ge.GenTaskError its first base.",
+        )
+
+
+def caught_classes(scope: Scope, node: ast.expr | None) -> list[type]:
+    if isinstance(node, ast.Tuple):
+        return [cls for part in node.elts for cls in caught_classes(scope, part)]
+    static = resolve(scope, node) if node else None
+    value = Exception if node is None else static and static.value
+    found = [
+        Exception if cls is BaseException else cls
+        for cls in (value if isinstance(value, tuple) else [value])
+    ]
+    for cls in found:
+        with scope.at(node):
+            if not (isinstance(cls, type) and issubclass(cls, BaseException)):
+                raise Refusal(
+                    "this is no exception class", hint="Name a class, or a tuple of them."
+                )
+            if "<locals>" in cls.__qualname__:
+                raise Refusal(
+                    f"{cls.__name__} is defined inside a function", hint="Move it to module level."
+                )
+    return [cls for cls in found if isinstance(cls, type) and issubclass(cls, Exception)]
+
+
+def is_instance(error: Expr, of: list[type]) -> Expr:
+    tests = tuple(
+        ir.Apply(BOOL, Op.IS_ERROR, (error, ir.Literal(types.ERROR_CLASS, cls))) for cls in of
+    )
+    return ir.Apply(BOOL, Op.OR, tests) if tests[1:] else tests[0] if tests else constant(False)

@@ -1,0 +1,67 @@
+"""Finding out what an operator means for its operands."""
+
+import ast
+
+from gentask.codegen.ir import Expr, types
+from gentask.codegen.ir.types import UNKNOWN, DictType
+from gentask.codegen.lowering import arithmetic, dicts, enum_calls, sets
+from gentask.codegen.lowering.conversions import with_steps
+from gentask.codegen.lowering.scope import Scope, defines, unwrapped
+from gentask.codegen.lowering.syntax import Lowered
+
+_METHODS = {
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.Div: "truediv",
+    ast.BitAnd: "and",
+    ast.BitOr: "or",
+    ast.BitXor: "xor",
+    ast.LShift: "lshift",
+    ast.RShift: "rshift",
+}
+
+
+def lower_binary(scope: Scope, node: ast.BinOp) -> Expr:
+    if arithmetic.fold(node) is not None:
+        return arithmetic.lower_binary(scope, node)
+    return binary(scope, scope.lower(node.left), node.op, scope.lower(node.right))
+
+
+def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
+    a, b = types.without_none(left.type), types.without_none(right.type)
+    method = f"__{_METHODS.get(type(op))}__"
+    if defines(a, method):
+        steps, (left, right) = scope.in_order([left, right])
+        return with_steps(steps, scope.call_method(unwrapped(left), method, right))
+    if sets.is_set_like(a) and sets.is_set_like(b) and type(op) in sets.OPERATORS:
+        steps, (left, right) = scope.in_order([left, right])
+        return with_steps(steps, sets.combine(scope, left, sets.OPERATORS[type(op)], right))
+    if (
+        isinstance(op, ast.BitOr)
+        and isinstance(a, DictType)
+        and isinstance(b, DictType)
+        and a.cls is b.cls is dict
+    ):
+        steps, operands = scope.in_order([left, right])
+        return with_steps(
+            steps, dicts.filled(scope, DictType(UNKNOWN, UNKNOWN), list(map(Lowered, operands)))
+        )
+    return enum_calls.combine_flags(scope, left, op, right) or arithmetic.binary(
+        scope, left, op, right
+    )
+
+
+def lower_unary(scope: Scope, node: ast.UnaryOp) -> Expr:
+    if arithmetic.fold(node) is not None:
+        return arithmetic.lower_unary(scope, node)
+    operand = scope.lower(node.operand)
+    if isinstance(node.op, ast.Invert) and isinstance(
+        types.without_none(operand.type), types.FlagType
+    ):
+        return enum_calls.invert_flag(scope, operand)
+    if isinstance(node.op, ast.USub) and defines(operand.type, "__neg__"):
+        return scope.call_method(unwrapped(operand), "__neg__")
+    return arithmetic.lower_unary(scope, ast.UnaryOp(node.op, Lowered(operand)))

@@ -1,0 +1,186 @@
+"""The built-in functions that ask about a value's type, which the translation knows."""
+
+import ast
+import collections.abc as abc
+import functools
+import keyword
+import operator
+import types as python_types
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, cast, get_args
+
+from gentask import ge
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import BOOL, Kind
+from gentask.codegen.lowering import closures, dispatch, known
+from gentask.codegen.lowering.annotations import BASIC_TYPES
+from gentask.codegen.lowering.conditions import condition
+from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.conversions import for_effects, with_steps
+from gentask.codegen.lowering.functions import Arguments, call_function
+from gentask.codegen.lowering.iterators import Handler
+from gentask.codegen.lowering.scope import Scope, has_value, negated
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.statics import resolve
+from gentask.codegen.prelude import entries
+
+
+def python_classes(type: types.Type) -> list[Any]:
+    """Those that a value of this type may have. There are none if that is not known."""
+    match type:
+        case types.Basic.FLOAT:
+            return [int, float]
+        case types.Basic():
+            return [cls for cls, basic in BASIC_TYPES.items() if basic is type]
+        case (
+            types.ApiType(cls)
+            | types.EnumType(cls)
+            | types.FlagType(cls)
+            | types.RecordType(cls)
+            | types.DictType(cls=cls)
+        ):
+            return [cls]
+        case types.SetType(cls=cls):
+            return [set, frozenset] if cls is abc.Set else [cls]
+        case types.RangeType():
+            return [range]
+        case types.KnownType(choices):
+            return [
+                one.value.__class__ if isinstance(one, known.Live) else python_types.FunctionType
+                for one in choices
+            ]
+    by_kind: dict[Kind | None, list[Any]] = {
+        Kind.LIST: [list],
+        Kind.TUPLE: [tuple],
+        Kind.SEQUENCE: [list, tuple],
+    }
+    return by_kind.get(types.kind_of(type), [])
+
+
+def _classes_named(scope: Scope, node: ast.expr) -> tuple[Any, ...]:
+    match node:
+        case ast.Tuple(parts):
+            return tuple(cls for part in parts for cls in _classes_named(scope, part))
+        case ast.BinOp(left, ast.BitOr(), right):
+            return _classes_named(scope, left) + _classes_named(scope, right)
+        case ast.Constant(None):
+            return (type(None),)
+    static = resolve(scope, node)
+    value = static and static.value
+    found = (
+        value
+        if isinstance(value, tuple)
+        else get_args(value)
+        if isinstance(value, python_types.UnionType)
+        else (value,)
+    )
+    if (
+        not all(isinstance(cls, type) and not getattr(cls, "_is_protocol", False) for cls in found)
+        or ge.TaskKind in found
+    ):
+        raise Refusal(
+            "this is no class that isinstance can test", hint="Name a class, or a tuple of them."
+        )
+    return found
+
+
+def instance_test(scope: Scope, value: Expr, wanted: tuple[Any, ...]) -> Expr:
+    type = types.without_none(value.type)
+    answers = {issubclass(cls, wanted) for cls in python_classes(type)}
+    if len(answers) != 1:
+        if isinstance(value.type, types.KnownType):
+            return dispatch.for_each_choice(
+                scope, value, lambda one: instance_test(scope, one, wanted), "is_instance"
+            )
+        if value.type is types.FLOAT:
+            is_int = ir.Apply(BOOL, Op.IS_INT, (value,))
+            return is_int if issubclass(int, wanted) else negated(is_int)
+        raise Refusal(f"the class of a {type} is not known", hint="Do without isinstance here.")
+    (answer,) = answers
+    if type is value.type or answer == isinstance(None, wanted):
+        return with_steps(for_effects(value), constant(answer))
+    return has_value(value) if answer else negated(has_value(value))
+
+
+def _isinstance(scope: Scope, node: ast.Call) -> Expr | None:
+    if len(node.args) != 2 or node.keywords:
+        return None
+    return instance_test(scope, scope.lower(node.args[0]), _classes_named(scope, node.args[1]))
+
+
+def _callable(scope: Scope, node: ast.Call) -> Expr | None:
+    is_plain = len(node.args) == 1 and not node.keywords
+    return instance_test(scope, scope.lower(node.args[0]), (abc.Callable,)) if is_plain else None
+
+
+def _type(scope: Scope, node: ast.Call) -> Expr | None:
+    value = scope.lower(node.args[0]) if len(node.args) == 1 and not node.keywords else None
+    found = set(python_classes(value.type)) if value else set()
+    return with_steps(for_effects(value), constant(*found)) if value and len(found) == 1 else None
+
+
+def _getattr(scope: Scope, node: ast.Call) -> Expr | None:
+    if len(node.args) != 2 or node.keywords:
+        return None
+    name = scope.lower(node.args[1])
+    name = name.value if isinstance(name, ir.Global) else name
+    if not (isinstance(name, ir.Literal) and isinstance(name.value, str)):
+        raise Refusal("getattr needs a constant name", hint="Look the value up in a dict.")
+    return scope.lower(ast.Attribute(node.args[0], name.value, ast.Load()))
+
+
+def _getter(template: Callable[[Any], str]) -> Handler:
+    """`itemgetter` and `attrgetter` are lambdas, since a constant key may choose the type."""
+
+    def make(scope: Scope, node: ast.Call) -> Expr | None:
+        keys = [scope.lower(argument) for argument in node.args]
+        keys = [key.value if isinstance(key, ir.Global) else key for key in keys]
+        parts = [
+            template(key.value)
+            for key in keys
+            if isinstance(key, ir.Literal) and key.type in (types.INT, types.STR)
+        ]
+        if not parts or len(parts) < len(keys) or node.keywords or not all(parts):
+            return None
+        function = ast.parse(f"lambda item: ({', '.join(parts)})", mode="eval").body
+        for part in ast.walk(function):
+            ast.copy_location(part, scope.node)
+        assert isinstance(function, ast.Lambda)
+        key = scope.source.location(scope.node), *parts
+        return closures.close(scope, closures.source_of(scope, key, function, "get_key"))
+
+    return make
+
+
+def _dotted(name: object) -> str:
+    is_valid = isinstance(name, str) and all(
+        part.isidentifier() and not keyword.iskeyword(part) for part in name.split(".")
+    )
+    return f"item.{name}" if is_valid else ""
+
+
+def _bool(scope: Scope, node: ast.Call) -> Expr | None:
+    if len(node.args) > 1 or node.keywords:
+        return None
+    return condition(scope, node.args[0]).test if node.args else constant(False)
+
+
+def _cast(scope: Scope, node: ast.Call) -> Expr | None:
+    return scope.lower(node.args[1]) if len(node.args) == 2 and not node.keywords else None
+
+
+HANDLERS: dict[object, Handler] = {
+    operator.itemgetter: _getter("item[{!r}]".format),
+    operator.attrgetter: _getter(_dotted),
+    functools.partial: lambda scope, node: call_function(
+        scope, cast(FunctionType, entries.partial), Arguments.of(node)
+    ),
+    bool: _bool,
+    isinstance: _isinstance,
+    callable: _callable,
+    type: _type,
+    getattr: _getattr,
+    cast: _cast,
+}
