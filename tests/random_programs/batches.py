@@ -78,8 +78,8 @@ class Batch:
 
     def options(self):
         # The two evaluate arguments in opposite orders. g++ and sanitizers each take far longer.
-        compiler, standard = ("clang++", "c++17") if self.seed % 4 else ("g++", "c++11")
-        flags = ["-fno-sanitize=all", "-g0"] if self.seed % 5 != 1 else []
+        compiler, standard = ("clang++", "c++17") if self.seed % 10 else ("g++", "c++11")
+        flags = ["-fno-sanitize=all", "-g0"] if self.seed % 10 != 1 else []
         return cpp.Options(compiler=shutil.which(compiler), standard=standard, flags=flags)
 
     def load(self, name, functions, openers, ending):
