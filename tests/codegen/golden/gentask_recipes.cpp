@@ -131,7 +131,7 @@ void fuse_with_ccu(Context context, List<Task> tasks) {
   Task fusion = PY_LINE(84, Task::CreateFusionTask(context, List<Task>{ccu, kernel}));
   PY_LINE(85, fusion.SetArgsFormat(args_format));
   PY_LINE(86, fusion.SetStreamId(context.GetStreamId()));
-  PY_LINE(87, tasks.Set(-1, fusion));
+  PY_LINE(87, tasks.SetItem(-1, fusion));
 }
 
 }  // namespace recipes
