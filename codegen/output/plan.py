@@ -78,9 +78,10 @@ class _Plan:
     def files(self) -> list[GeneratedFile]:
         request = self._request
         generated = [*self._callbacks.files, *self._declarations()]
-        if request.layout == OPS_TRANSFORMER and self._callbacks.shared_sources:
-            build = self._build(request.folder / ops_transformer.SHARED_CMAKE, is_whole=False)
-            generated.append(request.file(build.path, ops_transformer.shared_cmake(build)))
+        path = request.folder / ops_transformer.SHARED_CMAKE
+        if request.layout == OPS_TRANSFORMER and (self._callbacks.shared_sources or path.exists()):
+            text = ops_transformer.shared_cmake(self._build(path, is_whole=False))
+            generated.append(request.file(path, text))
         stamp = files.stamp_of(path := request.path(Artefact.CMAKE))
         # Once it is there, it must list what any run adds.
         if Artefact.CMAKE in request.emit or (stamp and stamp.is_intact):
