@@ -20,11 +20,9 @@ class KfcServer(NamedTuple):
 
 
 KFC_SERVER = KfcServer("libccl_kernel.so", "RunAicpuKfcSrvLaunch")
-# That of the newest release, except inside `releases.targeting`.
-KFC_SERVER_BY_ARCH = {"3510": KfcServer("libmc2_server.so", "Mc2ServerKernel")}
-VENDOR_SERVER_NAMES = frozenset(
-    name for server in (KFC_SERVER, *KFC_SERVER_BY_ARCH.values()) for name in server
-)
+MC2_SERVER = KfcServer("libmc2_server.so", "Mc2ServerKernel")
+ARCH_3510_SERVER = MC2_SERVER  # that of the newest release, except inside `releases.targeting`
+VENDOR_SERVER_NAMES = frozenset(name for server in (KFC_SERVER, MC2_SERVER) for name in server)
 
 
 @attrs.frozen(kw_only=True)
@@ -54,7 +52,7 @@ class Product:
 
     @property
     def kfc_server(self) -> KfcServer:
-        return KFC_SERVER_BY_ARCH.get(self.npu_arch, KFC_SERVER)
+        return ARCH_3510_SERVER if self.npu_arch == "3510" else KFC_SERVER
 
 
 PRODUCTS = (

@@ -4,8 +4,7 @@ They edit formats as text, which loses nothing and spares GE's slow serializer.
 """
 
 from gentask import ge
-from gentask.ge import ArgsFormatSerializer, KernelLaunchInfo
-from gentask.ge.products import KFC_SERVER, KFC_SERVER_BY_ARCH
+from gentask.ge import ArgsFormatSerializer, KernelLaunchInfo, products
 
 __all__ = [
     "add_kfc_server",
@@ -108,7 +107,7 @@ def create_server(context: ge.Context, args: str, words: int) -> KernelLaunchInf
     """A server that takes `args`, which load as `words` words, between contexts and tiling."""
     groups = len(context.groups)
     desc = ge.HcclCommParamDesc(version=1, group_num=groups, tiling_off=1 + groups + words)
-    code = KFC_SERVER_BY_ARCH.get(context.npu_arch, KFC_SERVER)
+    code = products.ARCH_3510_SERVER if context.npu_arch == "3510" else products.KFC_SERVER
     server = KernelLaunchInfo.create_aicpu_kfc_task(context, code.so_name, code.kernel_name)
     server.set_args_format(f"{{#{desc.pack()}}}{hccl_contexts(context)}{args}{{t}}")
     return server

@@ -8,15 +8,16 @@ from contextlib import contextmanager
 
 import attrs
 
+from gentask.ge import products
 from gentask.ge.errors import InputError
-from gentask.ge.products import KFC_SERVER, KFC_SERVER_BY_ARCH, KfcServer
+from gentask.ge.products import KFC_SERVER, MC2_SERVER, KfcServer
 
 
 @attrs.frozen(kw_only=True)
 class Release:
     name: str
     has_fusion_tasks: bool = True  # and CCU tasks
-    servers: Mapping[str, KfcServer] = dict.fromkeys(KFC_SERVER_BY_ARCH, KFC_SERVER)
+    arch_3510_server: KfcServer = KFC_SERVER
     missing_socs: tuple[str, ...] = ()  # short names that it has no platform files for
     build_names: Mapping[str, str] = {}  # what its build tools call some of those
 
@@ -33,7 +34,7 @@ _ALL = (
         build_names={"Ascend950": "ascend910_95"},
     ),
     Release(name="9.0.0", missing_socs=("Ascend350",)),
-    Release(name="9.1.0", servers=dict(KFC_SERVER_BY_ARCH)),
+    Release(name="9.1.0", arch_3510_server=MC2_SERVER),
 )
 RELEASES = tuple(release.name for release in _ALL)
 _targets = [_ALL[-1]]
@@ -50,10 +51,10 @@ def targeting(name: str | None) -> Iterator[Release]:
     if name is not None and name not in RELEASES:
         raise InputError(f"unknown CANN release {name!r}; expected one of: {', '.join(RELEASES)}")
     _targets.append(current_release() if name is None else _ALL[RELEASES.index(name)])
-    # The recipes read this table as a constant, so Python and C++ get the same server from it.
-    KFC_SERVER_BY_ARCH.update(current_release().servers)
+    # The recipes read this as a constant, so Python and C++ get the same server from it.
+    products.ARCH_3510_SERVER = current_release().arch_3510_server
     try:
         yield current_release()
     finally:
         _targets.pop()
-        KFC_SERVER_BY_ARCH.update(current_release().servers)
+        products.ARCH_3510_SERVER = current_release().arch_3510_server

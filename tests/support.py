@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 VECTORS = ROOT / "tests" / "vectors"
 EXAMPLES = ROOT / "examples"
+MORE_WARNINGS = ("-Wshadow", "-Wconversion")  # that projects have, and `verify` does not ask for
 
 
 @cache

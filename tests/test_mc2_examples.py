@@ -9,7 +9,7 @@ from gentask import ge
 from gentask.checks import cpp
 from gentask.codegen import translate_all
 
-from support import EXAMPLES, ROOT, VECTORS, assert_recorded, vectors
+from support import EXAMPLES, MORE_WARNINGS, ROOT, VECTORS, assert_recorded, vectors
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def test_python_gives_the_recorded_results(operators):
 def test_cpp_linked_into_one_program_gives_the_recorded_results(source):
     operators = ge.load_operators(EXAMPLES / source)
     files = {name: text for each in translate_all(operators) for name, text in each.files.items()}
-    with cpp.build(files) as program:
+    with cpp.build(files, options=cpp.Options(flags=MORE_WARNINGS)) as program:
         for case in ge.read_cases(VECTORS / "mc2.jsonl", operators).cases:
             comparison = cpp.compare(program, case)
             assert comparison.agrees, comparison.difference

@@ -4,28 +4,16 @@ from pathlib import Path
 
 from gentask import ge
 from gentask.codegen import ir, prelude
-from gentask.codegen.ir import Access, ApiOp, Op, types
+from gentask.codegen.ir import CANNOT_FAIL, Access, ApiOp, Op, types
 from gentask.codegen.text import string_literal
 from gentask.ge.errors import Location
+from gentask.ge.formats import INT32
 
 # Any other operation that is not pure is taken to be able to fail.
-_SAFE = frozenset(
-    {
-        *(Op.TRUTH, Op.VALUE_OR, Op.MIN, Op.MAX),
-        *(Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL),
-        *(Op.SLICE, Op.COPY, Op.CONCATENATE, Op.CONTAINS, Op.COUNT, Op.JOIN),
-        *(
-            Op.APPEND,
-            Op.EXTEND,
-            Op.CLEAR,
-            Op.REVERSE,
-            Op.GET,
-            Op.STARTS_WITH,
-            Op.ENDS_WITH,
-            Op.FIND,
-        ),
-        *(Op.LOG_DEBUG, Op.LOG_INFO, Op.LOG_WARNING, Op.LOG_ERROR),
-    }
+_SAFE = (
+    CANNOT_FAIL
+    | {Op.APPEND, Op.EXTEND, Op.CLEAR, Op.REVERSE}
+    | {Op.LOG_DEBUG, Op.LOG_INFO, Op.LOG_WARNING, Op.LOG_ERROR}
 )
 _SAFE_METHODS = frozenset(
     """getenv get_str_attr_val get_int_attr_val get_input_instance_info get_output_instance_info
@@ -72,6 +60,10 @@ def _fails_itself(node: ir.Node) -> bool:
     match node:
         case ir.Call(function=function):
             return bool(function.extern) or is_prelude(function.location.file)
+        case ir.Apply(_, ApiOp(access=Access.CONSTRUCTOR), operands):
+            return not all(each.type is types.STR or _is_small(each) for each in operands)
+        case ir.Apply(_, Op.INSERT, (_, index, _)):
+            return not _is_small(index)
         case ir.Apply(_, ApiOp() as member):
             is_getter = member.access is Access.GETTER and member.owner is not ge.Shape
             return not (is_getter or member.name in _SAFE_METHODS)
@@ -88,3 +80,8 @@ def _fails_itself(node: ir.Node) -> bool:
         case ir.Member(_, owner, name) if isinstance(owner.type, types.RecordType):
             return name in dict(owner.type.late_fields)
     return isinstance(node, ir.Raise)
+
+
+def _is_small(value: ir.Expr) -> bool:
+    """Whether it is a literal that fits any parameter of its type."""
+    return isinstance(value, ir.Literal) and (value.type is not types.INT or value.value in INT32)

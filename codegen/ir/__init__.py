@@ -39,7 +39,7 @@ from gentask.codegen.ir.nodes import (
     Yield,
     local,
 )
-from gentask.codegen.ir.operations import Access, ApiOp, Effect, Op, Operation
+from gentask.codegen.ir.operations import CANNOT_FAIL, Access, ApiOp, Effect, Op, Operation
 from gentask.codegen.ir.traversal import (
     blocks,
     children,
@@ -53,6 +53,7 @@ from gentask.codegen.ir.traversal import (
 )
 
 __all__ = [
+    "CANNOT_FAIL",
     "Access",
     "ApiOp",
     "Apply",

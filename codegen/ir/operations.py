@@ -186,6 +186,14 @@ class Op(enum.Enum):
     LOG_ERROR = _Row(WRITES)
 
 
+# These only read, and fail on nothing but an uncertain float or a huge range.
+CANNOT_FAIL = frozenset(
+    {Op.TRUTH, Op.VALUE_OR, Op.MIN, Op.MAX, Op.LEN, Op.GET, Op.CONTAINS, Op.COUNT}
+    | {Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL}
+    | {Op.SLICE, Op.COPY, Op.CONCATENATE, Op.JOIN, Op.STARTS_WITH, Op.ENDS_WITH, Op.FIND}
+)
+
+
 class Access(enum.Enum):
     """How a member of GE's API is used. All but the first two take the object as an operand."""
 

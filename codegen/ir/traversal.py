@@ -7,11 +7,21 @@ import attrs
 
 from gentask.codegen.ir import nodes
 from gentask.codegen.ir.nodes import Body, Expr, Node, Statement
-from gentask.codegen.ir.operations import Access, ApiOp, Effect, Op
-from gentask.codegen.ir.types import LazyType, RecordType, is_mutable
+from gentask.codegen.ir.operations import CANNOT_FAIL, Access, ApiOp, Effect, Op
+from gentask.codegen.ir.types import (
+    BOOL,
+    INT,
+    NONE,
+    STR,
+    LazyType,
+    RecordType,
+    is_mutable,
+    without_none,
+)
 
 _Node = TypeVar("_Node", bound=Node)
 _NEW_ITERATORS = (Op.ITERATOR, Op.ENUMERATE, Op.ZIP, Op.REVERSED, Op.KEYS, Op.VALUES, Op.ENTRIES)
+_VALUES = (INT, BOOL, STR, NONE)  # nothing can change one
 _FIELDS = {cls: tuple(field.name for field in attrs.fields(cls)) for cls in get_args(Node)}
 
 
@@ -80,8 +90,9 @@ def _own_effect(node: Node) -> Effect:
     match node:
         case nodes.Apply(_, Op.TO_LIST, (items,)) | nodes.For(iterable=items):
             return Effect.WRITES if _may_be_shared_iterator(items) else Effect.READS
-        case nodes.Apply():
-            return node.operation.effect
+        case nodes.Apply(_, operation, operands):
+            on_values = all(without_none(operand.type) in _VALUES for operand in operands)
+            return Effect.PURE if on_values and operation in CANNOT_FAIL else operation.effect
         case nodes.Call():
             return node.function.effect
         case nodes.Raise() | nodes.Reraise() | nodes.Yield():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import attrs
 
+from gentask import ge
 from gentask.codegen import ir
 from gentask.codegen.ir import Effect, Expr, Op, types
 from gentask.codegen.ir.types import (
@@ -19,10 +20,13 @@ from gentask.codegen.ir.types import (
     Type,
 )
 from gentask.codegen.lowering import known
+from gentask.codegen.text import snake_case
 
 # Gives a variable or a call the wider type, as `items = []` takes its type from its first use.
 Widen = Callable[[ir.Local | ir.Call, Type], Expr | None]
 _TAKE_A_PART = (Op.ITEM, Op.POP, Op.LOOK_UP, Op.POP_KEY, Op.GET)
+
+_NOUNS = {types.INT: "number", types.FLOAT: "number", types.STR: "text", types.BOOL: "flag"}
 
 
 def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | None:
@@ -296,20 +300,44 @@ def in_order(
     effects = [ir.effect(operand) for operand in operands]
     active = [index for index, effect in enumerate(effects) if effect is not Effect.PURE]
     # An optional operand counts as well, since unwrapping it may fail.
-    watchful = {*active, *(i for i, o in enumerate(operands) if isinstance(o.type, OptionalType))}
-    must_store = (guarded or Effect.WRITES in effects) and len(watchful) > 1
-    must_store |= len(operands) > 1 and any(isinstance(n, ir.Assign) for n in ir.walk(*operands))
+    optional = {index for index, operand in enumerate(operands) if _may_be_none(operand)}
+    assigns = len(operands) > 1 and any(isinstance(n, ir.Assign) for n in ir.walk(*operands))
+    must_store = assigns or (
+        (guarded or Effect.WRITES in effects) and len({*active, *optional}) > 1
+    )
+    # Once the others are stored, nothing can come between the last one and its use.
+    in_place = active[-1] if active and not assigns and optional <= {active[-1]} else None
     steps: list[ir.Statement] = []
     ordered = list(operands)
     for index in active:
         operand = operands[index]
-        if must_store:
+        if must_store and index != in_place:
             evaluation, ordered[index] = keep(operand, _name_for(operand))
             steps += evaluation
-        elif isinstance(operand, ir.Let) and len(active) == 1:
-            steps, ordered[index] = list(operand.steps), operand.value
+        elif isinstance(operand, ir.Let) and (must_store or len(active) == 1):
+            steps += operand.steps
+            ordered[index] = operand.value
     return tuple(steps), ordered
 
 
+def _may_be_none(value: Expr) -> bool:
+    return isinstance(value.type, OptionalType) and not isinstance(value, ir.Some)
+
+
 def _name_for(value: Expr) -> str:
-    return f"{value.function.name}_result" if isinstance(value, ir.Call) else "operand"
+    """What a reader would call it."""
+    match value:
+        case ir.Let(value=inner) | ir.Some(value=inner):
+            return _name_for(inner)
+        case ir.Call():
+            return f"{value.function.name}_result"
+        case ir.Member(key=str(field)):
+            return field
+        case ir.Apply(_, ir.ApiOp(name=name, access=ir.Access.GETTER | ir.Access.METHOD)):
+            return name.removeprefix("get_")
+    match type := types.without_none(value.type):
+        case types.ClassType(cls):
+            return "task" if cls is ge.KernelLaunchInfo else snake_case(cls.__name__)
+        case types.Basic():
+            return _NOUNS.get(type, "value")
+    return "table" if isinstance(type, DictType) else "items"

@@ -29,15 +29,15 @@ class Arg {
     CheckStatus(info_->SetHiddenInputSubType(type), "only a hidden input has a sub-type");
   }
 
-  friend bool operator==(const Arg &a, const Arg &b) { return a.info_.Get() == b.info_.Get(); }
+  friend bool operator==(const Arg &a, const Arg &b) { return a.info_ == b.info_; }
   friend bool operator!=(const Arg &a, const Arg &b) { return !(a == b); }
 
  private:
   friend class ArgsFormatSerializer;
-  explicit Arg(ge::ArgDescInfo info) : info_(std::move(info)) {}
+  explicit Arg(ge::ArgDescInfo info) : info_(std::make_shared<ge::ArgDescInfo>(std::move(info))) {}
   static int32_t IrIndex(Int index) { return static_cast<int32_t>(Signed(index, 32, "the IR index")); }
 
-  Shared<ge::ArgDescInfo> info_;
+  std::shared_ptr<ge::ArgDescInfo> info_;
   bool prints_nothing_ = false;  // GE cannot tell this kEnd from one that stands for a token
 };
 
@@ -77,7 +77,7 @@ class ArgsFormatSerializer {
       if (arg.GetType() == ge::ArgDescType::kHiddenInput && arg.GetHiddenInputSubType() != ge::HiddenInputSubType::kHcom) {
         Throw("a hidden input needs the sub-type HCOM");
       }
-      infos.push_back(*arg.info_.Get());
+      infos.push_back(*arg.info_);
     }
     return ge::ArgsFormatSerializer::Serialize(infos).GetString();
   }

@@ -47,7 +47,7 @@ struct Hash {
 template <typename Key, typename T>
 class Dict {
  public:
-  Dict() : table_(Table()) {}
+  Dict() : table_(std::make_shared<Table>()) {}
   Dict(std::initializer_list<std::pair<Key, T>> entries) : Dict() {
     for (const std::pair<Key, T> &entry : entries) {
       Put(entry.first, entry.second);
@@ -71,7 +71,7 @@ class Dict {
   }
   Dict Copy() const {
     Dict copy;
-    *copy.table_.Get() = *table_.Get();
+    *copy.table_ = *table_;
     return copy;
   }
 
@@ -97,7 +97,7 @@ class Dict {
   }
   void Clear() const {
     const size_t version = table_->version + table_->size;
-    *table_.Get() = Table();
+    *table_ = Table();
     table_->version = version;
   }
 
@@ -178,7 +178,7 @@ class Dict {
   }
   template <typename Item, typename Pick>
   Lazy<Item> Each(Pick pick) const {
-    const Shared<Table> table = table_;
+    const std::shared_ptr<Table> table = table_;
     const size_t size = table->size;
     const size_t version = table->version;
     size_t next = 0;
@@ -196,7 +196,7 @@ class Dict {
     });
   }
 
-  Shared<Table> table_;
+  std::shared_ptr<Table> table_;
 };
 
 template <typename T>

@@ -6,13 +6,13 @@ class Lazy {
  public:
   Lazy() = default;
   // `next` stores the next item, or returns false at the end.
-  explicit Lazy(std::function<bool(T &)> next) : next_(std::move(next)), place_(CurrentPlace()) {}
+  explicit Lazy(std::function<bool(T &)> next) : next_(std::make_shared<std::function<bool(T &)>>(std::move(next))), place_(CurrentPlace()) {}
   bool Advance(T &item) const {
     const Running running(place_);  // a loop's steps are outside the expression that made it
-    if (*next_.Get() && (*next_.Get())(item)) {
+    if (*next_ && (*next_)(item)) {
       return true;
     }
-    *next_.Get() = nullptr;  // it stays at its end, even if its list grows
+    *next_ = nullptr;  // it stays at its end, even if its list grows
     return false;
   }
   T Next() const {
@@ -39,7 +39,7 @@ class Lazy {
   Cursor end() const { return Cursor{Lazy(), T(), false}; }
 
  private:
-  Shared<std::function<bool(T &)>> next_;
+  std::shared_ptr<std::function<bool(T &)>> next_;
   Place place_{};
 };
 

@@ -13,46 +13,12 @@ inline int64_t AsIndex(Int number) {
   return static_cast<int64_t>(number.Get());
 }
 
-// What std::shared_ptr does, for a fifth of its compile time. Threads share the constants.
-template <typename T>
-class Shared {
- public:
-  Shared() = default;
-  explicit Shared(T value) : box_(new Box{1, std::move(value)}) {}
-  Shared(const Shared &other) noexcept : box_(other.box_) {
-    if (box_ != nullptr) {
-      __atomic_add_fetch(&box_->owners, 1, __ATOMIC_RELAXED);
-    }
-  }
-  Shared &operator=(Shared other) noexcept {
-    std::swap(box_, other.box_);
-    return *this;
-  }
-  ~Shared() { Release(box_); }
-
-  T *Get() const { return &box_->value; }
-  T *operator->() const { return Get(); }
-
- private:
-  struct Box {
-    int owners;
-    T value;
-  };
-  // Out of line, as GCC's use-after-free warning cannot follow the count.
-  __attribute__((noinline)) static void Release(Box *box) {
-    if (box != nullptr && __atomic_sub_fetch(&box->owners, 1, __ATOMIC_ACQ_REL) == 0) {
-      delete box;
-    }
-  }
-  Box *box_ = nullptr;
-};
-
 // A list, or a tuple whose items have one type. Copies share their items.
 template <typename T>
 class List {
  public:
-  List() : items_(std::vector<T>()) {}
-  List(std::initializer_list<T> items) : items_(std::vector<T>(items)) {}
+  List() : items_(std::make_shared<std::vector<T>>()) {}
+  List(std::initializer_list<T> items) : items_(std::make_shared<std::vector<T>>(items)) {}
 
   // It looks at the size on each step, as Python does, so the loop may change the list.
   struct Cursor {
@@ -65,7 +31,7 @@ class List {
   Cursor begin() const { return Cursor{*this, 0}; }
   Cursor end() const { return begin(); }
 
-  std::vector<T> &Items() const { return *items_.Get(); }
+  std::vector<T> &Items() const { return *items_; }
   Int Len() const { return Items().size(); }
   T operator[](Int index) const { return Items()[Position(index.Get())]; }
   List Slice(const Optional<Int> &start, const Optional<Int> &stop) const {
@@ -179,7 +145,7 @@ class List {
     return std::make_pair(first, std::max(first, Clamp(stop.HasValue() ? *stop : Len(), Items().size())));
   }
 
-  Shared<std::vector<T>> items_;
+  std::shared_ptr<std::vector<T>> items_;
 };
 
 template <typename T>

@@ -18,11 +18,11 @@ template <typename Record>
 class Ref {
  public:
   Ref() = default;
-  explicit Ref(Record record) : record_(std::move(record)) {}
-  Record *operator->() const { return record_.Get(); }
+  explicit Ref(Record record) : record_(std::make_shared<Record>(std::move(record))) {}
+  Record *operator->() const { return record_.get(); }
 
-  friend bool Same(const Ref &a, const Ref &b) { return a.record_.Get() == b.record_.Get(); }
-  friend bool operator==(const Ref &a, const Ref &b) { return Equal(a.record_.Get(), b.record_.Get()); }
+  friend bool Same(const Ref &a, const Ref &b) { return a.record_ == b.record_; }
+  friend bool operator==(const Ref &a, const Ref &b) { return Equal(a.record_.get(), b.record_.get()); }
   friend bool operator!=(const Ref &a, const Ref &b) { return !(a == b); }
 
  private:
@@ -32,7 +32,7 @@ class Ref {
     return a->AsTuple() == b->AsTuple();
   }
 
-  Shared<Record> record_;
+  std::shared_ptr<Record> record_;
 };
 
 // A field that code sets after the object is made.

@@ -48,7 +48,10 @@ struct WireField {
 class Task {
  public:
   Task() = default;
-  Task(Context context, TaskBytes bytes) : state_(State{context, nullptr, std::move(bytes), nullptr}) {}
+  Task(Context context, TaskBytes bytes) : state_(std::make_shared<State>()) {
+    state_->context = context;
+    state_->bytes = std::move(bytes);
+  }
 
   static Task LoadFromData(Context context, const TaskBytes &bytes) {
     const Task task(context, bytes);
@@ -129,7 +132,7 @@ class Task {
     return *state_->info;
   }
 
-  friend bool operator==(const Task &a, const Task &b) { return a.state_.Get() == b.state_.Get(); }
+  friend bool operator==(const Task &a, const Task &b) { return a.state_ == b.state_; }
   friend bool operator!=(const Task &a, const Task &b) { return !(a == b); }
 
  private:
@@ -151,7 +154,7 @@ class Task {
     return kind.StartsWith("aicore") || (kind == "ccu" && has_group);
   }
 
-  Shared<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 inline void LoadTasks(Context context, const std::vector<TaskBytes> &bytes, const List<Task> &tasks) {

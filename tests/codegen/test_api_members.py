@@ -12,7 +12,7 @@ from gentask.codegen import api, translate
 from gentask.codegen.ir import Access, types
 from gentask.codegen.lowering.annotations import declared_type
 
-from support import ROOT, available, gentask
+from support import MORE_WARNINGS, ROOT, available, gentask
 
 # One attribute of each type that a callback can read.
 ATTRS = {
@@ -159,7 +159,7 @@ def compare(tmp_path_factory):
     text = MODULE.format(attrs=ATTRS, functions="\n".join(functions), calls="\n".join(calls))
     file.write_text(text, encoding="utf-8")
     (op,) = ge.load_operators(file)
-    options = cpp.Options(compiler=available("clang++"), standard="c++11")
+    options = cpp.Options(compiler=available("clang++"), standard="c++11", flags=MORE_WARNINGS)
     with cpp.build(translate(op).files, options=options) as program:
 
         def run(operation, number, text, log_level=cpp.LogLevel.WARNING):

@@ -12,7 +12,7 @@ from gentask import ge
 from gentask.checks import cpp
 from gentask.codegen import translate
 
-from support import available
+from support import MORE_WARNINGS, available
 
 SAMPLES = Path(__file__).parent / "samples"
 # The two evaluate arguments in opposite orders.
@@ -45,7 +45,9 @@ def test_both_sides_agree(sample, tmp_path):
     (tmp_path / "sample.py").write_text(text, encoding="utf-8")
     (op,) = ge.load_operators(tmp_path / "sample.py")
 
-    options = cpp.Options(compiler=available(COMPILERS[sample]), standard="c++11")
+    options = cpp.Options(
+        compiler=available(COMPILERS[sample]), standard="c++11", flags=MORE_WARNINGS
+    )
     with cpp.build(translate(op).files, options=options) as program:
         results = {n: cpp.compare(program, ge.Case.of(op, ge.Node(), {"WHICH": n})) for n in names}
 

@@ -9,7 +9,7 @@ from gentask import ge
 from gentask.checks import cpp
 from gentask.codegen import translate
 
-from support import available, gentask, json_lines
+from support import MORE_WARNINGS, available, gentask, json_lines
 
 SAMPLE = Path(__file__).parent / "samples" / "traps.py"
 FAILED = 4294967295
@@ -99,7 +99,9 @@ def source(tmp_path_factory):
 @pytest.fixture(scope="module", params=[("g++", "c++17"), ("clang++", "c++11")], ids=" ".join)
 def compare(request, source):
     (op,) = ge.load_operators(source)
-    options = cpp.Options(compiler=available(request.param[0]), standard=request.param[1])
+    options = cpp.Options(
+        compiler=available(request.param[0]), standard=request.param[1], flags=MORE_WARNINGS
+    )
     with cpp.build(translate(op).files, options=options) as program:
 
         def run(trap, log_level=cpp.LogLevel.WARNING, **node):

@@ -15,6 +15,7 @@ from random_programs import texts
 from random_programs.classes import write_classes
 from random_programs.grammar import Grammar
 from random_programs.programs import Writer
+from support import MORE_WARNINGS
 
 INPUTS = (0, 2, -5, 2**63 - 1)
 FAILED = 0xFFFFFFFF
@@ -79,7 +80,7 @@ class Batch:
     def options(self):
         # The two evaluate arguments in opposite orders. g++ and sanitizers each take far longer.
         compiler, standard = ("clang++", "c++17") if self.seed % 10 else ("g++", "c++11")
-        flags = ["-fno-sanitize=all", "-g0"] if self.seed % 10 != 1 else []
+        flags = [*MORE_WARNINGS, *(["-fno-sanitize=all", "-g0"] if self.seed % 10 != 1 else [])]
         return cpp.Options(compiler=shutil.which(compiler), standard=standard, flags=flags)
 
     def load(self, name, functions, openers, ending):

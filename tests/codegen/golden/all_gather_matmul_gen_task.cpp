@@ -23,19 +23,19 @@ Task create_server(Context context) {
   const Int tiling_off = PY_LINE(35, kWordsBeforeTensors + tensors + context.GetWorkspaceBytes().Len());
   const recipes::HcclCommParamDesc desc = PY_LINE(36,
       recipes::HcclCommParamDesc(/*version=*/1, /*group_num=*/1, /*has_ffts=*/0, tiling_off, /*is_dyn=*/0));
-  Arg word = PY_LINE(37, Arg(ge::ArgDescType::kCustomValue));
+  Arg word(ge::ArgDescType::kCustomValue);
   PY_LINE(38, word.SetCustomValue(Pack(desc)));
 
   List<Arg> args = {word, Arg::CreateHiddenInput(ge::HiddenInputSubType::kHcom)};
   for (GENTASK_UNUSED const Int item : Range(info.GetIrInputsNum())) {
     // as the vendor's callback does
-    PY_LINE(42, args.Append(Arg(ge::ArgDescType::kIrInput, 0)));
+    args.Append(Arg(ge::ArgDescType::kIrInput, 0));
   }
   for (const Int index : Range(info.GetIrOutputsNum())) {
     PY_LINE(44, args.Append(Arg(ge::ArgDescType::kIrOutput, index)));
   }
-  PY_LINE(45, args.Append(Arg(ge::ArgDescType::kWorkspace)));
-  PY_LINE(46, args.Append(Arg(ge::ArgDescType::kTiling)));
+  args.Append(Arg(ge::ArgDescType::kWorkspace));
+  args.Append(Arg(ge::ArgDescType::kTiling));
 
   Task server = Task::CreateAicpuKfcTask(context, so_name, kernel_name);
   PY_LINE(49, server.SetArgsFormat(ArgsFormatSerializer::Serialize(args)));
@@ -71,9 +71,9 @@ void add_server(Context context, List<Task> tasks) {
   Task record = Task::CreateHcomRecordTask(context);
   PY_LINE(81, record.SetStreamId(context.GetStreamId()));
 
-  PY_LINE(83, tasks.Insert(0, wait));
-  PY_LINE(84, tasks.Insert(1, server));
-  PY_LINE(85, tasks.Insert(2, record));
+  tasks.Insert(0, wait);
+  tasks.Insert(1, server);
+  tasks.Insert(2, record);
 }
 
 const Definition kDefinition = {
