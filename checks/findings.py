@@ -31,8 +31,15 @@ class Finding:
         """Equal for findings that are one mistake, seen on different nodes."""
         return self.rule, self.severity, self.location, self.task_kind
 
-    def to_json(self) -> dict[str, str]:
-        return {"rule": self.rule, "severity": self.severity, "message": self.message}
+    def to_json(self) -> dict[str, str | int | None]:
+        place = self.location
+        return {
+            "rule": self.rule,
+            "severity": self.severity,
+            "message": self.message,
+            "file": place.shown_file if place else None,
+            "line": place.line or None if place else None,
+        }
 
     def __str__(self) -> str:
         return f"{self.severity}[{self.rule}] {self.message}"

@@ -7,7 +7,7 @@ import sys
 import sysconfig
 import traceback
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from types import FrameType
@@ -31,10 +31,13 @@ class Location:
     column: int | None = None
     width: int = 1
 
+    @property
+    def shown_file(self) -> str:
+        """The file, from the current folder if it is inside that."""
+        return self.file.removeprefix(os.getcwd() + os.sep)  # noqa: PTH109
+
     def __str__(self) -> str:
-        here = os.getcwd() + os.sep  # noqa: PTH109
-        name = self.file.removeprefix(here)
-        return f"{name}:{self.line}" if self.line else name
+        return f"{self.shown_file}:{self.line}" if self.line else self.shown_file
 
     def excerpt(self) -> str:
         """The line of the file with carets under the place; empty if there is no column."""
@@ -115,12 +118,16 @@ def listing(items: Iterable[object], most: int = 8) -> str:
 
 def calling_line() -> Location | None:
     """The innermost line outside gentask that is running now; None in a callback that is ours."""
+    return next(calling_lines(), None)
+
+
+def calling_lines() -> Iterator[Location]:
+    """Each line outside gentask that is running now, from the innermost out to the callback."""
     for frame, line in traceback.walk_stack(sys._getframe(1)):
         if frame.f_globals.get("__name__") == RUNNER_MODULE:
             break
         if not _is_library(frame):
-            return Location(frame.f_code.co_filename, line)
-    return None
+            yield Location(frame.f_code.co_filename, line)
 
 
 def raising_line(error: BaseException) -> Location | None:

@@ -44,6 +44,7 @@ class Product:
     has_model_tasks: bool = False  # task parameters, value waits, priorities, overflow tags
     has_ffts: bool = False  # a mixed kernel takes {ffts_addr} first
     has_overflow_slot: bool = False  # a kernel takes {overflow_addr} last
+    has_ccu: bool = False  # the unit that runs CCU tasks
     splits_kernels: bool = False  # a kernel may run as two tasks, one of them on the Vector Cores
 
     @property
@@ -136,6 +137,7 @@ PRODUCTS = (
         cube_cores=28,
         vector_cores=56,
         notifies=65535,
+        has_ccu=True,
         has_model_tasks=True,
     ),
 )

@@ -29,6 +29,13 @@ def rules(lines):
     return [[(found["rule"], found["severity"]) for found in line["findings"]] for line in lines]
 
 
+def added_since(line):
+    """Where Ring makes a CCU task, it still requests the AI CPU server's stream."""
+    node = line.get("node", {})
+    fuses = node.get("soc") == "Ascend950PR_957b" and node.get("attrs", {}).get("mode") == "ccu"
+    return [("stream-kind", "warning")] * fuses
+
+
 @pytest.mark.parametrize(
     ("command", "keys"),
     [
@@ -48,7 +55,10 @@ def test_stored_cases_give_their_stored_results(folder, command, keys):
 @pytest.mark.parametrize("name", ["check.jsonl", "variants.jsonl"])
 def test_stored_cases_get_their_stored_findings(folder, name):
     done = gentask("check", "ops.py", "--cases", name, "--json", cwd=folder)
-    assert rules(json_lines(done)) == rules(stored(name))
+    lines = stored(name)
+    assert rules(json_lines(done)) == [
+        found + added_since(line) for line, found in zip(lines, rules(lines), strict=True)
+    ]
 
 
 def test_stored_results_are_judged_without_their_source(folder):

@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from gentask import ge
 from gentask.checks.findings import Finding
 from gentask.checks.rules.arguments import memset_task, missing_slot, repeated_slot, slot_order
+from gentask.checks.rules.attributes import attribute_read
+from gentask.checks.rules.callbacks import no_callback
 from gentask.checks.rules.dynamic_graphs import dynamic_graph
 from gentask.checks.rules.failures import callback_fails
 from gentask.checks.rules.formats import odd_spelling, slot_width
 from gentask.checks.rules.groups import context_missing, context_position, group_name, group_order
+from gentask.checks.rules.resources import ccu_unavailable, event_id, stream_kind
 from gentask.checks.rules.scheduling import stream_id, sync_pairing
 from gentask.checks.rules.servers import server_library, server_missing, server_workspace
 from gentask.checks.rules.signature import kernel_signature
 from gentask.checks.rules.subject import Problem, Subject, error
+from gentask.checks.rules.tensor_indices import packed_index
 from gentask.ge.errors import did_you_mean
 from gentask.ge.layout import DefectKind
 from gentask.kernels import Signature
@@ -36,6 +40,9 @@ def _defects(kind: DefectKind, *more: Rule) -> Rule:
 
 RULES: dict[str, Rule] = {
     "callback-fails": callback_fails,
+    "no-callback": no_callback,
+    "attribute-read": attribute_read,
+    "packed-index": packed_index,
     "format-syntax": _defects(DefectKind.FORMAT_SYNTAX),
     "odd-spelling": odd_spelling,
     "load-fails": _defects(DefectKind.LOAD_FAILS),
@@ -54,12 +61,16 @@ RULES: dict[str, Rule] = {
     "group-name": _defects(DefectKind.GROUP_NAME, group_name),
     "group-order": group_order,
     "stream-id": _defects(DefectKind.STREAM_ID, stream_id),
+    "stream-kind": stream_kind,
     "sync-pairing": sync_pairing,
+    "event-id": event_id,
     "fusion-shape": _defects(DefectKind.FUSION_SHAPE),
+    "ccu-unavailable": ccu_unavailable,
     "dynamic-graph": _defects(DefectKind.DYNAMIC_GRAPH, dynamic_graph),
     "kernel-signature": kernel_signature,
 }
-_IN_DYNAMIC_GRAPHS = ("dynamic-graph", "kernel-signature")  # which load no format
+_NEED_NO_TASKS = ("callback-fails", "no-callback", "attribute-read", "packed-index")
+_IN_DYNAMIC_GRAPHS = (*_NEED_NO_TASKS, "dynamic-graph", "kernel-signature")  # which load no format
 
 
 def judge(
@@ -73,7 +84,7 @@ def judge(
             raise ge.InputError(reason, op.location)
     subject = Subject(result, signature)
     if result.failure:
-        only = ["callback-fails"]
+        only = [name for name in only if name in _NEED_NO_TASKS]
     elif subject.node.is_dynamic:
         only = [name for name in only if name in _IN_DYNAMIC_GRAPHS]
     findings = (

@@ -3,6 +3,7 @@
 from gentask.ge.api.args import ArgDescInfo, ArgsFormatSerializer
 from gentask.ge.api.context import Context, ExecuteMode
 from gentask.ge.api.externs import Extern, extern
+from gentask.ge.api.lookups import AttrLookup, Calls, CType, Scalar, TensorLookup
 from gentask.ge.api.node_info import (
     AnchorInstanceInfo,
     ComputeNodeInfo,
@@ -25,6 +26,9 @@ __all__ = [
     "ArgDescInfo",
     "ArgsFormatSerializer",
     "Aspect",
+    "AttrLookup",
+    "CType",
+    "Calls",
     "ComputeNodeInfo",
     "Context",
     "ExecuteMode",
@@ -36,6 +40,7 @@ __all__ = [
     "Read",
     "Reads",
     "RuntimeAttrs",
+    "Scalar",
     "Shape",
     "Side",
     "StorageShape",
@@ -44,6 +49,7 @@ __all__ = [
     "SyncResType",
     "TaskKind",
     "TensorDesc",
+    "TensorLookup",
     "extern",
     "group_name",
     "own_notify",

@@ -56,6 +56,7 @@ class Context:
         if not self.node.is_dynamic:
             self.raw.assign(self.node.stream_ids(len(self.raw.streams)))
         self._attrs = RuntimeAttrs(self.definition, self.raw.values, self.reads)
+        self.reads.lookups.is_late = True
 
     # The node
 
@@ -154,10 +155,10 @@ class Context:
         return self._attrs
 
     def get_str_attr_val(self, attr_name: str) -> str | None:
-        return self._attr_val(attr_name, str)
+        return self._attr_val(attr_name, str, "String")
 
     def get_int_attr_val(self, attr_name: str) -> int | None:
-        return self._attr_val(attr_name, int)
+        return self._attr_val(attr_name, int, "Int")
 
     def get_bool_attr_val(self, attr_name: str) -> bool | None:
         """An IR attribute by name. C++ has no such call, and reads it by position."""
@@ -171,14 +172,16 @@ class Context:
         """An IR attribute by name. C++ has no such call, and reads it by position."""
         return self.attrs.get_list_int(self._position(attr_name, "ListInt"))
 
-    def _attr_val(self, attr_name: str, kind: type[_Value]) -> _Value | None:
+    def _attr_val(self, attr_name: str, kind: type[_Value], type: str) -> _Value | None:
         self.reads.note(Aspect.ATTR, _attr_name(attr_name))
+        self.reads.lookups.note_attr(attr_name, type)
         value: _Value | None = self.raw.get_attr(attr_name, kind)
         return value
 
     def _position(self, attr_name: str, type: str) -> int:
         """Where the IR has an attribute of this name and type; -1 if nowhere."""
         wanted = _attr_name(attr_name), type
+        self.reads.lookups.note_attr(*wanted)
         declared = [(attr.name, attr.stored_type) for attr in self.definition.attrs]
         return declared.index(wanted) if wanted in declared else -1
 
@@ -222,16 +225,20 @@ class Context:
         return self.compute_node_info.inputs.is_const(c_text(name, "the input's name"))
 
     def get_input_shape(self, index: int) -> StorageShape | None:
+        self.compute_node_info.inputs.note_index(index)
         return self.compute_node_info.inputs.shape(index)
 
     def get_output_shape(self, index: int) -> StorageShape | None:
         """GE counts only the outputs that have a consumer; here, all have one."""
+        self.compute_node_info.outputs.note_index(index)
         return self.compute_node_info.outputs.shape(index)
 
     def get_input_desc(self, index: int) -> TensorDesc | None:
+        self.compute_node_info.inputs.note_index(index)
         return self.compute_node_info.inputs.desc(index)
 
     def get_output_desc(self, index: int) -> TensorDesc | None:
+        self.compute_node_info.outputs.note_index(index)
         return self.compute_node_info.outputs.desc(index)
 
     def get_required_input_desc(self, ir_index: int) -> TensorDesc | None:
@@ -241,10 +248,10 @@ class Context:
         return self.get_dynamic_input_desc(ir_index, 0)
 
     def get_dynamic_input_desc(self, ir_index: int, relative_index: int) -> TensorDesc | None:
-        port = self.get_ir_input_instance_info(ir_index)
+        port = self.compute_node_info.inputs.instance_info(ir_index)
         if relative_index < 0 or port is None or relative_index >= port.instance_num:
             return None
-        return self.get_input_desc(port.instance_start + relative_index)
+        return self.compute_node_info.inputs.desc(port.instance_start + relative_index)
 
 
 def _attr_name(name: str) -> str:

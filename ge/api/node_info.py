@@ -84,9 +84,11 @@ class Side:
         self._node = node
         self._reads = reads
         self._count_aspect = count_aspect
+        self._told: int | None = None  # the index that the callback last got from GE
 
     def tensor_count(self) -> int:
         self._note_counts(len(self.ports))
+        self._told = 0
         return len(self.tensors)
 
     def instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
@@ -94,6 +96,18 @@ class Side:
             return None
         self._note_counts(ir_index + 1)
         return AnchorInstanceInfo(sum(self._counts[:ir_index]), self._counts[ir_index])
+
+    def tell_instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
+        """`instance_info` for the callback itself, which may use the start as an index."""
+        info = self.instance_info(ir_index)
+        self._told = info.instance_start if info else None
+        return info
+
+    def note_index(self, index: int) -> None:
+        """The callback itself asks for the tensor of this index."""
+        if any(port.kind != "required" for port in self.ports):
+            is_output = self._count_aspect is Aspect.OUTPUT_COUNT
+            self._reads.lookups.note_tensor(is_output, index, index == self._told)
 
     def shape(self, index: int) -> StorageShape | None:
         if (tensor := self._tensor(index)) is None:
@@ -185,6 +199,7 @@ class RuntimeAttrs:
         if entry is None:
             return None
         attr, value = entry
+        self._reads.lookups.note_attr(attr.name, type)
         if attr.stored_type != type:
             raise GenTaskError(
                 f"attribute {index} is {attr.name!r} of type {attr.type}, not {type}"
@@ -225,7 +240,7 @@ class ComputeNodeInfo:
         return self.outputs.tensor_count()
 
     def get_input_instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
-        return self.inputs.instance_info(ir_index)
+        return self.inputs.tell_instance_info(ir_index)
 
     def get_output_instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
-        return self.outputs.instance_info(ir_index)
+        return self.outputs.tell_instance_info(ir_index)

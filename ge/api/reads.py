@@ -4,6 +4,8 @@ import enum
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gentask.ge.api.lookups import Lookups
+
 
 class Aspect(enum.Enum):
     """A part of a node, or of the machine that compiles it."""
@@ -40,6 +42,7 @@ class Reads:
     def __init__(self) -> None:
         self.seen: dict[Read, None] = {}
         self.listener: Callable[[Read], None] | None = None
+        self.lookups = Lookups()
 
     def note(self, aspect: Aspect, name: str = "", instance: int = 0) -> None:
         read = Read(aspect, name, instance)

@@ -57,6 +57,7 @@ def recorded_result(
         tasks=tasks,
         late_changes=late,
         failure=failure,
+        is_recorded=True,
     )
 
 

@@ -101,6 +101,7 @@ class Result:
     tasks: tuple[KernelLaunchInfo, ...] | None  # None after a failure
     late_changes: NodeChanges = attrs.Factory(NodeChanges)  # those of GenerateTask
     failure: Failure | None = None
+    is_recorded: bool = False  # read from a case, and not made by callbacks
 
     @property
     def status(self) -> int | None:

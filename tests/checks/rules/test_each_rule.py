@@ -56,7 +56,9 @@ def ccu(*groups):
 
 
 def findings(*tasks, op=None, **node):
-    node = ge.Node(**{"attached_streams": [1], **node})
+    needs_ccu = any(task["kind"] in ("ccu", "fusion") for task in tasks)
+    soc = {"soc": "Ascend950PR_957b"} if needs_ccu else {}
+    node = ge.Node(**{"attached_streams": [1], **soc, **node})
     return check_case(ge.Case.of(op or sample(), node, tasks=list(tasks))).findings
 
 
@@ -356,3 +358,13 @@ def test_silencing_an_unknown_rule_is_an_error():
 def test_the_manual_has_an_entry_for_each_rule():
     page = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8")
     assert re.findall(r"^### `(.+)`$", page, re.MULTILINE) == list(RULES)
+
+
+def test_a_findings_json_gives_its_file_and_line(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    op = sample()
+    [placed] = findings(kernel(KERNEL + "{i0*}"), op=op)
+    assert placed.to_json()["file"] == "tests/checks/rules/test_each_rule.py"
+    assert placed.to_json()["line"] == op.location.line
+    [unplaced] = findings(kernel(KERNEL + "{i0*}"), op=ge.Operator.from_json(op.to_json()))
+    assert (unplaced.to_json()["file"], unplaced.to_json()["line"]) == (None, None)
