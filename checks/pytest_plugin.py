@@ -10,8 +10,17 @@ if TYPE_CHECKING:
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("gentask").addoption(
-        "--gentask-update", action="store_true", help="Write layout snapshots, not compare them."
+        "--gentask-update",
+        action="store_true",
+        help="Write the layout snapshots that changed, and remove unused ones.",
     )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("gentask_update"):
+        from gentask.checks.testing import SnapshotUpdates
+
+        config.pluginmanager.register(SnapshotUpdates(config))
 
 
 @pytest.fixture

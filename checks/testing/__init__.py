@@ -7,9 +7,10 @@ import pytest
 from gentask import ge
 from gentask.checks.exploration import variants
 from gentask.checks.testing.bench import Bench, Run
+from gentask.checks.testing.snapshot_updates import SnapshotUpdates
 from gentask.ge.errors import Location
 
-__all__ = ["Bench", "Run", "each_variant", "load_operator"]
+__all__ = ["Bench", "Run", "SnapshotUpdates", "each_variant", "load_operator"]
 
 
 def load_operator(source: Path | str, type: str | None = None) -> ge.Operator:

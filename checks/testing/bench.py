@@ -13,7 +13,7 @@ from gentask.checks.exploration import variants
 from gentask.checks.reports import check_case, check_operator
 from gentask.checks.rules import Subject
 from gentask.checks.testing.diffs import TestedLayout
-from gentask.checks.testing.snapshots import snapshot_mismatch, snapshot_path, write_snapshot
+from gentask.checks.testing.snapshots import snapshot_mismatch, update_snapshot, use_snapshot
 from gentask.ge.compiler import task_to_json
 from gentask.ge.layout import Layout, LoadedTask, explain
 from gentask.kernels import read_signature
@@ -141,12 +141,10 @@ class Bench:
     def assert_snapshot(self, run: Run) -> None:
         """The run is as saved under `snapshots/`, beside the test. `--gentask-update` saves it."""
         __tracebackhide__ = True
-        item = self._request.node
         self._snapshots += 1
-        name = item.nodeid.partition("::")[2].replace("::", ".")
-        path = snapshot_path(item.path, name, self._snapshots)
+        path = use_snapshot(self._request.node, self._snapshots)
         if self._request.config.getoption("gentask_update"):
-            write_snapshot(path, str(run))
+            update_snapshot(path, str(run))
         elif mismatch := snapshot_mismatch(path, str(run)):
             _fail(mismatch)
 
