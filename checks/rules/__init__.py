@@ -1,7 +1,8 @@
 """The rules that `check` applies to the tasks of one node."""
 
+from gentask.checks.rules.bare_formats import judge_format
 from gentask.checks.rules.signature import comparisons
 from gentask.checks.rules.subject import Subject
 from gentask.checks.rules.table import RULES, judge
 
-__all__ = ["RULES", "Subject", "comparisons", "judge"]
+__all__ = ["RULES", "Subject", "comparisons", "judge", "judge_format"]

@@ -7,6 +7,7 @@ import attrs
 import typer
 
 from gentask import ge
+from gentask.checks.rules import judge_format
 from gentask.cli import inputs, options
 from gentask.ge.cases import guess_case, load_text, unquoted
 from gentask.ge.layout import LoadedTask, explain, load_tasks
@@ -30,9 +31,14 @@ def command(
     cases: options.Cases = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show each word that an args format loads."""
+    """Show each word that an args format loads, and the mistakes that show in a bare one."""
     selected = _select(subject, task, op, cases)
-    loaded = [(_text if "text" in case.data else _tasks)(case, as_json) for case in selected]
+    loaded = [
+        _text(case, as_json, names_kind=task is not None)
+        if "text" in case.data
+        else _tasks(case, as_json)
+        for case in selected
+    ]
     raise typer.Exit(not all(loaded))
 
 
@@ -56,15 +62,18 @@ def _is_path(subject: str) -> bool:
     return "/" in subject or subject.endswith(".py") or Path(subject).exists()
 
 
-def _text(case: ge.Case, as_json: bool) -> bool:
+def _text(case: ge.Case, as_json: bool, names_kind: bool) -> bool:
     task = load_text(case)
+    findings = judge_format(case, task, names_kind=names_kind)
+    report = "\n".join([_table(task), *map(str, findings)])
     if as_json:
-        print(case.to_line(task.to_json() or {}))
+        found = {"findings": [finding.to_json() for finding in findings]}
+        print(case.to_line((task.to_json() or {}) | found))
     elif case.location is None:
         print(f"assuming {'; '.join(case.data['assumed'])}")
-        print(_table(task))
+        print(report)
     else:
-        print(f"{case.name}: {task.kind} {task.text}\n{_table(task)}\n")
+        print(f"{case.name}: {task.kind} {task.text}\n{report}\n")
     return task.error is None
 
 

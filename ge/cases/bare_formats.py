@@ -2,15 +2,23 @@
 
 from typing import Annotated
 
+import attrs
 from msgspec import Meta
 
 from gentask.ge import limits
-from gentask.ge.api import Context
+from gentask.ge.api import Context, KernelLaunchInfo
 from gentask.ge.cases.case import Case
 from gentask.ge.cases.guessing import guess_kind
-from gentask.ge.compiler import task_from_json
 from gentask.ge.decoding import Text, expect
-from gentask.ge.layout import WORD_BYTES, LoadedTask, LoadError, kind_with_args, load_format
+from gentask.ge.layout import (
+    WORD_BYTES,
+    LoadedTask,
+    LoadError,
+    kind_with_args,
+    load_format,
+    server_defects,
+)
+from gentask.ge.raw import RawTask, task_def_class
 
 _ArgsSize = Annotated[int, Meta(ge=0, le=limits.WORDS * WORD_BYTES)]
 
@@ -21,12 +29,13 @@ def load_text(case: Case) -> LoadedTask:
         text = expect(case.data.get("text"), Text, "text")
         kind = kind_with_args(expect(case.data.get("task") or guess_kind(text), str, "task"))
         args = bytes(expect(case.data.get("args_size", 0), _ArgsSize, "args_size"))
-        info = task_from_json({"kind": kind.value}, case.node.id, case.node.stream, "task")
+        info = KernelLaunchInfo(RawTask(task_def_class()()))  # the format is all that is known
         context = Context(case.op, case.node, case.env)
         try:
-            return LoadedTask(0, info, kind, text, load_format(context, text, kind, args=args))
+            task = LoadedTask(0, info, kind, text, load_format(context, text, kind, args=args))
         except LoadError as error:
             return LoadedTask(0, info, kind, text, error=error)
+        return attrs.evolve(task, defects=tuple(server_defects(task)))
 
 
 def unquoted(pasted: str) -> str:

@@ -15,7 +15,7 @@ from gentask.ge.errors import InputError, Location
 
 FORMAT_VERSION = 2
 # A result that is only there at times goes when its command runs again.
-_OUTDATED_BY = {"status": ("error", "node_changes"), "words": ("reason",)}
+_OUTDATED_BY = {"status": ("error", "node_changes"), "words": ("reason", "findings")}
 
 
 @attrs.frozen

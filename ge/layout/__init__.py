@@ -12,7 +12,7 @@ from gentask.ge.layout.loader import kind_with_args, load_format, load_layout
 from gentask.ge.layout.servers import reads_descriptor
 from gentask.ge.layout.sizes import reserved_bytes
 from gentask.ge.layout.tensors import DESC_KINDS, PORT_KINDS, ROLE_OF_KIND, Role, Tensor
-from gentask.ge.layout.validity import load_tasks
+from gentask.ge.layout.validity import load_tasks, server_defects
 from gentask.ge.layout.words import (
     FFTS_ADDRESS,
     WORD_BYTES,
@@ -71,4 +71,5 @@ __all__ = [
     "read_tokens",
     "reads_descriptor",
     "reserved_bytes",
+    "server_defects",
 ]

@@ -72,6 +72,11 @@ def _in_static_graph(context: Context, task: LoadedTask) -> Iterator[Defect]:
             yield Defect(DefectKind.GROUP_NAME, reason)
     if task.is_hccl_notify and (reason := why_no_contexts(context)):
         yield Defect(DefectKind.LOAD_FAILS, f"it gets no notify: {reason}")
+    yield from server_defects(task)
+
+
+def server_defects(task: LoadedTask) -> Iterator[Defect]:
+    """Those that a server has in its own words, whatever stands beside it."""
     if task.is_server and task.layout and reads_descriptor(task.info.so_name, task.layout):
         yield from descriptor_defects(task.layout)
 

@@ -88,3 +88,34 @@ def test_bad_input_gets_one_message(arguments, case, reason):
 def test_what_surrounds_a_pasted_format_is_not_part_of_it(pasted):
     (line,) = json_lines(gentask("explain", pasted, "--json"))
     assert (line["text"], line["words"]) == ("{i0*}{o0*}", ["input:x0", "output:y0"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "rules"),
+    [
+        (["{#2577}{hi.hcom0*}{i0*}{o0*}{ws0*}{ws1*}{t}"], ["tiling-offset"]),
+        (["{#2577}{hi.hcom0*}{i0*}{i1*}{o0*}{ws*}{t}"], ["tiling-offset"]),
+        (["{#3601}{hi.hcom0*}{i0*}{i1*}{o0*}{ws0*}{t}"], ["tiling-offset"]),
+        (
+            ["{i0*}{hi.hcom0*}{ws*}{ws*}{typo}"],
+            ["odd-spelling", "repeated-slot", "context-position"],
+        ),
+        (["{#17}{i0*}{t}", "--task", "aicpu_kfc"], ["tiling-offset", "descriptor", "descriptor"]),
+        # Each of these is right on some node, or in a kernel.
+        (["{#3601}{hi.hcom0*}{i0*}{i1*}{o0*}{ws*}{t}"], []),
+        (["{#3601}{hi.hcom0*}{i*}{o*}{ws0*}{t}"], []),
+        (["{i1*}{i_instance1*}{event_addr5*}"], []),
+        (["{#17}{i0*}{t}"], []),
+        (["{i0*}{t}", "--task", "type_39"], []),
+    ],
+)
+def test_a_bare_format_gets_the_findings_that_no_guess_causes(arguments, rules):
+    [line] = json_lines(gentask("explain", *arguments, "--json"))
+    assert [finding["rule"] for finding in line["findings"]] == rules
+
+
+def test_a_format_on_a_given_node_is_held_to_that_node():
+    op = OP | {"attrs": [{"name": "group", "type": "String"}]}
+    case = {"op": op, "text": "{#3601}{hi.hcom0*}{i0*}{o0*}{ws*}{t}"}
+    done = gentask("explain", "--cases", "-", input=json.dumps(case))
+    assert (done.returncode, "error[tiling-offset] tiling_off is 7" in done.stdout) == (0, True)
