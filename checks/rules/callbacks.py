@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gentask import ge
+from gentask.checks.rules.cpp_callbacks import CompiledCallback, unused_cpp_functions
 from gentask.checks.rules.subject import Problem, Subject, warning
 from gentask.ge.errors import Location, is_ours, listing
 
@@ -26,16 +27,25 @@ class _Unused(NamedTuple):
 
 def no_callback(subject: Subject) -> Iterator[Problem]:
     op = subject.op
-    if subject.result.is_recorded or op.location is None:
+    if subject.result.is_recorded:
         return
-    if op.groups and not op.has_callbacks:
+    if op.groups and op.location and not op.has_callbacks:
         reason = f"{op.type} has HCCL groups ({listing(op.groups)}) but no callback"
         yield warning(None, f"{reason}, so nothing gives its kernel their contexts")
-    for function in _unused_functions(op, op.location):
-        role = "generate_task" if function.takes_tasks else "calc_op_param"
-        reason = f"{function.name} looks like a callback, but nothing registers or calls it"
-        advice = f"give it the operator's {role} decorator, or delete it"
-        yield Problem("warning", None, f"{reason}; {advice}", function.location)
+    callback = op.generate_task_callback or op.calc_op_param_callback
+    if isinstance(callback, CompiledCallback):
+        for name, location, takes_tasks in unused_cpp_functions(callback.cpp_files, op.type):
+            role = "GenerateTask" if takes_tasks else "CalcOpParam"
+            yield _unregistered(name, location, f"add .{role}({name}) to the IMPL_OP")
+    elif op.location:
+        for name, location, takes_tasks, _ in _unused_functions(op, op.location):
+            role = "generate_task" if takes_tasks else "calc_op_param"
+            yield _unregistered(name, location, f"give it the operator's {role} decorator")
+
+
+def _unregistered(name: str, location: Location, advice: str) -> Problem:
+    reason = f"{name} looks like a callback, but nothing registers or calls it"
+    return Problem("warning", None, f"{reason}; {advice}, or delete it", location)
 
 
 def _unused_functions(op: ge.Operator, home: Location) -> Iterator[_Unused]:

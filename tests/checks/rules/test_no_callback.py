@@ -75,3 +75,41 @@ def test_groups_need_a_callback_unless_the_tasks_are_recorded():
 
     assert rules(ge.Case.of(op)) == ["no-callback", "context-missing"]
     assert rules(ge.Case.of(op, tasks=tasks)) == ["context-missing"]
+
+
+CPP = """
+using Ctx = gert::ExeResGenerationContext *;
+namespace ops {
+static ge::Status Calc(Ctx context) { return 0; }  // Calc is not used here
+ge::graphStatus Step(const gert::ExeResGenerationContext *c, std::vector<std::vector<uint8_t>> &t) {
+  return 0;
+}
+uint32_t Generate(const gert::ExeResGenerationContext *c, Tasks &t) { return Step(c, t); }
+static bool IsWide(Ctx context) { return true; }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("registration", "other_file", "is_found"),
+    [
+        ("IMPL_OP(One).GenerateTask(ops::Generate);", "", True),
+        ("IMPL_OP(One).CalcOpParam(ops::Calc).GenerateTask(ops::Generate);", "", False),
+        ("#define BOTH CalcOpParam(Calc).GenerateTask(Generate)\nIMPL_OP(One).BOTH;", "", False),
+        ("", "IMPL_OP(One).GenerateTask(ops::Generate);", False),
+    ],
+)
+def test_a_cpp_function_that_nothing_registers_is_named(
+    tmp_path, registration, other_file, is_found
+):
+    def callback(context, tasks):
+        pass
+
+    callback.cpp_files = (tmp_path / "one.cpp", tmp_path / "other.cpp")
+    for file, text in zip(callback.cpp_files, (CPP + registration, other_file), strict=True):
+        file.write_text(text)
+    op = ge.Operator("One", [ge.Input("x")], [ge.Output("y")]).with_callbacks(None, callback)
+    findings = check_case(ge.Case.of(op)).findings
+    assert [(f.location.line, ".CalcOpParam(Calc)" in f.reason) for f in findings] == [
+        (4, True)
+    ] * is_found
