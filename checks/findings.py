@@ -20,6 +20,7 @@ class Finding:
     location: Location | None = None  # the callback line that made the task
     task_index: int | None = None
     task_kind: TaskKind | None = None
+    unless_read: str | None = None  # it is no finding if another run asks for this attribute
 
     @property
     def message(self) -> str:

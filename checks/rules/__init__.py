@@ -3,6 +3,6 @@
 from gentask.checks.rules.bare_formats import judge_format
 from gentask.checks.rules.signature import comparisons
 from gentask.checks.rules.subject import Subject
-from gentask.checks.rules.table import RULES, judge
+from gentask.checks.rules.table import RULES, judge, judge_together
 
-__all__ = ["RULES", "Subject", "comparisons", "judge", "judge_format"]
+__all__ = ["RULES", "Subject", "comparisons", "judge", "judge_format", "judge_together"]

@@ -41,7 +41,9 @@ def attribute_read(subject: Subject) -> Iterator[Problem]:
         ):
             closest = max(meant, key=lambda other: _likeness(name, other))
             reason = f"{subject.op.type} has no attribute {name!r}, so reading it gives nothing"
-            yield Problem("warning", None, f"{reason}; did you mean {closest!r}?", location)
+            yield Problem(
+                "warning", None, f"{reason}; did you mean {closest!r}?", location, closest
+            )
 
 
 def _wrong_type(subject: Subject, lookup: AttrLookup, attr: ge.Attr) -> str:

@@ -24,6 +24,7 @@ class Problem:
     task: LoadedTask | None
     reason: str
     location: Location | None = None  # by default, the line that made the task
+    unless_read: str | None = None
 
 
 def error(task: LoadedTask | None, reason: str) -> Problem:

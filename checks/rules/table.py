@@ -1,6 +1,6 @@
 """The rules, by their stable names. Each is a function from a `Subject` to its problems."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from gentask import ge
 from gentask.checks.findings import Finding
@@ -96,8 +96,16 @@ def judge(
     return list(dict.fromkeys(findings))
 
 
+def judge_together(results: Sequence[ge.Result]) -> list[list[Finding]]:
+    """The findings on each of one operator's results, less those that another result refutes."""
+    asked = {lookup.name for result in results for lookup in result.context.reads.lookups.attrs}
+    return [[f for f in judge(result) if f.unless_read not in asked] for result in results]
+
+
 def _finding(rule: str, problem: Problem, op: ge.Operator) -> Finding:
     task = problem.task
     location = problem.location or (task and task.info.origin) or op.location
     index, kind = (task.index, task.kind) if task else (None, None)
-    return Finding(rule, problem.severity, problem.reason, location, index, kind)
+    return Finding(
+        rule, problem.severity, problem.reason, location, index, kind, problem.unless_read
+    )

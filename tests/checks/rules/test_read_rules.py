@@ -6,6 +6,7 @@ import pytest
 
 from gentask import ge
 from gentask.checks.reports import check_case
+from gentask.checks.rules import judge_together
 from gentask.ge.api import CType, Scalar
 
 ATTRS = [
@@ -96,6 +97,18 @@ def test_a_right_read_in_the_other_callback_is_no_excuse():
         context.get_bool_attr_val("wide")
 
     assert findings(lambda c: c.get_int_attr_val("wide"), calc=calc)
+
+
+def test_a_near_miss_is_none_if_another_run_reads_the_declared_name():
+    def generate(context, tasks):
+        context.get_int_attr_val("ep_world_size")
+        if context.stream_id:
+            context.get_int_attr_val("world_size")
+
+    op = ge.Operator("Sample", INPUTS, [ge.Output("y")], ATTRS).with_callbacks(None, generate)
+    results = [ge.run(op, ge.Node(stream=stream)) for stream in (0, 2)]
+    assert [finding.rule for finding in judge_together(results[:1])[0]] == ["attribute-read"]
+    assert judge_together(results) == [[], []]
 
 
 def test_a_wrong_read_is_found_in_a_dynamic_graph():
