@@ -1,11 +1,16 @@
 """The failure of a C++ callback that gives no status."""
 
 from gentask import ge
+from gentask.ge.errors import Location
 
 
 class Fault(ge.GenTaskError):
-    """A C++ callback did not return cleanly. `report` is all that its process printed."""
+    """A C++ callback did not return cleanly. `report` is all that its process printed.
 
-    def __init__(self, message: str, report: str = "") -> None:
+    `place` is the user's line, where it is known. The message names it too.
+    """
+
+    def __init__(self, message: str, report: str = "", place: Location | None = None) -> None:
         super().__init__(message)
         self.report = report
+        self.place = place

@@ -1,6 +1,7 @@
 """Compiling C++ callbacks against a stand-in for GE, running them, and comparing with Python."""
 
 from gentask.checks.cpp.builder import build
+from gentask.checks.cpp.code_map import BranchShare
 from gentask.checks.cpp.comparison import Comparison, compare
 from gentask.checks.cpp.compiler import CompileError
 from gentask.checks.cpp.program import Program
@@ -10,6 +11,7 @@ from gentask.checks.cpp.verifier import installed_toolkit, verify, with_callback
 from gentask.checks.faults import Fault
 
 __all__ = [
+    "BranchShare",
     "Comparison",
     "CompileError",
     "Fault",

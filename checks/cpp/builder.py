@@ -16,6 +16,7 @@ import attrs
 
 from gentask.checks.cpp import sharing, units
 from gentask.checks.cpp.cache import Cache, digest
+from gentask.checks.cpp.code_map import CodeMap
 from gentask.checks.cpp.compiler import INSTALL_HINT, CompileError, Compiler
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.units import SANITIZERS, Options, Unit
@@ -41,14 +42,18 @@ def build(
 
     `texts` are generated sources and headers by file name, and must be free of warnings. `files`
     are hand-written, and need not be. `meanwhile` is called once, while the compiler runs.
+    A program of files alone also reports its branches and comparisons, on Linux.
     """
     texts, options = texts or {}, options or Options()
     standin = units.standin_hash()
     generated = list(units.text_units(texts, options, standin))
-    others = [*units.file_units(files, options), *units.standin_units(standin)]
+    is_watched = not texts and sys.platform == "linux"
     cache = Cache()
     with cache.scratch() as scratch:
         builder = _Builder(Compiler(options.compiler, scratch), cache, scratch, progress)
+        tracing = units.tracing_flags(builder.compiler.is_gcc) if is_watched else ()
+        own = list(units.file_units(files, options, tracing))
+        others = [*own, *units.standin_units(standin, is_watched)]
         thinned = options.standalone if builder.compiler.is_gcc and shutil.which("nm") else ()
         sharers = [unit for unit in generated if unit.source in thinned and unit.content]
         whole = [unit for unit in generated if unit not in sharers]
@@ -57,7 +62,12 @@ def build(
         donors = list(sharing.donors(sharers, objects[: len(sharers)], standin))
         checks = units.toolkit_units(texts, options)
         objects += builder.compile_all([*donors, *checks], "Completing")[: len(donors)]
-        return Program(builder.link(objects))
+        sources = [] if texts else [Path(unit.source) for unit in own]
+        if not is_watched:
+            return Program(builder.link(objects), sources)
+        executable = builder.link(objects, units.WATCH_LINK_FLAGS)
+        code = CodeMap.cached(executable, objects[: len(own)], cache, scratch)
+        return Program(executable, sources, code)
 
 
 @attrs.frozen
@@ -78,9 +88,9 @@ class _Builder:
                 future.result()
         return [future.result() for future in futures]
 
-    def link(self, objects: Sequence[Path]) -> Path:
+    def link(self, objects: Sequence[Path], more: Sequence[str] = ()) -> Path:
         # Old sanitizers crash at random in position-independent programs on new Linux kernels.
-        flags = [SANITIZERS, "-pthread", *(["-no-pie"] if sys.platform == "linux" else [])]
+        flags = [SANITIZERS, "-pthread", *(["-no-pie"] if sys.platform == "linux" else []), *more]
         key = digest(self.compiler.identity, flags, [path.name for path in objects])
         if found := self.cache.find(key):
             return found
@@ -123,7 +133,7 @@ class _Builder:
             if unit.content:
                 return digest(parts, unit.content)
             # With -g1, the scratch folder's name would be in the output.
-            plain = [flag for flag in flags if flag not in ("-c", "-g1", "-fsyntax-only")]
+            plain = [f for f in flags if f not in ("-c", "-g1", "-gdwarf-4", "-fsyntax-only")]
             return digest(parts, hashlib.sha256(run([*plain, "-E", unit.source])).hexdigest())
 
         key = current_key()

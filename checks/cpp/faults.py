@@ -10,7 +10,9 @@ from gentask.ge.errors import Location
 FRAME_FORMAT = "    #%n %S"  # the sanitizers' own also holds addresses and long function names
 
 _FRAME = re.compile(r"^    #\d+ (.+?):(\d+)(?::\d+)?$", re.MULTILINE)
-_NOT_USERS = re.compile(rf"{re.escape(str(STANDIN))}|.*(/c\+\+/|sanitizer|compiler-rt|sysdeps/)")
+_NOT_USERS = re.compile(
+    rf"{re.escape(str(STANDIN))}|/usr/include/|.*(/c\+\+/|sanitizer|compiler-rt|sysdeps/)"
+)
 _FRAMES_SHOWN = 3
 # The first that matches names the fault: an abort is also how the first two end.
 _CAUSES = (
@@ -36,18 +38,27 @@ def cause(report: str, exit_status: int) -> str:
     return ": ".join([f"ends the process with status {exit_status}", *last_lines])
 
 
+def is_users(file: str) -> bool:
+    """Whether a file that debug information names is neither the system's nor the stand-in's."""
+    return not _NOT_USERS.match(file) and not file.endswith((".c", ".S"))
+
+
+def innermost_place(report: str) -> Location | None:
+    return next(iter(_frames(report)), None)
+
+
 def places(report: str) -> str:
     """The user's lines in the report's first stack, and the one that freed the memory."""
     used, _, freed = report.partition("freed by thread")
-    text = " at " + ", called from ".join(frames) if (frames := _frames(used)) else ""
+    text = " at " + ", called from ".join(map(str, frames)) if (frames := _frames(used)) else ""
     return text + "".join(f"; freed at {frame}" for frame in _frames(freed)[:1])
 
 
-def _frames(text: str) -> list[str]:
+def _frames(text: str) -> list[Location]:
     stack = text.partition("    #0 ")
     frames = (
-        str(Location(str(Path(file)), int(line)))
+        Location(str(Path(file)), int(line))
         for file, line in _FRAME.findall(stack[1] + stack[2].partition("\n\n")[0])
-        if not _NOT_USERS.match(file) and not file.endswith((".c", ".S"))
+        if is_users(file)
     )
     return list(dict.fromkeys(frames))[:_FRAMES_SHOWN]

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,7 +39,7 @@ class Hang(Fault):
 class Process:
     """The child speaks on a socket that is its standard input; what it prints goes to a pipe."""
 
-    def __init__(self, executable: Path) -> None:
+    def __init__(self, executable: Path, descriptors: Sequence[int] = ()) -> None:
         self._channel, theirs = socket.socketpair()
         self._inbox = bytearray()
         self._output = bytearray()
@@ -50,6 +50,7 @@ class Process:
                     stdin=theirs.fileno(),
                     stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT,
+                    pass_fds=descriptors,
                     env=_environment(),
                     start_new_session=True,
                 )
@@ -80,7 +81,7 @@ class Process:
         except EOFError:
             report = self._last_words()
             what = faults.cause(report, self._child.returncode)
-            raise Fault(f"{who} {what}{faults.places(report)}", report) from None
+            raise _fault(Fault, f"{who} {what}", report) from None
         except TimeoutError:
             raise self._timed_out(who, seconds) from None
         except (ValueError, ge.GenTaskError) as error:
@@ -129,10 +130,10 @@ class Process:
     def _timed_out(self, who: str, seconds: float) -> Fault:
         if b"Sanitizer" in self._output or b"runtime error:" in self._output:
             report = self._last_words()  # it was only slow to write this
-            return Fault(f"{who} {faults.cause(report, 1)}{faults.places(report)}", report)
+            return _fault(Fault, f"{who} {faults.cause(report, 1)}", report)
         os.kill(self._child.pid, signal.SIGABRT)  # makes the sanitizer print where it is
         report = self._last_words()
-        return Hang(f"{who} hangs: timed out after {seconds:g} s{faults.places(report)}", report)
+        return _fault(Hang, f"{who} hangs: timed out after {seconds:g} s", report)
 
     def _last_words(self) -> str:
         deadline = time.monotonic() + REPORT_SECONDS
@@ -142,6 +143,10 @@ class Process:
                 break
         self.close()
         return self._output.decode(errors="replace")
+
+
+def _fault(kind: type[Fault], what: str, report: str) -> Fault:
+    return kind(what + faults.places(report), report, faults.innermost_place(report))
 
 
 def _environment() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Compiled callbacks, as Python callables that `ge.run` calls like any other."""
 
 import math
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -8,49 +9,68 @@ from weakref import WeakKeyDictionary
 import attrs
 
 from gentask import ge
-from gentask.checks.cpp.process import REPORT_SECONDS, Hang, Process
+from gentask.checks.cpp.code_map import BranchShare, CodeMap
+from gentask.checks.cpp.process import REPORT_SECONDS, Hang
+from gentask.checks.cpp.recording import Observations
 from gentask.checks.cpp.services import LogLevel, LogLine, Services, node_header
+from gentask.checks.cpp.wire import Value
+from gentask.checks.cpp.worker import Worker
+from gentask.checks.exploration.traces import Trace
 from gentask.checks.faults import Fault
 from gentask.ge.errors import did_you_mean
 from gentask.ge.raw import RawTask
 
 CALLBACK_SECONDS = 5.0
 SECONDS_AFTER_HANG = 0.5  # for a callback that has hung before: it may do so on every case
-START_SECONDS = 20.0
 PROCESSES = 32
 
 _ROLES = ("CalcOpParam", "GenerateTask")
 
 
+@attrs.frozen(eq=False)
+class _Callback:
+    _call: Callable[..., None]
+    cpp_files: tuple[Path, ...]  # the program's hand-written sources, for the rules
+
+    def __call__(self, *arguments: object) -> None:
+        self._call(*arguments)
+
+
 class Program:
     """The callbacks of one executable. Use it in a `with` block, which ends its processes.
 
-    As in GE, a process knows one SoC and one environment, so a callback may keep either in a
-    static variable. A process that faults is replaced.
+    A process that faults is replaced. `code` is None unless the program was built to be watched.
     """
 
-    def __init__(self, executable: Path) -> None:
+    def __init__(
+        self, executable: Path, files: Iterable[Path] = (), code: CodeMap | None = None
+    ) -> None:
         self.log_level = LogLevel.WARNING
         self.timeout = CALLBACK_SECONDS
         self._executable = executable
-        self._processes: dict[object, Process] = {}  # the one used last comes last
+        self._files = tuple(files)
+        self._code = code
+        self._workers: list[Worker] = []  # the one used last comes last
+        self._seen: Observations | None = None  # of the case that is being watched
         self._logs: WeakKeyDictionary[ge.Context, list[LogLine]] = WeakKeyDictionary()
         self._hung: set[int] = set()
         self._numbers: dict[str, dict[str, list[int]]] = {}  # by operator type, then by role
+        self._addresses: set[int] = set()
 
     def __enter__(self) -> "Program":
         services = Services(ge.Context(ge.Operator("Start")))
         try:
-            self._processes[_machine(services.context)] = self._start(services)
+            self._workers.append(Worker(self._executable, self._code, services))
         except Fault as fault:
             raise ge.InputError(str(fault), hint=fault.report.strip()) from None
-        for number, (op_type, role) in enumerate(services.registered):
+        for number, (op_type, role, address) in enumerate(services.registered):
             self._numbers.setdefault(op_type, {}).setdefault(role, []).append(number)
+            self._addresses.add(address)
         return self
 
     def __exit__(self, *_: object) -> None:
-        while self._processes:
-            self._processes.popitem()[1].close()
+        while self._workers:
+            self._workers.pop().close()
 
     def attach(self, op: ge.Operator) -> ge.Operator:
         """A copy of `op` whose callbacks are those that the C++ registers for its type."""
@@ -65,7 +85,7 @@ class Program:
         for role, numbers in self._numbers[op.type].items():
             if len(numbers) > 1:
                 raise ge.InputError(f"the C++ registers {role} of {op.type} {len(numbers)} times")
-            callbacks[role] = partial(self._call, role, numbers[0])
+            callbacks[role] = _Callback(partial(self._call, role, numbers[0]), self._files)
         return op.with_callbacks(*map(callbacks.get, _ROLES))
 
     def attach_to_case(self, case: ge.Case) -> ge.Case:
@@ -75,9 +95,38 @@ class Program:
         """Run the case with the C++ in place of its operator's callbacks."""
         return self.attach_to_case(case).run()
 
+    def watch(self, case: ge.Case) -> Trace:
+        """Run the case as `run` does, and tell what the C++ read, ran and compared."""
+        case = self.attach_to_case(case)
+        changes = {worker: worker.changes for worker in self._workers}
+        trace = self._observe(case)
+        worker = self._workers[-1] if self._workers else None
+        if self._code and worker and worker.changes > changes.get(worker, 0):
+            # What a second run lacks has set a static variable, on which later cases depend unseen.
+            again = self._observe(case)
+            sites = {comparison.site for comparison in again.comparisons}
+            once = [comparison for comparison in trace.comparisons if comparison.site not in sites]
+            worker.lasting.add(Observations(set(trace.branches - again.branches), once))
+            worker.lasting_reads |= dict.fromkeys(r for r in trace.reads if r not in again.reads)
+        return trace
+
+    def branch_share(self, traces: Iterable[Trace]) -> BranchShare | None:
+        """How much of the user's code the traces ran; None if the program cannot tell."""
+        ran = {branch for trace in traces for branch in trace.branches}
+        return self._code.share(ran, self._addresses) if self._code else None
+
     def log(self, result: ge.Result) -> list[LogLine]:
         """What both callbacks logged in that run, at `log_level` and above."""
         return self._logs.get(result.context, [])
+
+    def _observe(self, case: ge.Case) -> Trace:
+        self._seen = seen = Observations()
+        try:
+            result = case.run()
+        finally:
+            self._seen = None
+        reads = tuple(result.context.reads.seen)
+        return Trace(result, reads, frozenset(seen.branches), seen.comparisons)
 
     def _call(
         self,
@@ -86,7 +135,7 @@ class Program:
         context: ge.Context,
         tasks: list[ge.KernelLaunchInfo] | None = None,
     ) -> None:
-        services = Services(context)
+        services = Services(context, self._code.calls if self._code else {})
         try:
             self._converse(f"the C++ {role}", number, services, tasks or [])
         except ge.Error:
@@ -95,6 +144,8 @@ class Program:
             raise Fault(f"the C++ {role} could not be served: {error!r}") from error
         finally:
             self._logs.setdefault(context, []).extend(services.lines)
+        for place, reason in services.bad_log_lines:
+            raise Fault(f"the C++ {role} has a log line at {place} that {reason}", place=place)
         if services.status:
             logged = [line.text for line in services.lines if line.level >= LogLevel.WARNING]
             reason = "\n".join(logged) or f"the C++ {role} failed and logged nothing"
@@ -105,35 +156,28 @@ class Program:
     def _converse(
         self, who: str, number: int, services: Services, tasks: list[ge.KernelLaunchInfo]
     ) -> None:
-        machine = _machine(services.context)
-        process = self._processes.pop(machine, None) or self._start(services)
+        worker = self._take_worker(services.context)
+        if self._seen is not None and not self._seen.branches:  # the case's first callback
+            self._seen.add(worker.lasting)
         seconds = min(self.timeout, SECONDS_AFTER_HANG) if number in self._hung else self.timeout
         settings = number, self.log_level, math.ceil(seconds + REPORT_SECONDS)
         data = [task.serialize() for task in tasks]
+        request: list[Value] = [*settings, node_header(services.context), len(data), *data]
         try:
-            process.send([*settings, node_header(services.context), len(data), *data])
-            process.serve(services, who, seconds)
-        except BaseException as error:
-            process.close()
-            if isinstance(error, Hang):
-                self._hung.add(number)
+            worker.call(request, services, who, seconds, self._seen)
+        except Hang:
+            self._hung.add(number)
             raise
-        self._processes[machine] = process
+        self._workers.append(worker)
 
-    def _start(self, services: Services) -> Process:
-        if len(self._processes) >= PROCESSES:
-            self._processes.pop(next(iter(self._processes))).close()
-        process = Process(self._executable)
-        try:
-            process.serve(services, "the C++, as it starts,", START_SECONDS)
-        except BaseException:
-            process.close()
-            raise
-        return process
-
-
-def _machine(context: ge.Context) -> object:
-    return context.soc_version, frozenset(context.env.items())
+    def _take_worker(self, context: ge.Context) -> Worker:
+        for worker in reversed(self._workers):
+            if worker.suits(context):
+                self._workers.remove(worker)
+                return worker
+        if len(self._workers) >= PROCESSES:
+            self._workers.pop(0).close()
+        return Worker(self._executable, self._code, Services(context))
 
 
 def _task(index: int, data: bytes) -> ge.KernelLaunchInfo:

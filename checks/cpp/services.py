@@ -5,20 +5,46 @@ the reply, or None where the stand-in waits for none.
 """
 
 import enum
+import os
+from collections.abc import Callable, Mapping
 
 import attrs
 
 from gentask import ge
 from gentask.checks.cpp.attr_bytes import attr_bytes
+from gentask.checks.cpp.log_formats import misfit
 from gentask.checks.cpp.wire import Value, optional, unpack
 from gentask.ge import raw
-from gentask.ge.api import Aspect, Side
-from gentask.ge.errors import SUCCESS
+from gentask.ge.api import Aspect, CType, Read, Scalar, Side
+from gentask.ge.errors import SUCCESS, Location
 from gentask.ge.raw import RawTask
 
 LOG_LINES = 10_000  # of one callback; later ones are dropped
 
 Reply = list[Value]
+
+# The parts that the stand-in holds a copy of, and the calls that note a read of each.
+_PARTS: dict[bytes, Callable[[ge.Context, int], object]] = {
+    b"name": lambda context, _: context.node_name,
+    b"id": lambda context, _: context.op_id,
+    b"stream": lambda context, _: context.stream_id,
+    b"mode": lambda context, _: context.execute_mode,
+    b"input_count": lambda context, _: context.compute_node_input_num,
+    b"output_count": lambda context, _: context.compute_node_output_num,
+    b"input_port": ge.Context.get_ir_input_instance_info,
+    b"output_port": ge.Context.get_ir_output_instance_info,
+    b"input_desc": ge.Context.get_input_desc,
+    b"output_desc": ge.Context.get_output_desc,
+    b"input_shape": ge.Context.get_input_shape,
+    b"output_shape": ge.Context.get_output_shape,
+    b"input_port_of_desc": lambda context, ir: context.compute_node_info.inputs.instance_info(ir),
+    b"input_desc_by_port": lambda context, index: context.compute_node_info.inputs.desc(index),
+}
+_PLATFORM_KEYS = {
+    "version/SoC_version": ("soc_version", Aspect.SOC),
+    "version/Short_SoC_version": ("short_soc_version", Aspect.FAMILY),
+    "version/NpuArch": ("npu_arch", Aspect.FAMILY),
+}
 
 
 class LogLevel(enum.IntEnum):
@@ -41,15 +67,22 @@ class Services:
     """Serves one callback, or the start of a process, and keeps what that reported."""
 
     context: ge.Context
+    calls: Mapping[int, Location] = attrs.Factory(dict)  # the user's, by where they return to
     lines: list[LogLine] = attrs.Factory(list)
-    registered: list[tuple[str, str]] = attrs.Factory(list)  # operator type and callback
+    registered: list[tuple[str, str, int]] = attrs.Factory(list)  # type, role and address
+    machine_reads: dict[Read, None] = attrs.Factory(dict)  # of the SoC and the environment
+    bad_log_lines: list[tuple[Location, str]] = attrs.Factory(list)
+    recording_descriptor: int = -1
     status: int = SUCCESS
     tasks: tuple[bytes, ...] = ()
 
     # The process
 
-    def register(self, op_type: bytes, role: bytes) -> None:
-        self.registered.append((op_type.decode(), role.decode()))
+    def register(self, op_type: bytes, role: bytes, address: bytes) -> None:
+        self.registered.append((op_type.decode(), role.decode(), int(address)))
+
+    def recording(self) -> Reply:
+        return [self.recording_descriptor]
 
     def returned(self, status: bytes, *tasks: bytes) -> None:
         self.status, self.tasks = int(status), tasks
@@ -59,32 +92,45 @@ class Services:
             known = LogLevel(min(int(level), LogLevel.ERROR))
             self.lines.append(LogLine(known, text.decode(errors="replace")))
 
-    def note_env_read(self, name: bytes) -> None:
-        self.context.getenv(name.decode())
+    def log_misfit(self, format: bytes, kinds: bytes) -> Reply:
+        return [misfit(format.decode(errors="replace"), kinds.decode())]
+
+    def bad_log_line(self, file: bytes, line: bytes, reason: bytes) -> None:
+        if len(self.bad_log_lines) < LOG_LINES:
+            self.bad_log_lines.append((Location(os.fsdecode(file), int(line)), reason.decode()))
 
     def getenv(self, name: bytes) -> Reply:
+        self.machine_reads[Read(Aspect.ENV, name.decode())] = None
         return optional(self.context.getenv(name.decode()))
 
     def platform_res(self, label: bytes, key: bytes) -> Reply:
-        known = {
-            "version/SoC_version": self.context.soc_version,
-            "version/Short_SoC_version": self.context.short_soc_version,
-            "version/NpuArch": self.context.npu_arch,
-        }
         asked = f"{label.decode()}/{key.decode()}"
-        if asked not in known:
-            raise ge.InputError(
-                f"the C++ asks the platform for {asked}; only {', '.join(known)} are modelled"
-            )
-        return [known[asked]]
+        if asked not in _PLATFORM_KEYS:
+            known = ", ".join(_PLATFORM_KEYS)
+            raise ge.InputError(f"the C++ asks the platform for {asked}; only {known} are modelled")
+        name, aspect = _PLATFORM_KEYS[asked]
+        self.machine_reads[Read(aspect)] = None
+        return [getattr(self.context, name)]
 
     # The context
 
+    def called_from(self, *addresses: bytes) -> None:
+        known = (self.calls.get(int(address)) for address in addresses)
+        self.context.reads.lookups.cpp_calls = tuple(filter(None, known))
+
+    def note_attr_type(self, index: bytes, scalar: bytes, size: bytes, depth: bytes) -> None:
+        attr, _ = self.context.attrs.values[int(index)]
+        type = CType(Scalar[scalar.decode()], int(size), int(depth))
+        self.context.reads.lookups.note_attr(attr.name, type)
+
+    def note_read(self, part: bytes, index: bytes) -> None:
+        _PARTS[part](self.context, int(index))
+
     def inputs(self) -> Reply:
-        return _side(self.context.compute_node_info.inputs)
+        return _side(_unwatched(self.context).compute_node_info.inputs)
 
     def outputs(self) -> Reply:
-        return _side(self.context.compute_node_info.outputs)
+        return _side(_unwatched(self.context).compute_node_info.outputs)
 
     def attr_bytes(self, index: bytes) -> Reply:
         attr, value = self.context.attrs.values[int(index)]
@@ -95,7 +141,7 @@ class Services:
         return [self.context.is_const_input(name.decode())]
 
     def attached_stream_infos(self) -> Reply:
-        return [attrs.astuple(info) for info in self.context.raw.streams]
+        return [attrs.astuple(info) for info in self.context.attached_stream_infos]
 
     def set_attached_stream_infos(self, *rows: bytes) -> Reply:
         infos = [
@@ -105,7 +151,7 @@ class Services:
         return [self.context.raw.set_attached_stream_infos(infos)]
 
     def sync_res_infos(self) -> Reply:
-        return [attrs.astuple(info) for info in self.context.raw.sync_resources]
+        return [attrs.astuple(info) for info in self.context.sync_res_infos]
 
     def set_sync_res_infos(self, *rows: bytes) -> Reply:
         infos = [
@@ -115,7 +161,7 @@ class Services:
         return [self.context.raw.set_sync_res_infos(infos)]
 
     def workspace_bytes(self) -> Reply:
-        return [self.context.raw.workspace_bytes]
+        return [self.context.workspace_bytes]
 
     def set_workspace_bytes(self, sizes: bytes) -> None:
         self.context.raw.workspace_bytes = [int(size) for size in unpack(sizes)]
@@ -190,8 +236,13 @@ class Services:
 
 def node_header(context: ge.Context) -> Reply:
     """What the stand-in's `Node` is built from."""
-    names = context.node_name, context.node_type
-    return [*names, context.op_id, context.stream_id, context.execute_mode, context.attrs.attr_num]
+    node, mode = context.node, ge.ExecuteMode(context.node.is_dynamic)
+    return [node.name, context.node_type, node.id, node.stream, mode, context.attrs.attr_num]
+
+
+def _unwatched(context: ge.Context) -> ge.Context:
+    """A context of the same node, for what is fetched in bulk and may never be read."""
+    return ge.Context(context, context.node)
 
 
 def _side(side: Side) -> Reply:

@@ -20,6 +20,10 @@ _STRICT = ("-Wall", "-Wextra", "-Werror")
 _OLD_STRINGS = "-D_GLIBCXX_USE_CXX11_ABI=0"  # as CANN is built
 _OBJECT = ("-c", "-O0", "-g1", "-pipe", _OLD_STRINGS, f"-I{STANDIN / 'include'}")
 _CHECKED = (*_OBJECT, SANITIZERS, "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS")
+# For watching hand-written code. machine_code.py follows jumps, but no tables of them.
+_TRACED = ("-fsanitize-coverage=trace-pc,trace-cmp", "-fno-jump-tables", "-gdwarf-4", "-g1")
+_WRAPPED = ("strcmp", "strncmp", "strcasecmp", "strncasecmp", "memcmp", "strstr", "strchr")
+WATCH_LINK_FLAGS = tuple(f"-Wl,--wrap={name}" for name in (*_WRAPPED, "_ZSt11_Hash_bytesPKvmm"))
 _TOOLKIT_STANDARDS = ("c++11", "c++17")
 
 
@@ -65,8 +69,9 @@ def toolkit_units(texts: Mapping[str, str], options: Options) -> Iterator[Unit]:
         yield from _each_text(texts, (*flags, *system), options, headers, where)
 
 
-def file_units(files: Iterable[Path], options: Options) -> Iterator[Unit]:
-    flags = (*_CHECKED, f"-std={options.standard}", "-w", *_user_flags(options))
+def file_units(files: Iterable[Path], options: Options, own: Sequence[str]) -> Iterator[Unit]:
+    flags = (*_CHECKED, f"-std={options.standard}", "-w", "-DGENTASK_HAND_WRITTEN", *own)
+    flags += _user_flags(options)
     for path, file in {file.resolve(): file for file in files}.items():
         if not path.is_file():
             raise ge.InputError("there is no such C++ file", Location(str(file)))
@@ -78,10 +83,22 @@ def file_units(files: Iterable[Path], options: Options) -> Iterator[Unit]:
             raise ge.InputError(reason, Location(str(file)))
 
 
-def standin_units(standin: str) -> Iterator[Unit]:
-    flags = (*_OBJECT, "-fsanitize=address", "-std=c++11")
+def tracing_flags(is_gcc: bool) -> tuple[str, ...]:
+    """Both compilers must call a hook in every block, and the library for every string."""
+    own = () if is_gcc else ("-fsanitize-coverage=no-prune", "-Wno-error=non-pod-varargs")
+    return (*_TRACED, *(f"-fno-builtin-{name}" for name in _WRAPPED), *own)
+
+
+def standin_units(standin: str, is_watched: bool) -> Iterator[Unit]:
+    checked = (*_OBJECT, "-fsanitize=address", "-std=c++11")
+    sources: dict[Path, tuple[str, ...]]
+    sources = dict.fromkeys(sorted((STANDIN / "src").glob("*.cpp")), checked)
+    if is_watched:  # the recorder runs in every block, and walks the stack
+        fast = ("-O1", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
+        sources[STANDIN / "watch/recorder.cpp"] = (*_OBJECT, "-std=c++11", *fast)
+        sources[STANDIN / "watch/strings.cpp"] = checked
     failure = "the compiler cannot build gentask's stand-in for GE"
-    for path in sorted((STANDIN / "src").glob("*.cpp")):
+    for path, flags in sources.items():
         yield Unit(path, flags, failure, content=digest(path, standin))
 
 

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <map>
 
+#include "host.h"
+
 extern "C" size_t __sanitizer_get_current_allocated_bytes();
 
 namespace gentask_standin {
@@ -57,6 +59,20 @@ std::string Exchange(const Fields &request) {
   const Lock lock(g_channel_mutex);
   Send(request);
   return ReceiveBytes();
+}
+
+template <typename Make>
+const std::string &Kept(const std::string &key, Make make) {
+  static std::map<std::string, std::string> answers;
+  const Lock lock(g_answers_mutex);
+  const auto found = answers.find(key);
+  if (found != answers.end()) return found->second;
+  const size_t before = __sanitizer_get_current_allocated_bytes();
+  // A copy of the bytes, or the key would share the caller's buffer and escape the count.
+  std::string &answer = answers[std::string(key.data(), key.size())];
+  answer = make();
+  g_answer_bytes += __sanitizer_get_current_allocated_bytes() - before;
+  return answer;
 }
 }  // namespace
 
@@ -108,20 +124,20 @@ void Tell(const Fields &request) {
   Send(request);
 }
 
-Reader Ask(const Fields &request) { return Reader(Exchange(request)); }
+Reader Ask(const Fields &request) {
+  TellCallers();
+  return Reader(Exchange(request));
+}
+
 Reader Receive() { return Reader(ReceiveBytes()); }
 
 const std::string &AskOnce(const Fields &request) {
-  static std::map<std::string, std::string> answers;
-  const Lock lock(g_answers_mutex);
-  const auto found = answers.find(request.bytes());
-  if (found != answers.end()) return found->second;
-  const size_t before = __sanitizer_get_current_allocated_bytes();
-  // A copy of the bytes, or the key would share the request's buffer and escape the count.
-  std::string &answer = answers[std::string(request.bytes().data(), request.bytes().size())];
-  answer = Exchange(request);
-  g_answer_bytes += __sanitizer_get_current_allocated_bytes() - before;
-  return answer;
+  return Kept(request.bytes(), [&] { return Exchange(request); });
+}
+
+const std::string &AskAndKeep(const Fields &request) {
+  const std::string answer = Exchange(request);
+  return Kept("=" + answer, [&] { return std::string(answer.data(), answer.size()); });
 }
 
 size_t HeapBytes() { return __sanitizer_get_current_allocated_bytes() - g_answer_bytes; }

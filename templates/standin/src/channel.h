@@ -51,8 +51,10 @@ void Tell(const Fields &request);
 Reader Ask(const Fields &request);
 // For a request whose answer never changes in this process. The answer lives as long as it does.
 const std::string &AskOnce(const Fields &request);
+// For a request whose answer may change, but must live as long.
+const std::string &AskAndKeep(const Fields &request);
 Reader Receive();
 
-// The heap in use, less the answers that AskOnce keeps.
+// The heap in use, less the answers that are kept.
 size_t HeapBytes();
 }  // namespace gentask_standin

@@ -2,6 +2,7 @@
 #include "channel.h"
 #include "graph/arg_desc_info.h"
 #include "graph/kernel_launch_info.h"
+#include "node.h"
 
 namespace ge {
 namespace {
@@ -189,7 +190,8 @@ namespace {
 using Task = KernelLaunchInfoImpl;
 
 Fields Factory(const char *name, const gert::ExeResGenerationContext *context) {
-  return Fields(name).List(context ? Fields().Int(context->GetOpId()) : Fields());
+  const auto *node = static_cast<const gentask_standin::Node *>(context);
+  return Fields(name).List(node ? Fields().Int(node->id) : Fields());
 }
 }  // namespace
 

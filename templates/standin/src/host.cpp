@@ -7,7 +7,7 @@
 #include "runtime/rt_external_base.h"
 #include "securec.h"
 
-using gentask_standin::AskOnce;
+using gentask_standin::Ask;
 using gentask_standin::Fields;
 using gentask_standin::Reader;
 
@@ -24,9 +24,34 @@ __attribute__((constructor(101))) void Start() {
 }
 
 std::string PlatformRes(const std::string &label, const std::string &key) {
-  return Reader(AskOnce(Fields("platform_res").Text(label).Text(key))).Text();
+  return Ask(Fields("platform_res").Text(label).Text(key)).Text();
+}
+
+void Print(int32_t level, const char *format, va_list values) {
+  char line[MSG_LENGTH];
+  vsnprintf(line, sizeof line, format, values);
+  if (level >= gentask_standin::g_log_level) {
+    gentask_standin::Tell(Fields("log").Int(level).Text(line));
+  }
 }
 }  // namespace
+
+namespace gentask_standin {
+__attribute__((weak)) void EndRecording() {}
+__attribute__((weak)) void TellCallers() {}
+__attribute__((weak)) void ComparedForUser(const void *, int64_t, int64_t) {}
+
+void LogsAnError() {}
+
+void Log(const char *file, int line, const char *kinds, int32_t level, const char *format, ...) {
+  const std::string misfit = Reader(AskOnce(Fields("log_misfit").Text(format).Text(kinds))).Text();
+  if (!misfit.empty()) return Tell(Fields("bad_log_line").Text(file).Int(line).Text(misfit));
+  va_list values;
+  va_start(values, format);
+  Print(level, format, values);
+  va_end(values);
+}
+}  // namespace gentask_standin
 
 namespace fe {
 PlatformInfoManager &PlatformInfoManager::Instance() {
@@ -68,8 +93,7 @@ rtError_t rtGetSocSpec(const char *label, const char *key, char *value, uint32_t
 // Takes the place of the C library's, so that the case's variables are all there is.
 char *getenv(const char *name) {
   if (!g_is_users_turn) return nullptr;
-  gentask_standin::Tell(Fields("note_env_read").Text(name));
-  const std::string &found = AskOnce(Fields("getenv").Text(name));
+  const std::string &found = gentask_standin::AskAndKeep(Fields("getenv").Text(name));
   // The value is the answer's only field, so the answer's NUL ends it.
   return found.empty() ? nullptr : const_cast<char *>(found.c_str() + sizeof(uint32_t));
 }
@@ -85,12 +109,10 @@ int32_t dlog_getlevel(int32_t, int32_t *enable_event) {
 
 void DlogRecord(int32_t module, int32_t level, const char *format, ...) {
   if (CheckLogLevel(module, level) != 1) return;
-  char line[MSG_LENGTH];
   va_list values;
   va_start(values, format);
-  vsnprintf(line, sizeof line, format, values);
+  Print(level, format, values);
   va_end(values);
-  gentask_standin::Tell(Fields("log").Int(level).Text(line));
 }
 
 errno_t memcpy_s(void *target, size_t room, const void *source, size_t count) {

@@ -24,7 +24,9 @@ void Register(const ge::AscendString &op_type, const char *role, Callback callba
   if (op_type.GetLength() == 0) return;
   if (callback.calc_op_param == nullptr && callback.generate_task == nullptr) return;
   Callbacks().push_back(callback);
-  Tell(Fields("register").Text(op_type.GetString()).Text(role));
+  const uintptr_t address = reinterpret_cast<uintptr_t>(callback.calc_op_param) |
+                            reinterpret_cast<uintptr_t>(callback.generate_task);
+  Tell(Fields("register").Text(op_type.GetString()).Text(role).Word(address));
 }
 
 void Serve(Reader request) {
@@ -70,6 +72,7 @@ int main() {
   using namespace gentask_standin;
   for (;;) {
     alarm(0);
+    EndRecording();
     Tell(Fields("ready"));
     const size_t before = HeapBytes();
     Serve(Receive());

@@ -1,6 +1,8 @@
 // The context and what hangs from it.
 #include "node.h"
 
+#include "host.h"
+
 namespace gentask_standin {
 namespace {
 void ReadShape(Reader dims, gert::Shape &shape) {
@@ -59,7 +61,6 @@ const Side &Node::Fetched(Side *&side, const char *request) const {
 }
 
 const void *Node::Attr(size_t index) const {
-  if (index >= attr_num) return nullptr;
   if (attrs_[index] == nullptr) {
     const std::string bytes = Ask(Fields("attr_bytes").Word(index)).Text();
     attrs_[index] = new char[bytes.size()];
@@ -85,6 +86,14 @@ const T *At(const std::vector<T> &items, size_t index) {
   return index < items.size() ? &items[index] : nullptr;
 }
 
+// The node was sent in bulk, so Python must be told which parts the callback looks at.
+const gentask_standin::Node &Noted(const gentask_standin::Node &node, const char *part,
+                                   size_t index = 0) {
+  gentask_standin::TellCallers();
+  gentask_standin::Tell(Fields("note_read").Text(part).Int(static_cast<int64_t>(index)));
+  return node;
+}
+
 ge::graphStatus StatusOf(const Fields &request) {
   return static_cast<ge::graphStatus>(Ask(request).Int());
 }
@@ -107,7 +116,13 @@ int64_t Shape::GetShapeSize() const {
 }
 
 bool Shape::operator==(const Shape &other) const {
-  return rank_ == other.rank_ && memcmp(dims_, other.dims_, rank_ * sizeof *dims_) == 0;
+  gentask_standin::ComparedForUser(__builtin_frame_address(0), rank_, other.rank_);
+  bool is_equal = rank_ == other.rank_;
+  for (size_t index = 0; is_equal && index < rank_; ++index) {
+    gentask_standin::ComparedForUser(__builtin_frame_address(0), dims_[index], other.dims_[index]);
+    is_equal = dims_[index] == other.dims_[index];
+  }
+  return is_equal;
 }
 
 void Shape::SetDim(size_t index, int64_t dim) {
@@ -127,55 +142,74 @@ const ContinuousVector *ContinuousVectorVector::Get(size_t index) const {
 }
 
 size_t RuntimeAttrs::GetAttrNum() const { return Of(this).attr_num; }
-const void *RuntimeAttrs::BytesAt(size_t index) const { return Of(this).Attr(index); }
 
-const char *ComputeNodeInfo::GetNodeName() const { return Of(this).name.c_str(); }
+const void *RuntimeAttrs::BytesAt(size_t index, gentask_standin::CType type) const {
+  if (index >= GetAttrNum()) return nullptr;
+  gentask_standin::TellCallers();
+  Fields request("note_attr_type");
+  gentask_standin::Tell(request.Word(index).Text(type.scalar).Word(type.size).Word(type.depth));
+  return Of(this).Attr(index);
+}
+
+const char *ComputeNodeInfo::GetNodeName() const { return Noted(Of(this), "name").name.c_str(); }
 const char *ComputeNodeInfo::GetNodeType() const { return Of(this).type.c_str(); }
 size_t ComputeNodeInfo::GetIrInputsNum() const { return Of(this).Inputs().ports.size(); }
 size_t ComputeNodeInfo::GetIrOutputsNum() const { return Of(this).Outputs().ports.size(); }
-size_t ComputeNodeInfo::GetInputsNum() const { return Of(this).Inputs().descs.size(); }
-size_t ComputeNodeInfo::GetOutputsNum() const { return Of(this).Outputs().descs.size(); }
 const RuntimeAttrs *ComputeNodeInfo::GetAttrs() const { return &Of(this); }
 
+size_t ComputeNodeInfo::GetInputsNum() const {
+  return Noted(Of(this), "input_count").Inputs().descs.size();
+}
+
+size_t ComputeNodeInfo::GetOutputsNum() const {
+  return Noted(Of(this), "output_count").Outputs().descs.size();
+}
+
 const AnchorInstanceInfo *ComputeNodeInfo::GetInputInstanceInfo(size_t ir_index) const {
-  return At(Of(this).Inputs().ports, ir_index);
+  return At(Noted(Of(this), "input_port", ir_index).Inputs().ports, ir_index);
 }
 
 const AnchorInstanceInfo *ComputeNodeInfo::GetOutputInstanceInfo(size_t ir_index) const {
-  return At(Of(this).Outputs().ports, ir_index);
+  return At(Noted(Of(this), "output_port", ir_index).Outputs().ports, ir_index);
 }
 
 const CompileTimeTensorDesc *ComputeNodeInfo::GetInputTdInfo(size_t index) const {
-  return At(Of(this).Inputs().descs, index);
+  return At(Noted(Of(this), "input_desc", index).Inputs().descs, index);
 }
 
 const CompileTimeTensorDesc *ComputeNodeInfo::GetOutputTdInfo(size_t index) const {
-  return At(Of(this).Outputs().descs, index);
+  return At(Noted(Of(this), "output_desc", index).Outputs().descs, index);
 }
 
 const ComputeNodeInfo *ExtendedKernelContext::GetComputeNodeInfo() const { return &Of(this); }
 
 const CompileTimeTensorDesc *ExtendedKernelContext::GetDynamicInputDesc(
     size_t ir_index, size_t relative_index) const {
-  const AnchorInstanceInfo *port = GetIrInputInstanceInfo(ir_index);
+  const auto &inputs = Noted(Of(this), "input_port_of_desc", ir_index).Inputs();
+  const AnchorInstanceInfo *port = At(inputs.ports, ir_index);
   if (port == nullptr || relative_index >= port->GetInstanceNum()) return nullptr;
-  return GetInputDesc(port->GetInstanceStart() + relative_index);
+  const size_t index = port->GetInstanceStart() + relative_index;
+  Noted(Of(this), "input_desc_by_port", index);
+  return At(inputs.descs, index);
 }
 
-int64_t ExeResGenerationContext::GetOpId() const { return Of(this).id; }
-int64_t ExeResGenerationContext::GetStreamId() const { return Of(this).stream_id; }
-ExecuteMode ExeResGenerationContext::GetExecuteMode() const { return Of(this).execute_mode; }
+int64_t ExeResGenerationContext::GetOpId() const { return Noted(Of(this), "id").id; }
+int64_t ExeResGenerationContext::GetStreamId() const { return Noted(Of(this), "stream").stream_id; }
+
+ExecuteMode ExeResGenerationContext::GetExecuteMode() const {
+  return Noted(Of(this), "mode").execute_mode;
+}
 
 bool ExeResGenerationContext::IsConstInput(const ge::AscendString &name) const {
   return Ask(Fields("is_const_input").Text(name.GetString())).Int() != 0;
 }
 
 const StorageShape *ExeResGenerationContext::GetInputShape(int64_t index) const {
-  return At(Of(this).Inputs().shapes, static_cast<size_t>(index));
+  return At(Noted(Of(this), "input_shape", index).Inputs().shapes, static_cast<size_t>(index));
 }
 
 const StorageShape *ExeResGenerationContext::GetOutputShape(int64_t index) const {
-  return At(Of(this).Outputs().shapes, static_cast<size_t>(index));
+  return At(Noted(Of(this), "output_shape", index).Outputs().shapes, static_cast<size_t>(index));
 }
 
 std::vector<StreamInfo> ExeResGenerationContext::GetAttachedStreamInfos() const {

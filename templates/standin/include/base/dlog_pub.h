@@ -13,7 +13,11 @@ int32_t dlog_getlevel(int32_t module, int32_t *enable_event);
 void DlogRecord(int32_t module, int32_t level, const char *format, ...);
 }
 
-// The arguments of a line that is not kept are never evaluated.
+#ifdef GENTASK_HAND_WRITTEN
+#include "base/checked_log.h"
+#endif
+
+// In generated code, the arguments of a line that is not kept are never evaluated.
 #define Dlog(module, level, format, ...)                                              \
   do {                                                                                \
     if (CheckLogLevel(module, level) == 1) {                                          \

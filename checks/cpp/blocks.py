@@ -1,0 +1,105 @@
+"""The blocks of a function that calls the coverage hooks, and which of them lead to which."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import attrs
+
+from gentask.checks.cpp.machine_code import Flow, Function, Step
+
+BLOCK_HOOK = "__sanitizer_cov_trace_pc"
+COMPARISON_HOOK = re.compile(r"__sanitizer_cov_trace_((const_)?cmp.|switch)")
+
+_SANITIZER_REPORT = re.compile(r"__ubsan_handle_|__asan_report_")
+_NO_RETURN = re.compile(
+    r"(__cxa_(re)?throw\w*|_Unwind_Resume|__assert_fail|__stack_chk_fail|abort|_?exit"
+    r"|_ZSt9terminatev|_ZSt\d+__throw_\w+|_ZSt21__glibcxx_assert_fail\w+)$"
+)
+_ERROR_LOG = "_ZN15gentask_standin11LogsAnErrorEv"
+
+
+@attrs.define
+class Block:
+    """The code from one call of the block hook to the next. Its id is where that call returns."""
+
+    calls: list[Step] = attrs.Factory(list)
+    successors: set[int] = attrs.Factory(set)
+    fork: Step | None = None  # the last jump on a condition
+    returns: bool = False
+
+    @property
+    def report(self) -> Step | None:
+        """The call with which a sanitizer stops the program, if the block is there for that."""
+        is_last = not self.successors and not self.returns
+        reports = (call for call in self.calls if _SANITIZER_REPORT.match(call.symbol))
+        return next(reports, None) if is_last else None
+
+    @property
+    def error_log(self) -> Step | None:
+        return next((call for call in self.calls if call.symbol == _ERROR_LOG), None)
+
+
+def blocks_of(function: Function) -> dict[int, Block]:
+    """The first is where the function starts."""
+    steps = function.steps
+    return {
+        step.after: _block(function, index)
+        for index, step in enumerate(steps)
+        if step.symbol == BLOCK_HOOK
+    }
+
+
+def live_edges(blocks: Mapping[int, Block]) -> dict[int, set[int]]:
+    """The successors of each block on the ways through the function that do not fail.
+
+    A way fails if it throws, aborts or logs an error. Nothing here leads to a `catch`, or to the
+    clean-up after an exception.
+    """
+    entry = next(iter(blocks))
+    failing = _failing(blocks, {at for at, block in blocks.items() if block.error_log})
+    if entry in failing:  # errors are then its usual way to log
+        failing = _failing(blocks, set())
+    edges: dict[int, set[int]] = {}
+    waiting = [entry]
+    while waiting:
+        if (at := waiting.pop()) not in edges:
+            edges[at] = blocks[at].successors - failing
+            waiting += edges[at]
+    return edges
+
+
+def comparison_calls(block: Block) -> Iterator[Step]:
+    return (call for call in block.calls if COMPARISON_HOOK.fullmatch(call.symbol))
+
+
+def _failing(blocks: Mapping[int, Block], known: set[int]) -> set[int]:
+    failing, count = set(known), -1
+    while len(failing) > count:
+        count = len(failing)
+        for at, block in reversed(list(blocks.items())):
+            if not block.returns and block.successors <= failing:
+                failing.add(at)
+    return failing
+
+
+def _block(function: Function, start: int) -> Block:
+    block, seen = Block(), set()
+    waiting = function.following(start)
+    while waiting:
+        if (index := waiting.pop()) in seen:
+            continue
+        seen.add(index)
+        step = function.steps[index]
+        if step.symbol == BLOCK_HOOK:
+            block.successors.add(step.after)
+            continue
+        if step.flow is Flow.FORK:
+            block.fork = step
+        elif step.flow is Flow.END:
+            block.returns = True
+        elif step.flow is not Flow.JUMP:
+            block.calls.append(step)
+        if not (_NO_RETURN.match(step.symbol) or _SANITIZER_REPORT.match(step.symbol)):
+            waiting += function.following(index)
+    block.calls.sort()
+    return block

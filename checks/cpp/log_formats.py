@@ -1,0 +1,34 @@
+"""Whether the values of a log line fit its printf format.
+
+Only what crashes or prints garbage counts. A wrong width or sign is common and harmless, as every
+integer travels in a whole register, and so are values that the format does not use.
+"""
+
+import re
+
+_CONVERSION = re.compile(r"%(\d+\$)?[-+ #0'I]*(\*|\d*)(?:\.(\*|\d*))?[hlqLjzt]*(.?)", re.DOTALL)
+# The letters of base/checked_log.h.
+_KINDS = {"i": "an integer", "f": "a floating-point number", "p": "a pointer", "o": "an object"}
+_ACCEPTED = {
+    **dict.fromkeys("diouxXcp", "ip"),
+    **dict.fromkeys("aAeEfFgG", "f"),
+    **dict.fromkeys("sn", "p"),
+}
+
+
+def misfit(format: str, kinds: str) -> str:
+    """What is wrong, or nothing. `kinds` has a letter for each value."""
+    values = iter(kinds)
+    for found in _CONVERSION.finditer(format):
+        position, width, precision, letter = found.groups()
+        if letter not in _ACCEPTED:
+            continue
+        if position:
+            values = iter(kinds[int(position[:-1]) - 1 :])
+        for accepted in [*["ip"] * [width, precision].count("*"), _ACCEPTED[letter]]:
+            if (kind := next(values, None)) is None:
+                return f"has no value for {found[0]}"
+            if kind not in accepted:
+                advice = "; pass its c_str() or GetString()" if kind + letter == "os" else ""
+                return f"passes {_KINDS[kind]} for {found[0]}{advice}"
+    return ""
