@@ -2,18 +2,24 @@
 
 import re
 import signal
+from functools import lru_cache
 from pathlib import Path
 
+from gentask.checks.cpp import machine_code
 from gentask.checks.cpp.compiler import STANDIN
 from gentask.ge.errors import Location
 
 FRAME_FORMAT = "    #%n %S"  # the sanitizers' own also holds addresses and long function names
+BARE_FRAME_FORMAT = "    #%n %p"
 
+_BARE_FRAME = re.compile(r"^(    #\d+ )0x([0-9a-f]+)$", re.MULTILINE)
 _FRAME = re.compile(r"^    #\d+ (.+?):(\d+)(?::\d+)?$", re.MULTILINE)
 _NOT_USERS = re.compile(
     rf"{re.escape(str(STANDIN))}|/usr/include/|.*(/c\+\+/|sanitizer|compiler-rt|sysdeps/)"
 )
 _FRAMES_SHOWN = 3
+_OWN_CODE = range(1 << 32)  # shared libraries are loaded above it
+_lines = lru_cache(maxsize=256)(machine_code.places)
 # The first that matches names the fault: an abort is also how the first two end.
 _CAUSES = (
     (r"instance of '(.+)'\n +what\(\): +(.*)", r"throws \1: \2"),
@@ -36,6 +42,21 @@ def cause(report: str, exit_status: int) -> str:
         return f"is ended by a signal: {signal.strsignal(-exit_status)}"
     last_lines = report.strip().splitlines()[-1:]
     return ": ".join([f"ends the process with status {exit_status}", *last_lines])
+
+
+def with_lines(report: str, executable: Path) -> str:
+    """The report with a source line for each address in its stacks.
+
+    A sanitizer takes ten times as long to find them, and a search may meet a crash on every run.
+    """
+    addresses = frozenset(int(address, 16) for _, address in _BARE_FRAME.findall(report))
+    lines = _lines(executable, frozenset(filter(_OWN_CODE.__contains__, addresses)))
+
+    def frame(found: re.Match[str]) -> str:
+        place = lines.get(int(found[2], 16))
+        return f"{found[1]}{place.file}:{place.line}" if place and place.line else found[0]
+
+    return _BARE_FRAME.sub(frame, report)
 
 
 def is_users(file: str) -> bool:

@@ -86,6 +86,8 @@ def functions(executable: Path) -> list[Function]:
 
 def places(executable: Path, addresses: Collection[int]) -> dict[int, Location]:
     """The source line of each address. It is 0 for code that the compiler added."""
+    if not addresses:
+        return {}
     lines = _run("addr2line", "-e", executable, input="".join(f"{a:x}\n" for a in addresses))
     found = (_PLACE.findall(line)[0] for line in lines.splitlines())
     return {

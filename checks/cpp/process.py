@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,7 +22,9 @@ OUTPUT_BYTES = 1 << 20  # of what one callback prints; the end is kept
 REPORT_SECONDS = 20.0  # for a sanitizer to look up its stack, on a busy machine
 
 _CHUNK = 1 << 16
-_COMMON = f"log_path=stderr:color=never:symbolize=1:stack_trace_format='{faults.FRAME_FORMAT}'"
+_STACKS = f"symbolize=1:stack_trace_format='{faults.FRAME_FORMAT}'"
+_BARE_STACKS = f"symbolize=0:stack_trace_format='{faults.BARE_FRAME_FORMAT}'"
+_COMMON = "log_path=stderr:color=never"
 _SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": f"{_COMMON}:handle_abort=1:handle_sigill=1:detect_stack_use_after_return=1"
     f":print_legend=0:quarantine_size_mb=16:hard_rss_limit_mb={MEMORY_MIB}",
@@ -39,7 +41,9 @@ class Hang(Fault):
 class Process:
     """The child speaks on a socket that is its standard input; what it prints goes to a pipe."""
 
-    def __init__(self, executable: Path, descriptors: Sequence[int] = ()) -> None:
+    def __init__(self, executable: Path, recording: int | None = None) -> None:
+        """`recording` is the descriptor of the memory that a watched program shares."""
+        self._executable = executable
         self._channel, theirs = socket.socketpair()
         self._inbox = bytearray()
         self._output = bytearray()
@@ -50,8 +54,8 @@ class Process:
                     stdin=theirs.fileno(),
                     stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT,
-                    pass_fds=descriptors,
-                    env=_environment(),
+                    pass_fds=() if recording is None else (recording,),
+                    env=_environment(_STACKS if recording is None else _BARE_STACKS),
                     start_new_session=True,
                 )
             except OSError as error:
@@ -142,16 +146,17 @@ class Process:
             if not self._poll.poll(left * 1000) or not self._read_output():
                 break
         self.close()
-        return self._output.decode(errors="replace")
+        return faults.with_lines(self._output.decode(errors="replace"), self._executable)
 
 
 def _fault(kind: type[Fault], what: str, report: str) -> Fault:
     return kind(what + faults.places(report), report, faults.innermost_place(report))
 
 
-def _environment() -> dict[str, str]:
+def _environment(stacks: str) -> dict[str, str]:
     """What the loader and the sanitizers need. The stand-in's `getenv` shows none of it."""
     kept = ("PATH", "LD_LIBRARY_PATH", "ASAN_SYMBOLIZER_PATH")
     return {name: os.environ[name] for name in kept if name in os.environ} | {
-        name: f"{os.environ.get(name, '')}:{ours}" for name, ours in _SANITIZER_OPTIONS.items()
+        name: f"{os.environ.get(name, '')}:{ours}:{stacks}"
+        for name, ours in _SANITIZER_OPTIONS.items()
     }

@@ -72,7 +72,7 @@ class Services:
     registered: list[tuple[str, str, int]] = attrs.Factory(list)  # type, role and address
     machine_reads: dict[Read, None] = attrs.Factory(dict)  # of the SoC and the environment
     bad_log_lines: list[tuple[Location, str]] = attrs.Factory(list)
-    recording_descriptor: int = -1
+    recording_descriptor: int | None = None
     status: int = SUCCESS
     tasks: tuple[bytes, ...] = ()
 
@@ -82,7 +82,7 @@ class Services:
         self.registered.append((op_type.decode(), role.decode(), int(address)))
 
     def recording(self) -> Reply:
-        return [self.recording_descriptor]
+        return optional(self.recording_descriptor)
 
     def returned(self, status: bytes, *tasks: bytes) -> None:
         self.status, self.tasks = int(status), tasks

@@ -30,9 +30,8 @@ class Worker:
         self._answers: dict[Read, str | None] = {}
         self._sees_statics = code is not None and not code.has_thread_locals
         self._recording = Recording(code) if code else None
-        descriptors = [self._recording.descriptor] if self._recording else []
-        services.recording_descriptor = next(iter(descriptors), -1)
-        self._process = Process(executable, descriptors)
+        services.recording_descriptor = self._recording.descriptor if self._recording else None
+        self._process = Process(executable, services.recording_descriptor)
         self._serve(services, "the C++, as it starts,", START_SECONDS, self.lasting)
         self._bind(services)
         self.lasting_reads.update(services.machine_reads)
