@@ -24,7 +24,7 @@ Edge = tuple[int, int]  # from one block to the next
 _LIBRARY = re.compile(r"_ZN?K?(S[tsa]|9__gnu_cxx|2ge12AscendString|4gert\d+(Storage)?Shape(eq|ne))")
 # The library's functions that compare the user's numbers. The rest keep its own books.
 _COMPARES_NUMBERS = re.compile(
-    r"_ZNKSt\d+(less|greater|equal_to)I|_ZN?K?9__gnu_cxx5__ops|_ZSt(eq|ne|lt|gt|le|ge)I"
+    r"_ZNKSt\d+(less|greater|equal_to)I|_ZN?K?9__gnu_cxx5__ops|_ZSt(eq|ne|[lg][te])I(?!c)"
     r"|_ZSt\d(min|max|clamp)I|_ZNSt7__equalI|_ZNSt15__tuple_compareI"
 )
 _CONTEXT = re.compile(r"_ZNK4gert")
@@ -82,6 +82,13 @@ class CodeMap:
 
     def function_at(self, address: int) -> int:
         return self.starts[bisect_right(self.starts, address) - 1]
+
+    def blocks_beside(self, branches: Iterable[object], others: Iterable[object]) -> set[int]:
+        """The blocks among `branches` that share a function with one of `others`."""
+        functions = {self.function_at(block) for block in self.blocks.intersection(others)}
+        return {
+            at for at in self.blocks.intersection(branches) if self.function_at(at) in functions
+        }
 
     def symbol_at(self, address: int) -> str:
         return self.symbols[bisect_right(self.starts, address) - 1]
@@ -162,7 +169,7 @@ def _read(executable: Path, objects: Sequence[Path]) -> CodeMap:
 
 def _addresses(functions: Iterable[Mapping[int, Block]]) -> Iterator[int]:
     for block in (block for blocks in functions for block in blocks.values()):
-        steps = (*comparison_calls(block), block.fork, block.report, block.error_log)
+        steps = (*comparison_calls(block), block.fork, block.report)
         yield from (step.address for step in steps if step)
 
 
@@ -186,8 +193,14 @@ def _branches(
     blocks: Mapping[int, Block], edges: Mapping[int, set[int]], lines: Mapping[int, Location]
 ) -> Iterator[tuple[Edge, Location]]:
     guards = {at for at in edges if any(c.symbol == _STATIC_GUARD for c in blocks[at].calls)}
-    # A condition on the line of an error's message is that of an assertion macro.
-    assertions = {lines[block.error_log.address] for block in blocks.values() if block.error_log}
+    # Where one way of a condition fails, all its parts belong to a check, as in `!a || !b`.
+    assertions = {
+        lines[fork.address]
+        for at, live in edges.items()
+        if (fork := blocks[at].fork)
+        and len(live) == 1
+        and any(not blocks[to].report for to in blocks[at].successors - live)
+    }
     latest = 0
     for at, successors in sorted(edges.items()):
         block = blocks[at]

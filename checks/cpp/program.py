@@ -51,6 +51,7 @@ class Program:
         self._files = tuple(files)
         self._code = code
         self._workers: list[Worker] = []  # the one used last comes last
+        self._last_worker: Worker | None = None  # which may have died since
         self._seen: Observations | None = None  # of the case that is being watched
         self._logs: WeakKeyDictionary[ge.Context, list[LogLine]] = WeakKeyDictionary()
         self._hung: set[int] = set()
@@ -100,15 +101,14 @@ class Program:
         case = self.attach_to_case(case)
         changes = {worker: worker.changes for worker in self._workers}
         trace = self._observe(case)
-        worker = self._workers[-1] if self._workers else None
-        if self._code and worker and worker.changes > changes.get(worker, 0):
-            # What a second run lacks has set a static variable, on which later cases depend unseen.
-            again = self._observe(case)
-            sites = {comparison.site for comparison in again.comparisons}
-            once = [comparison for comparison in trace.comparisons if comparison.site not in sites]
-            worker.lasting.add(Observations(set(trace.branches - again.branches), once))
-            worker.lasting_reads |= dict.fromkeys(r for r in trace.reads if r not in again.reads)
-        return trace
+        if (worker := self._last_worker) is None:
+            return trace
+        if self._code and worker in self._workers and worker.changes > changes.get(worker, 0):
+            first, trace = trace, self._observe(case)
+            worker.note_initialization(first, trace, self._code)
+            # A callback that keeps state may do otherwise the second time.
+            trace = attrs.evolve(trace, result=first.result)
+        return worker.completed(trace)
 
     def branch_share(self, traces: Iterable[Trace]) -> BranchShare | None:
         """How much of the user's code the traces ran; None if the program cannot tell."""
@@ -156,9 +156,7 @@ class Program:
     def _converse(
         self, who: str, number: int, services: Services, tasks: list[ge.KernelLaunchInfo]
     ) -> None:
-        worker = self._take_worker(services.context)
-        if self._seen is not None and not self._seen.branches:  # the case's first callback
-            self._seen.add(worker.lasting)
+        worker = self._last_worker = self._take_worker(services.context)
         seconds = min(self.timeout, SECONDS_AFTER_HANG) if number in self._hung else self.timeout
         settings = number, self.log_level, math.ceil(seconds + REPORT_SECONDS)
         data = [task.serialize() for task in tasks]

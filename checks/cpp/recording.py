@@ -33,6 +33,10 @@ _BOOKKEEPING = re.compile(r"_ZNK?(S[sa]|St\d+(vector|deque|list|basic_|function|
 Members = dict[str, dict[object, None]]  # the keys that were put into each type of container
 
 
+def copied(members: Members) -> Members:
+    return {container: dict(keys) for container, keys in members.items()}
+
+
 class _Event(enum.IntEnum):
     EDGE = 0
     INTS = enum.auto()
@@ -67,12 +71,6 @@ class Observations:
     branches: set[Hashable] = attrs.Factory(set)
     comparisons: list[Comparison] = attrs.Factory(list)
     members: Members = attrs.Factory(dict)
-
-    def add(self, other: "Observations") -> None:
-        self.branches |= other.branches
-        self.comparisons += other.comparisons
-        for container, keys in other.members.items():
-            self.members.setdefault(container, {}).update(keys)
 
 
 class Recording:
@@ -126,10 +124,12 @@ class Recording:
         """A look-up meets few of the keys, or none, so it is compared here with all of them."""
         symbol = self._code.symbol_at(call[0].library)
         container, is_bookkeeping = _classify(symbol)
-        if is_bookkeeping:
-            call = [record for record in call if record.event >= _Event.TEXTS]
-        call = [self._with_values(record) for record in call]
-        if container:
+        call = [
+            self._with_values(record)
+            for record in call
+            if record.event >= _Event.TEXTS or not (is_bookkeeping or record.event == _Event.TRUTH)
+        ]
+        if container and call:
             name, is_hashed, fills, may_fill = container.groups()
             first, keys = call[0], members.setdefault(name, {})
             if fills:
@@ -138,7 +138,7 @@ class Recording:
             # A tree compares its key with the wanted one. A hash table does so the other way round.
             wanted = first.left if is_hashed else first.right
             met = (key for record in call for key in _keys(record) if key != wanted)
-            known = dict.fromkeys([*keys, *met])
+            known = dict.fromkeys(key for key in [*keys, *met] if type(key) is type(wanted))
             if may_fill:
                 keys[wanted] = None
             return [

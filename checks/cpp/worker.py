@@ -1,17 +1,30 @@
 """A process of a program, and what its static variables may remember."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence, Set
 from pathlib import Path
+
+import attrs
 
 from gentask import ge
 from gentask.checks.cpp.code_map import CodeMap
 from gentask.checks.cpp.process import Process
-from gentask.checks.cpp.recording import Observations, Recording
+from gentask.checks.cpp.recording import Observations, Recording, copied
 from gentask.checks.cpp.services import Services
 from gentask.checks.cpp.wire import Value
+from gentask.checks.exploration.traces import Comparison, Trace
 from gentask.ge.api import Aspect, Read
 
 START_SECONDS = 20.0
+
+
+@attrs.frozen
+class _Initialization:
+    """What set a static variable. It does not run again, but later cases depend on it."""
+
+    users: Set[Hashable]  # a case that runs one of these blocks does; any case if there is none
+    reads: Sequence[Read]
+    branches: Set[Hashable]
+    comparisons: Sequence[Comparison]
 
 
 class Worker:
@@ -23,20 +36,19 @@ class Worker:
     """
 
     def __init__(self, executable: Path, code: CodeMap | None, services: Services) -> None:
-        self.changes = 0  # the calls that read the machine and changed a static variable
-        # What initialized the static variables. It does not run again, but each case depends on it.
-        self.lasting = Observations()
-        self.lasting_reads: dict[Read, None] = {}
+        self.changes = 0  # the calls that changed a static variable
         self._answers: dict[Read, str | None] = {}
         self._sees_statics = code is not None and not code.has_thread_locals
         self._recording = Recording(code) if code else None
         services.recording_descriptor = self._recording.descriptor if self._recording else None
         self._process = Process(executable, services.recording_descriptor)
-        self._serve(services, "the C++, as it starts,", START_SECONDS, self.lasting)
+        seen = Observations()
+        self._serve(services, "the C++, as it starts,", START_SECONDS, seen)
         self._bind(services)
-        self.lasting_reads.update(services.machine_reads)
-        if not services.machine_reads:
-            self.lasting.comparisons.clear()
+        self._members = seen.members
+        reads = list(services.machine_reads)
+        comparisons = seen.comparisons if reads else []
+        self._initializations = [_Initialization(set(), reads, seen.branches, comparisons)]
 
     def suits(self, context: ge.Context) -> bool:
         return all(_answer(context, read) == answer for read, answer in self._answers.items())
@@ -50,15 +62,38 @@ class Worker:
         seen: Observations | None,
     ) -> None:
         """Add what the callback does to `seen`. After any exception, the worker is closed."""
-        for read in self.lasting_reads:
-            services.context.reads.note(*read)
+        if seen:
+            seen.members = copied(self._members)
         before = self._statics()
         self._process.send(request)
         self._serve(services, who, seconds, seen)
         if before is None or before != self._statics():
             self._bind(services)
-            self.changes += bool(services.machine_reads)
-            self.lasting.add(Observations(members=seen.members if seen else {}))
+            self.changes += 1
+            self._members = seen.members if seen else self._members
+
+    def note_initialization(self, first: Trace, again: Trace, code: CodeMap) -> None:
+        """Keep what only the first of two runs of one case did."""
+        once = first.branches - again.branches
+        if not once:  # the variable changes on every run
+            return
+        reads = [read for read in first.reads if read not in again.reads]
+        sites = {comparison.site for comparison in again.comparisons}
+        comparisons = [one for one in first.comparisons if self._answers and one.site not in sites]
+        users = code.blocks_beside(again.branches, once)
+        self._initializations.append(_Initialization(users, reads, once, comparisons))
+
+    def completed(self, trace: Trace) -> Trace:
+        """The trace as if the static variables that it uses had been set in its own run."""
+        branches, comparisons = set(trace.branches), list(trace.comparisons)
+        reads = trace.result.context.reads
+        for earlier in self._initializations:
+            if not earlier.users or not earlier.users.isdisjoint(trace.branches):
+                branches |= earlier.branches
+                comparisons[:0] = earlier.comparisons
+                for read in earlier.reads:
+                    reads.note(*read)
+        return Trace(trace.result, tuple(reads.seen), frozenset(branches), comparisons)
 
     def close(self) -> None:
         self._process.close()
