@@ -1,25 +1,38 @@
 """Applying the rules to a case, or to every variant of an operator."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import attrs
 
 from gentask import ge
 from gentask.checks.exploration import (
-    SOC,
     Choices,
-    Constant,
-    Coverage,
+    Exploration,
+    Fate,
     Variant,
+    Watcher,
     case_for,
     explore,
     oddness,
 )
-from gentask.checks.findings import Finding, Severity
-from gentask.checks.rules import Subject, comparisons, judge
+from gentask.checks.faults import Fault
+from gentask.checks.findings import Finding
+from gentask.checks.rules import (
+    CALLBACK_FAILS,
+    UNREACHED_CODE,
+    Subject,
+    comparisons,
+    judge,
+    judge_together,
+)
 from gentask.ge.compiler import NotCompiledError
 from gentask.kernels import Signature, compiled_node
+
+_HOW_TO_REACH = (
+    "  Add a node that gets there with `op.example(...)`. If no real node does, say why with "
+    f'`op.silence("{UNREACHED_CODE}", reason=...)`.'
+)
 
 
 @attrs.frozen
@@ -30,6 +43,7 @@ class Verdict:
     findings: tuple[Finding, ...]
     signature: Signature | None = None  # that it was held to
     choices: Choices | None = None  # that made it, if it is a variant
+    fate: Fate | None = None  # of that variant
 
     def signature_table(self) -> str:
         """The kernel's parameters beside the task's words; empty if they were not compared."""
@@ -42,6 +56,8 @@ class Verdict:
         lines = [str(finding) for finding in self.findings]
         if any(finding.rule == "kernel-signature" for finding in self.findings):
             lines.append(self.signature_table())
+        if all(finding.rule == UNREACHED_CODE for finding in self.findings):  # of no one node
+            return "\n".join([*lines, _HOW_TO_REACH])
         if self.choices is None:
             return "\n".join([f"{self.case.name}:", *lines])
         return "\n".join([*lines, f"  case: {self.case.to_line({})}"])
@@ -49,10 +65,10 @@ class Verdict:
 
 @attrs.frozen
 class Report:
-    """The verdicts on an operator's variants, and the instructions that those ran."""
+    """The verdicts on an operator's variants, and the search that found those."""
 
     verdicts: tuple[Verdict, ...]
-    coverage: Coverage
+    exploration: Exploration
 
     def distinct(self) -> list[Verdict]:
         """Each mistake once, errors first, on the smallest node that shows it."""
@@ -70,52 +86,61 @@ def check_case(case: ge.Case, signature: Signature | None = None) -> Verdict:
     if not signature and ("text" in case.data or not gives_incoming):  # else those are the question
         case.require_tasks()
     with case.placing_errors():
-        return Verdict(case, tuple(judge(case.result(), signature)), signature)
+        result = case.result()
+        is_fault = result.failure and isinstance(result.failure.exception, Fault)
+        findings = judge(result, signature)
+    is_expected = result.is_recorded or (case.records(result) and not is_fault)
+    return Verdict(case, _without_failure(findings) if is_expected else tuple(findings), signature)
 
 
 def check_operator(
-    op: ge.Operator, signature: Signature | None = None, hints: Collection[Constant] = ()
+    op: ge.Operator, signature: Signature | None = None, watch: Watcher | None = None
 ) -> Report:
     """Judge each variant, and with `signature` each again as compiled for that kernel.
 
-    `hints` are values to try for what the callbacks read, where they are not Python.
+    `watch` is for callbacks that are not Python.
     """
-    exploration = explore(op, hints)
+    exploration = explore(op, watch)
     variants = exploration.variants
-    verdicts = [
-        Verdict(variant.case, tuple(judge(variant.result)), choices=variant.choices)
-        for variant in variants
-    ]
-    for index, finding in _socs_that_always_fail(variants, verdicts):
-        verdicts[index] = attrs.evolve(verdicts[index], findings=(finding,))
+    judged = judge_together([variant.result for variant in variants])
+    judged[0] += (
+        Finding(UNREACHED_CODE, "error", each.reason, each.location)
+        for each in exploration.unreached
+        if UNREACHED_CODE not in op.silenced
+    )
+    verdicts = list(map(_verdict, variants, judged))
     if signature:
-        compiled: dict[str, tuple[ge.Case, Variant]] = {}
+        compiled: dict[str, ge.Case] = {}
         for variant in variants:
             case = _compiled_case(op, variant.choices, signature)
-            compiled.setdefault(repr(case.data), (case, variant))
-        for case, variant in compiled.values():
-            named = attrs.evolve(case, data={"id": f"{variant.case.name}-kernel", **case.data})
-            with suppress(NotCompiledError):  # GE makes no such node for this kernel
-                verdicts.append(attrs.evolve(check_case(named, signature), choices=variant.choices))
-    return Report(tuple(verdicts), exploration.coverage)
+            if (
+                variant.result.failure is None
+                and compiled.setdefault(repr(case.data), case) is case
+            ):
+                named = attrs.evolve(case, data={"id": f"{variant.case.name}-kernel", **case.data})
+                with suppress(NotCompiledError):  # GE makes no such node for this kernel
+                    verdicts.append(
+                        attrs.evolve(check_case(named, signature), choices=variant.choices)
+                    )
+    return Report(tuple(verdicts), exploration)
 
 
-def _socs_that_always_fail(
-    variants: Sequence[Variant], verdicts: Sequence[Verdict]
-) -> Iterator[tuple[int, Finding]]:
-    """One failure may be a required attribute's fault, and so no finding. All of them are not."""
-    working = {variant.choices.get(SOC) for variant in variants if not variant.result.failure}
-    # If the same attributes do for another SoC, they are not the cause.
-    severity: Severity = "error" if working else "warning"
-    for index, (variant, verdict) in enumerate(zip(variants, verdicts, strict=True)):
-        failure, is_plain = variant.result.failure, set(variant.choices) <= {SOC}
-        is_known = verdict.findings or "callback-fails" in variant.case.op.silenced
-        if failure and is_plain and not is_known and variant.choices.get(SOC) not in working:
-            reason = (
-                f"the callbacks fail on {variant.case.node.soc}, which the operator declares, "
-                f"with each attribute value that was tried: {failure.exception}"
-            )
-            yield index, Finding("callback-fails", severity, reason, failure.location)
+def _verdict(variant: Variant, findings: Sequence[Finding]) -> Verdict:
+    kept = _without_failure(findings) if variant.fate is Fate.REJECTS else findings
+    return Verdict(variant.case, _advised(kept, variant.fate), None, variant.choices, variant.fate)
+
+
+def _advised(findings: Iterable[Finding], fate: Fate | None) -> tuple[Finding, ...]:
+    return tuple(
+        attrs.evolve(finding, reason=f"{finding.reason} ({fate.advice})")
+        if finding.rule == CALLBACK_FAILS and fate and fate.advice
+        else finding
+        for finding in findings
+    )
+
+
+def _without_failure(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(finding for finding in findings if finding.rule != CALLBACK_FAILS)
 
 
 def _compiled_case(op: ge.Operator, choices: Choices, signature: Signature | None) -> ge.Case:
@@ -133,12 +158,13 @@ def _shrink(finding: Finding, verdict: Verdict) -> Verdict:
         return tuple(other for other in findings if other.identity == finding.identity)
 
     findings = alike(verdict.findings)
+    is_of_this_node = verdict.fate in (Fate.FAILS_ON_EXAMPLE, Fate.NEVER_SUCCEEDS)
+    if finding.rule == UNREACHED_CODE or (finding.rule == CALLBACK_FAILS and is_of_this_node):
+        return attrs.evolve(verdict, findings=findings)
     for key in list(choices):
         fewer = {other: value for other, value in choices.items() if other != key}
-        case = _compiled_case(op, fewer, signature)
-        with suppress(NotCompiledError):
-            if op.definition.declares(case.node.soc) and (
-                found := alike(judge(case.run(), signature, [finding.rule]))
-            ):
-                choices, findings = fewer, found
+        with suppress(ge.InputError):  # there is no such node, or it is too much for the callbacks
+            result = _compiled_case(op, fewer, signature).run()
+            if found := alike(judge(result, signature, [finding.rule])):
+                choices, findings = fewer, _advised(found, verdict.fate)
     return Verdict(_compiled_case(op, choices, signature), findings, signature, choices)

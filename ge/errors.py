@@ -19,7 +19,7 @@ PARAM_INVALID = 0x50100001
 GRAPH_FAILED = 0xFFFFFFFF
 
 RUNNER_MODULE = "gentask.ge.compiler.runner"  # calls the callbacks
-_OUR_PACKAGES = ("gentask", "attr", "bitstruct", "google")
+_OUR_PACKAGES = ("gentask", "attr", "bitstruct", "google", "msgspec")
 
 
 @attrs.frozen
@@ -126,14 +126,14 @@ def calling_lines() -> Iterator[Location]:
     for frame, line in traceback.walk_stack(sys._getframe(1)):
         if frame.f_globals.get("__name__") == RUNNER_MODULE:
             break
-        if not _is_library(frame):
+        if not is_library(frame):
             yield Location(frame.f_code.co_filename, line)
 
 
 def raising_line(error: BaseException) -> Location | None:
     """The innermost line outside gentask that `error` passed through."""
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if not _is_library(frame) and not frame.f_code.co_filename.startswith("<"):
+        if not is_library(frame) and not frame.f_code.co_filename.startswith("<"):
             return Location(frame.f_code.co_filename, line)
     return None
 
@@ -149,7 +149,8 @@ def standard_folder() -> str:
     return sysconfig.get_path("stdlib")
 
 
-def _is_library(frame: FrameType) -> bool:
+def is_library(frame: FrameType) -> bool:
+    """Whether the frame runs code of Python's, of gentask's, or of a package that gentask uses."""
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
     if package in sys.stdlib_module_names:  # a user's file may have such a name too
         return frame.f_code.co_filename.startswith((standard_folder(), "<"))

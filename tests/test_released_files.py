@@ -56,9 +56,19 @@ def test_stored_cases_give_their_stored_results(folder, command, keys):
 def test_stored_cases_get_their_stored_findings(folder, name):
     done = gentask("check", "ops.py", "--cases", name, "--json", cwd=folder)
     lines = stored(name)
+    ran = json_lines(gentask("run", "ops.py", "--cases", name, "--json", cwd=folder))
+    # These lines do not record that the callback rejects their node, so that is an error now.
     assert rules(json_lines(done)) == [
-        found + added_since(line) for line, found in zip(lines, rules(lines), strict=True)
+        [("callback-fails", "error")] if "error" in result else found + added_since(line)
+        for line, found, result in zip(lines, rules(lines), ran, strict=True)
     ]
+
+
+@pytest.mark.parametrize("name", ["check.jsonl", "variants.jsonl"])
+def test_stored_cases_record_their_rejections_after_the_upgrade_step(folder, name):
+    upgraded = gentask("run", "ops.py", "--cases", name, "--json", cwd=folder).stdout
+    done = gentask("check", "ops.py", "--cases", "-", "--json", cwd=folder, input=upgraded)
+    assert "callback-fails" not in {rule for found in rules(json_lines(done)) for rule, _ in found}
 
 
 def test_stored_results_are_judged_without_their_source(folder):

@@ -1,27 +1,25 @@
-"""Finding the nodes on which an operator is worth trying."""
+"""Finding the nodes on which an operator is worth trying. docs/search.md explains how."""
 
-from gentask.checks.exploration.comparisons import Constant
-from gentask.checks.exploration.coverage import Coverage, unreached_lines
-from gentask.checks.exploration.nodes import SOC, Choices, case_for, oddness
-from gentask.checks.exploration.search import Exploration, Variant, explore, variants
+from gentask.checks.exploration.exploration import Exploration, Variant, explore, variants
+from gentask.checks.exploration.fates import Fate
+from gentask.checks.exploration.nodes import case_for, named, oddness
 from gentask.checks.exploration.traces import Comparison, Relation, Trace, Watcher
-from gentask.checks.exploration.values import constants_in_cpp
+from gentask.checks.exploration.unreached import Unreached
+from gentask.checks.exploration.variables import Choices
 
 __all__ = [
-    "SOC",
     "Choices",
     "Comparison",
-    "Constant",
-    "Coverage",
     "Exploration",
+    "Fate",
     "Relation",
     "Trace",
+    "Unreached",
     "Variant",
     "Watcher",
     "case_for",
-    "constants_in_cpp",
     "explore",
+    "named",
     "oddness",
-    "unreached_lines",
     "variants",
 ]

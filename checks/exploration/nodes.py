@@ -1,109 +1,151 @@
-"""The ways in which nodes of one operator differ, and the case for each set of choices."""
+"""From a set of choices to the case that it stands for, and back from an example."""
 
-import enum
-from collections.abc import Mapping, Sequence
+import hashlib
+import json
+from collections import defaultdict
 from typing import Any
 
+import attrs
+
 from gentask import ge
+from gentask.checks.exploration.variables import (
+    FORM,
+    HIDDEN,
+    SOC,
+    SPLIT,
+    TILING,
+    WORKSPACES,
+    Choices,
+    Form,
+    Key,
+    Knob,
+    dtype_of,
+    format_of,
+)
+from gentask.ge.api import Aspect, Example
 from gentask.ge.compiler import FUSED_ATTR, OVERFLOW_ATTR
-from gentask.ge.definition import BLOCK_DIM_ATTR, CoreType, KernelBuild
+from gentask.ge.definition import CoreType, KernelBuild
 from gentask.ge.layout import lost_outputs
-from gentask.ge.products import product_named, product_of
+from gentask.ge.products import product_of
 
-# What departs from the default node. A key is a name and, for some, a port, attribute or variable.
-Key = tuple[str, str]
-Choices = Mapping[Key, Any]
-
-SOC: Key = ("soc", "")
-BLOCK_DIM: Key = ("attrs", BLOCK_DIM_ATTR)
-_WORKSPACES: Key = ("workspaces", "")
-_FORM: Key = ("form", "")
-_TILING: Key = ("tiling", "")
-_HIDDEN: Key = ("hidden", "")
-_MEMSET: Key = ("memset", "")
-_STREAM: Key = ("stream", "")
-
-_WORKSPACE_BYTES = (16 << 20, 1024)
-
-
-class _Form(enum.Enum):
-    """How the incoming format names the tensors."""
-
-    IR = enum.auto()
-    INSTANCE = enum.auto()
-    INSTANCE_WITH_PLACEHOLDERS = enum.auto()
-    FOLDED = enum.auto()
-
-
-def declared_socs(op: ge.Operator) -> list[Choices]:
-    """One SoC of each declared family, with the default node's first."""
-    socs = dict.fromkeys(product_named(name).example_soc for name in op.socs)
-    default = op.definition.default_soc
-    return [{}] * (default in socs) + [{SOC: soc} for soc in socs if soc != default]
-
-
-def node_factors(op: ge.Operator) -> dict[Key, Sequence[Any]]:
-    """The choices that the compiler makes. The first of each is the default node's."""
-    kinds = {port.kind for port in (*op.inputs, *op.outputs)}
-    forms = [_Form.IR, _Form.INSTANCE]
-    forms += [_Form.INSTANCE_WITH_PLACEHOLDERS] * ("optional" in kinds)
-    forms += [_Form.FOLDED] * ("dynamic" in kinds)
-    factors: dict[Key, Sequence[Any]] = {
-        _FORM: forms,
-        _WORKSPACES: (1, 2, 0),
-        _TILING: (True, False),
-        _HIDDEN: (False, True),
-        _MEMSET: (False, True),
-        _STREAM: (0, 2),  # a task whose stream was never set is on stream 0
-    }
-    for side, ports in (("inputs", op.inputs), ("outputs", op.outputs)):
-        for port in ports:
-            if port.kind == "dynamic":
-                factors[side, port.name] = (1, 0, 2)
-            elif port.kind == "optional" and side == "inputs":
-                factors[side, port.name] = (1, 0)
-            elif port.kind == "optional":
-                factors["empty_outputs", port.name] = (False, True)
-    return factors
+# The node's key for each kind of choice: a single value, a mapping by name, or a list of names.
+_VALUES: dict[Aspect | Knob, str] = {
+    Aspect.SOC: "soc",
+    Aspect.MODE: "dynamic_graph",
+    Aspect.WORKSPACES: "workspaces",
+    Aspect.STREAM: "stream",
+    Aspect.NAME: "name",
+    Aspect.ID: "id",
+    Knob.MEMSET: "memset",
+}
+_MAPPINGS: dict[Aspect | Knob, str] = {
+    Aspect.ATTR: "attrs",
+    Aspect.INPUT_COUNT: "inputs",
+    Aspect.OUTPUT_COUNT: "outputs",
+}
+_LISTS: dict[Aspect | Knob, str] = {
+    Aspect.CONST: "const_inputs",
+    Knob.EMPTY_OUTPUT: "empty_outputs",
+}
+_ID_DIGITS = 8
 
 
 def oddness(choices: Choices) -> tuple[bool, int]:
     """Least for the node that makes the best example. One without a workspace is rare."""
-    return choices.get(_WORKSPACES) == 0, len(choices)
+    return choices.get(WORKSPACES) == (), len(choices)
 
 
 def case_for(op: ge.Operator, choices: Choices) -> ge.Case:
     """The case, in which only what departs from the default node is spelt out."""
-    groups = ("inputs", "outputs", "empty_outputs", "attrs", "env")
-    keys: dict[str, Any] = {group: {} for group in groups}
-    for (group, name), value in sorted(choices.items(), key=lambda item: item[0]):
-        if name:
-            keys[group][name] = value
-    env, soc = keys.pop("env"), choices.get(SOC, op.definition.default_soc)
-    form, product = choices.get(_FORM, _Form.IR), product_of(soc)
-    if form is _Form.INSTANCE_WITH_PLACEHOLDERS:
+    keys: dict[str, Any] = defaultdict(dict, soc=op.definition.default_soc)
+    env, given = {}, {}
+    for (kind, name, instance), value in sorted(choices.items(), key=lambda item: item[0]):
+        if kind in _VALUES:
+            keys[_VALUES[kind]] = value
+        elif kind in _MAPPINGS:
+            keys[_MAPPINGS[kind]][name] = value
+        elif kind in _LISTS:
+            keys.setdefault(_LISTS[kind], []).append(name)
+        elif kind is Aspect.SHAPE:
+            shapes = keys["shapes"].setdefault(name, [])
+            shapes += [()] * (instance - len(shapes)) + [value]
+        elif kind is Aspect.ENV:
+            env[name] = value
+        elif kind is Knob.GIVEN:
+            given[name] = value
+    for name, types in _tensor_types(op, choices).items():
+        keys[name] = types | given.pop(name, {})
+    if "tasks" not in given:
+        _add_build(op, choices, keys)
+    return ge.Case.of(op, _without_lost_outputs(op, ge.Node(**(keys | given))), env)
+
+
+def choices_of(op: ge.Operator, example: Example) -> Choices:
+    """The choices for which `case_for` gives this example, so that the search can go on from it."""
+    keys: dict[str, Any] = example.node.to_json() | {"soc": example.node.soc}
+    choices: dict[Key, Any] = {Key(Aspect.ENV, name): text for name, text in example.env.items()}
+    for kind, name in _VALUES.items():
+        choices |= {Key(kind): keys.pop(name)} if name in keys else {}
+    for kind, name in _MAPPINGS.items():
+        choices |= {Key(kind, each): _frozen(value) for each, value in keys.pop(name, {}).items()}
+    for kind, name in _LISTS.items():
+        choices |= {Key(kind, each): True for each in keys.pop(name, ())}
+    for port, shapes in keys.pop("shapes", {}).items():
+        choices |= {Key(Aspect.SHAPE, port, number): dims for number, dims in enumerate(shapes)}
+    if choices[SOC] == op.definition.default_soc:
+        del choices[SOC]
+    return choices | {Key(Knob.GIVEN, name): value for name, value in keys.items()}
+
+
+def named(case: ge.Case) -> ge.Case:
+    """The case with an id that depends on nothing but its operator's type, node and environment."""
+    content = json.dumps([case.node.to_json(), case.env], sort_keys=True).encode()
+    name = f"{case.op.type}-{hashlib.sha256(content).hexdigest()[:_ID_DIGITS]}"
+    return attrs.evolve(case, data={"id": name, **case.data})
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+
+
+def _tensor_types(op: ge.Operator, choices: Choices) -> dict[str, dict[str, str]]:
+    """The data type and format of each port where they are not a node's defaults."""
+    dtypes, formats = {}, {}
+    for port in (*op.inputs, *op.outputs):
+        if port.dtypes or port.any_dtype or port.symbol or Key(Aspect.DTYPE, port.name) in choices:
+            dtypes[port.name] = _type_name(port.dtypes, dtype_of(op, port).value_in(choices))
+        if port.formats or port.any_format or Key(Aspect.FORMAT, port.name) in choices:
+            formats[port.name] = _type_name(port.formats, format_of(op, port).value_in(choices))
+    return {
+        "dtypes": {port: name for port, name in dtypes.items() if name != "FLOAT16"},
+        "formats": {port: name for port, name in formats.items() if name != "ND"},
+    }
+
+
+def _type_name(column: tuple[str, ...], value: Any) -> str:
+    """`value` is a row of the port's column if it has one, and else the enum's member."""
+    return column[min(value, len(column) - 1)].partition("_")[2] if column else str(value.name)
+
+
+def _add_build(op: ge.Operator, choices: Choices, keys: dict[str, Any]) -> None:
+    form, product = choices.get(FORM, Form.IR), product_of(keys["soc"])
+    if form is Form.INSTANCE_WITH_PLACEHOLDERS:
         keys["attrs"][FUSED_ATTR] = True
-    if choices.get(_HIDDEN) and product.has_overflow_slot:
+    if choices.get(HIDDEN) and product.has_overflow_slot:
         keys["attrs"][OVERFLOW_ATTR], keys["overflow_buffer"] = 0, True
+    core_type = CoreType.MIX if choices.get(HIDDEN) and product.separate_cores else CoreType.AI_CORE
     has_empty_list = any(keys["inputs"].get(p.name) == 0 for p in op.inputs if p.kind == "dynamic")
     # GE cannot compile an empty list that is folded and has a placeholder.
-    folds_empty_list = form is _Form.FOLDED and has_empty_list
-    build = KernelBuild(
-        input_placeholders=form is not _Form.INSTANCE and not folds_empty_list,
-        output_placeholders=form is not _Form.INSTANCE,
-        folded_lists=form is _Form.FOLDED,
-        core_type=CoreType.MIX if choices.get(_HIDDEN) and product.has_ffts else CoreType.AI_CORE,
-        has_compile_info=choices.get(_TILING, True),
-    )
-    keys |= {
-        "soc": soc,
-        "empty_outputs": list(keys["empty_outputs"]),
-        "workspaces": _WORKSPACE_BYTES[: choices.get(_WORKSPACES, 1)],
-        "stream": choices.get(_STREAM, 0),
-        "compile": build.node_key,
-        "memset": choices.get(_MEMSET, False),
-    }
-    return ge.Case.of(op, _without_lost_outputs(op, ge.Node(**keys)), env)
+    folds_empty_list = form is Form.FOLDED and has_empty_list
+    keys["compile"] = KernelBuild(
+        input_placeholders=form is not Form.INSTANCE and not folds_empty_list,
+        output_placeholders=form is not Form.INSTANCE,
+        folded_lists=form is Form.FOLDED,
+        core_type=CoreType.MIX_AICORE
+        if choices.get(SPLIT) and product.splits_kernels
+        else core_type,
+        has_compile_info=choices.get(TILING, True),
+    ).node_key
 
 
 def _without_lost_outputs(op: ge.Operator, node: ge.Node) -> ge.Node:

@@ -1,191 +1,366 @@
-"""The search for variants: first the settings that change what runs, then pairs of choices."""
+"""The search: it keeps runs, and goes after each answer that none of them has given."""
 
 import itertools
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import attrs
 
-from gentask import ge
-from gentask.checks.exploration.comparisons import Constant
-from gentask.checks.exploration.coverage import Coverage
-from gentask.checks.exploration.nodes import (
-    BLOCK_DIM,
-    SOC,
-    Choices,
-    Key,
-    case_for,
-    declared_socs,
-    node_factors,
-)
-from gentask.checks.exploration.pairs import covering_rows
-from gentask.checks.exploration.tracing import Trace, settings_read, trace
-from gentask.checks.exploration.values import first_values, trial_values
-from gentask.ge.compiler import EndlessError
+from gentask.checks.exploration.climbing import Effort
+from gentask.checks.exploration.inference import Inference
+from gentask.checks.exploration.nodes import oddness
+from gentask.checks.exploration.proofs import is_contradicted, is_exhausted
+from gentask.checks.exploration.runs import Goal, Question, Run, Runner, is_branch, question_of
+from gentask.checks.exploration.solving import Solver
+from gentask.checks.exploration.traces import CONSTANT, Role, Site, Source, Weight, influences
+from gentask.checks.exploration.variables import Choices, Key, Variable
+from gentask.checks.rules import judge
+from gentask.ge.api import Read
 
-MOST_RUNS = 20_000  # of one operator's callbacks, in the search for its variants
+MOST_RUNS = 30_000  # of one operator's callbacks; what is not reached by then is reported
+_RUNS_FOR_A_GOAL = {Weight.FULL: 4_000, Weight.LIGHT: 1_000, Weight.NONE: 150}
+_MOST_QUESTIONS = 256  # of one site
+_MOST_STARTS = 4  # for one goal
+_MOST_HEALING = 4
+_MOST_KNOWN = 16  # values of one variable
 
-
-@attrs.frozen
-class Variant:
-    """A node worth trying, and what the callbacks did on it."""
-
-    choices: Choices
-    case: ge.Case
-    result: ge.Result
+_T = TypeVar("_T")
 
 
-@attrs.frozen
-class Exploration:
-    """An operator's variants, and the instructions that they ran between them."""
+@attrs.define
+class Pursuit:
+    """How the search stands with one goal."""
 
-    variants: tuple[Variant, ...]
-    coverage: Coverage
-
-
-def variants(op: ge.Operator) -> list[ge.Case]:
-    """The nodes that matter to `op`, the simplest first. Finding them runs its callbacks."""
-    return [variant.case for variant in explore(op).variants]
-
-
-def explore(op: ge.Operator, hints: Collection[Constant] = ()) -> Exploration:
-    """The variants of `op`, in a fixed order. `hints` are values to try in callbacks of C++."""
-    search = _Search(op, hints)
-    for soc in declared_socs(op):
-        search.keep(soc)
-    search.vary_settings()
-    settings = search.settings()
-    for choices in search.setting_pairs():
-        search.keep(choices)
-    factors = node_factors(op)
-    if settings:
-        for setting, *levels in covering_rows([len(settings), *map(len, factors.values())]):
-            search.keep({**settings[setting], **_chosen(factors, levels)})
-    search.vary_settings()  # some are read only on nodes other than the default
-    return search.finish()
+    choices: int = 0  # see `_choices_behind`; the pursuit begins again when there are more
+    starts: list[Run] = attrs.Factory(list)
+    obstacles: set[Goal] = attrs.Factory(set)
+    failing: Run | None = None  # one that meets the goal, and then fails
+    is_met: bool = False  # by a run that succeeds, unless the arm only fails
+    is_healed: bool = False
+    is_impossible: bool = True  # as far as the starts so far show
 
 
-def _chosen(factors: Mapping[Key, Sequence[Any]], levels: Iterable[int]) -> Choices:
-    pairs = zip(factors.items(), levels, strict=True)
-    return {key: values[level] for (key, values), level in pairs if level}
+class Search:
+    """Keeps a run for each answer of each comparison, and one for each way to fail."""
+
+    def __init__(self, runner: Runner, inference: Inference | None) -> None:
+        self.kept: list[Run] = []
+        self.pursuits: dict[Goal, Pursuit] = {}
+        self.sources: dict[Question, Source] = {}
+        self.known: dict[Key, list[Any]] = {}  # the values on which the callbacks succeeded
+        self._decisive: dict[Key, list[Any]] = {}  # those that met a goal
+        self.solutions: list[Run] = []  # the successful runs that were kept for a branch
+        self._runner = runner
+        self._inference = inference
+        self._contents: dict[str, Run] = {}
+        self._askers: dict[Question, list[Run]] = {}
+        self._questions_at: Counter[Hashable] = Counter()
+        self._met_somewhere: dict[Goal, Choices] = {}
+        self._seen: set[object] = set()
+        self._probed = 0  # how many of the kept runs
+
+    def keep(self, run: Run, start: Run | None = None) -> Run:
+        """Make it a variant, and a place to search from."""
+        content = repr(run.case.data)
+        if content not in self._contents:
+            self._contents[content] = run = self._scouted(run, start)
+            self.kept.append(run)
+            self._take_in(run)
+        return self._contents[content]
+
+    def probe(self, choices: Choices, start: Run | None = None) -> Run | None:
+        """Try a node, and keep it only if it shows something that no variant does."""
+        run = self._runner.attempt(choices)
+        if run is None or run.is_unfinished:
+            return None
+        is_same = start is not None and run.outcome == start.outcome
+        if self._is_new(run) or (run.succeeds and not is_same and self._has_new_finding(run)):
+            self.keep(run, start)
+        return run
+
+    def settle(self) -> None:
+        """Go on until each goal is met or given up, and each variable that was read is probed."""
+        while self._runner.count < MOST_RUNS:
+            # A value that earlier branches chose comes last, when the ways through those are known.
+            direct = [goal for goal in self.pursuits if goal.question.constant is not None]
+            if not (
+                _do_each(self._pursue, direct)
+                or _do_each(self._probe_reads, self.kept[self._probed :])
+                or _do_each(self._pursue, list(self.pursuits))
+                or _do_each(self._heal, list(self.pursuits))
+            ):
+                return
+        for pursuit in self.pursuits.values():
+            pursuit.is_impossible &= bool(pursuit.starts)
+
+    def askers(self, question: Question) -> list[Run]:
+        """The kept runs that ask it: those that succeed first, and then the simplest."""
+        askers = (run for run in self._askers.get(question, ()) if run.asks(question))
+        return sorted(
+            askers,
+            key=lambda run: (not run.succeeds, run.case.node.is_dynamic, oddness(run.choices)),
+        )
+
+    # Taking runs in
+
+    def _take_in(self, run: Run) -> None:
+        self._seen.update(self._features(run))
+        if run.succeeds:
+            _remember(self.known, run.choices.items())
+        for question, comparison in zip(run.questions, run.trace.comparisons, strict=True):
+            if question not in self._askers:
+                if self._questions_at[question.site] == _MOST_QUESTIONS:
+                    continue
+                self._questions_at[question.site] += 1
+            askers = self._askers.setdefault(question, [])
+            askers += [run] * (not askers or askers[-1] is not run)
+            self.sources[question] = self.sources.get(question, CONSTANT) | comparison.source
+            for holds in (True, False) if self.sources[question] else ():
+                self.pursuits.setdefault(Goal(question, holds), Pursuit())
+
+    def _features(self, run: Run) -> Iterator[object]:
+        failure, family = run.trace.result.failure, run.case.node.product
+        yield from ((read, run.succeeds) for read in run.trace.reads if read.instance < 2)
+        yield from ((branch, run.succeeds) for branch in run.trace.branches)
+        if failure:
+            yield failure.location, type(failure.exception), family, run.trace.blame
+        else:
+            yield family
+
+    def _is_new(self, run: Run) -> bool:
+        return not self._seen.issuperset(self._features(run))
+
+    def _has_new_finding(self, run: Run) -> bool:
+        found = {finding.identity for finding in judge(run.trace.result)}
+        for kept in self.kept if not found <= self._seen else ():
+            if kept.succeeds and kept not in self._seen and not found <= self._seen:
+                self._seen |= {kept, *(finding.identity for finding in judge(kept.trace.result))}
+        return not found <= self._seen
+
+    def _scouted(self, run: Run, start: Run | None) -> Run:
+        """For C++: learn what the run's comparisons turn on, if it has any that are new."""
+        if self._inference is None:
+            return run
+        sites = {("site", comparison.site) for comparison in run.trace.comparisons}
+        for read in run.trace.reads:
+            variables = self._runner.variables([read])
+            if start and any(
+                v.value_in(run.choices) != v.value_in(start.choices) for v in variables
+            ):
+                self._inference.learn(start.trace, run.trace, [read])
+            for variable in () if sites <= self._seen else variables:
+                for value in _scouts(variable, run.choices):
+                    if other := self._runner.attempt(variable.set_in(run.choices, value)):
+                        self._inference.learn(run.trace, other.trace, [read])
+        self._seen |= sites
+        self._runner.forget()
+        return Run(run.choices, run.case, self._inference.described(run.trace))
+
+    # Probing
+
+    def _probe_reads(self, run: Run) -> bool:
+        """Try ordinary values for what the run read, since a value can matter without a branch."""
+        self._probed += 1
+        if not run.succeeds:
+            self._get_past_failure(run)
+            return True
+        for variable in self._runner.variables(run.trace.reads):
+            if variable.probes and ("probed", variable.key) not in self._seen:
+                self._seen.add(("probed", variable.key))
+                tried = (
+                    self.probe(variable.set_in(run.choices, value), run)
+                    for value in variable.probes
+                )
+                working = [other for other in tried if other and other.succeeds]
+                for other in working:
+                    _remember(self.known, other.choices.items())
+                # One node on which the value shows lets `verify` see a port that copies another.
+                if shown := next(
+                    (other for other in working if other.outcome != run.outcome), None
+                ):
+                    self.keep(shown, run)
+        return True
+
+    def _get_past_failure(self, run: Run) -> None:
+        """Our API and Python's own operations fail with no comparison that could be turned."""
+        failure, blame = run.trace.result.failure, run.trace.blame
+        assert failure
+        reads: Iterable[Read] = (
+            run.trace.reads if blame is None else {each.read for each in influences(blame)}
+        )
+        mark = "failed", failure.location, frozenset(reads), run.case.node.product
+        if run.trace.was_raised or mark in self._seen:
+            return
+        self._seen.add(mark)
+        for variable in self._runner.variables(reads):
+            for value in variable.samples[:_MOST_KNOWN]:
+                other = self.probe(variable.set_in(run.choices, value), run)
+                if other and other.succeeds:
+                    self.solutions.append(self.keep(other, run))
+                    return
+
+    # Pursuing goals
+
+    def _pursue(self, goal: Goal) -> bool:
+        """Try to meet it from the best start that is left. Says whether there was one."""
+        pursuit = self.pursuits[goal]
+        if not pursuit.is_met and pursuit.choices != (choices := self._choices_behind(goal)):
+            pursuit = self.pursuits[goal] = Pursuit(choices)
+        if pursuit.is_met or (start := self._next_start(goal, pursuit)) is None:
+            return False
+        pursuit.starts.append(start)
+        askers = self.askers(goal.question)
+        # A question about nothing but earlier branches is answered by the runs kept for those.
+        ready = askers if goal.question.constant is None else [start]
+        found = next(
+            (run for run in ready if run.meets(goal) and run.succeeds >= start.succeeds), None
+        )
+        found = found or self._solve(goal, start, pursuit, is_thorough=False)
+        found = found or next((run for run in askers if run.meets(goal) and run.succeeds), None)
+        if found is None and goal in self._met_somewhere:
+            found = self._runner.attempt(self._met_somewhere[goal])
+        found = found or self._solve(goal, start, pursuit, is_thorough=True)
+        found = found or next((run for run in askers if run.meets(goal)), None)
+        if found and not found.is_unfinished:
+            self._accept(goal, self._simplified(found, goal, start), start)
+        return True
+
+    def _choices_behind(self, goal: Goal) -> int:
+        """How many ways are known through the branches that choose what the question is about."""
+        source = self.sources[goal.question]
+        reads = (read for read, role in influences(source) if role is Role.DECISION)
+        return sum(
+            1 + len(self._decisive.get(each.key, ())) for each in self._runner.variables(reads)
+        )
+
+    def _next_start(self, goal: Goal, pursuit: Pursuit) -> Run | None:
+        if len(pursuit.starts) == _MOST_STARTS:
+            return None
+        has_good_start = any(start.succeeds for start in pursuit.starts)
+        for run in self.askers(goal.question):
+            if not pursuit.starts or (run.succeeds and (not has_good_start or run.meets(goal))):
+                return None if run in pursuit.starts else run
+            # Another start helps only if it gets to the question by another way.
+            if pursuit.obstacles and all(
+                _differs(run, start, pursuit.obstacles) for start in pursuit.starts
+            ):
+                return run
+        return None
+
+    def _solve(self, goal: Goal, start: Run, pursuit: Pursuit, *, is_thorough: bool) -> Run | None:
+        source, comparison = self.sources[goal.question], start.answers(goal.question)[-1]
+        runs = _RUNS_FOR_A_GOAL[weight_of(goal)]
+        effort = Effort(self._runner, min(self._runner.count + runs, MOST_RUNS), self._notice)
+        if is_thorough and is_contradicted(goal, start, self.askers(goal.question)):
+            return None
+
+        def seems_impossible() -> bool:
+            return is_exhausted(effort, comparison, source)
+
+        solver = Solver(effort, goal, source, self._decisive, seems_impossible)
+        found = solver.solve(start, is_thorough)
+        pursuit.is_impossible &= not is_thorough or seems_impossible()
+        pursuit.obstacles |= set(effort.obstacles)
+        return found
+
+    def _notice(self, run: Run) -> None:
+        """A run that was made for one goal may be the only one to meet another."""
+        for question, comparison in zip(run.questions, run.trace.comparisons, strict=True):
+            goal = Goal(question, comparison.holds)
+            if (
+                goal in self.pursuits
+                and not run.is_unfinished
+                and not run.case.node.has_unknown_shape
+            ):
+                self._met_somewhere.setdefault(goal, run.choices)
+
+    def _simplified(self, run: Run, goal: Goal, start: Run) -> Run:
+        """Take back each change that the goal does not need."""
+        changed = [key for key, value in run.choices.items() if start.choices.get(key) != value]
+        for key in changed if len(changed) > 1 and run not in self.kept else ():
+            choices = {other: value for other, value in run.choices.items() if other != key}
+            simpler = self._runner.attempt(
+                choices | {k: v for k, v in start.choices.items() if k == key}
+            )
+            if simpler and simpler.meets(goal) and simpler.succeeds >= run.succeeds:
+                run = simpler
+        return run
+
+    def _accept(self, goal: Goal, run: Run, start: Run) -> None:
+        pursuit = self.pursuits[goal]
+        if run.succeeds or self._is_new(run):
+            run = self.keep(run, start)
+        if run.succeeds and run not in self.solutions:
+            self.solutions.append(run)
+        _remember(self._decisive, run.choices.items())
+        pursuit.failing = None if run.succeeds else run
+        pursuit.is_met = run.succeeds or (
+            isinstance(goal.question.site, Site) and weight_of(goal) is Weight.NONE
+        )
+
+    def _heal(self, goal: Goal) -> bool:
+        """What stands behind a branch is judged only on a node that is not rejected later."""
+        pursuit = self.pursuits[goal]
+        if pursuit.is_met or pursuit.is_healed or (start := pursuit.failing) is None:
+            return False
+        pursuit.is_healed = True
+        for run in self._healing(goal, start):
+            if run.succeeds and run.meets(goal):
+                self._accept(goal, self._simplified(run, goal, start), start)
+                return True
+        return False
+
+    def _healing(self, goal: Goal, run: Run) -> Iterator[Run]:
+        for working in self.solutions[:_MOST_HEALING]:
+            yield from filter(None, [self._runner.attempt({**working.choices, **run.choices})])
+        for _ in range(_MOST_HEALING):
+            branches = (
+                each for each in reversed(run.trace.comparisons) if each.source and is_branch(each)
+            )
+            for last in itertools.islice(branches, _MOST_HEALING):
+                effort = Effort(
+                    self._runner, self._runner.count + _RUNS_FOR_A_GOAL[Weight.NONE], self._notice
+                )
+                turned = Goal(question_of(last), not last.holds)
+                if turned.question == goal.question:
+                    return
+                effort.keeping = goal
+                other = Solver(effort, turned, last.source, self._decisive, lambda: True).solve(
+                    run, True
+                )
+                if other and other is not run:
+                    yield (run := other)
+                    break
+            else:
+                return
 
 
-@attrs.define(eq=False)
-class _Run:
-    choices: Choices
-    case: ge.Case
-    trace: Trace
-    path: object
-    outcome: object
+def weight_of(goal: Goal) -> Weight:
+    site = goal.question.site
+    return site.arm(goal.holds).weight if isinstance(site, Site) else Weight.NONE
 
 
-class _Search:
-    def __init__(self, op: ge.Operator, hints: Collection[Constant]) -> None:
-        self._op = op
-        self._hints = hints
-        self._runs: dict[str, _Run] = {}
-        self._kept: dict[str, _Run] = {}
-        self._unvaried: deque[_Run] = deque()
-        self._tried: set[object] = set()
+def _do_each(step: Callable[[_T], bool], items: list[_T]) -> bool:
+    """Whether there was anything to do."""
+    return sum(map(step, items)) > 0
 
-    def keep(self, choices: Choices) -> None:
-        run = self._run(choices)
-        name = repr(run.case.data)
-        if name not in self._kept:
-            self._kept[name] = run
-            self._unvaried.append(run)
 
-    def vary_settings(self) -> None:
-        """Try other values for what each kept run read, and keep those that make a difference."""
-        while self._unvaried:
-            run = self._unvaried.popleft()
-            for key in settings_read(run.trace.result.context):
-                for choices in self._alternatives(run, key):
-                    self.keep(choices)
+def _remember(values: dict[Key, list[Any]], choices: Iterable[tuple[Key, Any]]) -> None:
+    for key, value in choices:
+        known = values.setdefault(key, [])
+        if value not in known and len(known) < _MOST_KNOWN:
+            known.append(value)
 
-    def settings(self) -> list[Choices]:
-        """The simplest choices for each thing that the callbacks do on each SoC without failing."""
-        distinct: dict[object, Choices] = {}
-        for run in self._kept.values():
-            if run.trace.result.failure is None and BLOCK_DIM not in run.choices:
-                distinct.setdefault((run.choices.get(SOC), run.path, run.outcome), run.choices)
-        return list(distinct.values())
 
-    def setting_pairs(self) -> Iterator[Choices]:
-        """For each SoC, rows in which every two accepted values of different settings meet."""
-        accepted: dict[object, dict[Key, list[Any]]] = {}
-        for choices in self.settings():
-            factors = accepted.setdefault(choices.get(SOC), {})
-            for key, value in choices.items():
-                if key != SOC and value not in factors.setdefault(key, [None]):
-                    factors[key].append(value)
-        for soc, factors in accepted.items():
-            for levels in covering_rows([len(values) for values in factors.values()]):
-                yield {**({SOC: soc} if soc else {}), **_chosen(factors, levels)}
+def _differs(run: Run, other: Run, obstacles: Iterable[Goal]) -> bool:
+    return any(run.meets(obstacle) != other.meets(obstacle) for obstacle in obstacles)
 
-    def finish(self) -> Exploration:
-        found = []
-        for number, run in enumerate(self._kept.values()):
-            named = {"id": f"{self._op.type}-{number:02}", **run.case.data}
-            case = attrs.evolve(run.case, data=named)
-            found.append(Variant(run.choices, case, run.trace.result))
-        traces = (run.trace for run in self._kept.values())
-        offsets = (pair for traced in traces for pair in traced.users_offsets())
-        return Exploration(tuple(found), Coverage.of(offsets))
 
-    def _alternatives(self, run: _Run, key: Key) -> Iterator[Choices]:
-        """`run` with each untried value of `key` that changes what the callbacks do."""
-        soc = run.choices.get(SOC)
-        constants: set[Constant] = set()
-        table_keys: set[object] = set()
-        for (site, tested), values in run.trace.compared.items():
-            if tested == key:
-                constants.update(v for v in values if self._is_new((soc, key, site, v)))
-                table_keys.update(values if site.looks_up else ())
-
-        def trials(values: Iterable[object]) -> Iterator[_Run]:
-            for value in values:
-                # A constant from another test may be far too large for a count.
-                with suppress(EndlessError):
-                    yield self._run({**run.choices, key: value})
-
-        def differ(one: _Run, other: _Run) -> bool:
-            # A value that is only copied into a task is no branch, but one that picks from a
-            # table is. Callbacks in C++ show nothing but their outcome.
-            picks = not table_keys.isdisjoint(each.choices.get(key) for each in (one, other))
-            by_outcome = picks or not one.trace.offsets
-            return one.path != other.path or (by_outcome and one.outcome != other.outcome)
-
-        if self._is_new((soc, key)):
-            constants.update(self._hints)
-            seen = [run]
-            for candidate in trials(first_values(self._op, key)):
-                if all(differ(candidate, other) for other in seen):
-                    seen.append(candidate)
-                    yield candidate.choices
-        present = run.trace.result.context.node.attrs.get(key[1]) if key[0] == "attrs" else None
-        for series in trial_values(self._op, key, constants):
-            for pair in itertools.pairwise(trials(series)):
-                if differ(*pair):
-                    yield from (each.choices for each in pair if each.choices[key] != present)
-
-    def _is_new(self, trial: object) -> bool:
-        is_new = trial not in self._tried
-        self._tried.add(trial)
-        return is_new
-
-    def _run(self, choices: Choices) -> _Run:
-        name = repr(sorted(choices.items(), key=lambda item: item[0]))
-        if name not in self._runs:
-            if len(self._runs) == MOST_RUNS:
-                reason = f"{self._op.type} needs over {MOST_RUNS} runs to find its variants"
-                raise ge.InputError(reason, self._op.location, hint="List nodes with --cases.")
-            case = case_for(self._op, choices)
-            traced = trace(case)
-            result = traced.result
-            tasks = tuple(task.serialize() for task in result.tasks or ())
-            outcome = repr(result.calc.to_json()), tasks
-            self._runs[name] = _Run(choices, case, traced, traced.path, outcome)
-        return self._runs[name]
+def _scouts(variable: Variable, choices: Choices) -> list[Any]:
+    values = variable.probes or variable.options[:3]
+    return [
+        value
+        for value in (*values[:4], *variable.scouts[-3:])
+        if value != variable.value_in(choices)
+    ]

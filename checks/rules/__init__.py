@@ -3,6 +3,15 @@
 from gentask.checks.rules.bare_formats import judge_format
 from gentask.checks.rules.signature import comparisons
 from gentask.checks.rules.subject import Subject
-from gentask.checks.rules.table import RULES, judge, judge_together
+from gentask.checks.rules.table import CALLBACK_FAILS, RULES, UNREACHED_CODE, judge, judge_together
 
-__all__ = ["RULES", "Subject", "comparisons", "judge", "judge_format", "judge_together"]
+__all__ = [
+    "CALLBACK_FAILS",
+    "RULES",
+    "UNREACHED_CODE",
+    "Subject",
+    "comparisons",
+    "judge",
+    "judge_format",
+    "judge_together",
+]

@@ -38,8 +38,11 @@ def _defects(kind: DefectKind, *more: Rule) -> Rule:
     return rule
 
 
+CALLBACK_FAILS = "callback-fails"
+UNREACHED_CODE = "unreached-code"
 RULES: dict[str, Rule] = {
-    "callback-fails": callback_fails,
+    CALLBACK_FAILS: callback_fails,
+    UNREACHED_CODE: lambda subject: (),  # no single node shows it; the search does
     "no-callback": no_callback,
     "attribute-read": attribute_read,
     "packed-index": packed_index,
@@ -69,7 +72,7 @@ RULES: dict[str, Rule] = {
     "dynamic-graph": _defects(DefectKind.DYNAMIC_GRAPH, dynamic_graph),
     "kernel-signature": kernel_signature,
 }
-_NEED_NO_TASKS = ("callback-fails", "no-callback", "attribute-read", "packed-index")
+_NEED_NO_TASKS = (CALLBACK_FAILS, "no-callback", "attribute-read", "packed-index")
 _IN_DYNAMIC_GRAPHS = (*_NEED_NO_TASKS, "dynamic-graph", "kernel-signature")  # which load no format
 
 

@@ -1,17 +1,14 @@
 """`gentask check`."""
 
 from collections.abc import Sequence
-from linecache import getline
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gentask.checks.exploration import constants_in_cpp, unreached_lines
 from gentask.checks.reports import Verdict, check_case, check_operator
 from gentask.cli import display, inputs, options
 from gentask.cli.display import plural
-from gentask.ge.errors import Location
 from gentask.kernels import read_signature
 
 KernelFile = Annotated[
@@ -41,9 +38,8 @@ def command(
     selection = inputs.selected(source, op, cases)
     with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
         if not selection.cases_are_given:
-            hints = constants_in_cpp(cpp or ())
             each = display.progress(selection.operators, "Checking")
-            reports = [check_operator(one, signature, hints) for one in each]
+            reports = [check_operator(one, signature) for one in each]
             verdicts = [verdict for report in reports for verdict in report.verdicts]
             shown = [] if as_json else [v for report in reports for v in report.distinct()]
         else:
@@ -58,7 +54,6 @@ def command(
     else:
         for text in texts:
             print(text, end="\n\n")
-        _print_unreached(unreached_lines(report.coverage for report in reports))
         _print_summary(verdicts, shown)
     raise typer.Exit(any(f.severity == "error" for v in verdicts for f in v.findings))
 
@@ -69,14 +64,6 @@ def _matching_table(verdicts: Sequence[Verdict]) -> list[str]:
         return []
     tables = (verdict.signature_table() for verdict in verdicts)
     return [table] if (table := next(filter(None, tables), "")) else []
-
-
-def _print_unreached(lines: Sequence[Location]) -> None:
-    if lines:
-        print("No variant reached these lines:")
-        for line in lines:
-            print(f"  {line}: {getline(line.file, line.line).strip()}")
-        print()
 
 
 def _print_summary(verdicts: Sequence[Verdict], shown: Sequence[Verdict]) -> None:

@@ -14,7 +14,7 @@ from gentask.ge.api.node_info import (
     TensorDesc,
 )
 from gentask.ge.api.node_state import NodeState
-from gentask.ge.api.operator import GenerateTask, Operator
+from gentask.ge.api.operator import Example, GenerateTask, Operator
 from gentask.ge.api.reads import Aspect, Read, Reads
 from gentask.ge.api.resources import StreamInfo, SyncResInfo, SyncResType
 from gentask.ge.api.task_kinds import KIND_OF_TYPE, TaskKind, group_name, own_notify, sub_tasks
@@ -31,6 +31,7 @@ __all__ = [
     "Calls",
     "ComputeNodeInfo",
     "Context",
+    "Example",
     "ExecuteMode",
     "Extern",
     "GenerateTask",

@@ -1,14 +1,15 @@
 """An operator: its definition, and the callbacks that GE calls for it."""
 
 import copy
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from attrs import asdict
 
 from gentask.ge.api.context import Context
 from gentask.ge.api.tasks import KernelLaunchInfo
-from gentask.ge.definition import Attr, Definition, Input, Output, Subgraph, TypeSymbol
+from gentask.ge.decoding import Text, expect
+from gentask.ge.definition import Attr, Definition, Input, Node, Output, Subgraph, TypeSymbol
 from gentask.ge.errors import InputError, Location, calling_line
 
 CalcOpParam = Callable[[Context], None]
@@ -16,6 +17,13 @@ GenerateTask = Callable[[Context, list[KernelLaunchInfo]], None]
 
 _Calc = TypeVar("_Calc", bound=CalcOpParam)
 _Generate = TypeVar("_Generate", bound=GenerateTask)
+
+
+class Example(NamedTuple):
+    """A node that the user wants tried, with the variables of the process that compiles it."""
+
+    node: Node
+    env: Mapping[str, str]
 
 
 class Operator:
@@ -56,6 +64,7 @@ class Operator:
         self.calc_op_param_callback: CalcOpParam | None = None
         self.generate_task_callback: GenerateTask | None = None
         self.silenced: dict[str, str] = {}
+        self.examples: list[Example] = []
         self.location: Location | None = calling_line()
         self.prototype_file: str | None = None  # set by `load_prototype`
 
@@ -114,6 +123,15 @@ class Operator:
         self._check_new(callback, self.generate_task_callback, "generate_task")
         self.generate_task_callback = callback
         return callback
+
+    def example(self, env: Mapping[str, str] | None = None, **node: Any) -> None:
+        """Add a node that `check`, `verify` and `each_variant` always try, and search from.
+
+        The keys are those of a case's `node`. The callbacks must succeed on it.
+        """
+        example = Node.of(self.definition, **node)
+        example.resolve(self.definition)  # so that a wrong name is an error at this line
+        self.examples.append(Example(example, expect(env or {}, dict[Text, Text], "env")))
 
     def silence(self, rule: str, *, reason: str) -> None:
         """Stop `check` from reporting this rule for this operator."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gentask.ge.api.lookups import Lookups
 
 
-class Aspect(enum.Enum):
+class Aspect(enum.IntEnum):
     """A part of a node, or of the machine that compiles it."""
 
     FAMILY = enum.auto()  # of the SoC
@@ -26,6 +26,7 @@ class Aspect(enum.Enum):
     REQUESTS = enum.auto()  # GE's answers to what CalcOpParam asked for
     NAME = enum.auto()
     ID = enum.auto()
+    TASKS = enum.auto()  # as they come in
 
 
 class Read(NamedTuple):

@@ -57,6 +57,23 @@ class Case:
         with self.placing_errors():
             return recorded_result(self.op, self.node, self.env, self.data)
 
+    def with_failure(self, result: Result) -> "Case":
+        """This case, recording that the callbacks fail on it as they did in `result`."""
+        recorded = {key: result.to_json()[key] for key in ("calc", "status", "error")}
+        return attrs.evolve(self, data={**self.data, **recorded})
+
+    def records(self, result: Result) -> bool:
+        """Whether the case says that the same callback fails, and for the same reason if any."""
+        calc = self.data.get("calc")
+        fails_early = bool(isinstance(calc, Mapping) and calc.get("status"))
+        fails = fails_early or bool(self.data.get("status")) or self.data.get("tasks", ()) is None
+        if not (result.failure and fails and fails_early == (result.status is None)):
+            return False
+        recorded = str(self.data.get("error") or result.failure)
+        if isinstance(result.failure.exception, AssertionError):  # pytest words it in its own way
+            return AssertionError.__name__ in recorded
+        return recorded.endswith(result.failure.reason)
+
     def require_tasks(self) -> None:
         """Refuse a case that has only an IR: a verdict on it would be about nothing."""
         if not (self.op.has_callbacks or self.op.location or "tasks" in self.data):

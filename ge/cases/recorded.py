@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from gentask.ge.api import Aspect, Context, KernelLaunchInfo, Operator, StreamInfo, SyncResInfo
+from gentask.ge.api import Context, KernelLaunchInfo, Operator, StreamInfo, SyncResInfo
 from gentask.ge.compiler import (
     CalcResult,
     Failure,
@@ -43,11 +43,6 @@ def recorded_result(
     failure = None
     if tasks is None:
         failure = Failure(GenTaskError(str(data.get("error") or "the case has no tasks")), None)
-        # Nothing says what the callbacks read, so any setting may be what they rejected.
-        for name in context.node.attrs:
-            context.reads.note(Aspect.ATTR, name)
-        for name in env:
-            context.reads.note(Aspect.ENV, name)
     status = expect(calc.get("status", SUCCESS), Uint32, "calc.status")
     return Result(
         op=op,

@@ -8,7 +8,7 @@ from gentask.ge.compiler.format_rule import (
     takes_tiling,
 )
 from gentask.ge.compiler.incoming import incoming_tasks
-from gentask.ge.compiler.results import CalcResult, Failure, NodeChanges, Result
+from gentask.ge.compiler.results import CalcResult, ContractError, Failure, NodeChanges, Result
 from gentask.ge.compiler.runner import run
 from gentask.ge.compiler.task_json import task_from_json, task_to_json, tasks_from_json
 from gentask.ge.compiler.watchdog import EndlessError
@@ -17,6 +17,7 @@ __all__ = [
     "FUSED_ATTR",
     "OVERFLOW_ATTR",
     "CalcResult",
+    "ContractError",
     "EndlessError",
     "Failure",
     "NodeChanges",

@@ -11,6 +11,10 @@ from gentask.ge.compiler.task_json import task_to_json
 from gentask.ge.errors import GRAPH_FAILED, SUCCESS, GenTaskError, Location
 
 
+class ContractError(GenTaskError):
+    """A callback ended without raising, but left something that GE cannot use."""
+
+
 @attrs.frozen
 class Failure:
     """Why a callback failed."""

@@ -1,13 +1,14 @@
 """Running an operator's callbacks on a node, as GE's compiler does."""
 
+import inspect
 from collections.abc import Callable, Mapping
 
 from gentask.ge.api import Context, GenerateTask, KernelLaunchInfo, Operator
 from gentask.ge.compiler.incoming import incoming_tasks
-from gentask.ge.compiler.results import CalcResult, Failure, NodeChanges, Result
+from gentask.ge.compiler.results import CalcResult, ContractError, Failure, NodeChanges, Result
 from gentask.ge.compiler.watchdog import stopping_endless_code
 from gentask.ge.definition import Node
-from gentask.ge.errors import SUCCESS, GenTaskError, InputError, Location, is_ours, raising_line
+from gentask.ge.errors import SUCCESS, InputError, Location, is_ours, raising_line
 from gentask.ge.raw import TaskType
 
 _TYPES_FOR_CALLBACK = (
@@ -85,11 +86,12 @@ def _call(callback: Callable[..., object], *arguments: object) -> Failure | None
     return None
 
 
-def _broken_contract(callback: object, reason: str) -> Failure:
-    return Failure(GenTaskError(reason), _definition(callback))
+def _broken_contract(callback: Callable[..., object], reason: str) -> Failure:
+    return Failure(ContractError(reason), _definition(callback))
 
 
-def _definition(callback: object) -> Location | None:
+def _definition(callback: Callable[..., object]) -> Location | None:
+    callback = inspect.unwrap(callback)
     code = getattr(callback, "__code__", None)
     return (
         None

@@ -5,6 +5,7 @@ from gentask.ge.definition.definition import ALL_SOCS, Definition
 from gentask.ge.definition.kernel_build import COMPILE_KEYS, CoreType, KernelBuild
 from gentask.ge.definition.node import (
     BLOCK_DIM_ATTR,
+    DEFAULT_BLOCK_DIM,
     NODE_KEYS,
     Node,
     block_dim_of,
@@ -30,6 +31,7 @@ __all__ = [
     "ATTR_KINDS",
     "BLOCK_DIM_ATTR",
     "COMPILE_KEYS",
+    "DEFAULT_BLOCK_DIM",
     "DTYPES",
     "FORMATS",
     "ITEM_KINDS",

@@ -79,19 +79,40 @@ def test_json_lines_are_valid_input_and_do_not_depend_on_the_hash_seed():
     assert first == second == gentask(*command, "--cases", "-", input=first).stdout
 
 
-def test_the_examples_get_no_error_on_the_recorded_nodes_that_have_a_stream():
+def test_on_the_recorded_nodes_the_examples_fail_only_where_upstream_loses_a_format():
     cases = [case for case in vectors("mc2") if case["node"]["attached_streams"]]
-    done = gentask(
-        "check", EXAMPLES / "mc2", "--cases", "-", input="\n".join(map(json.dumps, cases))
-    )
-    assert done.returncode == 0, done.stdout
+    given = "\n".join(map(json.dumps, cases))
+    lines = json_lines(gentask("check", EXAMPLES / "mc2", "--cases", "-", "--json", input=given))
+    for line in lines:
+        errors = {found["rule"] for found in line["findings"] if found["severity"] == "error"}
+        is_lost = line["status"] == 0 and line.get("right", {}).get("status") == "failure"
+        assert errors == ({"callback-fails"} if is_lost else set()), line["id"]
 
 
-def test_a_warning_does_not_fail_and_unreached_lines_are_named():
+def test_a_warning_does_not_fail():
     done = gentask("check", EXAMPLES / "all_gather_matmul.py")
     assert (done.returncode, done.stdout.count("warning[repeated-slot]")) == (0, 1)
-    [unreached] = done.stdout.partition("reached these lines:\n")[2].split("\n\n")[0].splitlines()
-    assert "GE assigned no stream" in unreached
+
+
+HASHED = """
+import zlib
+
+@op.generate_task
+def generate(context, tasks):
+    if zlib.crc32(context.get_str_attr_val("mode").encode()) == 0x8FDCF576:
+        tasks[-1].set_block_dim(1)
+"""
+
+
+def test_unreached_code_is_an_error_until_an_example_reaches_it(source):
+    source.write_text(PLAIN + HASHED)
+    text, lines = gentask("check", source), json_lines(gentask("check", source, "--json"))
+    assert (text.returncode, "error[unreached-code]" in text.stdout) == (1, True)
+    assert "it turns on the attribute mode" in text.stdout
+    [found] = [finding for line in lines for finding in line["findings"]]
+    assert (found["rule"], found["line"]) == ("unreached-code", 16)
+    source.write_text(PLAIN + HASHED + 'op.example(attrs={"mode": "ring"})')
+    assert gentask("check", source).returncode == 0
 
 
 def test_without_source_the_cases_own_tasks_are_judged():

@@ -110,13 +110,17 @@ def test_a_missing_file_and_an_unknown_operator():
     assert "did you mean 'AllGatherMatmul'" in gentask("run", EXAMPLE, "--op", "allgather").stderr
 
 
+NO_PLACE = '"file": null, "line": null'
+
+
 def test_results_can_be_judged_without_the_source():
     results = gentask("run", EXAMPLE, "--cases", "-", "--json", input=CASE).stdout
     for command in "simulate", "explain", "check":
         alone = gentask(command, "--cases", "-", "--json", input=results)
         with_source = gentask(command, EXAMPLE, "--cases", "-", "--json", input=results)
         assert alone.returncode == 0
-        assert alone.stdout == re.sub(r'[^"]*all_gather_matmul.py:\d+: ', "", with_source.stdout)
+        unplaced = re.sub(r'[^"]*all_gather_matmul.py:\d+: ', "", with_source.stdout)
+        assert alone.stdout == re.sub(r'"file": "[^"]*", "line": \d+', NO_PLACE, unplaced)
 
 
 SETTERS = """

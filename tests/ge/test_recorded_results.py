@@ -19,7 +19,8 @@ def rules(case):
 
 def test_null_tasks_are_a_failure_and_not_the_incoming_tasks():
     case = ge.Case.of(OP, tasks=None, error="no server")
-    assert rules(case) == ["callback-fails"]
+    assert case.result().failure.reason == "no server"
+    assert rules(case) == []
     assert kernels.simulate_case(case).problems == ["the callback fails: no server"]
 
 

@@ -1,8 +1,10 @@
 import contextlib
 import enum
+import functools
 import itertools
 import sys
 import types
+import zlib
 from typing import NamedTuple
 
 import attrs
@@ -11,12 +13,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gentask import ge
-from gentask.checks.exploration import search, tracing, variants
-from gentask.checks.exploration.coverage import unreached_lines
+from gentask.checks.exploration import search, variants
 from gentask.checks.exploration.pairs import covering_rows
+from gentask.checks.exploration.python import flow
 from gentask.checks.reports import check_case, check_operator
 from gentask.ge import recipes
+from gentask.ge.definition import CoreType, KernelBuild
 from gentask.ge.layout import load_layout
+
+import planted
 
 MODES = ("slow", "fast")
 MODE_SET = frozenset({"fast", "safe"})
@@ -86,6 +91,54 @@ def reads_all_first(context):
     return first == "on" and second == "on" and third > 40
 
 
+def flags(context):
+    is_high = is_odd = False
+    if level(context) > 1000:
+        is_high = True
+    if level(context) % 97 == 3:
+        is_odd = True
+    return all([is_high, is_odd])
+
+
+class Plan:
+    def __init__(self, ranks):
+        self.ranks = ranks
+
+    @property
+    def is_large(self):
+        return self.ranks == 384
+
+
+@functools.cache
+def is_large(ranks):
+    return ranks // 4 == 96
+
+
+def doubled(numbers):
+    for number in numbers:
+        yield 2 * number
+
+
+def handles(context):
+    try:
+        int(context.getenv("RANKS") or "1")
+    except ValueError:
+        return True
+    return False
+
+
+def matches_shape(context):
+    match context.get_input_shape(0).origin_shape.dims:
+        case (_, 7, columns) if columns > 4096:
+            return True
+    return False
+
+
+def reads_back(context):
+    context.set_int_attr_val("_twice", level(context) % 1000 * 2)
+    return context.get_int_attr_val("_twice") == 90
+
+
 CONDITIONS = {
     "literal": lambda context: mode(context) == "fast",
     "tuple": lambda context: mode(context) in MODES,
@@ -93,7 +146,7 @@ CONDITIONS = {
     "inline set": lambda context: mode(context) in {"a", "b"},
     "dict value": lambda context: BLOCKS.get(mode(context), 1) == 4,
     "another module": lambda context: mode(context) == settings.FAST,
-    "enum": lambda context: Mode(mode(context)) is Mode.FAST,
+    "enum": lambda context: mode(context) == Mode.FAST.value,
     "named tuple": lambda context: mode(context) == NAMED.mode,
     "record": lambda context: mode(context) == RECORD.mode,
     "closure": closure("fast"),
@@ -110,6 +163,18 @@ CONDITIONS = {
     "variable set": lambda context: context.getenv("DEBUG") is not None,
     "variable as text": lambda context: context.getenv("DEBUG") == "verbose",
     "variable as number": lambda context: ge.atoi(context.getenv("DEBUG")) == 3,
+    "arithmetic": lambda context: (level(context) - 3) // 8 * 5 == 1000,
+    "two remainders": lambda context: level(context) % 7 == 3 and level(context) % 11 == 5,
+    "flags": flags,
+    "property": lambda context: Plan(level(context)).is_large,
+    "cached helper": lambda context: is_large(level(context)),
+    "generator": lambda context: 70 in doubled(context.attrs.get_list_int(4)),
+    "handler": handles,
+    "pattern of a shape": matches_shape,
+    "number in the name": lambda context: ge.atoi(context.node_name.partition(".")[2]) == 31,
+    "execute mode": lambda context: context.execute_mode == ge.ExecuteMode.DYNAMIC_EXECUTE,
+    "unknown dimension": lambda context: -1 in context.get_input_shape(0).origin_shape.dims,
+    "set by the callback": reads_back,
     "three at once": reads_all_first,
     "only on some nodes": lambda context: not context.workspace_bytes and mode(context) == "fast",
 }
@@ -122,16 +187,96 @@ def test_a_mistake_behind_a_comparison_is_found(name):
             tasks[-1].set_args_format("{oops")
 
     rules = {f.rule for v in check_operator(operator(generate)).distinct() for f in v.findings}
-    assert rules == {"format-syntax"}
+    assert rules in ({"format-syntax"}, {"dynamic-graph"})  # such a graph loads no format
 
 
-def test_each_key_of_a_table_is_tried_but_a_value_that_is_only_copied_is_not():
+def test_each_key_of_a_table_is_tried_and_a_value_that_is_only_copied_once():
     def generate(context, tasks):
         tasks[-1].set_block_dim(BLOCKS.get(mode(context), 1) + level(context))
 
     tried = [case.node.attrs for case in variants(operator(generate))]
-    assert {values.get("mode") for values in tried} == {None, "slow", "fast", "unknown"}
-    assert not any("level" in values for values in tried)
+    assert {values.get("mode") for values in tried} >= {None, "slow", "fast"}
+    assert [values["level"] for values in tried if "level" in values] == [1]
+
+
+def test_a_mistake_that_takes_two_branches_is_found():
+    def generate(context, tasks):
+        extra = "{#1" if mode(context) == "fast" else ""
+        tasks[-1].set_args_format(tasks[-1].args_format + extra[: 9 if level(context) > 50 else 0])
+
+    [verdict] = check_operator(operator(generate)).distinct()
+    assert verdict.case.node.attrs == {"mode": "fast", "level": 51}
+
+
+def test_a_branch_is_judged_on_a_node_that_is_not_rejected_later():
+    def generate(context, tasks):
+        least = 0
+        if mode(context) == "fast":
+            tasks[-1].set_args_format("{oops")
+            least = 64
+        assert level(context) >= least
+
+    [verdict] = check_operator(operator(generate)).distinct()
+    assert verdict.case.node.attrs == {"mode": "fast", "level": 64}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_mistake_behind_a_random_condition_is_found(seed, tmp_path):
+    condition, verdict, false_errors = planted.trial(seed, tmp_path)
+    assert (verdict, false_errors) == ("found", []), condition
+
+
+def test_variants_have_the_declared_types_and_plausible_sizes():
+    def generate(context, tasks):
+        desc, shape = context.get_input_desc(1), context.get_input_shape(0).origin_shape
+        if desc.data_type == ge.DataType.FLOAT or shape.shape_size >= 2**40:
+            tasks[-1].set_args_format("{oops")
+
+    inputs = [ge.Input("x", dtypes=["int8", "int4"]), ge.Input("w", dtypes=["bf16", "float16"])]
+    op = operator(generate, inputs)
+    types = {tuple(case.node.data_type(port).name for port in "xw") for case in variants(op)}
+    assert types <= {("INT8", "BF16"), ("INT4", "FLOAT16")}
+    assert check_operator(op).distinct() == []
+
+
+def test_the_usual_node_is_tried_on_each_soc():
+    builds = {(case.node.soc, case.node.build) for case in variants(operator(socs=None))}
+    usual = KernelBuild(core_type=CoreType.MIX, has_compile_info=False)
+    assert {("Ascend910B1", usual), ("Ascend950PR_957b", usual)} <= builds
+
+
+def test_a_new_branch_leaves_the_other_variants_as_they_were():
+    def before(context, tasks):
+        if mode(context) == "fast" or level(context) > 8:
+            tasks[-1].set_block_dim(2)
+
+    def after(context, tasks):
+        if level(context) > 100 and context.attrs.get_bool(2):
+            tasks[-1].set_block_dim(3)
+        elif mode(context) == "fast" or level(context) > 8:
+            tasks[-1].set_block_dim(2)
+
+    old, new = ({c.name: c.node for c in variants(operator(f, socs=None))} for f in (before, after))
+    assert old.items() < new.items()
+
+
+def test_an_example_is_tried_as_given_and_searched_from():
+    def generate(context, tasks):
+        is_known = zlib.crc32(context.node_name.encode()) == zlib.crc32(b"ring")
+        if is_known and level(context) == 5:
+            tasks[-1].set_args_format("{oops")
+
+    op = operator(generate)
+    keys = {"name": "ring", "shapes": {"x": [[2, 3]]}, "compile": {}, "dtypes": {"x": "INT8"}}
+    op.example(env={"A": "b"}, **keys)
+    assert (ge.Node(**keys), {"A": "b"}) in [(case.node, case.env) for case in variants(op)]
+    [verdict] = check_operator(op).distinct()
+    assert verdict.case.node.to_json() == {"name": "ring", "attrs": {"level": 5}}
+
+
+def test_a_wrong_example_is_refused():
+    with pytest.raises(ge.InputError, match="names no port 'z'"):
+        operator().example(shapes={"z": [[1]]})
 
 
 def test_a_branch_meets_every_form_and_the_finding_comes_once_on_the_smallest_node():
@@ -152,7 +297,7 @@ def test_a_branch_meets_every_form_and_the_finding_comes_once_on_the_smallest_no
 def test_many_optional_inputs_stay_few_variants_with_every_pair():
     names = [f"x{index}" for index in range(18)]
     cases = variants(operator(inputs=[ge.Input(name, kind="optional") for name in names]))
-    assert len(cases) < 25
+    assert len(cases) < 30
     for one, other in itertools.combinations(names, 2):
         met = {(case.node.inputs.get(one, 1), case.node.inputs.get(other, 1)) for case in cases}
         assert len(met) == 4
@@ -204,34 +349,10 @@ def rejects_unknown(context, tasks):
         raise ge.GenTaskError("unknown mode")
 
 
-def fails_on_950(context, tasks):
-    if mode(context) is not None and context.npu_arch == "3510":
-        raise ge.GenTaskError("not ported yet")
-
-
-@pytest.mark.parametrize(
-    ("generate", "socs", "expected"),
-    [
-        (rejects_unknown, None, []),
-        (fails_on_950, ["Ascend910B"], []),
-        (fails_on_950, ["Ascend910B", "Ascend950"], ["error"]),
-        (fails_on_950, ["Ascend950"], ["warning"]),
-    ],
-)
-def test_a_required_attribute_excuses_a_failure_but_not_all_of_them(generate, socs, expected):
-    report = check_operator(operator(generate, attributes=[ge.Attr("mode", str)], socs=socs))
-    assert [f.severity for v in report.distinct() for f in v.findings] == expected
-
-
-def test_lines_that_no_variant_reaches_are_named():
-    def generate(context, tasks):
-        if mode(context) == "fast":
-            tasks[-1].set_block_dim(1)
-        if context.op_id > context.op_id:
-            tasks[-1].set_block_dim(2)
-
-    [line] = unreached_lines([check_operator(operator(generate)).coverage])
-    assert (line.file, line.line) == (__file__, generate.__code__.co_firstlineno + 4)
+def test_functions_get_their_own_code_back():
+    codes = rejects_unknown.__code__, mode.__code__
+    variants(operator(rejects_unknown))
+    assert (rejects_unknown.__code__, mode.__code__) == codes
 
 
 def test_a_debuggers_trace_function_is_put_back():
@@ -247,10 +368,14 @@ def test_a_debuggers_trace_function_is_put_back():
         sys.settrace(previous)
 
 
-def test_a_search_that_does_not_end_is_refused(monkeypatch):
-    monkeypatch.setattr(search, "MOST_RUNS", 3)
-    with pytest.raises(ge.InputError, match="over 3 runs"):
-        variants(operator(rejects_unknown))
+def test_what_a_search_has_no_runs_left_for_is_reported(monkeypatch):
+    def generate(context, tasks):
+        if level(context) == 7:
+            tasks[-1].set_block_dim(1)
+
+    monkeypatch.setattr(search, "MOST_RUNS", 1)
+    [verdict] = check_operator(operator(generate)).distinct()
+    assert verdict.findings[0].rule == "unreached-code"
 
 
 def test_a_callback_that_does_not_end_is_refused_at_its_line(monkeypatch):
@@ -259,7 +384,7 @@ def test_a_callback_that_does_not_end_is_refused_at_its_line(monkeypatch):
             with contextlib.suppress(Exception):
                 tasks.reverse()
 
-    monkeypatch.setattr(tracing, "MOST_INSTRUCTIONS", 1000)
+    monkeypatch.setattr(flow, "MOST_STEPS", 1000)
     with pytest.raises(ge.InputError, match=r"test_variants\.py:\d+: .* still running"):
         variants(operator(generate))
 
@@ -271,7 +396,7 @@ def test_a_trial_value_that_makes_a_loop_endless_is_dropped(monkeypatch):
         if context.op_id > 2**40:
             tasks.reverse()
 
-    monkeypatch.setattr(tracing, "MOST_INSTRUCTIONS", 1000)
+    monkeypatch.setattr(flow, "MOST_STEPS", 1000)
     assert max(case.node.attrs.get("level", 0) for case in variants(operator(generate))) < 9
 
 

@@ -273,39 +273,6 @@ def test_what_is_legal_gets_none(name):
     assert findings(*tasks, **node) == ()
 
 
-MODE = ge.Attr("mode", str, default="a")
-
-
-def failing(error, reads=None, attrs=("group", MODE)):
-    def generate(context, tasks):
-        if reads:
-            context.get_str_attr_val(reads)
-        raise error
-
-    return sample(attrs, socs=["Ascend910B"]).with_callbacks(recipes.request_kfc_stream, generate)
-
-
-@pytest.mark.parametrize(
-    ("op", "node", "is_found"),
-    [
-        (failing(ge.GenTaskError("no")), {}, True),
-        (failing(ge.GenTaskError("no"), "group"), {}, True),
-        (failing(ge.GenTaskError("no"), "mode"), {}, True),
-        (failing(ge.GenTaskError("no")), {"attrs": {"mode": "unread"}}, True),
-        (failing(NameError("typo"), "mode"), {"attrs": {"mode": "b"}}, True),
-        (failing(ge.GenTaskError("no"), "mode"), {"attrs": {"mode": "b"}}, False),
-        (failing(KeyError("b"), "mode"), {"attrs": {"mode": "b"}}, False),
-        (failing(ge.GenTaskError("no"), "mode", ["group", "mode"]), {}, False),
-        (failing(ge.GenTaskError("no")), {"soc": "Ascend310P3"}, False),
-        (failing(ge.GenTaskError("no")), {"attached_streams": []}, False),
-        (failing(ge.GenTaskError("no")), incoming("{i0*"), False),
-    ],
-)
-def test_a_failure_counts_only_without_an_excuse(op, node, is_found):
-    found = check_case(ge.Case.of(op, ge.Node(**node))).findings
-    assert [finding.rule for finding in found] == ["callback-fails"] * is_found
-
-
 def test_a_stream_requested_too_late_is_never_assigned():
     def generate(context, tasks):
         recipes.request_kfc_stream(context)

@@ -3,7 +3,6 @@
 import pytest
 
 from gentask import ge, kernels
-from gentask.checks.exploration.values import constants_in_cpp
 from gentask.ge.prototypes import read_files
 
 from support import gentask, json_lines
@@ -67,11 +66,6 @@ def test_an_included_header_still_gives_its_macros(saved):
     assert json_lines(done)[0]["attrs"][0]["default"] == 7
 
 
-def test_a_callbacks_constants_are_found(saved):
-    source = saved('// 版权\nif (mode == "ccu" || mode == "版权" || ranks == 8) {}')
-    assert constants_in_cpp([source]) == ["ccu", 8]
-
-
 @pytest.mark.parametrize(
     ("form", "before", "member"),
     [
@@ -126,7 +120,6 @@ def test_utf16_is_named(saved, encoding):
         lambda: ge.read_prototypes(header),
         lambda: ge.read_prototypes(includer),
         lambda: kernels.read_signature(header),
-        lambda: constants_in_cpp([header]),
     ):
         with pytest.raises(ge.InputError, match=r"wide\.h:\d: .*UTF-16"):
             read()

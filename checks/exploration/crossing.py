@@ -1,0 +1,126 @@
+"""Combining what the search found with the ways in which GE compiles a node, and with itself.
+
+A variant must not change when an unrelated branch is added, or its snapshot would be lost. So each
+set of rows depends on the operator's ports alone, or is tried without being kept.
+"""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any
+
+from gentask import ge
+from gentask.checks.exploration.pairs import covering_rows
+from gentask.checks.exploration.runs import Run, Runner
+from gentask.checks.exploration.search import Search
+from gentask.checks.exploration.variables import (
+    HIDDEN,
+    SOC,
+    STREAM,
+    TILING,
+    WORKSPACE_BYTES,
+    WORKSPACES,
+    Choices,
+    Key,
+    Knob,
+    compile_variables,
+)
+from gentask.ge.api import Aspect
+
+# What most real nodes are: a mixed kernel that was compiled for its shapes, with placeholders.
+USUAL_NODE: Choices = {HIDDEN: True, TILING: False}
+
+_LEVELS = {
+    WORKSPACES: (WORKSPACE_BYTES, ()),
+    STREAM: (2,),  # a task whose stream was never set is on stream 0
+}
+_TENSOR_COUNTS = (0, 2)
+_MOST_PAIRED = 6  # values of one variable
+_MODE = Key(Aspect.MODE)
+
+Levels = Mapping[Key, Sequence[Any]]  # for each key, its values besides the default
+
+
+class Crossing:
+    """Adds those combinations to a search. `families` has the choices for each declared SoC."""
+
+    def __init__(self, runner: Runner, search: Search, families: Sequence[Choices]) -> None:
+        self._runner = runner
+        self._search = search
+        self._families = families
+        self._levels = _compile_levels(runner.op)
+        self._spread: set[Run] = set()
+        self._courses: set[Hashable] = set()
+
+    def cross_compilers_choices(self) -> None:
+        """On the plainest node that works on each SoC: the usual build, and every pair."""
+        plainest = self._plainest()
+        for choices in plainest or self._families:
+            self._keep({**USUAL_NODE, **choices})
+        for row in _each_pair({SOC: plainest[1:], **self._levels}) if plainest else ():
+            rest = {key: value for key, value in row.items() if key != SOC}
+            self._keep({**rest, **row.get(SOC, plainest[0])})
+
+    def cross_settings(self) -> None:
+        """Every two values that the callbacks accept. Only a node that shows news is kept."""
+        levels = {
+            key: values[:_MOST_PAIRED]
+            for key, values in self._search.known.items()
+            if key not in (SOC, _MODE, *self._levels) and key.kind not in (Knob.GIVEN, Knob.SPLIT)
+        }
+        for choices in self._plainest() if len(levels) > 1 else ():
+            for row in _each_pair(levels):
+                self._search.probe({**choices, **row})
+
+    def spread_solutions(self) -> bool:
+        """Take each course of the callbacks through every SoC and every choice of the compiler.
+
+        Says whether there was anything left to spread.
+        """
+        seeds = [run for run in self._search.kept[: len(self._families)] if run.succeeds]
+        waiting = [run for run in (*seeds, *self._search.solutions) if run not in self._spread]
+        self._spread.update(waiting)
+        for solution in waiting:
+            for family in [{}] if SOC in solution.choices else self._families:
+                run = self._runner.attempt({**solution.choices, **family})
+                if run is None or not run.succeeds:
+                    self._search.probe({**solution.choices, **family})
+                elif (course := (run.case.node.product, run.course)) not in self._courses:
+                    self._courses.add(course)
+                    for row in ({}, *_each_level(self._levels)):
+                        self._keep({**row, **run.choices})
+        return bool(waiting)
+
+    def _plainest(self) -> list[Choices]:
+        found: dict[object, Choices] = {}
+        for run in self._search.kept:
+            if run.succeeds and not run.case.node.is_dynamic:
+                found.setdefault(run.case.node.product, run.choices)
+        return list(found.values())
+
+    def _keep(self, choices: Choices) -> None:
+        if (run := self._runner.attempt(choices)) and not run.is_unfinished:
+            self._search.keep(run)
+
+
+def _compile_levels(op: ge.Operator) -> Levels:
+    return {
+        variable.key: variable.options[1:] or _LEVELS.get(variable.key, _TENSOR_COUNTS)
+        for variable in compile_variables(op)
+    }
+
+
+def _each_level(levels: Levels) -> Iterator[Choices]:
+    """A few rows that between them have every value. Neighbours change in different rows."""
+    count = max(3, *map(len, levels.values()))
+    for row in range(count):
+        picks = (
+            (key, (row + shift) % count, values)
+            for shift, (key, values) in enumerate(levels.items())
+        )
+        yield {key: values[pick] for key, pick, values in picks if pick < len(values)}
+
+
+def _each_pair(levels: Levels) -> Iterator[Choices]:
+    """Rows in which every two values of different keys meet, the defaults included."""
+    for row in covering_rows([1 + len(values) for values in levels.values()]):
+        picks = zip(levels.items(), row, strict=True)
+        yield {key: values[pick - 1] for (key, values), pick in picks if pick}

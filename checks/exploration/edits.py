@@ -1,0 +1,147 @@
+"""Small changes to the value of one variable."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from gentask.checks.exploration.traces import Opaque
+from gentask.checks.exploration.variables import LONGEST, Variable
+from gentask.checks.exploration.wishes import Number, Wish, is_number
+
+_DIGITS = re.compile(r"-?\d{1,18}", re.ASCII)
+_WORD = re.compile(r"[^\W_]+")
+_MOST_PLACES = 24  # in one text, at which a word is put
+_LENGTH = -1  # the last step of the path to a length
+
+
+class Dial(NamedTuple):
+    """A number in a value: the value itself, a member, the digits in a text, or a length."""
+
+    path: tuple[int, ...]
+    number: Number
+    turned: Callable[[Any], Any]  # gives the whole value with another number there
+
+    @property
+    def is_length(self) -> bool:
+        return self.path[-1:] == (_LENGTH,)
+
+
+class Edit(NamedTuple):
+    """A new value. `path` is that of the dial that it turns, if it turns just one."""
+
+    value: Any
+    path: tuple[int, ...] | None = None
+
+
+def dials(value: Any, filler: Any) -> Iterator[Dial]:
+    if isinstance(value, tuple):
+        for index, member in enumerate(value):
+            for dial in dials(member, 1):
+                yield Dial((index, *dial.path), dial.number, _in_place(value, index, dial.turned))
+        yield Dial((_LENGTH,), len(value), lambda length: _resized(value, length, (filler,)))
+    elif isinstance(value, str):
+        for index, digits in enumerate(_DIGITS.finditer(value)):
+            yield Dial((index,), int(digits[0]), _spliced(value, digits))
+        yield Dial((_LENGTH,), len(value), lambda length: _resized(value, length, "x"))
+    elif is_number(value) and not isinstance(value, bool):
+        yield Dial((), value, lambda number: _like(value, number))
+
+
+def number_at(value: Any, path: tuple[int, ...]) -> Number | None:
+    return next((dial.number for dial in dials(value, 1) if dial.path == path), None)
+
+
+def _like(value: Number, number: Number) -> Number:
+    return round(number) if isinstance(value, int) else float(min(max(number, -1e300), 1e300))
+
+
+def _in_place(members: tuple[Any, ...], index: int, turned: Callable[[Any], Any]) -> Any:
+    return lambda number: (*members[:index], turned(number), *members[index + 1 :])
+
+
+def _spliced(text: str, digits: re.Match[str]) -> Callable[[Any], str]:
+    return lambda number: f"{text[: digits.start()]}{round(number)}{text[digits.end() :]}"
+
+
+def _resized(value: Any, length: Number, filler: Any) -> Any:
+    """No variable accepts what this gives for a length that cannot be."""
+    count = round(length)
+    return (value + filler * count)[:count] if 0 <= count <= LONGEST else Opaque.OBJECT
+
+
+def aimed_edits(variable: Variable, value: Any, wish: Wish, words: Sequence[str]) -> Iterator[Edit]:
+    """Guesses at where `wish.seen` is in `value`, each with `wish.wanted` in its place.
+
+    `words` are the texts that the callback split by or looked for.
+    """
+    seen, wanted = wish
+    if value is None or wanted is None or (type(value) is type(seen) and value == seen):
+        whole = _filled(wanted, variable.filler)
+        yield Edit(_like(value, whole) if is_number(value) and is_number(whole) else whole, ())
+    if isinstance(seen, tuple) and isinstance(wanted, tuple):
+        yield from _for_members(variable, value, seen, wanted, words)
+    elif is_number(wanted) and not isinstance(wanted, bool):
+        yield from _for_number(variable, value, seen, wanted)
+    if isinstance(value, str) or (value is None and variable.accepts("")):
+        yield from map(Edit, _for_text(value or "", wish, words))
+
+
+def _filled(wanted: Any, filler: Any) -> Any:
+    if isinstance(wanted, tuple):
+        return tuple(_filled(member, filler) for member in wanted)
+    return filler if wanted is Opaque.ANYTHING else wanted
+
+
+def _for_members(
+    variable: Variable,
+    value: Any,
+    seen: tuple[Any, ...],
+    wanted: tuple[Any, ...],
+    words: Sequence[str],
+) -> Iterator[Edit]:
+    if isinstance(value, tuple):
+        whole = _filled(wanted, variable.filler)
+        yield from map(Edit, (value + whole[len(seen) :], whole, whole + value))
+    if len(seen) != len(wanted):
+        yield from aimed_edits(variable, value, Wish(len(seen), len(wanted)), words)
+    for pair in itertools.zip_longest(seen, wanted, fillvalue=""):
+        if pair[0] != pair[1] and pair[1] is not Opaque.ANYTHING:
+            yield from aimed_edits(variable, value, Wish(*pair), words)
+
+
+def _for_number(variable: Variable, value: Any, seen: Any, wanted: Number) -> Iterator[Edit]:
+    matching = [dial for dial in dials(value, variable.filler) if dial.number == seen]
+    yield from (Edit(dial.turned(wanted), dial.path) for dial in matching)
+    if isinstance(value, tuple):
+        yield Edit(
+            tuple(
+                _like(each, wanted) if is_number(each) and each == seen else each for each in value
+            )
+        )
+        yield Edit((*value, wanted))
+
+
+def _for_text(text: str, wish: Wish, words: Sequence[str]) -> Iterator[str]:
+    seen, wanted = wish
+    if isinstance(wanted, str):
+        pieces = [wanted, wanted.lower(), wanted.upper(), wanted[::-1]]
+    elif is_number(wanted) and not isinstance(wanted, bool):
+        pieces = [str(round(wanted)), *words]
+    else:  # all that is known is that some test on the text went the wrong way
+        pieces = [*words, "1", "a", "A"]
+    for piece in dict.fromkeys(pieces):
+        yield from _with_piece(text, str(seen), piece, words)
+
+
+def _with_piece(text: str, old: str, new: str, separators: Sequence[str]) -> Iterator[str]:
+    if old:
+        found = itertools.islice(re.finditer(re.escape(old), text, re.IGNORECASE), _MOST_PLACES)
+        yield from (text[: match.start()] + new + text[match.end() :] for match in found)
+    yield from (text + new, new + text, new)
+    for separator in separators:
+        yield from (text + separator + new, new + separator + text)
+    for word in itertools.islice(_WORD.finditer(text), _MOST_PLACES):
+        yield text[: word.start()] + new + text[word.end() :]
+    for place in range(1, min(len(text), _MOST_PLACES)):
+        yield text[:place] + new + text[place:]

@@ -1,0 +1,140 @@
+"""Whether a goal that the search missed is one that no node can meet.
+
+A wrong yes would pass code that nobody looked at, so it is given only where the search is known
+to try all that could help.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from gentask.checks.exploration.climbing import Effort
+from gentask.checks.exploration.runs import Goal, Run
+from gentask.checks.exploration.solving import asks_presence
+from gentask.checks.exploration.traces import Comparison, Mark, Relation, Role, Source, influences
+from gentask.checks.exploration.variables import COUNTS, Variable
+from gentask.checks.exploration.wishes import is_number
+from gentask.ge.api import Aspect
+
+_AFFIXES = (Relation.STARTS_WITH, Relation.ENDS_WITH)
+
+
+def is_exhausted(effort: Effort, comparison: Comparison, source: Source) -> bool:
+    """Whether `effort` would have met the goal, which turns on `source`, if any node did."""
+    obstacles = list(effort.obstacles.values())
+    if not effort.is_complete or Mark.OUTSIDE in source:
+        return False
+    if asks_presence(comparison) and not any(isinstance(origin, Mark) for origin in source):
+        return True
+    in_the_way = frozenset().union(*(obstacle.source for obstacle in obstacles))
+    unbounded = {
+        *_unbounded(effort, source, Role.DATA),
+        *_unbounded(effort, in_the_way, Role.DATA, Role.DECISION),
+    }
+    worst = max(
+        (origin for origin in source | in_the_way if isinstance(origin, Mark)), default=None
+    )
+    if worst is Mark.ROUGH and _unbounded(effort, source, Role.DECISION):
+        return False
+    if not unbounded:
+        return True
+    if len({variable.key for variable in unbounded}) > 1 or (worst and worst > Mark.COMPUTED):
+        return False
+    if worst and effort.has_crossed:
+        return False
+    is_one_number = is_number(unbounded.pop().default)
+    is_plain = not worst and not any(map(_looks_inside_text, (comparison, *obstacles)))
+    return is_one_number or is_plain or not _unbounded(effort, in_the_way, Role.DATA, Role.DECISION)
+
+
+def _unbounded(effort: Effort, source: Source, *roles: Role) -> list[Variable]:
+    """The variables with more values than can be tried. Counts and lengths are small."""
+    reads = (read for read, role in influences(source) if role in roles)
+    variables = effort.runner.variables(r for r in reads if r.aspect not in (*COUNTS, Aspect.TASKS))
+    return [variable for variable in variables if not variable.options]
+
+
+def _looks_inside_text(comparison: Comparison) -> bool:
+    is_substring = comparison.relation is Relation.IN and isinstance(comparison.right, str)
+    return is_substring or comparison.relation in _AFFIXES
+
+
+def is_contradicted(goal: Goal, run: Run, others: Sequence[Run]) -> bool:
+    """Whether earlier branches of `run` have settled the question, as in a full chain of `elif`.
+
+    Two comparisons are about one value if it has one source, and was equal in all of `others`.
+    """
+    last = run.answers(goal.question)[0]
+    if (asked := _condition(last, goal.holds)) is None:
+        return False
+    conditions = [asked]
+    for earlier, question in zip(run.before(goal.question), run.questions, strict=False):
+        condition = _condition(earlier, earlier.holds)
+        if (
+            condition
+            and _subject(earlier) == _subject(last)
+            and _leads_there(goal, Goal(question, earlier.holds), others)
+        ):
+            conditions.append(condition)
+    candidates = [value for condition in conditions for value in _candidates(condition[1])]
+    return len(conditions) > 1 and not any(
+        all(_answer(condition, value) for condition in conditions) for value in candidates
+    )
+
+
+# A relation, its constant, whether that is on the left, and the answer.
+_Condition = tuple[Relation, Any, bool, bool]
+
+
+def _subject(comparison: Comparison) -> object:
+    """The sides that vary, with their sources."""
+    sides = zip((comparison.left, comparison.right), comparison.sources or (), strict=False)
+    return frozenset((value, source) for value, source in sides if source)
+
+
+def _leads_there(goal: Goal, earlier: Goal, runs: Iterable[Run]) -> bool:
+    """Whether each run that asks the question has first had this answer about the same value."""
+    for run in runs:
+        if run.asks(goal.question):
+            subject = _subject(run.answers(goal.question)[0])
+            answers = run.answers(earlier.question)
+            if not any(one.holds == earlier.holds and _subject(one) == subject for one in answers):
+                return False
+    return True
+
+
+def _condition(comparison: Comparison, holds: bool) -> _Condition | None:
+    left, right = comparison.sources or (True, True)
+    relation = comparison.relation
+    if left and right:  # then it is about their difference, taken in a fixed order
+        if not (is_number(comparison.left) and is_number(comparison.right)) or left == right:
+            return None
+        return relation, 0, influences(left) > influences(right), holds  # type: ignore[arg-type]
+    if relation in _AFFIXES or (
+        relation is Relation.IN and not (left and isinstance(comparison.right, tuple))
+    ):
+        return None
+    return relation, comparison.right if left else comparison.left, not left, holds
+
+
+def _candidates(constant: Any) -> list[Any]:
+    """Values that between them give every set of answers."""
+    values = [constant, 0, "", (), object()]
+    for member in constant if isinstance(constant, tuple) else [constant]:
+        steps = (-1, 1, -1e-9, 1e-9) if isinstance(member, float) else (-1, 1)
+        values += [member, *(member + step for step in steps if is_number(member))]
+    return [*values, -1, 1]
+
+
+def _answer(condition: _Condition, value: Any) -> bool:
+    relation, constant, is_mirrored, holds = condition
+    left, right = (constant, value) if is_mirrored else (value, constant)
+    match relation:
+        case Relation.LESS | Relation.LESS_OR_EQUAL:
+            if not (is_number(left) and is_number(right)):
+                return not is_number(constant)  # nothing is known about the order of other values
+            return (left < right if relation is Relation.LESS else left <= right) == holds
+        case Relation.IN:
+            return (left in right) == holds
+        case Relation.TRUE:
+            return bool(value) == holds
+    return bool(left == right) == holds

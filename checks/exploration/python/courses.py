@@ -1,0 +1,100 @@
+"""What can be told about a block of statements without running it."""
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import FunctionType, ModuleType
+
+_LOGGING = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log")
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """These nodes and all inside them, but nothing inside a nested function or class."""
+    for node in nodes:
+        yield node
+        if not isinstance(node, _SCOPES):
+            yield from own_nodes(ast.iter_child_nodes(node))
+
+
+def bound_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Each name that these nodes assign, once for each place."""
+    for node in own_nodes(nodes):
+        match node:
+            case ast.Name(id=name, ctx=ast.Store()):
+                yield name
+            case ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
+                yield name
+            case ast.MatchMapping(rest=str(name)) | ast.ExceptHandler(name=str(name)):
+                yield name
+
+
+def may_leave(statements: Iterable[ast.AST]) -> bool:
+    """Whether what follows these statements may be skipped without a failure."""
+    return any(isinstance(n, ast.Return | ast.Break | ast.Continue) for n in own_nodes(statements))
+
+
+def only_logs(statements: Iterable[ast.stmt]) -> bool:
+    return all(map(_logs, statements))
+
+
+def _logs(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+        case ast.Expr(ast.Call(ast.Name("print"))):
+            return True
+        case ast.Expr(ast.Call(ast.Attribute(attr=method))):
+            return method in _LOGGING
+        case ast.If() | ast.For():
+            return only_logs([*statement.body, *statement.orelse])
+    return False
+
+
+def always_fails(
+    statements: Sequence[ast.stmt], names: Mapping[str, object], then_fails: bool = False
+) -> bool:
+    """`names` are the module's globals. `then_fails` tells about the code after the block."""
+    for statement in reversed(statements):
+        then_fails = fails_from(statement, names, then_fails)
+    return then_fails
+
+
+def fails_from(statement: ast.stmt, names: Mapping[str, object], then_fails: bool) -> bool:
+    """Whether a run that gets to this statement must fail."""
+    match statement:
+        case ast.Raise():
+            return True
+        case ast.Assert(ast.Constant(value)) if not value:
+            return True
+        case ast.If(body=body, orelse=orelse):
+            return all(always_fails(arm, names, then_fails) for arm in (body, orelse))
+        case ast.Expr(ast.Call(callee)) | ast.Return(ast.Call(callee)) if _never_returns(
+            resolved(callee, names)
+        ):
+            return True
+    return then_fails and not may_leave([statement])
+
+
+def resolved(name: ast.expr, names: Mapping[str, object]) -> object:
+    """What a global name, or a dotted one in a module or a class, stands for; else None."""
+    match name:
+        case ast.Name(id):
+            return names.get(id)
+        case ast.Attribute(owner, attribute):
+            module = resolved(owner, names)
+            return vars(module).get(attribute) if isinstance(module, ModuleType | type) else None
+    return None
+
+
+def _never_returns(function: object) -> bool:
+    """Whether it is a helper such as `fail(message)`. Those that it calls are not followed."""
+    if not isinstance(function, FunctionType) or function.__module__.startswith("gentask."):
+        return False
+    try:
+        [definition] = ast.parse(textwrap.dedent(inspect.getsource(function))).body
+    except (OSError, SyntaxError, ValueError):
+        return False
+    return isinstance(definition, ast.FunctionDef) and always_fails(definition.body, {})

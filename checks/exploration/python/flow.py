@@ -1,0 +1,259 @@
+"""Following each value of rewritten code back to what was read from the node.
+
+`flow` is the source of the expression that is being evaluated: each name and each read of the node
+adds to it. A hook that needs the source of one part takes `start()` as its first argument, which
+puts the flow so far aside, and gives that back at the end.
+"""
+
+import enum
+import inspect
+import math
+import os
+import sys
+from collections.abc import Hashable, Iterable, Sequence
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
+
+import attrs
+
+from gentask import ge
+from gentask.checks.exploration.python import sources
+from gentask.checks.exploration.python.sources import settled
+from gentask.checks.exploration.traces import CONSTANT, Source, UnfinishedError
+from gentask.ge.api import Read
+from gentask.ge.errors import is_ours
+
+MOST_STEPS = 200_000  # statements and turns of loops in one run; real callbacks take hundreds
+_LARGEST_SIZE = 1 << 20  # of a range or a repetition that one call of Python's own may walk
+_UNCHANGING = (int, float, str, bytes, tuple, frozenset, enum.Enum, type(None), ModuleType, type)
+_TAKES_ANY_NUMBER = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+_CALLERS_FLOW = None  # the name under which a function keeps it
+
+_T = TypeVar("_T")
+Slot = tuple[Hashable, Hashable]  # a function, and a variable or a branch of it
+
+
+class Operand(NamedTuple):
+    value: Any
+    source: Source
+
+
+NOTHING = Operand(None, CONSTANT)
+
+
+@attrs.define(eq=False)
+class Call:
+    """A call that has begun."""
+
+    outer: "Call | None"
+    flow: Source  # of the expression around it
+    control: Source  # of the branches that led to it, in every function on the way
+    local_control: Source
+    callee: Operand = NOTHING
+    arguments: list[Operand] = attrs.Factory(list)
+    source: Source = CONSTANT  # of the callee and all arguments
+    is_unpacked: bool = False
+    was_entered: bool = False  # the callee is itself a watched function
+
+
+class Flow:
+    """The hooks that move sources between expressions, variables, objects and functions."""
+
+    def __init__(self) -> None:
+        self.reset(math.inf)
+
+    def reset(self, steps: float) -> None:
+        self.hints: dict[int | str, None] = {}
+        self.reads: dict[Read, None] = {}
+        self.raised: object = None
+        self._steps = steps
+        self._scopes: dict[Hashable, dict[Hashable, Source]] = {}
+        # What was stored into each object, which is kept so that its id stays its own.
+        self._objects = {id(os.environ): Operand(None, sources.OUTSIDE)}
+        self._written: dict[str, Source] = {}  # into the node, by attribute name
+        self._history: list[Source] = []  # of each statement so far
+        self._targets: list[object] = []
+        self._lazy = CONSTANT  # of the arguments of generators, which run later
+        self.begin_callback([])
+
+    def begin_callback(self, tasks: list[ge.KernelLaunchInfo]) -> None:
+        self._flow = self._control = CONSTANT
+        self._call: Call | None = None
+        for each in (tasks, *tasks):
+            self._store(each, sources.TASKS)
+
+    def note_read(self, read: Read) -> None:
+        self.reads[read] = None
+        self._flow |= sources.read_as_data(read) | self._written.get(read.name, CONSTANT)
+
+    def blame(self) -> Source:
+        """What the statement that is running turns on."""
+        call = self._call
+        return self._flow | self._control | (call.source | call.control if call else CONSTANT)
+
+    # Functions
+
+    def enter(self, scope: Hashable, names: Sequence[str], values: Sequence[object]) -> Hashable:
+        """Give each parameter the source of its argument, which is told by its identity."""
+        self._step()
+        call, code = self._call, sys._getframe(1).f_code
+        if call and not call.was_entered and getattr(call.callee.value, "__code__", None) is code:
+            call.was_entered = True
+            is_mixed = call.is_unpacked or code.co_flags & _TAKES_ANY_NUMBER
+            least = call.source if is_mixed else call.callee.source
+            given = call.arguments
+            bound = [least.union(*(a.source for a in given if a.value is v)) for v in values]
+        else:  # Python called it: a property, a key function, a generator that is resumed
+            around = call.source if call and not call.was_entered else CONSTANT
+            bound = [self._flow | self._lazy | around] * len(names)
+        self._scopes[scope] = {**dict(zip(names, bound, strict=True)), _CALLERS_FLOW: self.start()}
+        return scope
+
+    def leave(self, scope: Hashable, value: _T, is_chosen: bool = False) -> _T:
+        self._flow |= self._slot((scope, _CALLERS_FLOW))
+        if is_chosen:
+            self._flow |= self._control
+        return value
+
+    def resume(self, scope: Hashable, value: _T) -> _T:
+        self._set((scope, _CALLERS_FLOW), self._flow)
+        return value
+
+    def call(self) -> Call:
+        self._call = Call(self._call, self.start(), self._all_control(), self._control)
+        return self._call
+
+    def callee(self, function: _T) -> _T:
+        if call := self._call:
+            call.callee = self.operand(function)
+            call.source = call.callee.source
+        return function
+
+    def argument(self, value: _T, is_unpacked: bool = False) -> _T:
+        if call := self._call:
+            call.arguments.append(operand := self.operand(value))
+            call.source |= operand.source
+            call.is_unpacked |= is_unpacked
+            if isinstance(value, range) and call.callee.value is not len:
+                self.size(length_of(value))
+        return value
+
+    def _note_changes(self, call: Call) -> None:
+        """A method may have changed its object, and a function its arguments."""
+        source = self._flow | call.control
+        owner = getattr(call.callee.value, "__self__", None)
+        values = [argument.value for argument in call.arguments]
+        if isinstance(owner, ge.Context):
+            name = values[0] if values and isinstance(values[0], str) else ""
+            self._written[name] = self._written.get(name, CONSTANT) | source
+        elif source and call.callee.value is not print:
+            for changed in values if isinstance(owner, _UNCHANGING) else [owner]:
+                self._store(changed, source)
+
+    # Statements
+
+    def begin(self, controls: Sequence[Slot]) -> None:
+        """A statement begins, under these branches of its own function."""
+        self._step()
+        self._history.append(self._flow)
+        self._flow = CONSTANT
+        self._control = CONSTANT.union(*map(self._slot, controls)) if controls else CONSTANT
+
+    def assigned(self, slots: Iterable[tuple[Slot, bool]]) -> None:
+        """A variable with one assignment has the same value whichever branches led to it."""
+        for slot, is_chosen in slots:
+            self._set(slot, self._flow | self._control if is_chosen else self._flow)
+        while self._targets:
+            self._store(self._targets.pop(), self._flow | self._all_control())
+
+    def target(self, owner: _T) -> _T:
+        self._targets.append(owner)
+        return owner
+
+    def raising(self, exception: object) -> object:
+        self.raised = exception() if isinstance(exception, type) else exception
+        return self.raised
+
+    # Expressions
+
+    def start(self) -> Source:
+        flow, self._flow = self._flow, CONSTANT
+        return flow
+
+    def operand(self, value: object) -> Operand:
+        flow, self._flow = self._flow, CONSTANT
+        return Operand(value, flow and settled(flow))
+
+    def name(self, slot: Slot, value: _T) -> _T:
+        self._flow |= self._slot(slot)
+        return self.part(value)
+
+    def named(self, flow: Source, slot: Slot, value: _T) -> _T:
+        self._set(slot, self._flow | self._control)
+        self._flow |= flow
+        return value
+
+    def part(self, value: _T) -> _T:
+        if stored := self._objects.get(id(value)):
+            self._flow |= stored.source
+        return value
+
+    def marked(self, mark: Source, value: _T) -> _T:
+        self._flow |= sources.TEXTUAL if isinstance(value, str) else mark
+        return value
+
+    def special_property(self, flow: Source, owner: _T, name: str) -> _T:
+        if is_ours(type(owner)):
+            if name in sources.LENGTH_PROPERTIES:
+                self._flow = sources.as_length(self._flow)
+            if name in sources.READ_BY_PROPERTY:
+                self.note_read(sources.READ_BY_PROPERTY[name])
+            self._flow |= sources.MARK_BY_PROPERTY.get(name, CONSTANT)
+        self._flow |= flow
+        return owner
+
+    def divisor(self, value: _T, wraps: bool) -> _T:
+        """The right side of `//`; with `wraps`, of `%` or `&`."""
+        if isinstance(value, int):
+            self.hints[int(value)] = None
+        if wraps and not (isinstance(value, int) and abs(value) <= sources.LARGEST_SMOOTH_DIVISOR):
+            self._flow |= sources.ROUGH
+        return value
+
+    def size(self, value: _T) -> _T:
+        """An exponent, a shift or a repetition, which no timer could interrupt."""
+        if isinstance(value, int) and value > _LARGEST_SIZE:
+            self._steps = 0
+            self._step()
+        return value
+
+    # Bookkeeping
+
+    def _step(self) -> None:
+        self._steps -= 1
+        if self._steps < 0:  # and again at each later step, so that no `except` can go on
+            raise UnfinishedError(f"is still running after {MOST_STEPS} steps")
+
+    def _all_control(self) -> Source:
+        return self._control | self._call.control if self._call else self._control
+
+    def _slot(self, slot: Slot) -> Source:
+        scope = self._scopes.get(slot[0])
+        return scope.get(slot[1], CONSTANT) if scope else CONSTANT
+
+    def _set(self, slot: Slot, source: Source) -> None:
+        self._scopes.setdefault(slot[0], {})[slot[1]] = source
+
+    def _store(self, owner: object, source: Source) -> None:
+        if not isinstance(owner, (*_UNCHANGING, ge.Context)):
+            before = self._objects.get(id(owner), NOTHING)
+            self._objects[id(owner)] = Operand(owner, source | before.source)
+
+
+def length_of(items: range | Sequence[object]) -> int:
+    """Unlike `len`, it takes a range of any size."""
+    return (
+        max(0, -((items.start - items.stop) // items.step))
+        if isinstance(items, range)
+        else len(items)
+    )

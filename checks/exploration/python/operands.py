@@ -1,0 +1,34 @@
+"""The sides of a comparison as plain data, which is safe to keep and to compute with."""
+
+import enum
+import itertools
+from collections.abc import Mapping, MappingView
+from types import EllipsisType
+
+from gentask import ge
+from gentask.checks.exploration.traces import Opaque
+
+MOST_MEMBERS = 256  # of one collection
+_DEEPEST = 3  # collections inside collections
+_PLAIN = (int, str, float, bool, type(None), range, Opaque)
+
+
+def plain(value: object, depth: int = _DEEPEST) -> object:
+    """A number, text, None, range or tuple of these. A mapping gives its keys."""
+    if type(value) in _PLAIN:
+        return value
+    match value:
+        case EllipsisType():
+            return Opaque.ANYTHING
+        case enum.Enum():
+            return value.value if type(value.value) in _PLAIN else value.name
+        case ge.Shape():
+            return value.dims
+        case ge.StorageShape():
+            return value.storage_shape.dims
+        case tuple() | list() | set() | frozenset() | Mapping() | MappingView() if depth:
+            first = itertools.islice(value, MOST_MEMBERS + 1)  # type: ignore[arg-type]
+            members = [plain(member, depth - 1) for member in first]
+            is_ordered = not isinstance(value, set | frozenset)
+            return tuple(members if is_ordered else sorted(members, key=repr))
+    return Opaque.OBJECT

@@ -1,0 +1,232 @@
+"""The hooks that note each comparison of rewritten code, and each thing that acts like one."""
+
+import enum
+import operator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from types import FunctionType, MethodType
+from typing import Any, TypeVar
+
+import attrs
+
+from gentask.checks.exploration.python import sources
+from gentask.checks.exploration.python.flow import NOTHING, Call, Flow, Operand, Slot, length_of
+from gentask.checks.exploration.python.operands import MOST_MEMBERS, plain
+from gentask.checks.exploration.python.sources import as_decision, has_data, settled
+from gentask.checks.exploration.traces import CONSTANT, Comparison, Relation, Site, Source
+
+_MOST_VISITS = 2 * MOST_MEMBERS  # of one site with one outcome, after which they are not noted
+_CHANGING_METHODS = ("pop", "popleft", "popitem", "setdefault")  # and any whose result is unused
+_ZERO = Operand(0, CONSTANT)
+
+_T = TypeVar("_T")
+
+
+@attrs.frozen(eq=False)
+class Test:
+    """A site, and how its operator is applied."""
+
+    site: Site
+    relation: Relation
+    slot: Slot | None = None  # of the statement whose course it decides
+    apply: Callable[[Any, Any], Any] = operator.eq
+    is_mirrored: bool = False  # `a > b` is noted as `b < a`
+    is_loop: bool = False
+    member: Site | None = None  # for `in`: each member is worth a node of its own
+
+
+# For a call or a subscript that may be a lookup: one test for each entry, one for finding any.
+Lookup = Callable[[], tuple[Test, Test]]
+
+
+class Recorder(Flow):
+    """All the hooks. There is one recorder, since rewritten code holds it as a constant."""
+
+    def reset(self, steps: float) -> None:
+        super().reset(steps)
+        self.comparisons: list[Comparison] = []
+        self.unwatched_callees: list[Any] = []
+        self._visits: Counter[tuple[Site, bool]] = Counter()
+        self._previous: dict[Test, Operand] = {}
+        self._attempts: dict[Slot | None, int] = {}
+
+    # Tests
+
+    def compare(self, flow: Source, test: Test, left: Operand, right: Operand) -> Any:
+        self._flow = left.source | right.source  # to blame, if it raises
+        outcome = test.apply(left.value, right.value)
+        self._flow, self._previous[test] = flow, right
+        if test.member and left.source and not right.source:
+            self._note_members(test.member, left, plain(right.value))
+        if test.is_mirrored:
+            left, right = right, left
+        self._decide(test, left, right, bool(outcome) != test.site.is_negated)
+        return outcome
+
+    def previous(self, test: Test) -> Operand:
+        """The middle of `a < b < c`, which is evaluated once."""
+        return self._previous[test]
+
+    def truth(self, flow: Source, test: Test, value: _T, is_result: bool) -> _T:
+        holds = bool(value)
+        tested = self.operand(value)
+        self._flow = flow | tested.source if is_result else flow
+        self._decide(test, tested, NOTHING, holds)
+        return value
+
+    def trying(self, test: Test, subject: Slot, value: object, patterns: object) -> bool:
+        """A `case` is next. It is noted as not matching, until `matched` says otherwise."""
+        tested = Operand(value, settled(self._slot(subject)))
+        self._decide(test, tested, Operand(patterns, CONSTANT), False)
+        return False
+
+    def matched(self, test: Test, subject: Slot, captures: Iterable[Slot]) -> bool:
+        if self.comparisons and self.comparisons[-1].site is test.site:
+            self.comparisons[-1] = attrs.evolve(self.comparisons[-1], holds=True)
+        for slot in captures:
+            self._set(slot, self._slot(subject))
+        return True
+
+    def attempt(self, slot: Slot) -> None:
+        """A `try` begins."""
+        self._attempts[slot] = len(self._history)
+
+    def handled(self, test: Test, holds: bool) -> None:
+        """Whether a handler runs may turn on anything that its `try` has computed."""
+        since = self._history[self._attempts.get(test.slot, 0) :]
+        source = settled(self.blame().union(*since) | sources.COMPUTED)
+        flow = self._flow
+        self._decide(test, Operand(holds, source), NOTHING, holds)
+        self._flow |= flow
+
+    # Loops
+
+    def iterate(
+        self, flow: Source, test: Test, slots: Sequence[Slot], items: Iterable[_T]
+    ) -> Iterator[_T]:
+        source = settled(self.start() | (sources.TEXTUAL if isinstance(items, str) else CONSTANT))
+        self._flow = flow | source
+        if isinstance(items, Sized):
+            self._note_length(test, length_of(items), sources.as_length(source))  # type: ignore[arg-type]
+        return self._turns(test, slots, iter(items), source, is_counted=isinstance(items, Sized))
+
+    def _turns(
+        self,
+        test: Test,
+        slots: Sequence[Slot],
+        items: Iterator[_T],
+        source: Source,
+        is_counted: bool,
+    ) -> Iterator[_T]:
+        flow = self.start()
+        for item in items:
+            self._step()
+            source |= self._flow  # a generator computes as it goes
+            for slot in slots:
+                self._set(slot, source)
+            if test.slot:  # how often a loop turns is a number, not a mere decision
+                self._set(test.slot, settled(source | sources.COMPUTED))
+            if not is_counted:
+                self._note_length(test, is_counted := True, settled(source))
+            self._flow = flow | source
+            yield item
+            flow = self.start()
+        if not is_counted:
+            self._note_length(test, 0, settled(source | self._flow))
+        self._flow |= flow
+
+    def _note_length(self, test: Test, length: int, source: Source) -> None:
+        self._note(test.site, Relation.LESS, _ZERO, Operand(int(length), source), length > 0)
+
+    # Calls and lookups
+
+    def returned(self, call: Call, value: _T, lookup: Lookup, is_unused: bool) -> _T:
+        self._call, self._control = call.outer, call.local_control
+        if not call.was_entered:
+            callee = call.callee.value
+            if isinstance(callee, FunctionType | MethodType) or hasattr(callee, "cache_clear"):
+                self.unwatched_callees.append(callee)
+            self._flow |= (
+                self._result_of(call, lookup) if call.source else sources.mark_of_call(callee)
+            )
+            if hasattr(value, "__next__") and not isinstance(value, enumerate | zip):
+                self._lazy |= self._flow
+            if is_unused or getattr(callee, "__name__", "") in _CHANGING_METHODS:
+                self._note_changes(call)
+        self._flow |= call.flow
+        return self.part(value)
+
+    def item(self, flow: Source, lookup: Lookup, table: Operand, key: Operand) -> Any:
+        self._flow = self._look_up(lookup, table, key)
+        value = table.value[key.value]
+        self._flow |= flow
+        return self.part(value)
+
+    def _result_of(self, call: Call, lookup: Lookup) -> Source:
+        callee, arguments = call.callee.value, call.arguments
+        owner = Operand(getattr(callee, "__self__", None), call.callee.source)
+        if callee is len:
+            return sources.as_length(call.source)
+        if isinstance(callee, enum.EnumMeta) and len(arguments) == 1:
+            values = dict.fromkeys(map(plain, callee))
+            return self._look_up(lookup, Operand(values, CONSTANT), arguments[0])
+        if (
+            getattr(callee, "__name__", "") == "get"
+            and isinstance(owner.value, Mapping)
+            and arguments
+        ):
+            defaults = (argument.source for argument in arguments[1:])
+            return self._look_up(lookup, owner, arguments[0]).union(*defaults)
+        if (callee is min or callee is max) and len(arguments) == 2:
+            left, right = arguments
+            if isinstance(left.value, int | float) and isinstance(right.value, int | float):
+                self._note(lookup()[1].site, Relation.LESS, left, right, left.value < right.value)
+        for value, source in (owner, *arguments):
+            if type(value) in (str, int) and not source:
+                self.hints[value] = None
+        return call.source | sources.mark_of_call(callee)
+
+    def _look_up(self, lookup: Lookup, table: Operand, key: Operand) -> Source:
+        """Each entry of a constant table is a branch. Gives the source of the one that is found."""
+        entries = table.value
+        if not key.source or not isinstance(entries, list | tuple | Mapping):
+            is_text = isinstance(entries, str)
+            return table.source | key.source | (sources.TEXTUAL if is_text else CONSTANT)
+        (entry, member), wanted = lookup(), plain(key.value)
+        keys: Any = plain(entries) if isinstance(entries, Mapping) else range(len(entries))
+        if isinstance(entries, Mapping):
+            self._note(member.site, Relation.IN, key, Operand(keys, table.source), wanted in keys)
+        if has_data(table.source):
+            return table.source | key.source | sources.COMPUTED
+        if len(entries) > MOST_MEMBERS:
+            return table.source | key.source | sources.ROUGH
+        self._note_members(entry.site, key, tuple(keys))
+        return table.source | as_decision(key.source)
+
+    # Noting
+
+    def _note_members(self, site: Site, wanted: Operand, members: object) -> None:
+        value = plain(wanted.value)
+        for each in members if isinstance(members, tuple) else ():
+            self._note(site, Relation.EQUAL, wanted, Operand(each, CONSTANT), each == value)
+
+    def _decide(self, test: Test, left: Operand, right: Operand, holds: bool) -> None:
+        self._step()
+        source = left.source | right.source
+        self._history.append(source)
+        self._note(test.site, test.relation, left, right, holds)
+        self._flow |= as_decision(source)
+        if test.slot:
+            chosen = settled(source | sources.ROUGH) if test.is_loop else as_decision(source)
+            self._set(test.slot, self._slot(test.slot) | chosen)
+
+    def _note(
+        self, site: Site, relation: Relation, left: Operand, right: Operand, holds: bool
+    ) -> None:
+        self._visits[site, holds] += 1
+        if self._visits[site, holds] <= _MOST_VISITS:
+            values, sides = (plain(left.value), plain(right.value)), (left.source, right.source)
+            self.comparisons.append(Comparison(site, relation, *values, holds, sides))
+
+
+RECORDER = Recorder()

@@ -1,0 +1,93 @@
+"""The branches of Python callbacks that no variant took, though a real node might."""
+
+from collections.abc import Iterable, Iterator
+
+import attrs
+
+from gentask.checks.exploration.runs import Goal, Question
+from gentask.checks.exploration.search import Search
+from gentask.checks.exploration.traces import Arm, Mark, Site, Weight, influences
+from gentask.ge.api import Aspect, Read
+from gentask.ge.errors import Location, listing
+
+_NAMES = {
+    Aspect.FAMILY: "the SoC",
+    Aspect.SOC: "the SoC",
+    Aspect.MODE: "the execute mode",
+    Aspect.ATTR: "the attribute {}",
+    Aspect.ENV: "the variable {}",
+    Aspect.INPUT_COUNT: "the tensors on {}",
+    Aspect.OUTPUT_COUNT: "the tensors on {}",
+    Aspect.SHAPE: "the shape of {}",
+    Aspect.DTYPE: "the data type of {}",
+    Aspect.FORMAT: "the format of {}",
+    Aspect.CONST: "whether {} is constant",
+    Aspect.WORKSPACES: "the workspaces",
+    Aspect.STREAM: "the stream",
+    Aspect.REQUESTS: "the requested resources",
+    Aspect.NAME: "the node's name",
+    Aspect.ID: "the node's id",
+    Aspect.TASKS: "the incoming tasks",
+}
+
+
+@attrs.frozen
+class Unreached:
+    """A place where the callbacks may do something that nothing has looked at."""
+
+    location: Location
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.reason}"
+
+
+def unreached_branches(search: Search) -> list[Unreached]:
+    taken = {
+        site.arm(holds)
+        for run in search.kept
+        for site, holds in ((each.site, each.holds) for each in run.trace.comparisons)
+        if isinstance(site, Site)
+    }
+    found: dict[Location, Unreached] = {}
+    for goal, site in _missed(search, taken):
+        found.setdefault(site.location, Unreached(site.location, _reason(search, goal, site)))
+    return sorted(found.values(), key=lambda each: (each.location.file, each.location.line))
+
+
+def without_source(functions: Iterable[Location]) -> list[Unreached]:
+    reason = (
+        "the branches of this function cannot be followed, since its file is missing or has "
+        "changed since it was imported"
+    )
+    return [Unreached(location, reason) for location in functions]
+
+
+def _missed(search: Search, taken: set[Arm]) -> Iterator[tuple[Goal, Site]]:
+    for goal, pursuit in search.pursuits.items():
+        site = goal.question.site
+        if not isinstance(site, Site) or pursuit.is_met or pursuit.failing or pursuit.is_impossible:
+            continue
+        arm = site.arm(goal.holds)
+        is_obscure = bool({Mark.ROUGH, Mark.OUTSIDE} & search.sources[goal.question])
+        # Where another operand of an `and` leads to the same code, this one is most likely spare.
+        is_spare = arm in taken and not any(
+            run.meets(Goal(Question(site), goal.holds)) for run in search.kept
+        )
+        is_light = arm.weight is Weight.LIGHT or is_spare
+        if arm.weight is not Weight.NONE and (is_obscure or not is_light):
+            yield goal, site
+
+
+def _reason(search: Search, goal: Goal, site: Site) -> str:
+    source = search.sources[goal.question]
+    comparison = search.askers(goal.question)[0].answers(goal.question)[0]
+    what = site.outcomes[goal.holds != site.is_negated].format(site.text, comparison.right)
+    if Mark.OUTSIDE in source:
+        return f"no node {what}, since that turns on something outside the node"
+    names = dict.fromkeys(_name(influence.read) for influence in influences(source))
+    return f"no node was found that {what}; it turns on {listing(names, 4)}"
+
+
+def _name(read: Read) -> str:
+    return _NAMES[read.aspect].format(read.name)
