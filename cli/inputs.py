@@ -5,12 +5,16 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import attrs
 
 from gentask import ge
 from gentask.cli.display import plural, progress
 from gentask.ge.cases import Selection, select
+
+if TYPE_CHECKING:
+    from gentask.checks.cpp import Program
 
 
 def selected(source: Path | None, ops: Sequence[str] | None, cases: Path | None) -> Selection:
@@ -23,6 +27,32 @@ def selected(source: Path | None, ops: Sequence[str] | None, cases: Path | None)
 
 
 @contextmanager
+def cpp_program(
+    cpp: Sequence[Path] | None, includes: Sequence[Path] | None, defines: Sequence[str] | None
+) -> Iterator["Program | None"]:
+    """The program of `--cpp`, if that is given. It can be called inside the block only."""
+    if not cpp:
+        if includes or defines:
+            raise ge.InputError("-I and -D are for C++ callbacks; name those with --cpp")
+        yield None
+        return
+    from gentask.checks.cpp import Options, build
+
+    options = Options(includes=includes or (), defines=defines or ())
+    with build(files=cpp, options=options, progress=progress) as program:
+        yield program
+
+
+def attached(selection: Selection, program: "Program | None") -> Selection:
+    """The selection with the program's callbacks in place of its own."""
+    if program is None:
+        return selection
+    cases = tuple(map(program.attach_to_case, selection.cases))
+    operators = {case.op.type: case.op for case in cases}
+    return attrs.evolve(selection, operators=tuple(operators.values()), cases=cases)
+
+
+@contextmanager
 def with_cpp(
     selection: Selection,
     cpp: Sequence[Path] | None,
@@ -30,18 +60,8 @@ def with_cpp(
     defines: Sequence[str] | None,
 ) -> Iterator[Selection]:
     """The selection with the callbacks of `--cpp`, which can be called inside the block only."""
-    if not cpp:
-        if includes or defines:
-            raise ge.InputError("-I and -D are for C++ callbacks; name those with --cpp")
-        yield selection
-        return
-    from gentask.checks.cpp import Options, build
-
-    options = Options(includes=includes or (), defines=defines or ())
-    with build(files=cpp, options=options, progress=progress) as program:
-        cases = tuple(map(program.attach_to_case, selection.cases))
-        operators = {case.op.type: case.op for case in cases}
-        yield attrs.evolve(selection, operators=tuple(operators.values()), cases=cases)
+    with cpp_program(cpp, includes, defines) as program:
+        yield attached(selection, program)
 
 
 @contextmanager

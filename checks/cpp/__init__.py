@@ -7,7 +7,7 @@ from gentask.checks.cpp.compiler import CompileError
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLevel, LogLine
 from gentask.checks.cpp.units import Options
-from gentask.checks.cpp.verifier import installed_toolkit, verify, with_callbacks
+from gentask.checks.cpp.verifier import Verification, installed_toolkit, verify, with_callbacks
 from gentask.checks.faults import Fault
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "LogLine",
     "Options",
     "Program",
+    "Verification",
     "build",
     "compare",
     "installed_toolkit",

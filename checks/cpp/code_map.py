@@ -25,7 +25,7 @@ _LIBRARY = re.compile(r"_ZN?K?(S[tsa]|9__gnu_cxx|2ge12AscendString|4gert\d+(Stor
 # The library's functions that compare the user's numbers. The rest keep its own books.
 _COMPARES_NUMBERS = re.compile(
     r"_ZNKSt\d+(less|greater|equal_to)I|_ZN?K?9__gnu_cxx5__ops|_ZSt(eq|ne|[lg][te])I(?!c)"
-    r"|_ZSt\d(min|max|clamp)I|_ZNSt7__equalI|_ZNSt15__tuple_compareI"
+    r"|_ZSt\d(min|max|clamp)I|_ZNSt7__equalILb0|_ZNSt15__tuple_compareI"
 )
 _CONTEXT = re.compile(r"_ZNK4gert")
 _STATIC_INITIALIZER = re.compile(r"_Z41__static_init|__cxx_global_|_GLOBAL__|_sub_[ID]_")
@@ -51,8 +51,9 @@ class BranchShare:
         percent = 100 * self.ran // self.total if self.total else 100
         return f"{self.ran} of {self.total} branches ({percent}%)"
 
-    def to_json(self) -> dict[str, int]:
-        return {"ran": self.ran, "total": self.total}
+    def to_json(self) -> dict[str, object]:
+        missed = [{"file": place.shown_file, "line": place.line} for place in self.missed]
+        return {"ran": self.ran, "total": self.total, "missed": missed}
 
 
 @attrs.define

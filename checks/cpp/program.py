@@ -15,8 +15,9 @@ from gentask.checks.cpp.recording import Observations
 from gentask.checks.cpp.services import LogLevel, LogLine, Services, node_header
 from gentask.checks.cpp.wire import Value
 from gentask.checks.cpp.worker import Worker
-from gentask.checks.exploration.traces import Trace
+from gentask.checks.exploration import Trace
 from gentask.checks.faults import Fault
+from gentask.ge.compiler import ContractError
 from gentask.ge.errors import did_you_mean
 from gentask.ge.raw import RawTask
 
@@ -115,6 +116,14 @@ class Program:
         ran = {branch for trace in traces for branch in trace.branches}
         return self._code.share(ran, self._addresses) if self._code else None
 
+    def branch_shares(self, cases: Iterable[ge.Case]) -> dict[str, BranchShare]:
+        """How much of the user's code the cases run, by operator type."""
+        by_type: dict[str, list[ge.Case]] = {}
+        for case in cases if self._code else ():
+            by_type.setdefault(case.op.type, []).append(case)
+        shares = {name: self.branch_share(map(self.watch, own)) for name, own in by_type.items()}
+        return {name: share for name, share in shares.items() if share}
+
     def log(self, result: ge.Result) -> list[LogLine]:
         """What both callbacks logged in that run, at `log_level` and above."""
         return self._logs.get(result.context, [])
@@ -181,5 +190,5 @@ class Program:
 def _task(index: int, data: bytes) -> ge.KernelLaunchInfo:
     task = RawTask.load_from_data(0, data)
     if task.message is None:
-        raise ge.GenTaskError(f"task {index} is not a TaskDef, which fails GE's build")
+        raise ContractError(f"task {index} is not a TaskDef, which fails GE's build")
     return ge.KernelLaunchInfo(task)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from gentask.checks.cpp.code_map import CodeMap
-from gentask.checks.exploration.traces import Comparison, Relation
+from gentask.checks.exploration import Comparison, Relation
 
 _HEADER = struct.Struct("=IIQ")
 _RECORD = struct.Struct("=IIIIQqq")
@@ -23,9 +23,9 @@ _TABLES = _TEXTS + (1 << 19)
 _ADDRESSES = range(1 << 44, 1 << 48)  # of the heap and the stack
 _MOST_PER_CALL = 256  # of the comparisons that one call of the library makes
 
-# Mangled names: a member of a set or a map, and the library's functions that only keep its books.
+# Mangled names: a member of a set or a map with plain keys, and what only keeps the books.
 _CONTAINER = re.compile(
-    r"_ZNK?(St\d+(unordered_)?(?:multi)?(?:set|map)I.*?E)"
+    r"_ZNK?(St\d+(unordered_)?(?:multi)?(?:set|map)I(?!St4pair|St5tuple).*?E)"
     r"(?:(C[12]|aS|\d+(?:insert|emplace|try_emplace)\w*?)|(ix)|4find|5count|2at|8contains)[EI]"
 )
 _BOOKKEEPING = re.compile(r"_ZNK?(S[sa]|St\d+(vector|deque|list|basic_|function|shared_ptr))")
@@ -174,7 +174,7 @@ def _keys(record: _Record) -> tuple[object, ...]:
 
 def _comparisons(records: Iterable[_Record]) -> Iterator[Comparison]:
     for event, hook, _, user, callers, left, right in records:
-        site = user, callers, hook
+        site = user, callers, hook, event
         match event:
             case _Event.INTS if left in _ADDRESSES and right in _ADDRESSES:
                 pass

@@ -9,16 +9,32 @@ import attrs
 
 from gentask import ge
 from gentask.checks.cpp.builder import Progress, build, no_progress
+from gentask.checks.cpp.code_map import BranchShare
 from gentask.checks.cpp.comparison import Comparison, compare
 from gentask.checks.cpp.program import Program
 from gentask.checks.cpp.services import LogLevel
 from gentask.checks.cpp.units import Options
-from gentask.checks.exploration import variants
+from gentask.checks.exploration import Unreached, explore
+from gentask.checks.rules import UNREACHED_CODE
 from gentask.codegen import RELEASES, translate_all
 from gentask.codegen.api import check_release
 from gentask.ge.cases import Selection
 
 _Sources = tuple[dict[str, str], Sequence[Path], Options]  # what `build` takes
+
+
+class Verification(list[Comparison]):
+    """The comparisons, and by operator type what they did not look at."""
+
+    def __init__(self, comparisons: Iterable[Comparison] = ()) -> None:
+        super().__init__(comparisons)
+        self.unreached: dict[str, Sequence[Unreached]] = {}  # in the Python; `check` fails on it
+        self.cpp_branches: dict[str, BranchShare] = {}  # of hand-written C++
+        self.errors: dict[str, str] = {}
+
+    @property
+    def passes(self) -> bool:
+        return not self.errors and all(comparison.agrees for comparison in self)
 
 
 def installed_toolkit() -> Path | None:
@@ -50,11 +66,12 @@ def verify(
     options: Options | None = None,
     log_level: LogLevel = LogLevel.WARNING,
     progress: Progress = no_progress,
-) -> list[Comparison]:
+) -> Verification:
     """Compare each case's Python callbacks with their translation, or with the files in `cpp`.
 
     An operator in place of a case stands for its node variants. With `cpp`, those of the C++ side
     count too, as it may read an attribute or a variable that its port forgot.
+    It is an error if no variant of an operator gives tasks to compare.
     `cann` is a release of `gentask.codegen.RELEASES`; by default, the newest.
     """
     options = options or Options()
@@ -67,9 +84,13 @@ def verify(
         sources = _translated(operators, cann, options)
 
     in_python: list[ge.Result] = []
+    unreached: dict[str, Sequence[Unreached]] = {}
 
     def run_python() -> None:
-        chosen.extend(case for op in to_vary for case in variants(op))
+        for op in to_vary:
+            exploration = explore(op)
+            chosen.extend(variant.case for variant in exploration.variants)
+            unreached[op.type] = () if UNREACHED_CODE in op.silenced else exploration.unreached
         in_python.extend(case.run() for case in chosen)
 
     with build(*sources, progress, meanwhile=run_python) as program:
@@ -77,7 +98,22 @@ def verify(
         if cpp:
             chosen += _more_variants(program, to_vary, chosen)
         pairs = progress(itertools.zip_longest(chosen, in_python), "Comparing", len(chosen))
-        return [compare(program, case, python) for case, python in pairs]
+        verification = Verification(compare(program, case, python) for case, python in pairs)
+        verification.cpp_branches = program.branch_shares(chosen)
+    verification.unreached = unreached
+    verification.errors = dict(_without_tasks(to_vary, verification))
+    return verification
+
+
+def _without_tasks(
+    operators: Iterable[ge.Operator], comparisons: Sequence[Comparison]
+) -> Iterator[tuple[str, str]]:
+    """Two sides that only ever fail alike have been held to nothing."""
+    for op in operators:
+        own = [comparison for comparison in comparisons if comparison.case.op.type == op.type]
+        if all(one.agrees and (one.python.failure or one.case.node.tiling_sink) for one in own):
+            why = f"both sides fail on every variant, the first with {own[0].python.failure}"
+            yield op.type, f"no task of {op.type} was compared: {why}"
 
 
 def _one_of_each_type(operators: Iterable[ge.Operator]) -> list[ge.Operator]:
@@ -97,10 +133,10 @@ def _one_of_each_type(operators: Iterable[ge.Operator]) -> list[ge.Operator]:
 def _more_variants(
     program: Program, operators: Iterable[ge.Operator], cases: Sequence[ge.Case]
 ) -> Iterator[ge.Case]:
-    known = {case.to_line({}) for case in cases}
+    known = {case.name for case in cases}  # a variant's id stands for its content
     for op in operators:
-        found = variants(program.attach(op))
-        yield from (attrs.evolve(case, op=op) for case in found if case.to_line({}) not in known)
+        found = (variant.case for variant in explore(program.attach(op), program.watch).variants)
+        yield from (attrs.evolve(case, op=op) for case in found if case.name not in known)
 
 
 def _callbacks(op: ge.Operator) -> tuple[object, object]:

@@ -11,7 +11,7 @@ from gentask.checks.cpp.process import Process
 from gentask.checks.cpp.recording import Observations, Recording, copied
 from gentask.checks.cpp.services import Services
 from gentask.checks.cpp.wire import Value
-from gentask.checks.exploration.traces import Comparison, Trace
+from gentask.checks.exploration import Comparison, Trace
 from gentask.ge.api import Aspect, Read
 
 START_SECONDS = 20.0

@@ -131,7 +131,10 @@ class Bench:
         __tracebackhide__ = True
         from gentask.checks.cpp import verify
 
-        comparisons = verify(_cases(target), cann=cann, cpp=[Path(file) for file in cpp])
+        chosen = [target] if isinstance(target, ge.Operator) else _cases(target)
+        comparisons = verify(chosen, cann=cann, cpp=[Path(file) for file in cpp])
+        if comparisons.errors:
+            _fail("\n".join(comparisons.errors.values()))
         if differing := [comparison for comparison in comparisons if not comparison.agrees]:
             heading = f"Python and C++ differ on {len(differing)} of {len(comparisons)} cases"
             shown = differing[:_DIFFERENCES_SHOWN]

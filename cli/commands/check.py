@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gentask.checks.reports import Verdict, check_case, check_operator
-from gentask.cli import display, inputs, options
+from gentask.cli import cpp_branches, display, inputs, options
 from gentask.cli.display import plural
 from gentask.kernels import read_signature
 
@@ -36,10 +36,13 @@ def command(
     """
     signature = read_signature(kernel) if kernel else None
     selection = inputs.selected(source, op, cases)
-    with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
+    with inputs.cpp_program(cpp, includes, defines) as program, inputs.user_output():
+        selection = inputs.attached(selection, program)
         if not selection.cases_are_given:
             each = display.progress(selection.operators, "Checking")
-            reports = [check_operator(one, signature) for one in each]
+            reports = [
+                check_operator(one, signature, program.watch if program else None) for one in each
+            ]
             verdicts = [verdict for report in reports for verdict in report.verdicts]
             shown = [] if as_json else [v for report in reports for v in report.distinct()]
         else:
@@ -47,13 +50,17 @@ def command(
             reports, verdicts = [], [check_case(case, signature) for case in selected]
             shown = [verdict for verdict in verdicts if verdict.findings]
         texts = [] if as_json else [*_matching_table(verdicts), *map(str, shown)]
+        shares = program.branch_shares(verdict.case for verdict in verdicts) if program else {}
 
     if as_json:
         for verdict in verdicts:
-            print(verdict.case.to_line({"findings": [f.to_json() for f in verdict.findings]}))
+            share = cpp_branches.share_json(shares, verdict.case.op.type)
+            findings = [finding.to_json() for finding in verdict.findings]
+            print(verdict.case.to_line({"findings": findings, **share}))
     else:
         for text in texts:
             print(text, end="\n\n")
+        cpp_branches.print_shares(shares)
         _print_summary(verdicts, shown)
     raise typer.Exit(any(f.severity == "error" for v in verdicts for f in v.findings))
 

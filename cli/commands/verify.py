@@ -1,16 +1,15 @@
 """`gentask verify`."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gentask.cli import display, inputs, options
+from gentask.cli import cpp_branches, display, inputs, options
 
 if TYPE_CHECKING:
-    from gentask.checks.cpp import Comparison
+    from gentask.checks.cpp import Comparison, Verification
 
 _DIFFERENCES_SHOWN = 3  # of each operator: one mistake tends to show in every case
 
@@ -42,18 +41,34 @@ def command(
     toolkit = None if cpp else installed_toolkit()
     compiling = Options(includes=includes or (), defines=defines or (), toolkit=toolkit)
     with inputs.user_output():
-        comparisons = verify(
+        verification = verify(
             selected, cann=cann, cpp=cpp or (), options=compiling, progress=display.progress
         )
     if as_json:
-        for comparison in comparisons:
-            print(comparison.case.to_line(comparison.to_json()))
+        _print_json(verification)
     else:
-        _print_comparisons(comparisons, toolkit)
-    raise typer.Exit(not all(comparison.agrees for comparison in comparisons))
+        _print_text(verification, toolkit)
+    for error in verification.errors.values():
+        print(f"error: {error}", file=sys.stderr)
+    raise typer.Exit(not verification.passes)
 
 
-def _print_comparisons(comparisons: Sequence["Comparison"], toolkit: Path | None) -> None:
+def _print_json(verification: "Verification") -> None:
+    """Each line of an operator also says what was not looked at in that operator."""
+    for comparison in verification:
+        op_type = comparison.case.op.type
+        results = comparison.to_json() | cpp_branches.share_json(verification.cpp_branches, op_type)
+        if op_type in verification.unreached:
+            results["unreached"] = [
+                {"file": one.location.shown_file, "line": one.location.line, "message": one.reason}
+                for one in verification.unreached[op_type]
+            ]
+        if op_type in verification.errors:
+            results["verify_error"] = verification.errors[op_type]
+        print(comparison.case.to_line(results))
+
+
+def _print_text(comparisons: "Verification", toolkit: Path | None) -> None:
     by_type: dict[str, list[Comparison]] = {}
     for comparison in comparisons:
         by_type.setdefault(comparison.case.op.type, []).append(comparison)
@@ -69,6 +84,11 @@ def _print_comparisons(comparisons: Sequence["Comparison"], toolkit: Path | None
         failed = sum(bool(comparison.agrees and comparison.cpp.failure) for comparison in own)
         rows.append((op_type, len(own), len(own) - len(differing) - failed, failed, len(differing)))
     display.print_table(("operator", "cases", "same tasks", "fail alike", "differ"), rows)
+    if unreached := dict.fromkeys(one for own in comparisons.unreached.values() for one in own):
+        print("No variant reached these places in the Python, which `gentask check` fails on:")
+        for one in unreached:
+            print(f"  {one.location}: {one.reason}")
+    cpp_branches.print_shares(comparisons.cpp_branches)
     if toolkit:
         print(f"The generated files compile as C++11 and C++17 with the headers of {toolkit}.")
     agreeing = sum(comparison.agrees for comparison in comparisons)

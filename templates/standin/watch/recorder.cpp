@@ -103,10 +103,13 @@ Record *AppendComparison(const Frame *frame, Event event) {
   }
   if (OwnerOf(frame->return_address) != Owner::kUser) return nullptr;
   record.user = static_cast<uint32_t>(frame->return_address);
-  for (int count = 0; count < kCallers; ++count) {
+  for (int count = 0; count < kCallers;) {
     frame = frame->caller;
-    if (OwnerOf(frame->return_address) == Owner::kOther) break;
+    const Owner owner = OwnerOf(frame->return_address);
+    if (owner == Owner::kOther) break;
+    if (owner == Owner::kLibrary) continue;  // whose unrolled loops call a lambda from many places
     record.callers = Mix(record.callers, frame->return_address);
+    ++count;
   }
   const uint64_t key = Mix(Mix(record.callers, record.user), record.hook);
   return Append(record, key, record.library ? kLibraryVisits : kVisits);
@@ -127,6 +130,12 @@ bool IsWanted(const Frame *hook) {
 
 void Compared(const Frame *hook, int64_t left, int64_t right) {
   if (IsWanted(hook)) RecordNumbers(hook, Event::kInts, left, right);
+}
+
+// g++ compares a letter as one byte. The search can do more with it as a text.
+void ComparedLetters(const Frame *hook, char left, char right) {
+  if (right <= ' ' || right > '~' || !IsWanted(hook)) return;
+  RecordTexts(hook, Event::kTexts, {left != '\0', &left}, {1, &right});
 }
 
 void ComparedFloats(const Frame *hook, double left, double right) {
@@ -218,6 +227,7 @@ void __sanitizer_cov_trace_pc() { Entered(GENTASK_FRAME); }
   void __sanitizer_cov_trace_const_cmp##bytes(Bits right, Bits left) { \
     if (bytes > 1 || right != 0) {                                     \
       Compared(GENTASK_FRAME, Signed(left), Signed(right));            \
+      if (bytes == 1) ComparedLetters(GENTASK_FRAME, left, right);     \
     } else if (IsWanted(GENTASK_FRAME)) {                              \
       RecordNumbers(GENTASK_FRAME, Event::kTruth, left, 0);            \
     }                                                                  \

@@ -85,6 +85,18 @@ void RecordCounted(const Frame *hook, Event whole, const void *left, const void 
   if (b.size < count) return RecordTexts(hook, whole, a, b);
   RecordTexts(hook, Event::kStartsWith, a, {count, b.data});
 }
+
+// A vector of numbers is compared as bytes. Its items are recorded up to the first that differs.
+template <typename Item>
+void RecordItems(const Frame *hook, const void *left, const void *right, size_t bytes) {
+  for (size_t at = 0; at < bytes; at += sizeof(Item)) {
+    Item a, b;
+    memcpy(&a, static_cast<const char *>(left) + at, sizeof a);
+    memcpy(&b, static_cast<const char *>(right) + at, sizeof b);
+    RecordNumbers(hook, Event::kInts, a, b);
+    if (a != b) return;
+  }
+}
 }  // namespace
 
 extern "C" {
@@ -114,7 +126,13 @@ int __wrap_strncasecmp(const char *a, const char *b, size_t count) {
 
 int __wrap_memcmp(const void *a, const void *b, size_t count) {
   const int order = __real_memcmp(a, b, count);
-  RecordCounted(GENTASK_FRAME, Event::kTexts, a, b, count);
+  if (count % sizeof(int32_t) != 0 || Whole(a).size + 1 >= count || Whole(b).size + 1 >= count) {
+    RecordCounted(GENTASK_FRAME, Event::kTexts, a, b, count);
+  } else if (count % sizeof(int64_t) == 0) {
+    RecordItems<int64_t>(GENTASK_FRAME, a, b, count);
+  } else {
+    RecordItems<int32_t>(GENTASK_FRAME, a, b, count);
+  }
   return order;
 }
 

@@ -7,7 +7,7 @@ import pytest
 
 from gentask import ge
 from gentask.checks.cpp import Fault, Options, build, process
-from gentask.checks.exploration.traces import Relation
+from gentask.checks.exploration import Relation
 from gentask.ge.api import Aspect, Read
 
 SOURCE = Path(__file__).with_name("conditions.cpp")
