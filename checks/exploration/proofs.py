@@ -18,32 +18,34 @@ from gentask.ge.api import Aspect
 _AFFIXES = (Relation.STARTS_WITH, Relation.ENDS_WITH)
 
 
-def is_exhausted(effort: Effort, comparison: Comparison, source: Source) -> bool:
+def is_exhausted(effort: Effort, goal: Goal, start: Run, source: Source) -> bool:
     """Whether `effort` would have met the goal, which turns on `source`, if any node did."""
-    obstacles = list(effort.obstacles.values())
+    comparison, obstacles = start.answers(goal.question)[-1], list(effort.obstacles.values())
     if not effort.is_complete or Mark.OUTSIDE in source:
         return False
-    if asks_presence(comparison) and not any(isinstance(origin, Mark) for origin in source):
+    if asks_presence(comparison) and not _worst_mark(source):
         return True
+    pinned = _pinned(effort, start.before(goal.question), start)
+
+    def unbounded(source: Source, *roles: Role) -> set[Variable]:
+        return set(_unbounded(effort, source, *roles)) - pinned
+
     in_the_way = frozenset().union(*(obstacle.source for obstacle in obstacles))
-    unbounded = {
-        *_unbounded(effort, source, Role.DATA),
-        *_unbounded(effort, in_the_way, Role.DATA, Role.DECISION),
-    }
-    worst = max(
-        (origin for origin in source | in_the_way if isinstance(origin, Mark)), default=None
-    )
-    if worst is Mark.ROUGH and _unbounded(effort, source, Role.DECISION):
+    own, others = unbounded(source, Role.DATA), unbounded(in_the_way, Role.DATA, Role.DECISION)
+    worst = _worst_mark(source | in_the_way)
+    if worst is Mark.ROUGH and unbounded(source, Role.DECISION):
         return False
-    if not unbounded:
+    if not own | others:
         return True
-    if len({variable.key for variable in unbounded}) > 1 or (worst and worst > Mark.COMPUTED):
+    if len(own | others) > 1 or (worst and (worst > Mark.COMPUTED or effort.has_crossed)):
         return False
-    if worst and effort.has_crossed:
-        return False
-    is_one_number = is_number(unbounded.pop().default)
+    [variable] = own | others
     is_plain = not worst and not any(map(_looks_inside_text, (comparison, *obstacles)))
-    return is_one_number or is_plain or not _unbounded(effort, in_the_way, Role.DATA, Role.DECISION)
+    return is_number(variable.default) or is_plain or not others
+
+
+def _worst_mark(source: Source) -> Mark | None:
+    return max((origin for origin in source if isinstance(origin, Mark)), default=None)
 
 
 def _unbounded(effort: Effort, source: Source, *roles: Role) -> list[Variable]:
@@ -51,6 +53,19 @@ def _unbounded(effort: Effort, source: Source, *roles: Role) -> list[Variable]:
     reads = (read for read, role in influences(source) if role in roles)
     variables = effort.runner.variables(r for r in reads if r.aspect not in (*COUNTS, Aspect.TASKS))
     return [variable for variable in variables if not variable.options]
+
+
+def _pinned(effort: Effort, way: Sequence[Comparison], start: Run) -> set[Variable]:
+    """The variables that must have the one value that they have, for the run to get this far."""
+    equalities = (each for each in way if each.relation is Relation.EQUAL and each.holds)
+    blocking = {obstacle.site for obstacle in effort.obstacles.values()}
+    return {
+        variable
+        for each in equalities
+        if each.site in blocking and not _worst_mark(each.source) and not all(each.sources or ())
+        for variable in _unbounded(effort, each.source, Role.DATA)
+        if variable.value_in(start.choices) == each.left
+    }
 
 
 def _looks_inside_text(comparison: Comparison) -> bool:

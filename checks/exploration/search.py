@@ -3,11 +3,12 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import attrs
 
-from gentask.checks.exploration.climbing import Effort
+from gentask.checks.exploration.climbing import Climb, Effort, OutOfRuns
 from gentask.checks.exploration.inference import Inference
 from gentask.checks.exploration.nodes import oddness
 from gentask.checks.exploration.proofs import is_contradicted, is_exhausted
@@ -20,6 +21,7 @@ from gentask.ge.api import Read
 
 MOST_RUNS = 30_000  # of one operator's callbacks; what is not reached by then is reported
 _RUNS_FOR_A_GOAL = {Weight.FULL: 4_000, Weight.LIGHT: 1_000, Weight.NONE: 150}
+_RUNS_FOR_A_CONTRADICTION = 50
 _MOST_QUESTIONS = 256  # of one site
 _MOST_STARTS = 4  # for one goal
 _MOST_HEALING = 4
@@ -216,11 +218,13 @@ class Search:
         found = next(
             (run for run in ready if run.meets(goal) and run.succeeds >= start.succeeds), None
         )
-        found = found or self._solve(goal, start, pursuit, is_thorough=False)
-        found = found or next((run for run in askers if run.meets(goal) and run.succeeds), None)
-        if found is None and goal in self._met_somewhere:
-            found = self._runner.attempt(self._met_somewhere[goal])
-        found = found or self._solve(goal, start, pursuit, is_thorough=True)
+        if found is None and not self._is_settled(goal, start):
+            found = (
+                self._solve(goal, start, pursuit, is_thorough=False)
+                or next((run for run in askers if run.meets(goal) and run.succeeds), None)
+                or self._met_in_passing(goal)
+                or self._solve(goal, start, pursuit, is_thorough=True)
+            )
         found = found or next((run for run in askers if run.meets(goal)), None)
         if found and not found.is_unfinished:
             self._accept(goal, self._simplified(found, goal, start), start)
@@ -248,15 +252,31 @@ class Search:
                 return run
         return None
 
+    def _is_settled(self, goal: Goal, start: Run) -> bool:
+        """Whether earlier branches contradict it, on other nodes too."""
+        runs = self.askers(goal.question)
+        if not is_contradicted(goal, start, runs):
+            return False
+        source = self.sources[goal.question]
+        for trial in (lambda climb: climb.choose_among(lambda each: each.samples), Climb.descend):
+            effort = Effort(
+                self._runner, self._runner.count + _RUNS_FOR_A_CONTRADICTION, runs.append
+            )
+            with suppress(OutOfRuns):
+                trial(Climb(effort, goal, start, source))
+        return not any(run.meets(goal) for run in runs) and is_contradicted(goal, start, runs)
+
+    def _met_in_passing(self, goal: Goal) -> Run | None:
+        choices = self._met_somewhere.get(goal)
+        return None if choices is None else self._runner.attempt(choices)
+
     def _solve(self, goal: Goal, start: Run, pursuit: Pursuit, *, is_thorough: bool) -> Run | None:
-        source, comparison = self.sources[goal.question], start.answers(goal.question)[-1]
+        source = self.sources[goal.question]
         runs = _RUNS_FOR_A_GOAL[weight_of(goal)]
         effort = Effort(self._runner, min(self._runner.count + runs, MOST_RUNS), self._notice)
-        if is_thorough and is_contradicted(goal, start, self.askers(goal.question)):
-            return None
 
         def seems_impossible() -> bool:
-            return is_exhausted(effort, comparison, source)
+            return is_exhausted(effort, goal, start, source)
 
         solver = Solver(effort, goal, source, self._decisive, seems_impossible)
         found = solver.solve(start, is_thorough)
