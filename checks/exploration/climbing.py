@@ -38,6 +38,7 @@ class Effort:
     on_run: Callable[[Run], None]
     keeping: Goal | None = None  # one that each run must meet as well
     obstacles: dict[Goal, Comparison] = attrs.Factory(dict)  # branches that a change broke for good
+    unturned: dict[Goal, Comparison] = attrs.Factory(dict)  # earlier tests that chose a side
     has_crossed: bool = False  # a value was too small on one node and too large on another
     is_complete: bool = True  # every way that should have been tried was tried to its end
 
@@ -188,6 +189,8 @@ class Climb:
             inner = self._inner(goal, run, self._pins)
             if inner.descend():
                 yield inner.best
+            elif not self._depth:
+                self._effort.unturned[goal] = run.answers(goal.question)[-1]
 
     # One change
 

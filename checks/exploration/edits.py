@@ -141,6 +141,11 @@ def _with_piece(text: str, old: str, new: str, separators: Sequence[str]) -> Ite
     yield from (text + new, new + text, new)
     for separator in separators:
         yield from (text + separator + new, new + separator + text)
+    yield from (
+        word + joint + new
+        for word, joint in itertools.permutations(separators, 2)
+        if word.isalnum() and not joint.isalnum()
+    )
     for word in itertools.islice(_WORD.finditer(text), _MOST_PLACES):
         yield text[: word.start()] + new + text[word.end() :]
     for place in range(1, min(len(text), _MOST_PLACES)):

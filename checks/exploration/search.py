@@ -20,7 +20,7 @@ from gentask.checks.rules import judge
 from gentask.ge.api import Read
 
 MOST_RUNS = 30_000  # of one operator's callbacks; what is not reached by then is reported
-_RUNS_FOR_A_GOAL = {Weight.FULL: 4_000, Weight.LIGHT: 1_000, Weight.NONE: 150}
+_RUNS_FOR_A_GOAL = {Weight.FULL: 4_000, Weight.LIGHT: 500, Weight.NONE: 150}
 _RUNS_FOR_A_CONTRADICTION = 50
 _MOST_QUESTIONS = 256  # of one site
 _MOST_STARTS = 4  # for one goal
@@ -273,9 +273,16 @@ class Search:
     def _solve(self, goal: Goal, start: Run, pursuit: Pursuit, *, is_thorough: bool) -> Run | None:
         source = self.sources[goal.question]
         runs = _RUNS_FOR_A_GOAL[weight_of(goal)]
+        if not pursuit.is_impossible:  # a whole search from another start has failed
+            runs = _RUNS_FOR_A_GOAL[Weight.NONE]
         effort = Effort(self._runner, min(self._runner.count + runs, MOST_RUNS), self._notice)
 
         def seems_impossible() -> bool:
+            # One that no node turns has a verdict of its own.
+            unturned = {
+                g: c for g, c in effort.unturned.items() if self.pursuits.get(g, pursuit).is_met
+            }
+            effort.obstacles |= unturned
             return is_exhausted(effort, goal, start, source)
 
         solver = Solver(effort, goal, source, self._decisive, seems_impossible)

@@ -39,7 +39,7 @@ _OPERATORS: dict[type[ast.cmpop] | str, _Operator] = {
 _SPECIAL_PROPERTIES = {
     *sources.READ_BY_PROPERTY,
     *sources.MARK_BY_PROPERTY,
-    *sources.LENGTH_PROPERTIES,
+    *sources.TENSOR_PROPERTIES,
 }
 _LOOP_OUTCOMES = "leaves `{}` empty", "enters the loop over `{}`"
 _FIXED = (ModuleType, type, FunctionType, BuiltinFunctionType, staticmethod, enum.Enum)
@@ -334,7 +334,11 @@ class ExpressionRewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call, is_unused: bool = False) -> ast.expr:
         if _is_affix_test(node):
             return self.tested(node, self._value_fork())
-        tests = self._lookup(node)
+        match node:
+            case ast.Call(ast.Name("any" | "all"), [ast.GeneratorExp() | ast.ListComp() as tests]):
+                node.args = [self._comprehension(tests, is_tested=True)]
+                return self.hook("decided", node, self._start(node), node)
+        lookup = self._lookup(node)
         node.func = self.hook("callee", node, self.visit(node.func))
         for index, given in enumerate(node.args):
             if isinstance(given, ast.Starred):
@@ -344,7 +348,7 @@ class ExpressionRewriter(ast.NodeTransformer):
         for keyword in node.keywords:
             value = self.visit(keyword.value)
             keyword.value = self.hook("argument", keyword.value, value, keyword.arg is None)
-        return self.hook("returned", node, self.hook("call", node), node, tests, is_unused)
+        return self.hook("returned", node, self.hook("call", node), node, lookup, is_unused)
 
     def visit_Yield(self, node: ast.Yield | ast.YieldFrom) -> ast.expr:
         function = self.scopes[-1]
@@ -360,7 +364,7 @@ class ExpressionRewriter(ast.NodeTransformer):
             node.body = self.hook("leave", node.body, entered, self.visit(node.body))
         return node
 
-    def _comprehension(self, node: Any) -> ast.expr:
+    def _comprehension(self, node: Any, is_tested: bool = False) -> ast.expr:
         assert isinstance(node, COMPREHENSIONS)
         scope = Scope(set())
         with self.scope(scope):
@@ -376,7 +380,8 @@ class ExpressionRewriter(ast.NodeTransformer):
                     self.tested(each, self._value_fork(is_branch=True)) for each in loop.ifs
                 ]
             for field in ("key", "value") if isinstance(node, ast.DictComp) else ("elt",):
-                setattr(node, field, self.visit(getattr(node, field)))
+                part, fork = getattr(node, field), self._value_fork()
+                setattr(node, field, self.tested(part, fork) if is_tested else self.visit(part))
         return self.hook("marked", node, sources.COMPUTED, node)
 
     visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = _comprehension

@@ -70,6 +70,7 @@ class Flow:
         self._scopes: dict[Hashable, dict[Hashable, Source]] = {}
         # What was stored into each object, which is kept so that its id stays its own.
         self._objects = {id(os.environ): Operand(None, sources.OUTSIDE)}
+        self._tensors: dict[int, Operand] = {}  # each shape and description, as it was read
         self._written: dict[str, Source] = {}  # into the node, by attribute name
         self._history: list[Source] = []  # of each statement so far
         self._targets: list[object] = []
@@ -138,6 +139,12 @@ class Flow:
                 self.size(length_of(value))
         return value
 
+    def _note_tensor(self, value: object) -> None:
+        """So that a list of shapes does not mix their sources."""
+        if isinstance(value, ge.StorageShape | ge.TensorDesc):
+            own = value.storage_shape if isinstance(value, ge.StorageShape) else value
+            self._tensors.setdefault(id(own), Operand(own, self._flow))
+
     def _note_changes(self, call: Call) -> None:
         """A method may have changed its object, and a function its arguments."""
         source = self._flow | call.control
@@ -204,6 +211,8 @@ class Flow:
 
     def special_property(self, flow: Source, owner: _T, name: str) -> _T:
         if is_ours(type(owner)):
+            if (own := self._tensors.get(id(owner))) and name in sources.TENSOR_PROPERTIES:
+                self._flow = sources.of_property(own.source, self._flow, name)
             if name in sources.LENGTH_PROPERTIES:
                 self._flow = sources.as_length(self._flow)
             if name in sources.READ_BY_PROPERTY:
@@ -211,6 +220,11 @@ class Flow:
             self._flow |= sources.MARK_BY_PROPERTY.get(name, CONSTANT)
         self._flow |= flow
         return owner
+
+    def decided(self, flow: Source, value: _T) -> _T:
+        """The result of `any` or `all` is only what the tests inside it chose."""
+        self._flow = flow | sources.as_decision(self._flow)
+        return value
 
     def divisor(self, value: _T, wraps: bool) -> _T:
         """The right side of `//`; with `wraps`, of `%` or `&`."""

@@ -149,6 +149,7 @@ class Recorder(Flow):
             self._flow |= (
                 self._result_of(call, lookup) if call.source else sources.mark_of_call(callee)
             )
+            self._note_tensor(value)
             if hasattr(value, "__next__") and not isinstance(value, enumerate | zip):
                 self._lazy |= self._flow
             if is_unused or getattr(callee, "__name__", "") in _CHANGING_METHODS:
@@ -189,14 +190,17 @@ class Recorder(Flow):
     def _look_up(self, lookup: Lookup, table: Operand, key: Operand) -> Source:
         """Each entry of a constant table is a branch. Gives the source of the one that is found."""
         entries = table.value
-        if not key.source or not isinstance(entries, list | tuple | Mapping):
+        is_constant = not (key.source or (isinstance(entries, Mapping) and table.source))
+        if is_constant or not isinstance(entries, list | tuple | Mapping):
             is_text = isinstance(entries, str)
             return table.source | key.source | (sources.TEXTUAL if is_text else CONSTANT)
         (entry, member), wanted = lookup(), plain(key.value)
         keys: Any = plain(entries) if isinstance(entries, Mapping) else range(len(entries))
         if isinstance(entries, Mapping):
             self._note(member.site, Relation.IN, key, Operand(keys, table.source), wanted in keys)
-        if has_data(table.source):
+        if isinstance(key.value, str) and not key.source:
+            self.hints[key.value] = None
+        if has_data(table.source) or not key.source:
             return table.source | key.source | sources.COMPUTED
         if len(entries) > MOST_MEMBERS:
             return table.source | key.source | sources.ROUGH

@@ -45,6 +45,12 @@ READ_BY_PROPERTY = {
 # What a property of ours does to the source. The last three go round the API.
 MARK_BY_PROPERTY = {"shape_size": COMPUTED, "node": OUTSIDE, "raw": OUTSIDE, "env": OUTSIDE}
 LENGTH_PROPERTIES = ("dim_num", "is_scalar")
+# For each, the part of the tensor that comes with it but has no bearing on it.
+TENSOR_PROPERTIES: dict[str, Aspect | None] = {
+    **dict.fromkeys((*LENGTH_PROPERTIES, "dims", "shape_size", "get_dim")),
+    **dict.fromkeys(("origin_format", "storage_format"), Aspect.DTYPE),
+    "data_type": Aspect.FORMAT,
+}
 
 
 @lru_cache(maxsize=4096)
@@ -76,6 +82,15 @@ def as_length(source: Source) -> Source:
         for one in source
         if isinstance(one, Influence)
     )
+
+
+@lru_cache(maxsize=4096)
+def of_property(own: Source, way: Source, name: str) -> Source:
+    """`own` is the source of a tensor as it was read, and `way` that of the expression for it."""
+    chosen = (one for one in way if isinstance(one, Influence) and one.role is Role.DECISION)
+    unrelated = TENSOR_PROPERTIES[name]
+    kept = (one for one in own if not (isinstance(one, Influence) and one.read.aspect is unrelated))
+    return frozenset((*kept, *chosen))
 
 
 def mark_of_call(callee: Any) -> Source:

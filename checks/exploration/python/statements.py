@@ -25,7 +25,7 @@ from gentask.checks.exploration.python.expressions import (
     variable,
 )
 from gentask.checks.exploration.python.flow import Slot
-from gentask.checks.exploration.traces import Relation, Weight
+from gentask.checks.exploration.traces import Relation
 
 _SUBJECT = "@subject"  # no source can have this name
 
@@ -170,7 +170,7 @@ class FileRewriter(ExpressionRewriter):
             fork = Fork(entering, self._arm_into(node.orelse, place), slot, is_loop=True)
             node.test = self.tested(node.test, fork)
         else:
-            fork = Fork(entering, self.arm(weight=Weight.LIGHT), slot)
+            fork = Fork(entering, self.arm(False), slot)
             node.iter = self.iterated(node.iter, node.target, fork)
         # A `break` late in the body decides whether the start of the body runs again.
         exits = [(place.function, n) for n in own_nodes(node.body) if _steers(n) and may_leave([n])]
