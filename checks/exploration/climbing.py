@@ -39,8 +39,13 @@ class Effort:
     keeping: Goal | None = None  # one that each run must meet as well
     obstacles: dict[Goal, Comparison] = attrs.Factory(dict)  # branches that a change broke for good
     unturned: dict[Goal, Comparison] = attrs.Factory(dict)  # earlier tests that chose a side
+    side_obstacles: dict[Goal, Comparison] = attrs.Factory(dict)  # those met while wandering
+    is_wandering: bool = False  # changes are no longer aimed at the goal
     has_crossed: bool = False  # a value was too small on one node and too large on another
     is_complete: bool = True  # every way that should have been tried was tried to its end
+
+    def note_obstacle(self, goal: Goal, comparison: Comparison) -> None:
+        (self.side_obstacles if self.is_wandering else self.obstacles)[goal] = comparison
 
     def attempt(self, choices: Choices) -> Run | None:
         if self.runner.count >= self.last_run:
@@ -256,7 +261,12 @@ class Climb:
 
     def _note_obstacle(self, run: Run, before: Run) -> None:
         if obstacle := self._obstacle(run, before):
-            self._effort.obstacles[obstacle] = run.answers(obstacle.question)[-1]
+            comparison = run.answers(obstacle.question)[-1]
+            variables = self._effort.runner.variables(
+                read for read, _ in influences(comparison.source)
+            )
+            if not all(each.value_in(run.choices) == () for each in variables):  # no repair exists
+                self._effort.note_obstacle(obstacle, comparison)
 
     # Along one dial
 

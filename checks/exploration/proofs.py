@@ -30,6 +30,8 @@ def is_exhausted(effort: Effort, goal: Goal, start: Run, source: Source) -> bool
     def unbounded(source: Source, *roles: Role) -> set[Variable]:
         return set(_unbounded(effort, source, *roles)) - pinned
 
+    if unbounded(source, Role.DATA):  # else the aimed changes were all that could help
+        obstacles += effort.side_obstacles.values()
     in_the_way = frozenset().union(*(obstacle.source for obstacle in obstacles))
     own, others = unbounded(source, Role.DATA), unbounded(in_the_way, Role.DATA, Role.DECISION)
     worst = _worst_mark(source | in_the_way)

@@ -1,6 +1,9 @@
 """Running the callbacks on sets of choices, and the goals that a run may meet."""
 
-from collections.abc import Hashable, Iterable, Sequence
+import io
+import logging
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -184,6 +187,19 @@ class Runner:
 
     def _try(self, choices: Choices) -> Run | None:
         try:
-            return self.run(choices)
+            with _quiet():
+                return self.run(choices)
         except ge.InputError:
             return None
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """What a callback prints or logs on each of thousands of nodes helps nobody."""
+    level = logging.root.manager.disable
+    logging.disable()
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        logging.disable(level)

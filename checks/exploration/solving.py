@@ -107,7 +107,7 @@ class Solver:
 
     def _restart(self, climb: Climb) -> None:
         """On a plateau nothing leads on, so descend from other values too."""
-        start = climb.best
+        start, self._effort.is_wandering = climb.best, True
         for variable in climb.variables(Role.DATA, Role.LENGTH):
             for value in () if variable.options else variable.samples:
                 if not climb.is_done:

@@ -16,7 +16,7 @@ import attrs
 from gentask.checks.exploration.python import sources
 from gentask.checks.exploration.python.courses import COMPREHENSIONS, bound_names, resolved
 from gentask.checks.exploration.python.flow import Slot
-from gentask.checks.exploration.python.recorder import RECORDER, Lookup, Test
+from gentask.checks.exploration.python.recorder import RECORDER, Lookup, LookupTests, Test
 from gentask.checks.exploration.traces import Arm, Relation, Site, Weight
 from gentask.ge.errors import Location
 
@@ -44,7 +44,7 @@ _SPECIAL_PROPERTIES = {
 _LOOP_OUTCOMES = "leaves `{}` empty", "enters the loop over `{}`"
 _FIXED = (ModuleType, type, FunctionType, BuiltinFunctionType, staticmethod, enum.Enum)
 _ENTRY_OUTCOMES = "", "picks the entry {1!r} in `{0}`"
-_MEMBER_OUTCOMES = "makes `{}` go one way", "makes `{}` go the other way"
+_MEMBER_OUTCOMES = "finds no entry in `{}`", "finds an entry in `{}`"
 _LONGEST_TEXT = 70
 _PLACEHOLDER = "\0gentask "  # no source can hold a NUL unescaped
 
@@ -174,16 +174,21 @@ class ExpressionRewriter(ast.NodeTransformer):
     def _lookup(self, node: ast.expr) -> Lookup:
         """Few calls turn out to be lookups, so their tests are made when they are needed."""
         weight = self.arm(weight=Weight.LIGHT).weight
+        missing = weight if isinstance(node, ast.Call) else Weight.NONE  # a subscript raises
 
-        @functools.cache
-        def tests() -> tuple[Test, Test]:
-            entry = Fork(Arm(weight), Arm(Weight.NONE), is_branch=False, outcomes=_ENTRY_OUTCOMES)
-            member = Fork(Arm(weight), Arm(weight), is_branch=False, outcomes=_MEMBER_OUTCOMES)
-            return self.test_at(node, entry, Relation.EQUAL), self.test_at(
-                node, member, Relation.IN
+        def test(relation: Relation, *weights: Weight, outcomes: tuple[str, str]) -> Test:
+            if_true, if_false = map(Arm, weights)
+            return self.test_at(
+                node, Fork(if_true, if_false, is_branch=False, outcomes=outcomes), relation
             )
 
-        return tests
+        return functools.cache(
+            lambda: LookupTests(
+                entry=test(Relation.EQUAL, weight, Weight.NONE, outcomes=_ENTRY_OUTCOMES),
+                member=test(Relation.IN, weight, missing, outcomes=_MEMBER_OUTCOMES),
+                order=test(Relation.LESS, Weight.NONE, Weight.NONE, outcomes=("", "")),
+            )
+        )
 
     # Tests
 

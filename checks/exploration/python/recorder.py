@@ -5,7 +5,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from types import FunctionType, MethodType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import attrs
 
@@ -35,8 +35,15 @@ class Test:
     member: Site | None = None  # for `in`: each member is worth a node of its own
 
 
-# For a call or a subscript that may be a lookup: one test for each entry, one for finding any.
-Lookup = Callable[[], tuple[Test, Test]]
+class LookupTests(NamedTuple):
+    """What a call or a subscript may turn out to ask."""
+
+    entry: Test  # whether the key is this one of a table
+    member: Test  # whether it is any of them
+    order: Test  # which of two numbers `min` or `max` takes
+
+
+Lookup = Callable[[], LookupTests]
 
 
 class Recorder(Flow):
@@ -181,7 +188,9 @@ class Recorder(Flow):
         if (callee is min or callee is max) and len(arguments) == 2:
             left, right = arguments
             if isinstance(left.value, int | float) and isinstance(right.value, int | float):
-                self._note(lookup()[1].site, Relation.LESS, left, right, left.value < right.value)
+                self._note(
+                    lookup().order.site, Relation.LESS, left, right, left.value < right.value
+                )
         for value, source in (owner, *arguments):
             if type(value) in (str, int) and not source:
                 self.hints[value] = None
@@ -194,7 +203,7 @@ class Recorder(Flow):
         if is_constant or not isinstance(entries, list | tuple | Mapping):
             is_text = isinstance(entries, str)
             return table.source | key.source | (sources.TEXTUAL if is_text else CONSTANT)
-        (entry, member), wanted = lookup(), plain(key.value)
+        (entry, member, _), wanted = lookup(), plain(key.value)
         keys: Any = plain(entries) if isinstance(entries, Mapping) else range(len(entries))
         if isinstance(entries, Mapping):
             self._note(member.site, Relation.IN, key, Operand(keys, table.source), wanted in keys)
