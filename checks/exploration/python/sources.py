@@ -89,7 +89,7 @@ def of_property(own: Source, way: Source, name: str) -> Source:
     """`own` is the source of a tensor as it was read, and `way` that of the expression for it."""
     chosen = (one for one in way if isinstance(one, Influence) and one.role is Role.DECISION)
     unrelated = TENSOR_PROPERTIES[name]
-    kept = (one for one in own if not (isinstance(one, Influence) and one.read.aspect is unrelated))
+    kept = (one for one in own if isinstance(one, Influence) and one.read.aspect is not unrelated)
     return frozenset((*kept, *chosen))
 
 
