@@ -8,18 +8,19 @@ from typing import Any, TypeVar
 import attrs
 
 from gentask.checks.exploration.climbing import Effort
-from gentask.checks.exploration.inference import Inference
+from gentask.checks.exploration.inference import Inference, is_of_tasks_alone
 from gentask.checks.exploration.nodes import oddness
 from gentask.checks.exploration.proofs import is_contradicted, is_exhausted
 from gentask.checks.exploration.runs import Goal, Question, Run, Runner, is_branch, question_of
 from gentask.checks.exploration.solving import Solver
 from gentask.checks.exploration.traces import CONSTANT, Role, Site, Source, Weight, influences
-from gentask.checks.exploration.variables import Choices, Key, Variable
+from gentask.checks.exploration.variables import Choices, Key
 from gentask.checks.rules import judge
 from gentask.ge.api import Read
 
 MOST_RUNS = 30_000  # of one operator's callbacks; what is not reached by then is reported
 _RUNS_FOR_A_GOAL = {Weight.FULL: 4_000, Weight.LIGHT: 1_000, Weight.NONE: 150}
+_RUNS_FOR_A_GUARD = 20  # C++ often tests for incoming tasks that cannot come, such as none
 _MOST_QUESTIONS = 256  # of one site
 _MOST_STARTS = 4  # for one goal
 _MOST_HEALING = 4
@@ -64,7 +65,9 @@ class Search:
         """Make it a variant, and a place to search from."""
         content = repr(run.case.data)
         if content not in self._contents:
-            self._contents[content] = run = self._scouted(run, start)
+            if self._inference:
+                run = self._inference.scouted(self._runner, run, start)
+            self._contents[content] = run
             self.kept.append(run)
             self._take_in(run)
         return self._contents[content]
@@ -137,25 +140,6 @@ class Search:
             if kept.succeeds and kept not in self._seen and not found <= self._seen:
                 self._seen |= {kept, *(finding.identity for finding in judge(kept.trace.result))}
         return not found <= self._seen
-
-    def _scouted(self, run: Run, start: Run | None) -> Run:
-        """For C++: learn what the run's comparisons turn on, if it has any that are new."""
-        if self._inference is None:
-            return run
-        sites = {("site", comparison.site) for comparison in run.trace.comparisons}
-        for read in run.trace.reads:
-            variables = self._runner.variables([read])
-            if start and any(
-                v.value_in(run.choices) != v.value_in(start.choices) for v in variables
-            ):
-                self._inference.learn(start.trace, run.trace, [read])
-            for variable in () if sites <= self._seen else variables:
-                for value in _scouts(variable, run.choices):
-                    if other := self._runner.attempt(variable.set_in(run.choices, value)):
-                        self._inference.learn(run.trace, other.trace, [read])
-        self._seen |= sites
-        self._runner.forget()
-        return Run(run.choices, run.case, self._inference.described(run.trace))
 
     # Probing
 
@@ -251,6 +235,8 @@ class Search:
     def _solve(self, goal: Goal, start: Run, pursuit: Pursuit, *, is_thorough: bool) -> Run | None:
         source, comparison = self.sources[goal.question], start.answers(goal.question)[-1]
         runs = _RUNS_FOR_A_GOAL[weight_of(goal)]
+        if self._inference and is_of_tasks_alone(source):
+            runs = _RUNS_FOR_A_GUARD
         effort = Effort(self._runner, min(self._runner.count + runs, MOST_RUNS), self._notice)
         if is_thorough and is_contradicted(goal, start, self.askers(goal.question)):
             return None
@@ -355,12 +341,3 @@ def _remember(values: dict[Key, list[Any]], choices: Iterable[tuple[Key, Any]]) 
 
 def _differs(run: Run, other: Run, obstacles: Iterable[Goal]) -> bool:
     return any(run.meets(obstacle) != other.meets(obstacle) for obstacle in obstacles)
-
-
-def _scouts(variable: Variable, choices: Choices) -> list[Any]:
-    values = variable.probes or variable.options[:3]
-    return [
-        value
-        for value in (*values[:4], *variable.scouts[-3:])
-        if value != variable.value_in(choices)
-    ]

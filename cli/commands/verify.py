@@ -30,7 +30,7 @@ def command(
     """Compile the C++ with sanitizers and compare it with the Python.
 
     The C++ is the translation of SRC, or else the files of --cpp. Without --cases, each operator
-    runs on the node variants of `check`.
+    runs on the node variants of `check`; with --cpp, on those of both sides.
     """
     from gentask.checks.cpp import Options, installed_toolkit, verify, with_callbacks
 

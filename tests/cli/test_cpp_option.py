@@ -123,3 +123,19 @@ def test_bad_input_is_one_error(arguments, message):
     done = gentask(*arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+def test_check_and_verify_give_the_share_of_the_branches(tmp_path):
+    line = "  tasks.back() = core.Serialize();\n"
+    never = "  if (context->GetNodeType()[0] == 'X') return 0;\n"
+    source = tmp_path / "gather.cpp"
+    source.write_text(GATHER.read_text().replace(line, line + never))
+    number = source.read_text().splitlines(keepends=True).index(never) + 1
+    given = PYTHON, "--cpp", source, "--cases", "-"
+    for command in "check", "verify":
+        (line,) = json_lines(gentask(command, *given, "--json", input="{}"))
+        share = line["cpp_branches"]
+        assert 0 < share["ran"] < share["total"]
+        assert {"file": str(source), "line": number} in share["missed"]
+        text = gentask(command, *given, input="{}").stdout
+        assert f"AllGatherMatmul: the C++ ran {share['ran']} of {share['total']} branches" in text

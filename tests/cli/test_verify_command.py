@@ -9,6 +9,7 @@ import pytest
 from gentask import codegen, ge
 from gentask.checks.cpp import Options, build, compare, verify
 from gentask.checks.cpp.compiler import STANDIN
+from gentask.checks.testing import Bench
 
 from support import EXAMPLES, VECTORS, assert_recorded, gentask, json_lines, vectors
 
@@ -100,3 +101,35 @@ def set_dims(context: ge.Context, tasks: list[ge.KernelLaunchInfo]) -> None:
         ("AllGatherMatmul", None),
         ("Calls", "task 0: block_dim differs\n  Python: 4\n  C++:    5"),
     }
+
+
+NEVER = """
+from gentask import ge
+
+op = ge.Operator("Never", attrs=[ge.Attr("ranks", int, 2)])
+
+@op.generate_task
+def refuse(context: ge.Context, tasks: list[ge.KernelLaunchInfo]) -> None:
+    raise ge.GenTaskError("no")
+"""
+
+
+def test_variants_that_give_no_task_are_an_error(tmp_path, request):
+    (tmp_path / "never.py").write_text(NEVER)
+    done = gentask("verify", tmp_path / "never.py", "--json")
+    assert done.returncode == 1
+    assert "no task of Never was compared" in done.stderr
+    assert all(line["agrees"] and line["verify_error"] for line in json_lines(done))
+    (op,) = ge.load_operators(tmp_path / "never.py")
+    with pytest.raises(AssertionError, match="no task of Never was compared"):
+        Bench(request).assert_cpp_agrees(op)
+
+
+def test_unreached_python_is_listed_and_fails_nothing(tmp_path):
+    body = """ranks = (context.get_int_attr_val("ranks") or 0) % 1000003
+    if (ranks * ranks % 1000003) * ranks % 999983 == 123457 and ranks * ranks % 999979 == 77:
+        tasks[-1].set_block_dim(3)"""
+    (tmp_path / "rare.py").write_text(NEVER.replace('raise ge.GenTaskError("no")', body))
+    done = gentask("verify", tmp_path / "rare.py")
+    assert done.returncode == 0
+    assert re.search(r"No variant reached .*\n.*rare.py:\d+", done.stdout)

@@ -85,6 +85,11 @@ static bool Has(const std::vector<int64_t> &items, int64_t item) {
   return std::find(items.begin(), items.end(), item) != items.end();
 }
 
+static bool IsAnyLarge(const std::vector<int64_t> &items) {
+  return std::any_of(items.begin(), items.end(), [](int64_t item) { return item > 5000; });
+}
+
+static const std::set<std::pair<int64_t, int64_t>> kGrids = {{16, 32}, {64, 8}};
 static const std::set<std::string> kMeshes = {"fullmesh_v1", "fullmesh_v2", "torus"};
 static const std::map<ge::DataType, int> kBytes = {{ge::DT_FLOAT, 4}, {ge::DT_INT8, 1}};
 static const std::unordered_set<int64_t> kOddSizes = {144, 288};
@@ -107,6 +112,8 @@ PLANT(Part, node.Algorithm().find("pipeline") != std::string::npos);
 PLANT(AnyCase, strcasecmp(node.Chars(), "CCU") == 0);
 PLANT(Ascend, ge::AscendString(node.Chars()) == "aiv");
 PLANT(ListItem, Has(node.Sizes(), 77));
+PLANT(AnyItem, IsAnyLarge(node.Sizes()));
+PLANT(Pair, kGrids.count({node.Ranks(), node.Experts()}));
 PLANT(ListLength, node.Sizes().size() == 5);
 PLANT(Float, node.Scale() > 2.5f && node.Scale() < 2.75f);
 PLANT(Rank, node.Shape().GetDimNum() == 5);
