@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import attrs
@@ -151,11 +151,11 @@ class Climb:
                 break
         return self.is_done
 
-    def choose_among(self, values: Callable[[Variable], Iterable[Any]]) -> bool:
-        """Try these values of each variable, and nothing cleverer."""
+    def try_samples(self) -> bool:
+        """Try a few values of each variable, and nothing cleverer."""
         run = self.best
         for variable in self.variables(*Role):
-            for value in values(variable):
+            for value in variable.samples:
                 if not self.is_done:
                     self.change(run, variable, Edit(value, ()))
         return self.is_done

@@ -8,9 +8,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gentask import ge
+from gentask.checks.exploration.corpus import Corpus
 from gentask.checks.exploration.pairs import covering_rows
-from gentask.checks.exploration.runs import Run, Runner
-from gentask.checks.exploration.search import Search
+from gentask.checks.exploration.runs import Run
 from gentask.checks.exploration.variables import (
     HIDDEN,
     SOC,
@@ -40,19 +40,20 @@ Levels = Mapping[Key, Sequence[Any]]  # for each key, its values besides the def
 
 
 class Crossing:
-    """Adds those combinations to a search. `families` has the choices for each declared SoC."""
+    """Adds those combinations to a corpus. `families` has the choices for each declared SoC."""
 
-    def __init__(self, runner: Runner, search: Search, families: Sequence[Choices]) -> None:
-        self._runner = runner
-        self._search = search
+    def __init__(self, corpus: Corpus, families: Sequence[Choices]) -> None:
+        self._runner = corpus.runner
+        self._corpus = corpus
         self._families = families
-        self._levels = _compile_levels(runner.op)
+        self._levels = _compile_levels(corpus.runner.op)
         self._spread: set[Run] = set()
         self._courses: set[Hashable] = set()
 
     def cross_compilers_choices(self) -> None:
         """On the plainest node that works on each SoC: the usual build, and every pair."""
-        plainest = self._plainest()
+        self._courses |= {(run.case.node.product, run.course) for run in self._plainest()}
+        plainest = [run.choices for run in self._plainest()]
         for choices in plainest or self._families:
             self._keep({**USUAL_NODE, **choices})
         for row in _each_pair({SOC: plainest[1:], **self._levels}) if plainest else ():
@@ -63,42 +64,41 @@ class Crossing:
         """Every two values that the callbacks accept. Only a node that shows news is kept."""
         levels = {
             key: values[:_MOST_PAIRED]
-            for key, values in self._search.known.items()
+            for key, values in self._corpus.accepted.items()
             if key not in (SOC, _MODE, *self._levels) and key.kind not in (Knob.GIVEN, Knob.SPLIT)
         }
-        for choices in self._plainest() if len(levels) > 1 else ():
+        for run in self._plainest() if len(levels) > 1 else ():
             for row in _each_pair(levels):
-                self._search.probe({**choices, **row})
+                self._corpus.probe({**run.choices, **row})
 
     def spread_solutions(self) -> bool:
         """Take each course of the callbacks through every SoC and every choice of the compiler.
 
         Says whether there was anything left to spread.
         """
-        seeds = [run for run in self._search.kept[: len(self._families)] if run.succeeds]
-        waiting = [run for run in (*seeds, *self._search.solutions) if run not in self._spread]
+        waiting = [run for run in self._corpus.solutions if run not in self._spread]
         self._spread.update(waiting)
         for solution in waiting:
             for family in [{}] if SOC in solution.choices else self._families:
                 run = self._runner.attempt({**solution.choices, **family})
                 if run is None or not run.succeeds:
-                    self._search.probe({**solution.choices, **family})
+                    self._corpus.probe({**solution.choices, **family})
                 elif (course := (run.case.node.product, run.course)) not in self._courses:
                     self._courses.add(course)
                     for row in ({}, *_each_level(self._levels)):
                         self._keep({**row, **run.choices})
         return bool(waiting)
 
-    def _plainest(self) -> list[Choices]:
-        found: dict[object, Choices] = {}
-        for run in self._search.kept:
+    def _plainest(self) -> list[Run]:
+        found: dict[object, Run] = {}
+        for run in self._corpus.kept:
             if run.succeeds and not run.case.node.is_dynamic:
-                found.setdefault(run.case.node.product, run.choices)
+                found.setdefault(run.case.node.product, run)
         return list(found.values())
 
     def _keep(self, choices: Choices) -> None:
         if (run := self._runner.attempt(choices)) and not run.is_unfinished:
-            self._search.keep(run)
+            self._corpus.keep(run)
 
 
 def _compile_levels(op: ge.Operator) -> Levels:

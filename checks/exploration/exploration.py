@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 import attrs
 
 from gentask import ge
+from gentask.checks.exploration.corpus import Corpus
 from gentask.checks.exploration.crossing import Crossing
 from gentask.checks.exploration.fates import Fate, fate_of
 from gentask.checks.exploration.inference import Inference
@@ -53,22 +54,24 @@ def explore(op: ge.Operator, watch: Watcher | None = None) -> Exploration:
 
 
 def _explore(runner: Runner, inference: Inference | None) -> Exploration:
-    op, search = runner.op, Search(runner, inference)
+    op, corpus = runner.op, Corpus(runner, inference)
+    search = Search(corpus)
     families: list[Choices] = [{}, *({SOC: soc} for soc in family_socs(op)[1:])]
     for family in families:
-        search.keep(_finished(runner.run(family)))
-    examples = [search.keep(_finished(runner.run(choices_of(op, each)))) for each in op.examples]
+        corpus.keep(_finished(runner.run(family)))
+    examples = [corpus.keep(_finished(runner.run(choices_of(op, each)))) for each in op.examples]
     search.settle()
-    crossing = Crossing(runner, search, families)
+    crossing = Crossing(corpus, families)
     crossing.cross_compilers_choices()
     crossing.cross_settings()
+    search.settle()  # some questions are asked only on nodes other than the default
     while crossing.spread_solutions():
-        search.settle()  # some questions are asked only on nodes other than the default
-    fates = _fates(search.kept, examples, runner)
+        search.settle()
+    fates = _fates(corpus.kept, examples, runner)
     return Exploration(
-        tuple(map(_variant, search.kept, fates)),
-        frozenset().union(*(run.trace.branches for run in search.kept)),
-        tuple(unreached_branches(search)),
+        tuple(map(_variant, corpus.kept, fates)),
+        frozenset().union(*(run.trace.branches for run in corpus.kept)),
+        tuple(unreached_branches(corpus, search)),
     )
 
 

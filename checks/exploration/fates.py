@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from gentask import ge
 from gentask.checks.exploration.runs import Run, Runner
-from gentask.checks.exploration.traces import influences
 from gentask.checks.exploration.variables import (
     COMPILERS_CHOICES,
     SOC,
@@ -60,12 +59,11 @@ def fate_of(run: Run, runner: Runner) -> Fate:
         return Fate.BREAKS
     if not is_refusal:
         return Fate.CRASHES
-    blame = run.trace.blame
-    reads = set(run.trace.reads) if blame is None else {each.read for each in influences(blame)}
+    reads = set(run.blamed_reads)
     others = map(runner.attempt, _compiled_otherwise(run, runner, Read(Aspect.TASKS) in reads))
     if not run.case.node.is_dynamic and any(other and other.succeeds for other in others):
         return Fate.FAILS_BY_COMPILER
-    if blame is None:  # C++ gets its tasks whether or not it looks at them
+    if run.trace.blame is None:  # C++ gets its tasks whether or not it looks at them
         reads -= {Read(Aspect.TASKS)}
     is_invented = any(_is_invented(variable, run) for variable in runner.variables(reads))
     return Fate.REJECTS if is_invented or run.case.node.is_dynamic else Fate.FAILS_ON_DEFAULTS

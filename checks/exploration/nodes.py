@@ -1,7 +1,7 @@
 """From a set of choices to the case that it stands for, and back from an example."""
 
-import hashlib
 import json
+import zlib
 from collections import defaultdict
 from typing import Any
 
@@ -47,7 +47,6 @@ _LISTS: dict[Aspect | Knob, str] = {
     Aspect.CONST: "const_inputs",
     Knob.EMPTY_OUTPUT: "empty_outputs",
 }
-_ID_DIGITS = 8
 
 
 def oddness(choices: Choices) -> tuple[bool, int]:
@@ -100,7 +99,7 @@ def choices_of(op: ge.Operator, example: Example) -> Choices:
 def named(case: ge.Case) -> ge.Case:
     """The case with an id that depends on nothing but its operator's type, node and environment."""
     content = json.dumps([case.node.to_json(), case.env], sort_keys=True).encode()
-    name = f"{case.op.type}-{hashlib.sha256(content).hexdigest()[:_ID_DIGITS]}"
+    name = f"{case.op.type}-{zlib.crc32(content):08x}"
     return attrs.evolve(case, data={"id": name, **case.data})
 
 

@@ -26,7 +26,7 @@ from gentask.checks.exploration.variables import COUNTS, Choices, Variable, vari
 from gentask.ge.api import Read
 
 _REMEMBERED_RUNS = 1024
-_COMPARISONS_PER_RUN = 64  # a long run counts as several, so that a limit on runs bounds the time
+_STEPS_PER_RUN = 200  # a long run counts as several, so that a limit on runs bounds the time
 
 
 class Question(NamedTuple):
@@ -38,6 +38,11 @@ class Question(NamedTuple):
     site: Hashable
     about: frozenset[Read] = frozenset()
     constant: object = None
+
+    def covers(self, other: "Question") -> bool:
+        """Of two at one site. A value may have more sources on one node than on another."""
+        is_related = self.about == other.about or not self.about.isdisjoint(other.about)
+        return self.constant is None or (self.constant == other.constant and is_related)
 
 
 class Goal(NamedTuple):
@@ -91,6 +96,7 @@ class Run:
     choices: Choices
     case: ge.Case
     trace: Trace
+    _found: dict[Question, list[int]] = attrs.field(factory=dict, init=False)
 
     @property
     def succeeds(self) -> bool:
@@ -122,25 +128,36 @@ class Run:
         return list(map(question_of, self.trace.comparisons))
 
     @cached_property
-    def _places(self) -> dict[Question, list[int]]:
-        places: dict[Question, list[int]] = {}
-        for place, question in enumerate(self.questions):
-            for each in {question, Question(question.site)}:
-                places.setdefault(each, []).append(place)
-        return places
+    def blamed_reads(self) -> Sequence[Read]:
+        """What its failure turned on."""
+        blame = self.trace.blame
+        return self.trace.reads if blame is None else [each.read for each in influences(blame)]
+
+    @cached_property
+    def _visits(self) -> dict[Hashable, list[int]]:
+        visits: dict[Hashable, list[int]] = {}
+        for place, comparison in enumerate(self.trace.comparisons):
+            visits.setdefault(comparison.site, []).append(place)
+        return visits
+
+    def _places(self, question: Question) -> list[int]:
+        if question not in self._found:
+            visits = self._visits.get(question.site, ())
+            self._found[question] = [n for n in visits if question.covers(self.questions[n])]
+        return self._found[question]
 
     def answers(self, question: Question) -> list[Comparison]:
-        return [self.trace.comparisons[place] for place in self._places.get(question, ())]
+        return [self.trace.comparisons[place] for place in self._places(question)]
 
     def asks(self, question: Question) -> bool:
-        return question in self._places
+        return bool(self._places(question))
 
     def meets(self, goal: Goal) -> bool:
         return any(answer.holds == goal.holds for answer in self.answers(goal.question))
 
     def before(self, question: Question) -> Sequence[Comparison]:
         """The comparisons ahead of the first one that asks this."""
-        return self.trace.comparisons[: self._places[question][0]]
+        return self.trace.comparisons[: self._places(question)[0]]
 
 
 class Runner:
@@ -170,7 +187,7 @@ class Runner:
         self.count += 1
         with case.placing_errors():
             run = Run(choices, case, self._watch(case))
-        self.count += len(run.trace.comparisons) // _COMPARISONS_PER_RUN
+        self.count += run.trace.steps // _STEPS_PER_RUN
         return run
 
     def attempt(self, choices: Choices) -> Run | None:

@@ -1,330 +1,162 @@
-"""The search: it keeps runs, and goes after each answer that none of them has given."""
+"""The search: it goes after each answer to each question that a kept run asks."""
 
 import itertools
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, TypeVar
 
 import attrs
 
 from gentask.checks.exploration.climbing import Climb, Effort, OutOfRuns
-from gentask.checks.exploration.inference import Inference
-from gentask.checks.exploration.nodes import oddness
+from gentask.checks.exploration.corpus import Corpus, Values
+from gentask.checks.exploration.inference import is_of_tasks_alone
+from gentask.checks.exploration.probing import Prober
 from gentask.checks.exploration.proofs import is_contradicted, is_exhausted
-from gentask.checks.exploration.runs import Goal, Question, Run, Runner, is_branch, question_of
+from gentask.checks.exploration.runs import Goal, Run, is_branch, question_of
 from gentask.checks.exploration.solving import Solver
-from gentask.checks.exploration.traces import CONSTANT, Role, Site, Source, Weight, influences
-from gentask.checks.exploration.variables import Choices, Key, Variable
-from gentask.checks.rules import judge
-from gentask.ge.api import Read
+from gentask.checks.exploration.traces import Role, Site, Weight, influences
+from gentask.checks.exploration.variables import Choices
 
 MOST_RUNS = 30_000  # of one operator's callbacks; what is not reached by then is reported
-_RUNS_FOR_A_GOAL = {Weight.FULL: 4_000, Weight.LIGHT: 500, Weight.NONE: 150}
-_RUNS_FOR_A_CONTRADICTION = 50
-_MOST_QUESTIONS = 256  # of one site
+_RUNS_FOR_A_GOAL = {Weight.FULL: 4_000, Weight.LIGHT: 500, Weight.NONE: 50}
+_RUNS_FOR_A_SECOND_TRY = 150
+_RUNS_FOR_CPP = 150
+_RUNS_FOR_A_GUARD = 20  # C++ often tests for incoming tasks that cannot come, such as none
 _MOST_STARTS = 4  # for one goal
 _MOST_HEALING = 4
-_MOST_KNOWN = 16  # values of one variable
-
-_T = TypeVar("_T")
 
 
 @attrs.define
 class Pursuit:
     """How the search stands with one goal."""
 
-    choices: int = 0  # see `_choices_behind`; the pursuit begins again when there are more
+    ways: int = 0  # through the branches that choose its values; with more, it begins again
     starts: list[Run] = attrs.Factory(list)
     obstacles: set[Goal] = attrs.Factory(set)
     failing: Run | None = None  # one that meets the goal, and then fails
     is_met: bool = False  # by a run that succeeds, unless the arm only fails
     is_healed: bool = False
-    is_impossible: bool = True  # as far as the starts so far show
+    may_be_possible: bool = False  # a start has failed without showing that no node meets it
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a real node may meet the goal, though no run did."""
+        return not (self.is_met or self.failing) and (self.may_be_possible or not self.starts)
 
 
 class Search:
-    """Keeps a run for each answer of each comparison, and one for each way to fail."""
-
-    def __init__(self, runner: Runner, inference: Inference | None) -> None:
-        self.kept: list[Run] = []
+    def __init__(self, corpus: Corpus) -> None:
         self.pursuits: dict[Goal, Pursuit] = {}
-        self.sources: dict[Question, Source] = {}
-        self.known: dict[Key, list[Any]] = {}  # the values on which the callbacks succeeded
-        self._decisive: dict[Key, list[Any]] = {}  # those that met a goal
-        self.solutions: list[Run] = []  # the successful runs that were kept for a branch
-        self._runner = runner
-        self._inference = inference
-        self._contents: dict[str, Run] = {}
-        self._askers: dict[Question, list[Run]] = {}
-        self._questions_at: Counter[Hashable] = Counter()
-        self._met_somewhere: dict[Goal, Choices] = {}
-        self._seen: set[object] = set()
-        self._probed = 0  # how many of the kept runs
-
-    def keep(self, run: Run, start: Run | None = None) -> Run:
-        """Make it a variant, and a place to search from."""
-        content = repr(run.case.data)
-        if content not in self._contents:
-            self._contents[content] = run = self._scouted(run, start)
-            self.kept.append(run)
-            self._take_in(run)
-        return self._contents[content]
-
-    def probe(self, choices: Choices, start: Run | None = None) -> Run | None:
-        """Try a node, and keep it only if it shows something that no variant does."""
-        run = self._runner.attempt(choices)
-        if run is None or run.is_unfinished:
-            return None
-        is_same = start is not None and run.outcome == start.outcome
-        if self._is_new(run) or (run.succeeds and not is_same and self._has_new_finding(run)):
-            self.keep(run, start)
-        return run
+        self._corpus = corpus
+        self._runner = corpus.runner
+        self._prober = Prober(corpus)
+        self._decisive = Values()  # those that met a goal
+        self._met_in_passing: dict[Goal, Choices] = {}
 
     def settle(self) -> None:
         """Go on until each goal is met or given up, and each variable that was read is probed."""
-        while self._runner.count < MOST_RUNS:
+        while True:
+            for question, holds in itertools.product(self._corpus.sources, (True, False)):
+                self.pursuits.setdefault(Goal(question, holds), Pursuit())
             # A value that earlier branches chose comes last, when the ways through those are known.
             direct = [goal for goal in self.pursuits if goal.question.constant is not None]
-            if not (
-                _do_each(self._pursue, direct)
-                or _do_each(self._probe_reads, self.kept[self._probed :])
-                or _do_each(self._pursue, list(self.pursuits))
-                or _do_each(self._heal, list(self.pursuits))
+            if self._runner.count >= MOST_RUNS or not (
+                _for_each(self._pursue, direct)
+                or self._prober.probe_new_runs()
+                or _for_each(self._pursue, self.pursuits)
+                or _for_each(self._heal, self.pursuits)
             ):
                 return
-        for pursuit in self.pursuits.values():
-            pursuit.is_impossible &= bool(pursuit.starts)
-
-    def askers(self, question: Question) -> list[Run]:
-        """The kept runs that ask it: those that succeed first, and then the simplest."""
-        askers = (run for run in self._askers.get(question, ()) if run.asks(question))
-        return sorted(
-            askers,
-            key=lambda run: (not run.succeeds, run.case.node.is_dynamic, oddness(run.choices)),
-        )
-
-    # Taking runs in
-
-    def _take_in(self, run: Run) -> None:
-        self._seen.update(self._features(run))
-        if run.succeeds:
-            _remember(self.known, run.choices.items())
-        for question, comparison in zip(run.questions, run.trace.comparisons, strict=True):
-            if question not in self._askers:
-                if self._questions_at[question.site] == _MOST_QUESTIONS:
-                    continue
-                self._questions_at[question.site] += 1
-            askers = self._askers.setdefault(question, [])
-            askers += [run] * (not askers or askers[-1] is not run)
-            self.sources[question] = self.sources.get(question, CONSTANT) | comparison.source
-            for holds in (True, False) if self.sources[question] else ():
-                self.pursuits.setdefault(Goal(question, holds), Pursuit())
-
-    def _features(self, run: Run) -> Iterator[object]:
-        failure, family = run.trace.result.failure, run.case.node.product
-        yield from ((read, run.succeeds) for read in run.trace.reads if read.instance < 2)
-        yield from ((branch, run.succeeds) for branch in run.trace.branches)
-        if failure:
-            yield failure.location, type(failure.exception), family, run.trace.blame
-        else:
-            yield family
-
-    def _is_new(self, run: Run) -> bool:
-        return not self._seen.issuperset(self._features(run))
-
-    def _has_new_finding(self, run: Run) -> bool:
-        found = {finding.identity for finding in judge(run.trace.result)}
-        for kept in self.kept if not found <= self._seen else ():
-            if kept.succeeds and kept not in self._seen and not found <= self._seen:
-                self._seen |= {kept, *(finding.identity for finding in judge(kept.trace.result))}
-        return not found <= self._seen
-
-    def _scouted(self, run: Run, start: Run | None) -> Run:
-        """For C++: learn what the run's comparisons turn on, if it has any that are new."""
-        if self._inference is None:
-            return run
-        sites = {("site", comparison.site) for comparison in run.trace.comparisons}
-        for read in run.trace.reads:
-            variables = self._runner.variables([read])
-            if start and any(
-                v.value_in(run.choices) != v.value_in(start.choices) for v in variables
-            ):
-                self._inference.learn(start.trace, run.trace, [read])
-            for variable in () if sites <= self._seen else variables:
-                for value in _scouts(variable, run.choices):
-                    if other := self._runner.attempt(variable.set_in(run.choices, value)):
-                        self._inference.learn(run.trace, other.trace, [read])
-        self._seen |= sites
-        self._runner.forget()
-        return Run(run.choices, run.case, self._inference.described(run.trace))
-
-    # Probing
-
-    def _probe_reads(self, run: Run) -> bool:
-        """Try ordinary values for what the run read, since a value can matter without a branch."""
-        self._probed += 1
-        if not run.succeeds:
-            self._get_past_failure(run)
-            return True
-        for variable in self._runner.variables(run.trace.reads):
-            if variable.probes and ("probed", variable.key) not in self._seen:
-                self._seen.add(("probed", variable.key))
-                tried = (
-                    self.probe(variable.set_in(run.choices, value), run)
-                    for value in variable.probes
-                )
-                working = [other for other in tried if other and other.succeeds]
-                for other in working:
-                    _remember(self.known, other.choices.items())
-                # One node on which the value shows lets `verify` see a port that copies another.
-                if shown := next(
-                    (other for other in working if other.outcome != run.outcome), None
-                ):
-                    self.keep(shown, run)
-        return True
-
-    def _get_past_failure(self, run: Run) -> None:
-        """Our API and Python's own operations fail with no comparison that could be turned."""
-        failure, blame = run.trace.result.failure, run.trace.blame
-        assert failure
-        reads: Iterable[Read] = (
-            run.trace.reads if blame is None else {each.read for each in influences(blame)}
-        )
-        mark = "failed", failure.location, frozenset(reads), run.case.node.product
-        if run.trace.was_raised or mark in self._seen:
-            return
-        self._seen.add(mark)
-        for variable in self._runner.variables(reads):
-            for value in variable.samples[:_MOST_KNOWN]:
-                other = self.probe(variable.set_in(run.choices, value), run)
-                if other and other.succeeds:
-                    self.solutions.append(self.keep(other, run))
-                    return
-
-    # Pursuing goals
 
     def _pursue(self, goal: Goal) -> bool:
         """Try to meet it from the best start that is left. Says whether there was one."""
-        pursuit = self.pursuits[goal]
-        if not pursuit.is_met and pursuit.choices != (choices := self._choices_behind(goal)):
-            pursuit = self.pursuits[goal] = Pursuit(choices)
-        if pursuit.is_met or (start := self._next_start(goal, pursuit)) is None:
+        if (pursuit := self.pursuits[goal]).is_met:
+            return False
+        if pursuit.ways != (ways := self._ways_to(goal)):
+            pursuit = self.pursuits[goal] = Pursuit(ways)
+        askers = self._corpus.askers(goal.question)
+        if (start := _next_start(goal, pursuit, askers)) is None:
             return False
         pursuit.starts.append(start)
-        askers = self.askers(goal.question)
-        # A question about nothing but earlier branches is answered by the runs kept for those.
-        ready = askers if goal.question.constant is None else [start]
-        found = next(
-            (run for run in ready if run.meets(goal) and run.succeeds >= start.succeeds), None
-        )
-        if found is None and not self._is_settled(goal, start):
-            found = (
-                self._solve(goal, start, pursuit, is_thorough=False)
-                or next((run for run in askers if run.meets(goal) and run.succeeds), None)
-                or self._met_in_passing(goal)
-                or self._solve(goal, start, pursuit, is_thorough=True)
-            )
-        found = found or next((run for run in askers if run.meets(goal)), None)
-        if found and not found.is_unfinished:
-            self._accept(goal, self._simplified(found, goal, start), start)
+        meeting = [run for run in askers if run.meets(goal)]
+        working = next((run for run in meeting if run.succeeds), None)
+        # Any other goal is solved on its own, so that its variant does not depend on the rest.
+        found = start if start in meeting else working if goal.question.constant is None else None
+        if found is None and not self._is_contradicted(goal, start, askers):
+            found = self._solve(goal, start, is_thorough=False) or working
+            if found is None and goal in self._met_in_passing:
+                found = self._runner.attempt(self._met_in_passing[goal])
+            found = found or self._solve(goal, start, is_thorough=True)
+        if found := found or next(iter(meeting), None):
+            self._accept(goal, found, start)
         return True
 
-    def _choices_behind(self, goal: Goal) -> int:
-        """How many ways are known through the branches that choose what the question is about."""
-        source = self.sources[goal.question]
+    def _ways_to(self, goal: Goal) -> int:
+        source = self._corpus.sources[goal.question]
         reads = (read for read, role in influences(source) if role is Role.DECISION)
-        return sum(
-            1 + len(self._decisive.get(each.key, ())) for each in self._runner.variables(reads)
-        )
+        keys = (variable.key for variable in self._runner.variables(reads))
+        return sum(1 + len(self._decisive.get(key, ())) for key in keys)
 
-    def _next_start(self, goal: Goal, pursuit: Pursuit) -> Run | None:
-        if len(pursuit.starts) == _MOST_STARTS:
-            return None
-        has_good_start = any(start.succeeds for start in pursuit.starts)
-        for run in self.askers(goal.question):
-            if not pursuit.starts or (run.succeeds and (not has_good_start or run.meets(goal))):
-                return None if run in pursuit.starts else run
-            # Another start helps only if it gets to the question by another way.
-            if pursuit.obstacles and all(
-                _differs(run, start, pursuit.obstacles) for start in pursuit.starts
-            ):
-                return run
-        return None
-
-    def _is_settled(self, goal: Goal, start: Run) -> bool:
-        """Whether earlier branches contradict it, on other nodes too."""
-        runs = self.askers(goal.question)
+    def _is_contradicted(self, goal: Goal, start: Run, askers: list[Run]) -> bool:
+        """Two values may be equal by chance, so a few other nodes must show the same."""
+        runs, source = list(askers), self._corpus.sources[goal.question]
         if not is_contradicted(goal, start, runs):
             return False
-        source = self.sources[goal.question]
-        for trial in (lambda climb: climb.choose_among(lambda each: each.samples), Climb.descend):
-            effort = Effort(
-                self._runner, self._runner.count + _RUNS_FOR_A_CONTRADICTION, runs.append
-            )
+        for trial in Climb.try_samples, Climb.descend:
+            effort = self._effort(_RUNS_FOR_A_GOAL[Weight.NONE], runs.append)
             with suppress(OutOfRuns):
                 trial(Climb(effort, goal, start, source))
         return not any(run.meets(goal) for run in runs) and is_contradicted(goal, start, runs)
 
-    def _met_in_passing(self, goal: Goal) -> Run | None:
-        choices = self._met_somewhere.get(goal)
-        return None if choices is None else self._runner.attempt(choices)
-
-    def _solve(self, goal: Goal, start: Run, pursuit: Pursuit, *, is_thorough: bool) -> Run | None:
-        source = self.sources[goal.question]
-        runs = _RUNS_FOR_A_GOAL[weight_of(goal)]
-        if not pursuit.is_impossible:  # a whole search from another start has failed
-            runs = _RUNS_FOR_A_GOAL[Weight.NONE]
-        effort = Effort(self._runner, min(self._runner.count + runs, MOST_RUNS), self._notice)
+    def _solve(self, goal: Goal, start: Run, *, is_thorough: bool) -> Run | None:
+        pursuit, source = self.pursuits[goal], self._corpus.sources[goal.question]
+        if self._corpus.inference:
+            runs = _RUNS_FOR_A_GUARD if is_of_tasks_alone(source) else _RUNS_FOR_CPP
+        else:
+            runs = _RUNS_FOR_A_GOAL[_weight(goal)]
+        effort = self._effort(
+            min(runs, _RUNS_FOR_A_SECOND_TRY) if pursuit.may_be_possible else runs
+        )
 
         def seems_impossible() -> bool:
-            # One that no node turns has a verdict of its own.
-            unturned = {
-                g: c for g, c in effort.unturned.items() if self.pursuits.get(g, pursuit).is_met
-            }
-            effort.obstacles |= unturned
+            for earlier, comparison in effort.unturned.items():
+                if earlier in self.pursuits and self.pursuits[earlier].is_met:  # else it is judged
+                    effort.obstacles[earlier] = comparison
             return is_exhausted(effort, goal, start, source)
 
         solver = Solver(effort, goal, source, self._decisive, seems_impossible)
         found = solver.solve(start, is_thorough)
-        pursuit.is_impossible &= not is_thorough or seems_impossible()
-        pursuit.obstacles |= set(effort.obstacles)
+        pursuit.may_be_possible |= is_thorough and not seems_impossible()
+        pursuit.obstacles.update(effort.obstacles)
         return found
 
-    def _notice(self, run: Run) -> None:
+    def _effort(self, runs: int, on_run: Callable[[Run], None] | None = None) -> Effort:
+        return Effort(self._runner, min(self._runner.count + runs, MOST_RUNS), on_run or self._note)
+
+    def _note(self, run: Run) -> None:
         """A run that was made for one goal may be the only one to meet another."""
-        for question, comparison in zip(run.questions, run.trace.comparisons, strict=True):
-            goal = Goal(question, comparison.holds)
-            if (
-                goal in self.pursuits
-                and not run.is_unfinished
-                and not run.case.node.has_unknown_shape
-            ):
-                self._met_somewhere.setdefault(goal, run.choices)
+        if not (run.is_unfinished or run.case.node.has_unknown_shape):
+            for question, comparison in zip(run.questions, run.trace.comparisons, strict=True):
+                if (goal := Goal(question, comparison.holds)) in self.pursuits:
+                    self._met_in_passing.setdefault(goal, run.choices)
+
+    def _accept(self, goal: Goal, run: Run, start: Run) -> None:
+        run, pursuit = self._simplified(run, goal, start), self.pursuits[goal]
+        if run.succeeds or self._corpus.is_new(run):
+            run = self._corpus.keep_solution(run, start)
+        self._decisive.add(run.choices)
+        only_fails = isinstance(goal.question.site, Site) and _weight(goal) is Weight.NONE
+        pursuit.is_met, pursuit.failing = run.succeeds or only_fails, None if run.succeeds else run
 
     def _simplified(self, run: Run, goal: Goal, start: Run) -> Run:
         """Take back each change that the goal does not need."""
         changed = [key for key, value in run.choices.items() if start.choices.get(key) != value]
-        for key in changed if len(changed) > 1 and run not in self.kept else ():
-            choices = {other: value for other, value in run.choices.items() if other != key}
-            simpler = self._runner.attempt(
-                choices | {k: v for k, v in start.choices.items() if k == key}
-            )
+        for key in changed if len(changed) > 1 and run not in self._corpus.kept else ():
+            others = {other: value for other, value in run.choices.items() if other != key}
+            original = {key: start.choices[key]} if key in start.choices else {}
+            simpler = self._runner.attempt(others | original)
             if simpler and simpler.meets(goal) and simpler.succeeds >= run.succeeds:
                 run = simpler
         return run
-
-    def _accept(self, goal: Goal, run: Run, start: Run) -> None:
-        pursuit = self.pursuits[goal]
-        if run.succeeds or self._is_new(run):
-            run = self.keep(run, start)
-        if run.succeeds and run not in self.solutions:
-            self.solutions.append(run)
-        _remember(self._decisive, run.choices.items())
-        pursuit.failing = None if run.succeeds else run
-        pursuit.is_met = run.succeeds or (
-            isinstance(goal.question.site, Site) and weight_of(goal) is Weight.NONE
-        )
 
     def _heal(self, goal: Goal) -> bool:
         """What stands behind a branch is judged only on a node that is not rejected later."""
@@ -333,61 +165,49 @@ class Search:
             return False
         pursuit.is_healed = True
         for run in self._healing(goal, start):
-            if run.succeeds and run.meets(goal):
-                self._accept(goal, self._simplified(run, goal, start), start)
+            if run and run.succeeds and run.meets(goal):
+                self._accept(goal, run, start)
                 return True
         return False
 
-    def _healing(self, goal: Goal, run: Run) -> Iterator[Run]:
-        for working in self.solutions[:_MOST_HEALING]:
-            yield from filter(None, [self._runner.attempt({**working.choices, **run.choices})])
+    def _healing(self, goal: Goal, run: Run) -> Iterator[Run | None]:
+        """Borrow the values of runs that succeed; then turn the branches that led to failing."""
+        for working in self._corpus.solutions[:_MOST_HEALING]:
+            yield self._runner.attempt({**working.choices, **run.choices})
         for _ in range(_MOST_HEALING):
-            branches = (
-                each for each in reversed(run.trace.comparisons) if each.source and is_branch(each)
-            )
-            for last in itertools.islice(branches, _MOST_HEALING):
-                effort = Effort(
-                    self._runner, self._runner.count + _RUNS_FOR_A_GOAL[Weight.NONE], self._notice
-                )
-                turned = Goal(question_of(last), not last.holds)
-                if turned.question == goal.question:
-                    return
-                effort.keeping = goal
-                other = Solver(effort, turned, last.source, self._decisive, lambda: True).solve(
-                    run, True
-                )
-                if other and other is not run:
-                    yield (run := other)
-                    break
-            else:
+            if (turned := next(self._turned_after(goal, run), None)) is None:
                 return
+            yield (run := turned)
+
+    def _turned_after(self, goal: Goal, run: Run) -> Iterator[Run]:
+        later = run.trace.comparisons[len(run.before(goal.question)) + 1 :]
+        branches = [each for each in later if each.source and is_branch(each)]
+        for branch in reversed(branches[-_MOST_HEALING:]):
+            effort = attrs.evolve(self._effort(_RUNS_FOR_A_SECOND_TRY), keeping=goal)
+            other_way = Goal(question_of(branch), not branch.holds)
+            solver = Solver(effort, other_way, branch.source, self._decisive, lambda: True)
+            if (turned := solver.solve(run, is_thorough=True)) and turned is not run:
+                yield turned
 
 
-def weight_of(goal: Goal) -> Weight:
+def _next_start(goal: Goal, pursuit: Pursuit, askers: Iterable[Run]) -> Run | None:
+    has_good_start = any(start.succeeds for start in pursuit.starts)
+    for run in askers:
+        if not pursuit.starts or (run.succeeds and (run.meets(goal) or not has_good_start)):
+            return None if run in pursuit.starts else run
+        # Another start helps only if it gets to the question by another way.
+        ways = ([start.meets(each) for each in pursuit.obstacles] for start in pursuit.starts)
+        is_another_way = [run.meets(each) for each in pursuit.obstacles] not in ways
+        if is_another_way and len(pursuit.starts) < _MOST_STARTS:
+            return run
+    return None
+
+
+def _weight(goal: Goal) -> Weight:
     site = goal.question.site
     return site.arm(goal.holds).weight if isinstance(site, Site) else Weight.NONE
 
 
-def _do_each(step: Callable[[_T], bool], items: list[_T]) -> bool:
+def _for_each(step: Callable[[Goal], bool], goals: Iterable[Goal]) -> bool:
     """Whether there was anything to do."""
-    return sum(map(step, items)) > 0
-
-
-def _remember(values: dict[Key, list[Any]], choices: Iterable[tuple[Key, Any]]) -> None:
-    for key, value in choices:
-        known = values.setdefault(key, [])
-        if value not in known and len(known) < _MOST_KNOWN:
-            known.append(value)
-
-
-def _differs(run: Run, other: Run, obstacles: Iterable[Goal]) -> bool:
-    return any(run.meets(obstacle) != other.meets(obstacle) for obstacle in obstacles)
-
-
-def _scouts(variable: Variable, choices: Choices) -> list[Any]:
-    values = variable.probes or variable.options[:3]
-    return [
-        value
-        for value in (*values[:4], *variable.scouts[-3:])
-        if value != variable.value_in(choices)
-    ]
+    return sum(map(step, list(goals))) > 0

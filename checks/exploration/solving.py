@@ -9,7 +9,7 @@ from typing import Any
 from gentask.checks.exploration.climbing import Climb, Effort, OutOfRuns, Pin
 from gentask.checks.exploration.edits import Dial, Edit, aimed_edits, dials
 from gentask.checks.exploration.runs import Goal, Run
-from gentask.checks.exploration.traces import Comparison, Mark, Relation, Role, Source
+from gentask.checks.exploration.traces import Comparison, Mark, Relation, Role, Source, influences
 from gentask.checks.exploration.variables import COUNTS, Key, Variable
 from gentask.checks.exploration.wishes import Number, Wish, is_number, wishes
 from gentask.ge.api import Aspect
@@ -21,6 +21,8 @@ _WIDEST_WINDOW = 256
 _FEW_JUMPS = 12  # or runs: these are made even where the goal seems impossible
 _FEW_RUNS = 150
 _MOST_JUMPS = 2000
+_PRESENCE_ASPECTS = (*COUNTS, Aspect.ATTR, Aspect.ENV, Aspect.FAMILY, Aspect.SOC)
+_MANY_TENSORS = (16, 128, 1024)  # for a far index
 
 
 class Solver:
@@ -63,21 +65,16 @@ class Solver:
         return climb.best if climb.is_done else None
 
     def _try_presence(self, climb: Climb) -> None:
-        def values(variable: Variable) -> Sequence[Any]:
-            is_telling = variable.key.kind in (*COUNTS, Aspect.ATTR, Aspect.ENV) or variable.options
-            is_type = variable.key.kind in (Aspect.DTYPE, Aspect.FORMAT)
-            return variable.samples if is_telling and not is_type else ()
-
-        if not climb.choose_among(values):  # a far index needs many tensors
-            run = climb.best
-            for variable in climb.variables(*Role):
-                for count in (
-                    (16, 128, 1024) if variable.key.kind in COUNTS and not variable.options else ()
-                ):
-                    if not climb.is_done:
-                        climb.change(run, variable, Edit(count, ()))
-            for flipped in climb.flipped_feeders(run) if not climb.is_done else ():
-                climb.consider(flipped)
+        """The incoming tasks are left alone: every way to compile a node is tried anyway."""
+        start = climb.best
+        reads = (read for read, _ in influences(self._source) if read.aspect in _PRESENCE_ASPECTS)
+        for variable in self._effort.runner.variables(reads):
+            is_list = variable.key.kind in COUNTS and not variable.options
+            for value in (*variable.samples, *_MANY_TENSORS * is_list):
+                if not climb.is_done:
+                    climb.change(start, variable, Edit(value, ()))
+        for flipped in () if climb.is_done else climb.flipped_feeders(start):
+            climb.consider(flipped)
 
     def _combine(self, climb: Climb) -> None:
         """Every combination of the variables that have few values, or few that matter here."""

@@ -121,6 +121,7 @@ class Trace:
     branches: frozenset[Hashable]
     comparisons: Sequence[Comparison]
     hints: Sequence[int | str] = ()  # divisors, separators and the like that values met
+    steps: int = 0  # a measure of its length
     blame: Source | None = None  # what a failure turned on; by default, all that was read
     was_raised: bool = False  # the failure comes from a `raise` statement of the user's
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import attrs
 
+from gentask.checks.exploration.corpus import Corpus
 from gentask.checks.exploration.runs import Goal, Question
 from gentask.checks.exploration.search import Search
 from gentask.checks.exploration.traces import Arm, Mark, Site, Weight, influences
@@ -42,16 +43,16 @@ class Unreached:
         return f"{self.location}: {self.reason}"
 
 
-def unreached_branches(search: Search) -> list[Unreached]:
+def unreached_branches(corpus: Corpus, search: Search) -> list[Unreached]:
     taken = {
         site.arm(holds)
-        for run in search.kept
+        for run in corpus.kept
         for site, holds in ((each.site, each.holds) for each in run.trace.comparisons)
         if isinstance(site, Site)
     }
     found: dict[Location, Unreached] = {}
-    for goal, site in _missed(search, taken):
-        found.setdefault(site.location, Unreached(site.location, _reason(search, goal, site)))
+    for goal, site in _missed(corpus, search, taken):
+        found.setdefault(site.location, Unreached(site.location, _reason(corpus, goal, site)))
     return sorted(found.values(), key=lambda each: (each.location.file, each.location.line))
 
 
@@ -63,25 +64,25 @@ def without_source(functions: Iterable[Location]) -> list[Unreached]:
     return [Unreached(location, reason) for location in functions]
 
 
-def _missed(search: Search, taken: set[Arm]) -> Iterator[tuple[Goal, Site]]:
+def _missed(corpus: Corpus, search: Search, taken: set[Arm]) -> Iterator[tuple[Goal, Site]]:
     for goal, pursuit in search.pursuits.items():
         site = goal.question.site
-        if not isinstance(site, Site) or pursuit.is_met or pursuit.failing or pursuit.is_impossible:
+        if not isinstance(site, Site) or not pursuit.is_open:
             continue
         arm = site.arm(goal.holds)
-        is_obscure = bool({Mark.ROUGH, Mark.OUTSIDE} & search.sources[goal.question])
+        is_obscure = bool({Mark.ROUGH, Mark.OUTSIDE} & corpus.sources[goal.question])
         # Where another operand of an `and` leads to the same code, this one is most likely spare.
         is_spare = arm in taken and not any(
-            run.meets(Goal(Question(site), goal.holds)) for run in search.kept
+            run.meets(Goal(Question(site), goal.holds)) for run in corpus.kept
         )
         is_light = arm.weight is Weight.LIGHT or is_spare
         if arm.weight is not Weight.NONE and (is_obscure or not is_light):
             yield goal, site
 
 
-def _reason(search: Search, goal: Goal, site: Site) -> str:
-    source = search.sources[goal.question]
-    comparison = search.askers(goal.question)[0].answers(goal.question)[0]
+def _reason(corpus: Corpus, goal: Goal, site: Site) -> str:
+    source = corpus.sources[goal.question]
+    comparison = corpus.askers(goal.question)[0].answers(goal.question)[0]
     what = site.outcomes[goal.holds != site.is_negated].format(site.text, comparison.right)
     if Mark.OUTSIDE in source:
         return f"no node {what}, since that turns on something outside the node"

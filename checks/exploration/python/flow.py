@@ -66,7 +66,7 @@ class Flow:
         self.hints: dict[int | str, None] = {}
         self.reads: dict[Read, None] = {}
         self.raised: object = None
-        self._steps = steps
+        self.steps_left = steps
         self._scopes: dict[Hashable, dict[Hashable, Source]] = {}
         # What was stored into each object, which is kept so that its id stays its own.
         self._objects = {id(os.environ): Operand(None, sources.OUTSIDE)}
@@ -237,15 +237,15 @@ class Flow:
     def size(self, value: _T) -> _T:
         """An exponent, a shift or a repetition, which no timer could interrupt."""
         if isinstance(value, int) and value > _LARGEST_SIZE:
-            self._steps = 0
+            self.steps_left = 0
             self._step()
         return value
 
     # Bookkeeping
 
     def _step(self) -> None:
-        self._steps -= 1
-        if self._steps < 0:  # and again at each later step, so that no `except` can go on
+        self.steps_left -= 1
+        if self.steps_left < 0:  # and again at each later step, so that no `except` can go on
             raise UnfinishedError(f"is still running after {MOST_STEPS} steps")
 
     def _all_control(self) -> Source:

@@ -77,6 +77,7 @@ class PythonWatcher:
                 branches=frozenset((each.site, each.holds) for each in comparisons),
                 comparisons=comparisons,
                 hints=list(RECORDER.hints),
+                steps=flow.MOST_STEPS - int(RECORDER.steps_left),
                 blame=self._blame,
                 was_raised=bool(result.failure and result.failure.exception is RECORDER.raised),
             )
