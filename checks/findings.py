@@ -20,6 +20,7 @@ class Finding:
     location: Location | None = None  # the callback line that made the task
     task_index: int | None = None
     task_kind: TaskKind | None = None
+    unless_read: str | None = None  # it is no finding if another run asks for this attribute
 
     @property
     def message(self) -> str:
@@ -31,8 +32,15 @@ class Finding:
         """Equal for findings that are one mistake, seen on different nodes."""
         return self.rule, self.severity, self.location, self.task_kind
 
-    def to_json(self) -> dict[str, str]:
-        return {"rule": self.rule, "severity": self.severity, "message": self.message}
+    def to_json(self) -> dict[str, str | int | None]:
+        place = self.location
+        return {
+            "rule": self.rule,
+            "severity": self.severity,
+            "message": self.message,
+            "file": place.shown_file if place else None,
+            "line": place.line or None if place else None,
+        }
 
     def __str__(self) -> str:
         return f"{self.severity}[{self.rule}] {self.message}"

@@ -2,16 +2,24 @@
 
 import re
 import signal
+from functools import lru_cache
 from pathlib import Path
 
+from gentask.checks.cpp import machine_code
 from gentask.checks.cpp.compiler import STANDIN
 from gentask.ge.errors import Location
 
 FRAME_FORMAT = "    #%n %S"  # the sanitizers' own also holds addresses and long function names
+BARE_FRAME_FORMAT = "    #%n %p"
 
+_BARE_FRAME = re.compile(r"^(    #\d+ )0x([0-9a-f]+)$", re.MULTILINE)
 _FRAME = re.compile(r"^    #\d+ (.+?):(\d+)(?::\d+)?$", re.MULTILINE)
-_NOT_USERS = re.compile(rf"{re.escape(str(STANDIN))}|.*(/c\+\+/|sanitizer|compiler-rt|sysdeps/)")
+_NOT_USERS = re.compile(
+    rf"{re.escape(str(STANDIN))}|/usr/include/|.*(/c\+\+/|sanitizer|compiler-rt|sysdeps/)"
+)
 _FRAMES_SHOWN = 3
+_OWN_CODE = range(1 << 32)  # shared libraries are loaded above it
+_lines = lru_cache(maxsize=256)(machine_code.places)
 # The first that matches names the fault: an abort is also how the first two end.
 _CAUSES = (
     (r"instance of '(.+)'\n +what\(\): +(.*)", r"throws \1: \2"),
@@ -36,18 +44,42 @@ def cause(report: str, exit_status: int) -> str:
     return ": ".join([f"ends the process with status {exit_status}", *last_lines])
 
 
+def with_lines(report: str, executable: Path) -> str:
+    """The report with a source line for each address in its stacks.
+
+    A sanitizer takes ten times as long to find them, and a search may meet a crash on every run.
+    """
+    addresses = frozenset(int(address, 16) for _, address in _BARE_FRAME.findall(report))
+    lines = _lines(executable, frozenset(filter(_OWN_CODE.__contains__, addresses)))
+
+    def frame(found: re.Match[str]) -> str:
+        place = lines.get(int(found[2], 16))
+        return f"{found[1]}{place.file}:{place.line}" if place and place.line else found[0]
+
+    return _BARE_FRAME.sub(frame, report)
+
+
+def is_users(file: str) -> bool:
+    """Whether a file that debug information names is neither the system's nor the stand-in's."""
+    return not _NOT_USERS.match(file) and not file.endswith((".c", ".S"))
+
+
+def innermost_place(report: str) -> Location | None:
+    return next(iter(_frames(report)), None)
+
+
 def places(report: str) -> str:
     """The user's lines in the report's first stack, and the one that freed the memory."""
     used, _, freed = report.partition("freed by thread")
-    text = " at " + ", called from ".join(frames) if (frames := _frames(used)) else ""
+    text = " at " + ", called from ".join(map(str, frames)) if (frames := _frames(used)) else ""
     return text + "".join(f"; freed at {frame}" for frame in _frames(freed)[:1])
 
 
-def _frames(text: str) -> list[str]:
+def _frames(text: str) -> list[Location]:
     stack = text.partition("    #0 ")
     frames = (
-        str(Location(str(Path(file)), int(line)))
+        Location(str(Path(file)), int(line))
         for file, line in _FRAME.findall(stack[1] + stack[2].partition("\n\n")[0])
-        if not _NOT_USERS.match(file) and not file.endswith((".c", ".S"))
+        if is_users(file)
     )
     return list(dict.fromkeys(frames))[:_FRAMES_SHOWN]

@@ -1,191 +1,213 @@
-"""The search for variants: first the settings that change what runs, then pairs of choices."""
+"""The search: it goes after each answer to each question that a kept run asks."""
 
 import itertools
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
 
 import attrs
 
-from gentask import ge
-from gentask.checks.exploration.comparisons import Constant
-from gentask.checks.exploration.coverage import Coverage
-from gentask.checks.exploration.nodes import (
-    BLOCK_DIM,
-    SOC,
-    Choices,
-    Key,
-    case_for,
-    declared_socs,
-    node_factors,
-)
-from gentask.checks.exploration.pairs import covering_rows
-from gentask.checks.exploration.tracing import Trace, settings_read, trace
-from gentask.checks.exploration.values import first_values, trial_values
-from gentask.ge.compiler import EndlessError
+from gentask.checks.exploration.climbing import Climb, Effort, OutOfRuns
+from gentask.checks.exploration.corpus import Corpus, Values
+from gentask.checks.exploration.inference import is_of_tasks_alone
+from gentask.checks.exploration.probing import Prober
+from gentask.checks.exploration.proofs import is_contradicted, is_exhausted
+from gentask.checks.exploration.runs import Goal, Run, is_branch, question_of
+from gentask.checks.exploration.solving import Solver
+from gentask.checks.exploration.traces import Role, Site, Weight, influences
+from gentask.checks.exploration.variables import Choices
 
-MOST_RUNS = 20_000  # of one operator's callbacks, in the search for its variants
-
-
-@attrs.frozen
-class Variant:
-    """A node worth trying, and what the callbacks did on it."""
-
-    choices: Choices
-    case: ge.Case
-    result: ge.Result
+MOST_RUNS = 30_000  # of one operator's callbacks; what is not reached by then is reported
+_RUNS_FOR_A_GOAL = {Weight.FULL: 4_000, Weight.LIGHT: 500, Weight.NONE: 50}
+_RUNS_FOR_A_SECOND_TRY = 150
+_RUNS_FOR_CPP = 150
+_RUNS_FOR_A_GUARD = 20  # C++ often tests for incoming tasks that cannot come, such as none
+_MOST_STARTS = 4  # for one goal
+_MOST_HEALING = 4
 
 
-@attrs.frozen
-class Exploration:
-    """An operator's variants, and the instructions that they ran between them."""
+@attrs.define
+class Pursuit:
+    """How the search stands with one goal."""
 
-    variants: tuple[Variant, ...]
-    coverage: Coverage
+    ways: int = 0  # through the branches that choose its values; with more, it begins again
+    starts: list[Run] = attrs.Factory(list)
+    obstacles: set[Goal] = attrs.Factory(set)
+    failing: Run | None = None  # one that meets the goal, and then fails
+    is_met: bool = False  # by a run that succeeds, unless the arm only fails
+    is_healed: bool = False
+    may_be_possible: bool = False  # a start has failed without showing that no node meets it
 
-
-def variants(op: ge.Operator) -> list[ge.Case]:
-    """The nodes that matter to `op`, the simplest first. Finding them runs its callbacks."""
-    return [variant.case for variant in explore(op).variants]
-
-
-def explore(op: ge.Operator, hints: Collection[Constant] = ()) -> Exploration:
-    """The variants of `op`, in a fixed order. `hints` are values to try in callbacks of C++."""
-    search = _Search(op, hints)
-    for soc in declared_socs(op):
-        search.keep(soc)
-    search.vary_settings()
-    settings = search.settings()
-    for choices in search.setting_pairs():
-        search.keep(choices)
-    factors = node_factors(op)
-    if settings:
-        for setting, *levels in covering_rows([len(settings), *map(len, factors.values())]):
-            search.keep({**settings[setting], **_chosen(factors, levels)})
-    search.vary_settings()  # some are read only on nodes other than the default
-    return search.finish()
+    @property
+    def is_open(self) -> bool:
+        """Whether a real node may meet the goal, though no run did."""
+        return not (self.is_met or self.failing) and (self.may_be_possible or not self.starts)
 
 
-def _chosen(factors: Mapping[Key, Sequence[Any]], levels: Iterable[int]) -> Choices:
-    pairs = zip(factors.items(), levels, strict=True)
-    return {key: values[level] for (key, values), level in pairs if level}
+class Search:
+    def __init__(self, corpus: Corpus) -> None:
+        self.pursuits: dict[Goal, Pursuit] = {}
+        self._corpus = corpus
+        self._runner = corpus.runner
+        self._prober = Prober(corpus)
+        self._decisive = Values()  # those that met a goal
+        self._met_in_passing: dict[Goal, Choices] = {}
+
+    def settle(self) -> None:
+        """Go on until each goal is met or given up, and each variable that was read is probed."""
+        while True:
+            for question, holds in itertools.product(self._corpus.sources, (True, False)):
+                self.pursuits.setdefault(Goal(question, holds), Pursuit())
+            # A value that earlier branches chose comes last, when the ways through those are known.
+            direct = [goal for goal in self.pursuits if goal.question.constant is not None]
+            if self._runner.count >= MOST_RUNS or not (
+                _for_each(self._pursue, direct)
+                or self._prober.probe_new_runs()
+                or _for_each(self._pursue, self.pursuits)
+                or _for_each(self._heal, self.pursuits)
+            ):
+                return
+
+    def _pursue(self, goal: Goal) -> bool:
+        """Try to meet it from the best start that is left. Says whether there was one."""
+        if (pursuit := self.pursuits[goal]).is_met:
+            return False
+        if pursuit.ways != (ways := self._ways_to(goal)):
+            pursuit = self.pursuits[goal] = Pursuit(ways)
+        askers = self._corpus.askers(goal.question)
+        if (start := _next_start(goal, pursuit, askers)) is None:
+            return False
+        pursuit.starts.append(start)
+        meeting = [run for run in askers if run.meets(goal)]
+        working = next((run for run in meeting if run.succeeds), None)
+        # Any other goal is solved on its own, so that its variant does not depend on the rest.
+        found = start if start in meeting else working if goal.question.constant is None else None
+        if found is None and not self._is_contradicted(goal, start, askers):
+            found = self._solve(goal, start, is_thorough=False) or working
+            if found is None and goal in self._met_in_passing:
+                found = self._runner.attempt(self._met_in_passing[goal])
+            found = found or self._solve(goal, start, is_thorough=True)
+        if found := found or next(iter(meeting), None):
+            self._accept(goal, found, start)
+        return True
+
+    def _ways_to(self, goal: Goal) -> int:
+        source = self._corpus.sources[goal.question]
+        reads = (read for read, role in influences(source) if role is Role.DECISION)
+        keys = (variable.key for variable in self._runner.variables(reads))
+        return sum(1 + len(self._decisive.get(key, ())) for key in keys)
+
+    def _is_contradicted(self, goal: Goal, start: Run, askers: list[Run]) -> bool:
+        """Two values may be equal by chance, so a few other nodes must show the same."""
+        runs, source = list(askers), self._corpus.sources[goal.question]
+        if not is_contradicted(goal, start, runs):
+            return False
+        for trial in Climb.try_samples, Climb.descend:
+            effort = self._effort(_RUNS_FOR_A_GOAL[Weight.NONE], runs.append)
+            with suppress(OutOfRuns):
+                trial(Climb(effort, goal, start, source))
+        return not any(run.meets(goal) for run in runs) and is_contradicted(goal, start, runs)
+
+    def _solve(self, goal: Goal, start: Run, *, is_thorough: bool) -> Run | None:
+        pursuit, source = self.pursuits[goal], self._corpus.sources[goal.question]
+        if self._corpus.inference:
+            runs = _RUNS_FOR_A_GUARD if is_of_tasks_alone(source) else _RUNS_FOR_CPP
+        else:
+            runs = _RUNS_FOR_A_GOAL[_weight(goal)]
+        effort = self._effort(
+            min(runs, _RUNS_FOR_A_SECOND_TRY) if pursuit.may_be_possible else runs
+        )
+
+        def seems_impossible() -> bool:
+            for earlier, comparison in effort.unturned.items():
+                if earlier in self.pursuits and self.pursuits[earlier].is_met:  # else it is judged
+                    effort.obstacles[earlier] = comparison
+            return is_exhausted(effort, goal, start, source)
+
+        solver = Solver(effort, goal, source, self._decisive, seems_impossible)
+        found = solver.solve(start, is_thorough)
+        pursuit.may_be_possible |= is_thorough and not seems_impossible()
+        pursuit.obstacles.update(effort.obstacles)
+        return found
+
+    def _effort(self, runs: int, on_run: Callable[[Run], None] | None = None) -> Effort:
+        return Effort(self._runner, min(self._runner.count + runs, MOST_RUNS), on_run or self._note)
+
+    def _note(self, run: Run) -> None:
+        """A run that was made for one goal may be the only one to meet another."""
+        if not (run.is_unfinished or run.case.node.has_unknown_shape):
+            for question, comparison in zip(run.questions, run.trace.comparisons, strict=True):
+                if (goal := Goal(question, comparison.holds)) in self.pursuits:
+                    self._met_in_passing.setdefault(goal, run.choices)
+
+    def _accept(self, goal: Goal, run: Run, start: Run) -> None:
+        run, pursuit = self._simplified(run, goal, start), self.pursuits[goal]
+        if run.succeeds or self._corpus.is_new(run):
+            run = self._corpus.keep_solution(run, start)
+        self._decisive.add(run.choices)
+        only_fails = isinstance(goal.question.site, Site) and _weight(goal) is Weight.NONE
+        pursuit.is_met, pursuit.failing = run.succeeds or only_fails, None if run.succeeds else run
+
+    def _simplified(self, run: Run, goal: Goal, start: Run) -> Run:
+        """Take back each change that the goal does not need."""
+        changed = [key for key, value in run.choices.items() if start.choices.get(key) != value]
+        for key in changed if len(changed) > 1 and run not in self._corpus.kept else ():
+            others = {other: value for other, value in run.choices.items() if other != key}
+            original = {key: start.choices[key]} if key in start.choices else {}
+            simpler = self._runner.attempt(others | original)
+            if simpler and simpler.meets(goal) and simpler.succeeds >= run.succeeds:
+                run = simpler
+        return run
+
+    def _heal(self, goal: Goal) -> bool:
+        """What stands behind a branch is judged only on a node that is not rejected later."""
+        pursuit = self.pursuits[goal]
+        if pursuit.is_met or pursuit.is_healed or (start := pursuit.failing) is None:
+            return False
+        pursuit.is_healed = True
+        for run in self._healing(goal, start):
+            if run and run.succeeds and run.meets(goal):
+                self._accept(goal, run, start)
+                return True
+        return False
+
+    def _healing(self, goal: Goal, run: Run) -> Iterator[Run | None]:
+        """Borrow the values of runs that succeed; then turn the branches that led to failing."""
+        for working in self._corpus.solutions[:_MOST_HEALING]:
+            yield self._runner.attempt({**working.choices, **run.choices})
+        for _ in range(_MOST_HEALING):
+            if (turned := next(self._turned_after(goal, run), None)) is None:
+                return
+            yield (run := turned)
+
+    def _turned_after(self, goal: Goal, run: Run) -> Iterator[Run]:
+        later = run.trace.comparisons[len(run.before(goal.question)) + 1 :]
+        branches = [each for each in later if each.source and is_branch(each)]
+        for branch in reversed(branches[-_MOST_HEALING:]):
+            effort = attrs.evolve(self._effort(_RUNS_FOR_A_SECOND_TRY), keeping=goal)
+            other_way = Goal(question_of(branch), not branch.holds)
+            solver = Solver(effort, other_way, branch.source, self._decisive, lambda: True)
+            if (turned := solver.solve(run, is_thorough=True)) and turned is not run:
+                yield turned
 
 
-@attrs.define(eq=False)
-class _Run:
-    choices: Choices
-    case: ge.Case
-    trace: Trace
-    path: object
-    outcome: object
+def _next_start(goal: Goal, pursuit: Pursuit, askers: Iterable[Run]) -> Run | None:
+    has_good_start = any(start.succeeds for start in pursuit.starts)
+    for run in askers:
+        if not pursuit.starts or (run.succeeds and (run.meets(goal) or not has_good_start)):
+            return None if run in pursuit.starts else run
+        # Another start helps only if it gets to the question by another way.
+        ways = ([start.meets(each) for each in pursuit.obstacles] for start in pursuit.starts)
+        is_another_way = [run.meets(each) for each in pursuit.obstacles] not in ways
+        if is_another_way and len(pursuit.starts) < _MOST_STARTS:
+            return run
+    return None
 
 
-class _Search:
-    def __init__(self, op: ge.Operator, hints: Collection[Constant]) -> None:
-        self._op = op
-        self._hints = hints
-        self._runs: dict[str, _Run] = {}
-        self._kept: dict[str, _Run] = {}
-        self._unvaried: deque[_Run] = deque()
-        self._tried: set[object] = set()
+def _weight(goal: Goal) -> Weight:
+    site = goal.question.site
+    return site.arm(goal.holds).weight if isinstance(site, Site) else Weight.NONE
 
-    def keep(self, choices: Choices) -> None:
-        run = self._run(choices)
-        name = repr(run.case.data)
-        if name not in self._kept:
-            self._kept[name] = run
-            self._unvaried.append(run)
 
-    def vary_settings(self) -> None:
-        """Try other values for what each kept run read, and keep those that make a difference."""
-        while self._unvaried:
-            run = self._unvaried.popleft()
-            for key in settings_read(run.trace.result.context):
-                for choices in self._alternatives(run, key):
-                    self.keep(choices)
-
-    def settings(self) -> list[Choices]:
-        """The simplest choices for each thing that the callbacks do on each SoC without failing."""
-        distinct: dict[object, Choices] = {}
-        for run in self._kept.values():
-            if run.trace.result.failure is None and BLOCK_DIM not in run.choices:
-                distinct.setdefault((run.choices.get(SOC), run.path, run.outcome), run.choices)
-        return list(distinct.values())
-
-    def setting_pairs(self) -> Iterator[Choices]:
-        """For each SoC, rows in which every two accepted values of different settings meet."""
-        accepted: dict[object, dict[Key, list[Any]]] = {}
-        for choices in self.settings():
-            factors = accepted.setdefault(choices.get(SOC), {})
-            for key, value in choices.items():
-                if key != SOC and value not in factors.setdefault(key, [None]):
-                    factors[key].append(value)
-        for soc, factors in accepted.items():
-            for levels in covering_rows([len(values) for values in factors.values()]):
-                yield {**({SOC: soc} if soc else {}), **_chosen(factors, levels)}
-
-    def finish(self) -> Exploration:
-        found = []
-        for number, run in enumerate(self._kept.values()):
-            named = {"id": f"{self._op.type}-{number:02}", **run.case.data}
-            case = attrs.evolve(run.case, data=named)
-            found.append(Variant(run.choices, case, run.trace.result))
-        traces = (run.trace for run in self._kept.values())
-        offsets = (pair for traced in traces for pair in traced.users_offsets())
-        return Exploration(tuple(found), Coverage.of(offsets))
-
-    def _alternatives(self, run: _Run, key: Key) -> Iterator[Choices]:
-        """`run` with each untried value of `key` that changes what the callbacks do."""
-        soc = run.choices.get(SOC)
-        constants: set[Constant] = set()
-        table_keys: set[object] = set()
-        for (site, tested), values in run.trace.compared.items():
-            if tested == key:
-                constants.update(v for v in values if self._is_new((soc, key, site, v)))
-                table_keys.update(values if site.looks_up else ())
-
-        def trials(values: Iterable[object]) -> Iterator[_Run]:
-            for value in values:
-                # A constant from another test may be far too large for a count.
-                with suppress(EndlessError):
-                    yield self._run({**run.choices, key: value})
-
-        def differ(one: _Run, other: _Run) -> bool:
-            # A value that is only copied into a task is no branch, but one that picks from a
-            # table is. Callbacks in C++ show nothing but their outcome.
-            picks = not table_keys.isdisjoint(each.choices.get(key) for each in (one, other))
-            by_outcome = picks or not one.trace.offsets
-            return one.path != other.path or (by_outcome and one.outcome != other.outcome)
-
-        if self._is_new((soc, key)):
-            constants.update(self._hints)
-            seen = [run]
-            for candidate in trials(first_values(self._op, key)):
-                if all(differ(candidate, other) for other in seen):
-                    seen.append(candidate)
-                    yield candidate.choices
-        present = run.trace.result.context.node.attrs.get(key[1]) if key[0] == "attrs" else None
-        for series in trial_values(self._op, key, constants):
-            for pair in itertools.pairwise(trials(series)):
-                if differ(*pair):
-                    yield from (each.choices for each in pair if each.choices[key] != present)
-
-    def _is_new(self, trial: object) -> bool:
-        is_new = trial not in self._tried
-        self._tried.add(trial)
-        return is_new
-
-    def _run(self, choices: Choices) -> _Run:
-        name = repr(sorted(choices.items(), key=lambda item: item[0]))
-        if name not in self._runs:
-            if len(self._runs) == MOST_RUNS:
-                reason = f"{self._op.type} needs over {MOST_RUNS} runs to find its variants"
-                raise ge.InputError(reason, self._op.location, hint="List nodes with --cases.")
-            case = case_for(self._op, choices)
-            traced = trace(case)
-            result = traced.result
-            tasks = tuple(task.serialize() for task in result.tasks or ())
-            outcome = repr(result.calc.to_json()), tasks
-            self._runs[name] = _Run(choices, case, traced, traced.path, outcome)
-        return self._runs[name]
+def _for_each(step: Callable[[Goal], bool], goals: Iterable[Goal]) -> bool:
+    """Whether there was anything to do."""
+    return sum(map(step, list(goals))) > 0

@@ -1,17 +1,14 @@
 """`gentask check`."""
 
 from collections.abc import Sequence
-from linecache import getline
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gentask.checks.exploration import constants_in_cpp, unreached_lines
 from gentask.checks.reports import Verdict, check_case, check_operator
-from gentask.cli import display, inputs, options
+from gentask.cli import cpp_branches, display, inputs, options
 from gentask.cli.display import plural
-from gentask.ge.errors import Location
 from gentask.ge.releases import targeting
 from gentask.kernels import read_signature
 
@@ -43,11 +40,13 @@ def command(
     signature = read_signature(kernel) if kernel else None
     invocation.with_resource(targeting(cann))
     selection = inputs.selected(source, op, cases)
-    with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
+    with inputs.cpp_program(cpp, includes, defines) as program, inputs.user_output():
+        selection = inputs.attached(selection, program)
         if not selection.cases_are_given:
-            hints = constants_in_cpp(cpp or ())
             each = display.progress(selection.operators, "Checking")
-            reports = [check_operator(one, signature, hints) for one in each]
+            reports = [
+                check_operator(one, signature, program.watch if program else None) for one in each
+            ]
             verdicts = [verdict for report in reports for verdict in report.verdicts]
             shown = [] if as_json else [v for report in reports for v in report.distinct()]
         else:
@@ -55,14 +54,17 @@ def command(
             reports, verdicts = [], [check_case(case, signature) for case in selected]
             shown = [verdict for verdict in verdicts if verdict.findings]
         texts = [] if as_json else [*_matching_table(verdicts), *map(str, shown)]
+        shares = program.branch_shares(verdict.case for verdict in verdicts) if program else {}
 
     if as_json:
         for verdict in verdicts:
-            print(verdict.case.to_line({"findings": [f.to_json() for f in verdict.findings]}))
+            share = cpp_branches.share_json(shares, verdict.case.op.type)
+            findings = [finding.to_json() for finding in verdict.findings]
+            print(verdict.case.to_line({"findings": findings, **share}))
     else:
         for text in texts:
             print(text, end="\n\n")
-        _print_unreached(unreached_lines(report.coverage for report in reports))
+        cpp_branches.print_shares(shares)
         _print_summary(verdicts, shown)
     raise typer.Exit(any(f.severity == "error" for v in verdicts for f in v.findings))
 
@@ -73,14 +75,6 @@ def _matching_table(verdicts: Sequence[Verdict]) -> list[str]:
         return []
     tables = (verdict.signature_table() for verdict in verdicts)
     return [table] if (table := next(filter(None, tables), "")) else []
-
-
-def _print_unreached(lines: Sequence[Location]) -> None:
-    if lines:
-        print("No variant reached these lines:")
-        for line in lines:
-            print(f"  {line}: {getline(line.file, line.line).strip()}")
-        print()
 
 
 def _print_summary(verdicts: Sequence[Verdict], shown: Sequence[Verdict]) -> None:

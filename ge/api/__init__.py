@@ -3,6 +3,7 @@
 from gentask.ge.api.args import ArgDescInfo, ArgsFormatSerializer
 from gentask.ge.api.context import Context, ExecuteMode
 from gentask.ge.api.externs import Extern, extern
+from gentask.ge.api.lookups import AttrLookup, Calls, CType, Scalar, TensorLookup
 from gentask.ge.api.node_info import (
     AnchorInstanceInfo,
     ComputeNodeInfo,
@@ -13,7 +14,7 @@ from gentask.ge.api.node_info import (
     TensorDesc,
 )
 from gentask.ge.api.node_state import NodeState
-from gentask.ge.api.operator import GenerateTask, Operator
+from gentask.ge.api.operator import Example, GenerateTask, Operator
 from gentask.ge.api.reads import Aspect, Read, Reads
 from gentask.ge.api.resources import StreamInfo, SyncResInfo, SyncResType
 from gentask.ge.api.task_kinds import KIND_OF_TYPE, TaskKind, group_name, own_notify, sub_tasks
@@ -25,8 +26,12 @@ __all__ = [
     "ArgDescInfo",
     "ArgsFormatSerializer",
     "Aspect",
+    "AttrLookup",
+    "CType",
+    "Calls",
     "ComputeNodeInfo",
     "Context",
+    "Example",
     "ExecuteMode",
     "Extern",
     "GenerateTask",
@@ -36,6 +41,7 @@ __all__ = [
     "Read",
     "Reads",
     "RuntimeAttrs",
+    "Scalar",
     "Shape",
     "Side",
     "StorageShape",
@@ -44,6 +50,7 @@ __all__ = [
     "SyncResType",
     "TaskKind",
     "TensorDesc",
+    "TensorLookup",
     "extern",
     "group_name",
     "own_notify",

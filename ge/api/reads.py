@@ -4,8 +4,10 @@ import enum
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gentask.ge.api.lookups import Lookups
 
-class Aspect(enum.Enum):
+
+class Aspect(enum.IntEnum):
     """A part of a node, or of the machine that compiles it."""
 
     FAMILY = enum.auto()  # of the SoC
@@ -24,6 +26,7 @@ class Aspect(enum.Enum):
     REQUESTS = enum.auto()  # GE's answers to what CalcOpParam asked for
     NAME = enum.auto()
     ID = enum.auto()
+    TASKS = enum.auto()  # as they come in
 
 
 class Read(NamedTuple):
@@ -40,6 +43,7 @@ class Reads:
     def __init__(self) -> None:
         self.seen: dict[Read, None] = {}
         self.listener: Callable[[Read], None] | None = None
+        self.lookups = Lookups()
 
     def note(self, aspect: Aspect, name: str = "", instance: int = 0) -> None:
         read = Read(aspect, name, instance)

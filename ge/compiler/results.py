@@ -11,6 +11,10 @@ from gentask.ge.compiler.task_json import task_to_json
 from gentask.ge.errors import GRAPH_FAILED, SUCCESS, GenTaskError, Location
 
 
+class ContractError(GenTaskError):
+    """A callback ended without raising, but left something that GE cannot use."""
+
+
 @attrs.frozen
 class Failure:
     """Why a callback failed."""
@@ -101,6 +105,7 @@ class Result:
     tasks: tuple[KernelLaunchInfo, ...] | None  # None after a failure
     late_changes: NodeChanges = attrs.Factory(NodeChanges)  # those of GenerateTask
     failure: Failure | None = None
+    is_recorded: bool = False  # read from a case, and not made by callbacks
 
     @property
     def status(self) -> int | None:
