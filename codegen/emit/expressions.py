@@ -92,7 +92,7 @@ class Expressions:
                 struct = self._names[types.stored_as(node.type)]
                 made = f"{struct}({self._labelled(node.items, labels)})"
                 return f"{type}({made})" if is_shared else made
-            case types.TupleType() | types.KnownType() if node.items:
+            case types.TupleType() | types.KnownType() | types.UnionType() if node.items:
                 return f"std::make_tuple({self._list(node.items, exact=True)})"
             case _:
                 return type + (self._braces(node) if node.items else "()")
@@ -189,7 +189,9 @@ def _is_from_ge(type: types.Type) -> bool:
 
 
 def _is_from_std(type: types.Type) -> bool:
-    return type is types.BYTES or isinstance(type, types.TupleType | types.KnownType)
+    return type is types.BYTES or isinstance(
+        type, types.TupleType | types.KnownType | types.UnionType
+    )
 
 
 def _grouped(text: str, needed: bool) -> str:

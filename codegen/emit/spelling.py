@@ -73,7 +73,7 @@ def spell_type(type: Type, names: Names) -> str:
             return f"Dict<{inner[0]}, {inner[1]}>"
         case types.TupleType():
             return f"std::tuple<{', '.join(inner)}>"
-        case types.KnownType(slots=slots):
+        case types.KnownType(slots=slots) | types.UnionType(slots=slots):
             stored = slots[0] if len(slots) == 1 else types.TupleType(slots)
             return spell_type(stored, names) if slots else "Known"
     assert_never(type)

@@ -1,7 +1,7 @@
 """The typed, frozen program that passes between the translator's stages. It holds no C++."""
 
 from gentask.codegen.ir import types
-from gentask.codegen.ir.joining import join
+from gentask.codegen.ir.joining import join, unite
 from gentask.codegen.ir.nodes import (
     Apply,
     Assign,
@@ -103,6 +103,7 @@ __all__ = [
     "rebuild",
     "rewrite",
     "types",
+    "unite",
     "variables_read",
     "walk",
 ]

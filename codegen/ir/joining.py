@@ -1,6 +1,7 @@
 """The type of a place that takes values of several types."""
 
 import collections.abc as abc
+from typing import Generic
 
 import attrs
 
@@ -18,6 +19,7 @@ from gentask.codegen.ir.types import (
     SetType,
     TupleType,
     Type,
+    UnionType,
     ViewType,
     optional,
     tuple_of,
@@ -35,6 +37,41 @@ def join(*types: Type) -> Type | None:
     return joined
 
 
+def unite(*types: Type) -> Type:
+    """As `join`, but types that have no join give a union."""
+    return join(*types) or _united(*types)
+
+
+def _united(*types: Type) -> Type:
+    members: list[Type] = []
+    for type in map(without_none, types):
+        for member in (
+            type.members if isinstance(type, UnionType) else [type] * (type is not Basic.NONE)
+        ):
+            alike = next((other for other in members if _join_alike(other, member)), None)
+            members = [other for other in members if other is not alike]
+            members.append((alike and _join_alike(alike, member)) or member)
+    union = UnionType(tuple(sorted(members, key=_rank))) if members[1:] else members[0]
+    return optional(union) if any(optional(type) == type for type in types) else union
+
+
+def _join_alike(a: Type, b: Type) -> Type | None:
+    if isinstance(a, RecordType) and isinstance(b, RecordType) and a.cls is not b.cls:
+        return None
+    return _join(a, b)
+
+
+def _rank(type: Type) -> tuple[str, str]:
+    """Any fixed order will do, so that one union has one form."""
+    name = type.name if isinstance(type, Basic) else getattr(type, "cls", object).__qualname__
+    return type.__class__.__name__, name
+
+
+def _are_related(a: RecordType, b: RecordType) -> bool:
+    shared = set(a.cls.__mro__) & set(b.cls.__mro__)
+    return bool(shared - {object, tuple, Generic})
+
+
 def _join(a: Type, b: Type) -> Type | None:
     if a == b or b is UNKNOWN:
         return a
@@ -48,6 +85,12 @@ def _join(a: Type, b: Type) -> Type | None:
         case (OptionalType(), _) | (_, OptionalType()):
             inner = _join(without_none(a), without_none(b))
             return inner and optional(inner)
+        case (UnionType(members), other) | (other, UnionType(members)):
+            given = other.members if isinstance(other, UnionType) else (other,)
+            is_new = not all(any(_join(member, one) for member in members) for one in given)
+            return None if is_new and len(given) == 1 else _united(*members, *given)
+        case RecordType() as xs, RecordType() as ys if xs.cls is not ys.cls:
+            return _united(xs, ys) if _are_related(xs, ys) else None
         case TupleType(xs), TupleType(ys) if len(xs) == len(ys):
             items = tuple(item for x, y in zip(xs, ys, strict=True) if (item := _join(x, y)))
             return TupleType(items) if len(items) == len(xs) else None
@@ -71,7 +114,7 @@ def _join(a: Type, b: Type) -> Type | None:
         case LazyType(x), LazyType(y):
             item = _join(x, y)
             return item and LazyType(item)
-        case RecordType() as xs, RecordType() as ys if xs.cls is ys.cls:
+        case RecordType() as xs, RecordType() as ys:
             return _join_records(xs, ys)
         case KnownType() as xs, KnownType() as ys:
             return _join_known(xs, ys)
@@ -82,7 +125,7 @@ def _join(a: Type, b: Type) -> Type | None:
 
 def _join_records(a: RecordType, b: RecordType) -> RecordType | None:
     fields, late = _join_named(a.fields, b.fields), _join_named(a.late_fields, b.late_fields)
-    if fields is None or late is None:
+    if fields is None or late is None or len(fields) > min(len(a.fields), len(b.fields)):
         return None
     mutable = a.mutable and b.mutable
     return attrs.evolve(a, fields=fields, late_fields=tuple(sorted(late)), mutable=mutable)

@@ -131,8 +131,10 @@ def is_new_object(value: Expr) -> bool:
 
 
 def never_returns(value: Expr) -> bool:
-    call = value.value if isinstance(value, nodes.Let) else value
-    return isinstance(call, nodes.Call) and call.function.always_fails
+    match value:
+        case nodes.Let(_, (*_, nodes.Evaluate(last)), nodes.Literal()) | nodes.Let(value=last):
+            return never_returns(last)
+    return isinstance(value, nodes.Call) and value.function.always_fails
 
 
 def variables_read(*roots: Node) -> set[nodes.Variable]:

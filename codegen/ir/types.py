@@ -181,6 +181,20 @@ class LazyType:
         return f"Iterator[{self.item}]"
 
 
+@attrs.frozen
+class UnionType:
+    """A value of one of these types. It holds the number of its type, from 1, and one of each."""
+
+    members: tuple["Type", ...]
+
+    @property
+    def slots(self) -> tuple["Type", ...]:
+        return INT, *self.members
+
+    def __str__(self) -> str:
+        return " | ".join(map(str, self.members))
+
+
 class Choice(Protocol):
     """A function, class or other object that is known before any callback runs."""
 
@@ -221,6 +235,7 @@ Type: TypeAlias = (
     | RangeType
     | LazyType
     | KnownType
+    | UnionType
 )
 
 
@@ -255,7 +270,7 @@ def parts(type: Type) -> tuple[Type, ...]:
             return (inner,)
         case ViewType(table):
             return (table,)
-        case TupleType(items):
+        case TupleType(items) | UnionType(items):
             return items
         case DictType(key, value):
             return key, value
@@ -284,6 +299,8 @@ def with_parts(type: Type, change: Callable[[Type], Type]) -> Type:
             return ViewType(changed, part)
         case TupleType(items):
             return TupleType(tuple(map(change, items)))
+        case UnionType(members):
+            return UnionType(tuple(map(change, members)))
         case DictType(key, value):
             return attrs.evolve(type, key=change(key), value=change(value))
         case RecordType():

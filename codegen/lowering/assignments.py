@@ -104,9 +104,11 @@ def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = N
     if _is_own_container(value.type, types.without_none(variable.type)):
         scope.flow.changeable.add(name)
     value = scope.convert(value, variable.type)
+    flag = scope.findings.flags.get(name)
+    noting = (ir.Assign(flag, ir.Literal(types.BOOL, True)),) if flag else ()
     if types.is_constant(variable.type):
-        return for_effects(value)
-    return () if value == ir.local(variable) else (ir.Assign(variable, value),)
+        return for_effects(value) + noting
+    return noting if value == ir.local(variable) else (ir.Assign(variable, value), *noting)
 
 
 def _is_own_container(given: Type, declared: Type) -> bool:

@@ -51,7 +51,7 @@ def is_generated(function: object) -> bool:
     return (
         function.__code__.co_filename.startswith(("<string>", "<attrs "))
         or module_of(function).startswith("attr.")
-        or not is_users(function)
+        or not is_written_in_the_subset(function)
     )
 
 

@@ -1,6 +1,7 @@
 """Finding out what a call calls: GE's API, a class, a built-in or the user's own function."""
 
 import ast
+import collections
 import copy
 import dataclasses
 import enum
@@ -13,6 +14,7 @@ from types import FunctionType
 from typing import Any
 
 import attrs
+from typing_extensions import is_typeddict
 
 from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
@@ -28,6 +30,7 @@ from gentask.codegen.lowering import (
     library,
     messages,
     names,
+    namespaces,
     records,
     reflection,
     sets,
@@ -50,6 +53,7 @@ from gentask.codegen.lowering.scope import Scope, classes_of, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, resolve
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.prelude import queues
 from gentask.ge.errors import is_ours
 from gentask.ge.formats import BitRecord
 
@@ -160,6 +164,12 @@ def _call_static(scope: Scope, static: Static, node: ast.Call) -> Expr:
 
 
 def _call_class(scope: Scope, cls: type, node: ast.Call) -> Expr | None:
+    if cls is python_types.SimpleNamespace:
+        return namespaces.lower_namespace(scope, node)
+    if is_typeddict(cls) or cls is collections.deque:
+        return _call_static(
+            scope, Static(dict if issubclass(cls, dict) else queues.Deque, cls.__name__), node
+        )
     if cls in api.CLASSES:
         return call_api(scope, names.api_member(cls, api.CONSTRUCTOR), Arguments.of(node))
     if issubclass(cls, enum.Enum) and len(node.args) == 1 and not node.keywords:
@@ -318,6 +328,8 @@ def _call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
             getattr(known.only_choice(owner.type), "value", None), dict
         ):
             return dicts.call_settings_method(scope, owner, name, node)
+        case types.RecordType(namespaces.Entries):
+            return namespaces.call_method(scope, owner, name, node)
         case types.RecordType() | types.EnumType() | types.FlagType() | types.KnownType():
             return _call_own_method(scope, owner, name, node)
         case types.DictType():

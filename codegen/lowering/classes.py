@@ -35,7 +35,7 @@ _OF_AN_ENUM = _IDLE | _TEXT | _dunders("init new new_member call")
 _OF_A_TUPLE = _IDLE | _TEXT | _dunders("call")
 _OF_AN_OBJECT = _OF_A_TUPLE | _dunders(
     """init post_init attrs_post_init bool len iter getitem setitem delitem contains eq ne hash
-    lt le gt ge add sub mul floordiv mod truediv and or xor lshift rshift neg"""
+    lt le gt ge add sub mul floordiv mod truediv and or xor lshift rshift neg enter exit"""
 )
 _OF_AN_ERROR = _IDLE | _TEXT | _dunders("init")
 _PLAIN_BASES = (object, abc.ABC, typing.Generic, typing.Protocol)

@@ -61,6 +61,7 @@ def close(scope: Scope, source: FunctionSource, around: tuple[FunctionSource, ..
     captured = dict(zip(defaults, values, strict=True))
     for name in source.free:
         node = syntax.placed_at(scope.node, ast.Name(name, ast.Load()))
+        scope.variable(node)  # it must have a value now, since the function may never read it
         scope.flow.owned.discard(name)
         scope.copied |= {name} | scope.findings.copies.get(name, set())
         captured[name] = (

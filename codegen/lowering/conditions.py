@@ -19,7 +19,7 @@ from gentask.codegen.ir.types import (
     Type,
 )
 from gentask.codegen.lowering import enums
-from gentask.codegen.lowering.constants import common_type, constant
+from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import evaluated_once, for_effects, with_steps
 from gentask.codegen.lowering.iteration import as_list, lower_items
 from gentask.codegen.lowering.keys import check_key, has_equality, is_compared_by_identity
@@ -150,7 +150,10 @@ def lower_if_else(scope: Scope, node: ast.IfExp) -> Expr:
 
 
 def conditional(scope: Scope, test: Expr, if_true: Expr, if_false: Expr) -> Expr:
-    type = common_type([if_true, if_false], "the two possible values")
+    for failing, other, fails in ((if_true, if_false, test), (if_false, if_true, negated(test))):
+        if ir.never_returns(failing):
+            return with_steps((ir.If(fails, (ir.Evaluate(failing),)),), other)
+    type = ir.unite(if_true.type, if_false.type)
     return ir.Conditional(type, test, scope.convert(if_true, type), scope.convert(if_false, type))
 
 

@@ -49,6 +49,8 @@ def integer(value: int) -> ir.Literal:
 
 def common_type(items: list[ir.Expr], what: str) -> Type:
     item = ir.join(*(item.type for item in items))
+    if item is None and all(isinstance(each.type, types.RecordType) for each in items):
+        return ir.unite(*(each.type for each in items))
     if item is None:
         found = " and ".join(dict.fromkeys(str(item.type) for item in items))
         raise Refusal(f"{what} mix {found}", hint="Give them one type, or use a tuple or record.")

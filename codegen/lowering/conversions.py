@@ -1,6 +1,7 @@
 """Changing an expression's type without changing its value, and fixing the order of effects."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import attrs
 
@@ -51,6 +52,8 @@ def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | Non
         return inner and ir.Some(target, inner)
     if value.type is types.INT and target is types.FLOAT:
         return ir.Apply(target, Op.INT_AS_FLOAT, (value,))
+    if isinstance(target, types.UnionType) and not _is_view(value.type, target):
+        return _as_member_of(value, target, widen)
     if _is_view(value.type, target):
         return attrs.evolve(value, type=target)
     match value:
@@ -64,7 +67,7 @@ def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | Non
         case ir.Display():
             items = _convert_all(value.items, _item_types(target, len(value.items)), widen)
             return None if items is None else ir.Display(target, items)
-        case _ if members := _members(value.type):
+        case _ if (members := _members(value.type)) or value.type == TupleType(()):
             if _holds_open_container(value.type, target):
                 return _at_its_origin(value, target, widen)
             steps, whole = evaluated_once(value, "items")
@@ -127,6 +130,10 @@ def _with_part(whole: Type, key: str | int, part: Type) -> Type:
             return TupleType(
                 tuple(part if index == key else item for index, item in enumerate(items))
             )
+        case types.UnionType(members):
+            return types.UnionType(
+                tuple(part if i == key else one for i, one in enumerate(members, 1))
+            )
         case KnownType(choices, captured):
             slots = enumerate(captured, int(len(choices) > 1))
             return KnownType(
@@ -158,6 +165,33 @@ def _as_choice_of(value: Expr, target: KnownType, widen: Widen | None) -> Expr |
     ]
     slots = _convert_all([tag] * (len(names) > 1) + given, target.slots, widen)
     return None if slots is None else with_steps(steps, known.pack(target, list(slots)))
+
+
+def _as_member_of(value: Expr, target: types.UnionType, widen: Widen | None) -> Expr | None:
+    if isinstance(value, ir.Global):
+        inner = convert(value.value, target)
+        return inner and attrs.evolve(value, type=target, value=inner)
+    if not isinstance(value.type, types.UnionType):
+        places = (i for i, one in enumerate(target.members, 1) if ir.join(value.type, one) == one)
+        number = next(places, 0)
+        held = convert(value, target.slots[number], widen) if number else None
+        slots: list[Expr] = [ir.Apply(type, Op.PLACEHOLDER, ()) for type in target.slots]
+        slots[0], slots[number] = ir.Literal(types.INT, number), held or value
+        return held and ir.Display(target, tuple(slots))
+    if isinstance(value, ir.Display) and isinstance(value.items[0], ir.Literal):
+        return convert(value.items[cast(int, value.items[0].value)], target, widen)
+    if len(value.type.members) == len(target.members) and _holds_open_container(value.type, target):
+        return _at_its_origin(value, target, widen)
+    steps, whole = evaluated_once(value, "value")
+    chain: Expr | None = None
+    for number, member in enumerate(value.type.members, 1):
+        if (branch := convert(ir.Member(member, whole, number), target, widen)) is None:
+            return None
+        test = ir.Apply(
+            types.BOOL, Op.EQUAL, (ir.Member(types.INT, whole, 0), ir.Literal(types.INT, number))
+        )
+        chain = ir.Conditional(target, test, branch, chain) if chain else branch
+    return chain and with_steps(steps, chain)
 
 
 def opened(value: Expr) -> tuple[ir.Body, Expr]:

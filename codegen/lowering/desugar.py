@@ -1,7 +1,6 @@
 """Statements that are simpler ones in disguise."""
 
 import ast
-import contextlib
 import copy
 
 from gentask.codegen import ir
@@ -111,17 +110,6 @@ def _sequence_tests(scope: Scope, parts: list[ast.pattern], subject: ast.expr) -
 
 def _builtin(function: object, *arguments: ast.expr) -> ast.expr:
     return ast.Call(Lowered(constant(function)), list(arguments), [])
-
-
-def suppress_as_try(scope: Scope, node: ast.With) -> ast.Try | None:
-    match node.items:
-        case [ast.withitem(ast.Call(function, errors, []), None)] if static := resolve(
-            scope, function
-        ):
-            handler = ast.ExceptHandler(ast.Tuple(errors, ast.Load()), None, [ast.Pass()])
-            if static.value is contextlib.suppress:
-                return placed_at(node, ast.Try(node.body, [handler], [], []))
-    return None
 
 
 def assert_as_if(node: ast.Assert) -> tuple[ast.expr, ast.expr]:

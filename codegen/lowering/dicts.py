@@ -10,8 +10,8 @@ import attrs
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT, NONE, UNKNOWN, DictType, Part, Type
-from gentask.codegen.lowering import comprehensions, known
-from gentask.codegen.lowering.conditions import search_key
+from gentask.codegen.lowering import comprehensions, known, namespaces
+from gentask.codegen.lowering.conditions import conditional, search_key
 from gentask.codegen.lowering.constants import common_type, constant
 from gentask.codegen.lowering.containers import require_mutable, unknown_method
 from gentask.codegen.lowering.conversions import (
@@ -44,6 +44,8 @@ def lower_dict(scope: Scope, node: ast.Dict) -> Expr:
         if part
     ]
     steps, entries = scope.in_order(entries)
+    if record := namespaces.entries_of(scope, entries[::2], entries[1::2]):
+        return with_steps(steps, record)
     table = DictType(
         common_type(entries[::2], "the keys"), common_type(entries[1::2], "the values")
     )
@@ -106,6 +108,8 @@ def constructor(cls: type) -> Callable[[Scope, ast.Call], Expr | None]:
                     [ast.Constant(k.arg) for k in node.keywords], [k.value for k in node.keywords]
                 )
             )
+        if cls is dict and node.keywords and not node.args:
+            return scope.lower(sources[0])
         return filled(scope, type, sources)
 
     return construct
@@ -181,12 +185,21 @@ def pop(scope: Scope, owner: Expr, key: Expr) -> Expr:
 
 def _get(scope: Scope, owner: Expr, key: Expr, default: Expr) -> Expr:
     assert isinstance(owner.type, DictType)
-    key_type, value = types.parts(owner.type)
+    table, (key_type, value) = owner.type, types.parts(owner.type)
     if key_type is UNKNOWN:  # an empty table
         return with_steps(for_effects(owner) + for_effects(key), default)
-    result = _widened(value, default)
+    result = ir.join(value, default.type)
+    if result is None:
+        (first, owner), (second, key) = evaluated_once(owner, "table"), evaluated_once(key, "key")
+        third, default = evaluated_once(default, "default")
+        operands = owner, search_key(scope, key, key_type)
+        found, test = (
+            ir.Apply(value, Op.LOOK_UP, operands),
+            ir.Apply(types.BOOL, Op.CONTAINS, operands),
+        )
+        return with_steps(first + second + third, conditional(scope, test, found, default))
     if types.stored_as(types.without_none(result)) != types.stored_as(types.without_none(value)):
-        owner = scope.convert(owner, attrs.evolve(owner.type, value=result))
+        owner = scope.convert(owner, attrs.evolve(table, value=result))
     return ir.Apply(
         result, Op.GET, (owner, search_key(scope, key, key_type), scope.convert(default, result))
     )

@@ -1,12 +1,11 @@
 """Using a value that is one of several known objects: each gets a branch of its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, NONE, STR, KnownType
 from gentask.codegen.lowering import known
-from gentask.codegen.lowering.constants import common_type
 from gentask.codegen.lowering.conversions import opened, with_steps
 from gentask.codegen.lowering.scope import Scope
 
@@ -25,20 +24,26 @@ def for_each_choice(
         text: use(known.make(choice, {key: captured[key] for key in known.captured_by(choice)}))
         for choice, text in known.tags(type).items()
     }
-    results = [branch for branch in branches.values() if not ir.never_returns(branch)]
-    result = common_type(results, "the results of these functions") if results else NONE
-    if result is not NONE and all(isinstance(b, ir.Literal | ir.Global) for b in branches.values()):
+    if all(isinstance(b, ir.Literal | ir.Global) and b.type is not NONE for b in branches.values()):
+        result = ir.unite(*(branch.type for branch in branches.values()))
         return with_steps(steps, _looked_up(scope, tag, branches, result, name))
+    tests = [ir.Apply(BOOL, Op.EQUAL, (tag, ir.Literal(STR, text))) for text in branches]
+    return with_steps(
+        steps, first_that_holds(scope, list(zip(tests, branches.values(), strict=True)))
+    )
+
+
+def first_that_holds(scope: Scope, branches: Sequence[tuple[Expr, Expr]]) -> Expr:
+    """The value that goes with the first true test. The last test is taken to be true."""
+    results = [branch.type for _, branch in branches if not ir.never_returns(branch)]
+    result = ir.unite(*results) if results else NONE
     chain: ir.Body = ()
-    for text, branch in reversed(branches.items()):
+    for test, branch in reversed(branches):
         ending: ir.Statement = ir.Evaluate(branch)
         if result is not NONE and not ir.never_returns(branch):
             ending = ir.Return(scope.convert(_as_value(branch), result))
-        test = ir.Apply(BOOL, Op.EQUAL, (tag, ir.Literal(STR, text)))
         chain = (ir.If(test, (ending,), chain),) if chain else (ending,)
-    if result is NONE:
-        return with_steps(steps + chain, ir.Literal(NONE, None))
-    return with_steps(steps, ir.Block(result, chain))
+    return with_steps(chain, ir.Literal(NONE, None)) if result is NONE else ir.Block(result, chain)
 
 
 def _as_value(branch: Expr) -> Expr:

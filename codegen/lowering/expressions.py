@@ -22,6 +22,7 @@ from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Capture, Lowered
+from gentask.codegen.lowering.unions import lower_for_each_type
 
 _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
     ast.Starred: (
@@ -34,6 +35,10 @@ _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
 
 
 def lower_expression(scope: Scope, node: ast.expr) -> Expr:
+    return lower_for_each_type(scope, node, _lower)
+
+
+def _lower(scope: Scope, node: ast.expr) -> Expr:
     match node:
         case Lowered():
             return node.value

@@ -1,8 +1,10 @@
 """`try`, with its `except`, `else` and `finally`."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
+
+import attrs
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Op, types
@@ -14,29 +16,59 @@ from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.variables import Flow
 
 
+@attrs.frozen
+class Cleanup:
+    """The last block of an open `try` or `with`. A jump out of it runs that block first."""
+
+    block: list[ast.stmt]
+    has_begun: ir.Variable  # the jump is still inside the C++ `try`, whose handlers must then wait
+    loop_depth: int
+    can_begin: bool  # there is such a jump
+
+
 class Blocks(Protocol):
     scope: Scope
     caught: ir.Variable | None
     watchers: list[list[Flow]]
+    cleanups: list[Cleanup]
 
     def block(self, nodes: list[ast.stmt]) -> ir.Body: ...
 
 
 def lower_try(blocks: Blocks, node: ast.Try) -> ir.Body:
-    guarded = [
-        *node.body,
-        *node.handlers,
-        *(node.orelse + node.finalbody if node.finalbody else ()),
-    ]
-    for inner in syntax.own_nodes(*guarded):
+    if not node.finalbody:
+        _refuse_yields(blocks.scope, *node.body, *node.handlers)
+        return _with_handlers(blocks, node)
+    if jump := next(_jumps_out(node.finalbody), None):
+        place = blocks.scope.source.location(jump)
+        raise Refusal(
+            "to leave a `finally` would hide its failure", place, hint="Move this after it."
+        )
+    inner = syntax.placed_at(node, ast.Try(node.body, node.handlers, node.orelse, []))
+    again = [*node.finalbody, syntax.placed_at(node.finalbody[-1], ast.Raise(None, None))]
+    return guarded_by(
+        blocks, [inner] if node.handlers else node.body, node.finalbody, lambda _: again
+    )
+
+
+def _refuse_yields(scope: Scope, *nodes: ast.AST) -> None:
+    for inner in syntax.own_nodes(*nodes):
         if isinstance(inner, ast.Yield | ast.YieldFrom):
-            place = blocks.scope.source.location(inner)
+            hint = "Keep the value in a variable, and yield it afterwards."
             raise Refusal(
-                "`yield` cannot be translated inside `try`",
-                place,
-                hint="Keep the value in a variable, and yield it afterwards.",
+                "`yield` cannot be translated inside `try` or `with`",
+                scope.source.location(inner),
+                hint=hint,
             )
-    return _with_finally(blocks, node) if node.finalbody else _with_handlers(blocks, node)
+
+
+def _unless_leaving(blocks: Blocks, handler: ir.Body) -> ir.Body:
+    passes = (
+        ir.If(ir.local(each.has_begun), (ir.Reraise(),))
+        for each in blocks.cleanups
+        if each.can_begin
+    )
+    return *passes, *handler
 
 
 def _attempt(blocks: Blocks, nodes: list[ast.stmt]) -> tuple[ir.Body, Flow]:
@@ -72,6 +104,7 @@ def _with_handlers(blocks: Blocks, node: ast.Try) -> ir.Body:
     chain: ir.Body = (ir.Reraise(),)
     for test, branch in reversed(branches):
         chain = (ir.If(test, branch, chain),)
+    chain = _unless_leaving(blocks, chain)
     scope.flow = ends[0].merged(*ends)
     if not orelse:
         return (ir.Try(body, error, chain),)
@@ -99,27 +132,55 @@ def _handle(
     return naming + body if node.name and named in ir.variables_read(*body) else body
 
 
-def _with_finally(blocks: Blocks, node: ast.Try) -> ir.Body:
-    """The last block is translated twice: for a failure, and for the usual way."""
+def guarded_by(
+    blocks: Blocks,
+    body: list[ast.stmt],
+    last: list[ast.stmt],
+    on_failure: Callable[[ir.Expr], list[ast.stmt]],
+) -> ir.Body:
+    """`last` runs after `body`, however that is left, unless it fails."""
     scope, error = (
         blocks.scope,
         ir.Variable("failure", types.ErrorType(Exception), ir.Role.TEMPORARY),
     )
-    if jump := next(_jumps_out(node.body, node.handlers, node.orelse, node.finalbody), None):
-        hint = "Keep the result in a variable, and leave after the `finally`."
-        raise Refusal(
-            "this leaves a `try` that has a `finally`", scope.source.location(jump), hint=hint
-        )
-    inner = syntax.placed_at(node, ast.Try(node.body, node.handlers, node.orelse, []))
-    body, failed = _attempt(blocks, [inner] if node.handlers else node.body)
-    passed, scope.flow = scope.flow, failed
-    outer, blocks.caught = blocks.caught, None
-    cleanup = ir.If(
-        exceptions.is_instance(ir.local(error), [Exception]), blocks.block(node.finalbody)
+    _refuse_yields(scope, *body, *last)
+    cleanup = Cleanup(
+        last, ir.Variable("is_leaving", BOOL), scope.loop_depth, any(_jumps_out(body))
     )
-    scope.flow = passed
-    usual, blocks.caught = blocks.block(node.finalbody), outer
-    return ir.Try(body, error, (cleanup, ir.Reraise())), *usual
+    blocks.cleanups.append(cleanup)
+    attempt, failed = _attempt(blocks, body)
+    waiting = _unless_leaving(blocks, ())
+    blocks.cleanups.pop()
+    usual, passed = blocks.block(last), scope.flow
+    scope.flow, outer, blocks.caught = failed, blocks.caught, error
+    handling, blocks.caught = blocks.block(on_failure(ir.local(error))), outer
+    handler = (
+        *waiting,
+        ir.If(exceptions.is_instance(ir.local(error), [Exception]), handling, (ir.Reraise(),)),
+    )
+    start = (ir.Assign(cleanup.has_begun, constant(False)),) * cleanup.can_begin
+    is_swallowed, scope.flow = scope.flow.reachable, passed.merged(scope.flow)
+    if not is_swallowed:
+        return *start, ir.Try(attempt, error, handler), *usual
+    has_passed = ir.Variable("passed", BOOL)
+    guarded = ir.Try((*attempt, ir.Assign(has_passed, constant(True))), error, handler)
+    return (
+        *start,
+        ir.Assign(has_passed, constant(False)),
+        guarded,
+        ir.If(ir.local(has_passed), usual),
+    )
+
+
+def run_cleanups(blocks: Blocks, loop_depth: int) -> ir.Body:
+    """Before a jump that leaves the blocks which began at this depth of loops, or deeper."""
+    open_ones, steps = list(blocks.cleanups), list[ir.Statement]()
+    outer, blocks.caught = blocks.caught, None
+    while blocks.cleanups and blocks.cleanups[-1].loop_depth >= loop_depth:
+        cleanup = blocks.cleanups.pop()
+        steps += ir.Assign(cleanup.has_begun, constant(True)), *blocks.block(cleanup.block)
+    blocks.cleanups[:], blocks.caught = open_ones, outer
+    return tuple(steps)
 
 
 def _jumps_out(*blocks: Sequence[ast.AST], in_loop: bool = False) -> Iterator[ast.AST]:

@@ -2,7 +2,7 @@
 
 import ast
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from gentask.codegen import ir
@@ -39,8 +39,12 @@ def _loopable(scope: Scope, value: Expr, any_order: bool) -> tuple[Expr, Type]:
             return value, item
         case types.RangeType():
             return value, INT
-        case types.TupleType(items) if joined := ir.join(*items):
-            return scope.convert(value, types.tuple_of(joined)), joined
+        case types.TupleType(items):
+            joined = _item_of(items)
+            return scope.convert(
+                scope.convert(value, types.TupleType((joined,) * len(items))),
+                types.tuple_of(joined),
+            ), joined
         case types.RecordType() if members := tuple_members(value.type):
             steps, whole = evaluated_once(value, "record")
             fields = tuple(ir.Member(type, whole, key) for key, type in members)
@@ -73,6 +77,14 @@ def _loopable(scope: Scope, value: Expr, any_order: bool) -> tuple[Expr, Type]:
                 return own, own.type.item
     hint = "Use a list, or a tuple whose items have one type."
     raise Refusal(f"a {value.type} cannot be looped over", hint=hint)
+
+
+def _item_of(items: Sequence[Type]) -> Type:
+    """Rows of one length stay rows, so that a loop can unpack them."""
+    rows = [item.items for item in items if isinstance(item, types.TupleType)]
+    if ir.join(*items) or len(rows) < len(items) or len(set(map(len, rows))) != 1:
+        return ir.unite(*items)
+    return types.TupleType(tuple(map(_item_of, zip(*rows, strict=True))))
 
 
 def _members_of(cls: Any) -> Expr:

@@ -27,6 +27,8 @@ def has_equality(type: Type) -> bool:
             return False
         case types.ViewType() | types.RangeType() | types.LazyType() | types.ErrorType():
             return False
+        case types.UnionType() | types.ErrorClassType():
+            return False
     return all(map(has_equality, types.parts(type)))
 
 

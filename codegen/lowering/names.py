@@ -19,6 +19,7 @@ from gentask.codegen.lowering.authors import is_generated, is_gentasks, is_stand
 from gentask.codegen.lowering.classes import MISSING, class_attribute
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import convert, for_effects, with_steps
+from gentask.codegen.lowering.namespaces import is_entries
 from gentask.codegen.lowering.origins import origin_of
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
@@ -60,7 +61,9 @@ def attribute(scope: Scope, owner: Expr, name: str) -> Expr:
             if member.signature is not None:
                 return _bound_method(owner, name)
             return scope.apply(declared_type(member.hints["return"]), member.operation, [owner])
-        case types.RecordType() as record if field := record.field_type(name):
+        case types.RecordType() as record if (field := record.field_type(name)) and not is_entries(
+            record
+        ):
             return ir.Member(field, owner, name)
         case types.RecordType(cls):
             return _class_member(scope, owner, cls, name)

@@ -18,11 +18,13 @@ from gentask.codegen.lowering.conversions import (
     new_container,
     with_steps,
 )
+from gentask.codegen.lowering.dispatch import first_that_holds
 from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.prelude_calls import call_prelude
 from gentask.codegen.lowering.scope import Scope, defines, has_value, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.specs import Spec, shown
+from gentask.codegen.lowering.unions import cases_of
 from gentask.codegen.prelude import formats
 
 _ALPHABETS = {"b": "01", "o": "01234567", "d": "0123456789"} | {
@@ -103,6 +105,13 @@ class Printer:
             return call_prelude(self.scope, formats.quoted, value)
         if type is FLOAT:
             return call_prelude(self.scope, formats.float_text, self._certain(value))
+        if isinstance(type, types.UnionType):
+            steps, value = evaluated_once(value, "value")
+            texts = [
+                (test, concatenated(self.scope, [self.plain(one, show)]))
+                for test, one in cases_of(value)
+            ]
+            return with_steps(steps, first_that_holds(self.scope, texts))
         if isinstance(type, types.ErrorType) and self.is_message:
             return ir.Apply(STR, Op.ERROR_TEXT, (value,))
         if isinstance(type, types.RecordType | types.KnownType | types.FlagType):

@@ -222,6 +222,12 @@ def set_field(scope: Scope, owner: Expr, name: str, value: Expr) -> ir.Body:
     )
     if has_hooks or not has_room:
         raise Refusal(f"{record}.{name} cannot be assigned", hint=f"Make a new {record} instead.")
+    return store_field(scope, owner, name, value)
+
+
+def store_field(scope: Scope, owner: Expr, name: str, value: Expr) -> ir.Body:
+    record = owner.type
+    assert isinstance(record, RecordType)
     current = record.field_type(name) or types.UNKNOWN
     field = ir.join(current, value.type)
     if field is None:

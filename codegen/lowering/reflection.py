@@ -1,8 +1,10 @@
 """The built-in functions that ask about a value's type, which the translation knows."""
 
 import ast
+import collections
 import collections.abc as abc
 import functools
+import inspect
 import keyword
 import operator
 import types as python_types
@@ -11,10 +13,10 @@ from types import FunctionType
 from typing import Any, cast, get_args
 
 from gentask import ge
-from gentask.codegen import ir
+from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, Kind
-from gentask.codegen.lowering import closures, dispatch, known
+from gentask.codegen.lowering import classes, closures, dispatch, known, namespaces
 from gentask.codegen.lowering.annotations import BASIC_TYPES
 from gentask.codegen.lowering.conditions import condition
 from gentask.codegen.lowering.constants import constant
@@ -24,12 +26,17 @@ from gentask.codegen.lowering.iterators import Handler
 from gentask.codegen.lowering.scope import Scope, has_value, negated
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
-from gentask.codegen.prelude import entries
+from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.prelude import entries, queues
 
 
 def python_classes(type: types.Type) -> list[Any]:
     """Those that a value of this type may have. There are none if that is not known."""
     match type:
+        case types.RecordType(namespaces.Entries):
+            return [dict]
+        case types.RecordType(queues.Deque):
+            return [collections.deque]
         case types.Basic.FLOAT:
             return [int, float]
         case types.Basic():
@@ -121,14 +128,56 @@ def _type(scope: Scope, node: ast.Call) -> Expr | None:
     return with_steps(for_effects(value), constant(*found)) if value and len(found) == 1 else None
 
 
-def _getattr(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) != 2 or node.keywords:
-        return None
-    name = scope.lower(node.args[1])
+def _name(scope: Scope, node: ast.expr) -> str:
+    name = scope.lower(node)
     name = name.value if isinstance(name, ir.Global) else name
     if not (isinstance(name, ir.Literal) and isinstance(name.value, str)):
-        raise Refusal("getattr needs a constant name", hint="Look the value up in a dict.")
-    return scope.lower(ast.Attribute(node.args[0], name.value, ast.Load()))
+        raise Refusal("the name of an attribute must be a constant", hint="Use a dict.")
+    return name.value
+
+
+def _has_attribute(owner: Expr, name: str) -> bool:
+    """Only where nothing that runs could change the answer."""
+    type, choice = owner.type, known.only_choice(owner.type)
+    if isinstance(choice, known.Live):
+        found = inspect.getattr_static(choice.value, name, classes.MISSING)
+        if not inspect.isdatadescriptor(found) and not hasattr(choice.value, "__getattr__"):
+            return found is not classes.MISSING
+    elif isinstance(type, types.ApiType) and (
+        api.member(type.cls, name)
+        or not (hasattr(type.cls, name) or name.startswith("_") or name == "raw")
+    ):
+        return api.member(type.cls, name) is not None
+    elif (
+        isinstance(type, types.RecordType)
+        and name in dict(type.fields)
+        and not namespaces.is_entries(type)
+    ):
+        return True
+    raise Refusal(
+        f"it is not known whether this {type} has {name!r}",
+        hint="Give it always, as None if need be.",
+    )
+
+
+def _hasattr(scope: Scope, node: ast.Call) -> Expr | None:
+    if len(node.args) != 2 or node.keywords:
+        return None
+    owner = scope.lower(node.args[0])
+    return with_steps(
+        for_effects(owner), constant(_has_attribute(owner, _name(scope, node.args[1])))
+    )
+
+
+def _getattr(scope: Scope, node: ast.Call) -> Expr | None:
+    if len(node.args) not in (2, 3) or node.keywords:
+        return None
+    name = _name(scope, node.args[1])
+    steps, (owner, *default) = scope.in_order([scope.lower(part) for part in node.args[::2]])
+    if default and not _has_attribute(owner, name):
+        return with_steps(steps + for_effects(owner), default[0])
+    steps += for_effects(default[0]) if default else ()
+    return with_steps(steps, scope.lower(ast.Attribute(Lowered(owner), name, ast.Load())))
 
 
 def _getter(template: Callable[[Any], str]) -> Handler:
@@ -177,6 +226,7 @@ HANDLERS: dict[object, Handler] = {
     functools.partial: lambda scope, node: call_function(
         scope, cast(FunctionType, entries.partial), Arguments.of(node)
     ),
+    hasattr: _hasattr,
     bool: _bool,
     isinstance: _isinstance,
     callable: _callable,

@@ -58,6 +58,7 @@ class Scope:
         self.assigned: list[ir.Variable] = []  # so far in this pass
         self.copied: set[str] = set()  # by the closures of this statement
         self.loop_depth = 0
+        self.has_unions = False  # some value so far has one of several types
         self.node: ast.AST = source.node  # the innermost one that has a place
         self.statement: ast.AST = source.node
         self._lower = lower
@@ -153,6 +154,8 @@ class Scope:
         raise Refusal(reason, self.source.location(node), hint=hint)
 
     def read(self, node: ast.Name) -> Expr:
+        if checked := self._checked_read(node.id):
+            return checked
         value: Expr = self.variable(node)
         if self.is_cell(node.id):
             return ir.Apply(types.parts(value.type)[0], Op.ITEM, (value, ir.Literal(INT, 0)))
@@ -165,6 +168,27 @@ class Scope:
         if node.id in self.flow.changeable:
             value = attrs.evolve(value, type=as_changeable(value.type))
         return value
+
+    def _checked_read(self, name: str) -> Expr | None:
+        """For a variable that only some paths assign. A flag tells whether this one has."""
+        findings = self.findings
+        if name not in self.flow.bound:
+            findings.missed.add(name)
+        variable = findings.only_variable(name)
+        is_special = name in self.hidden or name in self.source.cells or name in self.source.deleted
+        if name in self.flow.bound or name in findings.outdated or is_special or variable is None:
+            return None
+        if name not in findings.flags:
+            findings.flags[name], findings.changed = ir.Variable(f"has_{name}", BOOL), True
+        error = UnboundLocalError if self.guarded else ge.GenTaskError
+        failure = ir.Raise(ir.Literal(STR, f"{name} has no value yet"), error)
+        check = ir.If(negated(ir.local(findings.flags[name])), (failure,))
+        is_known = isinstance(variable.type, types.KnownType) and not variable.type.slots
+        return ir.Let(
+            variable.type,
+            (check,),
+            ir.Apply(variable.type, Op.PLACEHOLDER, ()) if is_known else ir.local(variable),
+        )
 
     def new_variable(self, name: str, type: Type) -> ir.Variable:
         """For an object that is made here, and whose later uses may widen its type."""
@@ -257,6 +281,22 @@ class Scope:
             steps, value = conversions.evaluated_once(value, "value")
             tests = has_value(value), self.truth(ir.Apply(inner, Op.KNOWN_VALUE, (value,)))
             return conversions.with_steps(steps, ir.Apply(BOOL, Op.AND, tests))
+        if isinstance(inner, types.UnionType):
+            steps, value = conversions.evaluated_once(value, "value")
+            cases = tuple(
+                ir.Apply(
+                    BOOL,
+                    Op.AND,
+                    (
+                        ir.Apply(
+                            BOOL, Op.EQUAL, (ir.Member(INT, value, 0), ir.Literal(INT, number))
+                        ),
+                        self.truth(ir.Member(member, value, number)),
+                    ),
+                )
+                for number, member in enumerate(inner.members, 1)
+            )
+            return conversions.with_steps(steps, ir.Apply(BOOL, Op.OR, cases))
         for method in ("__bool__", "__len__"):
             if defines(inner, method):
                 return self.truth(self.call_method(value, method))
@@ -357,5 +397,7 @@ def is_always_true(type: Type) -> bool:
         return all(map(bool, type.cls))
     if isinstance(type, types.RecordType | types.KnownType):
         return not (defines(type, "__bool__") or defines(type, "__len__"))
-    is_plain = isinstance(type, types.TupleType | types.LazyType | types.ErrorType)
+    is_plain = isinstance(
+        type, types.TupleType | types.LazyType | types.ErrorType | types.ErrorClassType
+    )
     return is_plain or (isinstance(type, types.ApiType) and type.cls in api.CLASSES)

@@ -20,6 +20,8 @@ from gentask.ge.errors import InputError, Location
 class Refusal(InputError):
     """Code that cannot be translated. `hint` says what to write instead."""
 
+    is_from_operand = False  # as the expression that it now passes through sees it
+
 
 class FunctionSource:
     """A live function, or a `def` or lambda that is nested in it."""
@@ -49,6 +51,11 @@ class FunctionSource:
         self.local_names = own | set(self.free)
         self.assignments = Counter(syntax.assigned_names(*self.body))
         self.cells = set(cells) | (own & syntax.nonlocal_names(*ast.walk(self.node)))
+        inside = list(syntax.own_nodes(*self.body))
+        self.deleted = {
+            n.id for n in inside if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Del)
+        }
+        self.deleted |= {n.name for n in inside if isinstance(n, ast.ExceptHandler) and n.name}
         self._nested: dict[tuple[object, ...], FunctionSource] = {}
 
     def nested(

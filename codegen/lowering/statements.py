@@ -18,10 +18,11 @@ from gentask.codegen.lowering import (
     messages,
     syntax,
 )
+from gentask.codegen.lowering.cleanups import lower_with
 from gentask.codegen.lowering.conditions import Condition, condition
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import for_effects, loop_item
-from gentask.codegen.lowering.handlers import lower_try
+from gentask.codegen.lowering.handlers import Cleanup, lower_try, run_cleanups
 from gentask.codegen.lowering.iteration import iterable
 from gentask.codegen.lowering.scope import Scope, negated
 from gentask.codegen.lowering.source import Refusal
@@ -30,7 +31,6 @@ from gentask.ge.errors import GenTaskError
 
 _REFUSED = {
     "TryStar": ("`except*`", "Use a plain `except`."),
-    "With": ("`with`", "Call what it would call."),
     "ClassDef": ("a nested class", "Move it to module level."),
     "Import": ("this import inside a function", "Move it to the top of the file."),
     "ImportFrom": ("this import inside a function", "Move it to the top of the file."),
@@ -61,13 +61,16 @@ class Statements:
         self.watchers: list[list[Flow]] = []  # what holds after each statement of each open `try`
         self._loops: list[_Loop] = []
         self._has_returned = False
+        self.cleanups: list[Cleanup] = []
 
     def function_body(self, parameters: list[ir.Variable]) -> ir.Body:
         scope, source = self.scope, self.scope.source
         for node in syntax.own_nodes(*source.body):
             if isinstance(node, ast.Global):
                 raise unsupported(node).at(source.location(node))
-        body: ir.Body = ()
+        body: ir.Body = tuple(
+            ir.Assign(flag, constant(False)) for flag in scope.findings.flags.values()
+        )
         with scope.at(source.node):
             for parameter in parameters:
                 name = parameter.name
@@ -157,17 +160,17 @@ class Statements:
             case ast.For() | ast.While():
                 return self._loop(node)
             case ast.Break() | ast.Continue():
-                return self._jump(node)
+                return run_cleanups(self, scope.loop_depth) + self._jump(node)
             case ast.Return(result):
-                return self._leave(scope.lower_any(result) if result else constant(None))
+                return self._return(result)
             case ast.Raise():
                 failure = exceptions.lower_raise(scope, node, self.caught)
                 scope.flow.reachable = False
                 return failure
             case ast.Try():
                 return lower_try(self, node)
-            case ast.With() if attempt := desugar.suppress_as_try(scope, node):
-                return lower_try(self, attempt)
+            case ast.With():
+                return lower_with(self, node)
         raise unsupported(node)
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> ir.Body:
@@ -311,6 +314,18 @@ class Statements:
             (ir.Assign(loop.broken, constant(True)), ir.Break()) if loop.broken else (ir.Break(),)
         )
 
+    def _return(self, node: ast.expr | None) -> ir.Body:
+        if not self.cleanups:
+            return self._leave(self.scope.lower_any(node) if node else constant(None))
+        value = self.scope.lower(node) if node else constant(None)
+        steps, value = (
+            ((), value)
+            if isinstance(value, ir.Literal)
+            else self.scope.in_temporary(value, "result")
+        )
+        steps += run_cleanups(self, 0)
+        return steps + (self._leave(value) if self.scope.flow.reachable else ())
+
     def _leave(self, value: ir.Expr) -> ir.Body:
         """Return `value`, and widen the function's result to hold it."""
         if ir.never_returns(value):
@@ -318,10 +333,7 @@ class Statements:
         findings, self.returns = self.scope.findings, True
         if self.scope.source.is_generator and value.type is not NONE:
             raise Refusal("what a generator returns cannot be translated", hint="Yield it.")
-        result = ir.join(findings.result, value.type)
-        if result is None:
-            reason = f"this returns {value.type}, but another line returns {findings.result}"
-            raise Refusal(reason, hint="Return one type, or None.")
+        result = ir.unite(findings.result, value.type)
         findings.changed |= findings.result != result and (
             findings.result is not UNKNOWN or self._has_returned
         )

@@ -7,7 +7,7 @@ import enum
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT, NONE, STR, UNKNOWN, DictType, ListType
-from gentask.codegen.lowering import containers, dicts, dispatch
+from gentask.codegen.lowering import containers, dicts, dispatch, namespaces, records
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import evaluated_once, with_steps
 from gentask.codegen.lowering.iteration import tuple_members
@@ -34,6 +34,8 @@ def item(scope: Scope, owner: Expr, index: Expr) -> Expr:
     type = owner.type
     if isinstance(type, DictType):
         return dicts.look_up(scope, owner, index)
+    if namespaces.is_entries(type):
+        return namespaces.entry(owner, index)
     if defines(type, "__getitem__"):
         return scope.call_method(owner, "__getitem__", index)
     if isinstance(type, types.KnownType) and all(
@@ -105,6 +107,9 @@ def set_item(scope: Scope, owner: Expr, index: Expr, value: Expr) -> Expr:
     owner = unwrapped(owner)
     if isinstance(owner.type, DictType):
         return dicts.put(scope, owner, index, value)
+    if namespaces.is_entries(owner.type):
+        setting = records.store_field(scope, owner, namespaces.field_for(owner, index), value)
+        return with_steps(setting, constant(None))
     if defines(owner.type, "__setitem__"):
         return scope.call_method(owner, "__setitem__", index, value)
     return containers.set_item(scope, owner, index, value)

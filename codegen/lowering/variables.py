@@ -99,6 +99,8 @@ class Findings:
     # For each name that holds a closure or an iterator, the variables that it may have copied.
     copies: dict[str, set[str]] = attrs.Factory(dict)
     outdated: dict[str, str] = attrs.Factory(dict)  # such a name, and the variable that changed
+    flags: dict[str, ir.Variable] = attrs.Factory(dict)  # true once that name has a value
+    missed: set[str] = attrs.Factory(set)  # names that were read where they may have no value
     changed: bool = False
     _variables: dict[Hashable, list[ir.Variable]] = attrs.Factory(
         dict
@@ -115,9 +117,14 @@ class Findings:
             if joined := ir.join(variable.type, type):
                 self.widen(variable, joined)
                 return known[variable.serial]
+        self.changed |= name in self.missed and place is None
         known.append(ir.Variable(name, type, serial=len(known)))
         self._keys[known[-1]] = key
         return known[-1]
+
+    def only_variable(self, name: str) -> ir.Variable | None:
+        known = self._variables.get((name, None), [])
+        return known[0] if len(known) == 1 else None
 
     def latest(self, variable: ir.Variable) -> ir.Variable:
         key = self._keys.get(variable)

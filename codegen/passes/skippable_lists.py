@@ -28,7 +28,7 @@ def _skippable(node: ir.Node) -> Any:
     node = ir.rebuild(node, _skippable)
     if (
         isinstance(node, ir.Display)
-        and not isinstance(node.type, types.RecordType | types.TupleType | types.KnownType)
+        and isinstance(node.type, types.ListType | types.SetType | types.DictType)
         and ir.effect(*node.items) is not ir.Effect.PURE
     ):
         items = ir.Variable("items", node.type, ir.Role.TEMPORARY)

@@ -11,6 +11,7 @@ from gentask.codegen.prelude import (
     ordering,
     packing,
     parsing,
+    queues,
     texts,
 )
 from gentask.codegen.prelude.table import REPLACEMENTS, is_in_prelude
@@ -28,5 +29,6 @@ __all__ = [
     "ordering",
     "packing",
     "parsing",
+    "queues",
     "texts",
 ]

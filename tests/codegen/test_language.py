@@ -16,7 +16,7 @@ from support import MORE_WARNINGS, available
 
 SAMPLES = Path(__file__).parent / "samples"
 # The two evaluate arguments in opposite orders.
-COMPILERS = {"functions": "clang++", "containers": "clang++", "classes": "g++"}
+COMPILERS = {"functions": "clang++", "containers": "clang++", "classes": "g++", "mixed": "g++"}
 OPERATOR = 'op = ge.Operator("Sample", [ge.Input("x")], [], [ge.Attr("n", int, default=7)])'
 CALLBACK = """
 @op.generate_task

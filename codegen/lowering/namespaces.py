@@ -1,0 +1,87 @@
+"""Objects that a callback makes with no class of its own: a dict of settings, a namespace."""
+
+import ast
+from types import SimpleNamespace
+
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, types
+from gentask.codegen.ir.types import RecordType
+from gentask.codegen.lowering.conversions import for_effects, with_steps
+from gentask.codegen.lowering.scope import Scope
+from gentask.codegen.lowering.source import Refusal
+from gentask.ge.errors import did_you_mean
+
+
+class Entries:
+    """A dict whose keys are constant text, and whose values have several types."""
+
+    __slots__ = ()
+
+
+def is_entries(type: types.Type) -> bool:
+    return isinstance(type, RecordType) and type.cls is Entries
+
+
+def make(scope: Scope, cls: type, fields: dict[str, Expr]) -> Expr:
+    """The values must be in order already."""
+    ordered = dict(sorted(fields.items(), key=lambda field: field[0]))
+    type = RecordType(
+        cls,
+        tuple((name, value.type) for name, value in ordered.items()),
+        is_shared=True,
+        mutable=True,
+    )
+    steps, made = scope.in_temporary(ir.Display(type, tuple(ordered.values())), "entries")
+    return with_steps(steps, made)
+
+
+def entries_of(scope: Scope, keys: list[Expr], values: list[Expr]) -> Expr | None:
+    """None if a dict can hold these values, or if no record could have such fields."""
+    names = [key.value for key in keys if isinstance(key, ir.Literal) and type(key.value) is str]
+    is_fit = len(set(names)) == len(keys) and all(str(name).isidentifier() for name in names)
+    if (
+        not is_fit
+        or ir.join(*(value.type for value in values))
+        or all(isinstance(v.type, RecordType) for v in values)
+    ):
+        return None
+    return make(scope, Entries, dict(zip(map(str, names), values, strict=True)))
+
+
+def field_for(owner: Expr, key: Expr) -> str:
+    assert isinstance(owner.type, RecordType)
+    key = key.value if isinstance(key, ir.Global) else key
+    if not (isinstance(key, ir.Literal) and isinstance(key.value, str)):
+        reason = "the values of this dict have several types, so its key must be a constant"
+        raise Refusal(reason, hint="Give the values one type, or use a record.")
+    if owner.type.field_type(key.value) is None:
+        close = did_you_mean(key.value, dict(owner.type.fields))
+        hint = "A dict whose values have several types must have all its keys from the start."
+        raise Refusal(f"this dict has no key {key.value!r}; {close}", hint=hint)
+    return key.value
+
+
+def entry(owner: Expr, key: Expr) -> Expr:
+    assert isinstance(owner.type, RecordType)
+    name = field_for(owner, key)
+    return ir.Member(dict(owner.type.fields)[name], owner, name)
+
+
+def call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
+    if name != "get" or node.keywords or not 1 <= len(node.args) <= 2:
+        raise Refusal(
+            "the values of this dict have several types",
+            hint="Read each by its key, or give them one type.",
+        )
+    steps, (owner, key, *default) = scope.in_order([owner, *map(scope.lower, node.args)])
+    return with_steps(
+        [*steps, *(s for value in default for s in for_effects(value))], entry(owner, key)
+    )
+
+
+def lower_namespace(scope: Scope, node: ast.Call) -> Expr | None:
+    if node.args:
+        return None
+    steps, values = scope.in_order([scope.lower(keyword.value) for keyword in node.keywords])
+    fields = dict(zip((str(keyword.arg) for keyword in node.keywords), values, strict=True))
+    return with_steps(steps, make(scope, SimpleNamespace, fields))

@@ -1,0 +1,129 @@
+"""Values of one of several types, as `context.getenv(name) or 8` gives.
+
+Nothing takes such a value as it is. The expression that uses it is translated for each type.
+"""
+
+import ast
+import copy
+from collections.abc import Callable, Iterator
+
+from gentask.codegen import ir
+from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR, UnionType
+from gentask.codegen.lowering.conversions import evaluated_once, for_effects, with_steps
+from gentask.codegen.lowering.dispatch import first_that_holds
+from gentask.codegen.lowering.scope import Scope, has_value
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.syntax import Lowered, placed_at
+
+
+def lower_for_each_type(
+    scope: Scope, node: ast.expr, lower: Callable[[Scope, ast.expr], Expr]
+) -> Expr:
+    """`lower`, tried again for each type of an operand if it refuses that operand as a whole."""
+    try:
+        value = lower(scope, node)
+    except Refusal as refusal:
+        is_own, refusal.is_from_operand = not refusal.is_from_operand, True
+        if not (is_own and scope.has_unions and (split := _split(scope, node))):
+            raise
+        value = split
+    scope.has_unions |= isinstance(types.without_none(value.type), UnionType)
+    return value
+
+
+def _split(scope: Scope, node: ast.expr) -> Expr | None:
+    """The operands up to the first of several types are evaluated, and the others stay."""
+    steps: ir.Body = ()
+    values: list[Expr] = []
+    for operand in _operands(node):
+        evaluation, value = evaluated_once(scope.lower(operand), "operand")
+        steps += evaluation
+        if isinstance(types.without_none(value.type), UnionType):
+            branches = [
+                (test, _lower_case(scope, _with_operands(node, [*values, one])))
+                for test, one in cases_of(value)
+                if _is_possible(node, values, one)
+            ]
+            if len(branches) < len(list(cases_of(value))):
+                failure = ir.Apply(
+                    types.without_none(value.type),
+                    Op.UNWRAP,
+                    (value, ir.Literal(types.ERROR_CLASS, _error_for_none(node))),
+                )
+                steps += (ir.Evaluate(failure),)
+            return with_steps(steps, first_that_holds(scope, branches))
+        values.append(value)
+    return None
+
+
+def _lower_case(scope: Scope, node: ast.expr) -> Expr:
+    """Elsewhere, to compare text with a number is taken for a mistake."""
+    if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq):
+        left, right = map(scope.lower, _operands(node))
+        if (
+            left.type is not right.type
+            and STR in (left.type, right.type)
+            and {left.type, right.type} <= {STR, INT, FLOAT, BOOL}
+        ):
+            answer = ir.Literal(BOOL, isinstance(node.ops[0], ast.NotEq))
+            return with_steps(for_effects(left) + for_effects(right), answer)
+    return scope.lower_any(node)
+
+
+def _is_possible(node: ast.expr, earlier: list[Expr], value: Expr) -> bool:
+    """None has no attributes, and is no number."""
+    return value.type is not NONE or not (
+        _is_owner(node, earlier) or isinstance(node, ast.BinOp | ast.UnaryOp)
+    )
+
+
+def _is_owner(node: ast.expr, earlier: list[Expr]) -> bool:
+    return not earlier and isinstance(
+        node.func if isinstance(node, ast.Call) else node, ast.Attribute
+    )
+
+
+def _error_for_none(node: ast.expr) -> type:
+    return TypeError if isinstance(node, ast.BinOp | ast.UnaryOp) else AttributeError
+
+
+def cases_of(value: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """A test, and what the value is if that test is the first to hold."""
+    type = types.without_none(value.type)
+    assert isinstance(type, UnionType)
+    if type is not value.type:
+        yield ir.Apply(BOOL, Op.NOT, (has_value(value),)), ir.Literal(NONE, None)
+        value = ir.Apply(type, Op.KNOWN_VALUE, (value,))
+    for number, member in enumerate(type.members, 1):
+        test = ir.Apply(BOOL, Op.EQUAL, (ir.Member(INT, value, 0), ir.Literal(INT, number)))
+        yield test, ir.Member(member, value, number)
+
+
+def _operands(node: ast.expr) -> list[ast.expr]:
+    """Those that Python always evaluates, in its order."""
+    match node:
+        case ast.Call(function, given, named) if not any(isinstance(a, ast.Starred) for a in given):
+            first = function.value if isinstance(function, ast.Attribute) else function
+            return [first, *given, *(keyword.value for keyword in named)]
+        case ast.BinOp(left, _, right) | ast.Compare(left, [_], [right]):
+            return [left, right]
+        case ast.Attribute(only) | ast.UnaryOp(ast.USub() | ast.Invert(), only):
+            return [only]
+        case ast.Subscript(owner, index):
+            return [owner] if isinstance(index, ast.Slice) else [owner, index]
+        case ast.JoinedStr(parts):
+            return [part.value for part in parts if isinstance(part, ast.FormattedValue)]
+    return []
+
+
+def _with_operands(node: ast.expr, values: list[Expr]) -> ast.expr:
+    given = {
+        id(old): placed_at(old, Lowered(new)) if hasattr(old, "lineno") else Lowered(new)
+        for old, new in zip(_operands(node), values, strict=False)
+    }
+    # A copy takes what is in its memo as copied already. Nested functions must stay themselves.
+    kept = {id(old): old for old in _operands(node)} | {
+        id(p): p for p in ast.walk(node) if isinstance(p, Lowered)
+    }
+    return copy.deepcopy(node, kept | given)

@@ -1,0 +1,86 @@
+"""`collections.deque`."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from gentask.codegen.prelude.native import beyond_cpp
+
+
+class Deque:
+    """Its items stand in a dict under rising numbers, so that both ends take constant time."""
+
+    def __init__(self, iterable: Iterable[Any] = (), maxlen: int | None = None) -> None:
+        if maxlen is not None and maxlen < 0:
+            raise ValueError("maxlen must not be negative")
+        self._items: dict[int, Any] = {}
+        self._first = 0
+        self._changes = 0
+        self.maxlen = maxlen
+        for item in iterable:
+            self.append(item)
+
+    def append(self, item: Any) -> None:
+        self._items[self._first + len(self._items)] = item
+        self._changes += 1
+        if len(self._items) - 1 == self.maxlen:
+            self.popleft()
+
+    def appendleft(self, item: Any) -> None:
+        self._first -= 1
+        self._items[self._first] = item
+        self._changes += 1
+        if len(self._items) - 1 == self.maxlen:
+            self.pop()
+
+    def pop(self) -> Any:
+        self._changes += 1 if self._items else 0
+        return self._items.pop(self._place(-1))
+
+    def popleft(self) -> Any:
+        item = self._items.pop(self._place(0))
+        self._first += 1
+        self._changes += 1
+        return item
+
+    def extend(self, iterable: Iterable[Any]) -> None:
+        for item in list(iterable):
+            self.append(item)
+
+    def extendleft(self, iterable: Iterable[Any]) -> None:
+        for item in list(iterable):
+            self.appendleft(item)
+
+    def rotate(self, n: int = 1) -> None:
+        for _ in range(n % len(self._items) if self._items else 0):
+            self.appendleft(self.pop())
+        self._changes += 1
+
+    def clear(self) -> None:
+        self._changes += len(self._items)
+        self._items.clear()
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: int) -> Any:
+        return self._items[self._place(index)]
+
+    def __setitem__(self, index: int, item: Any) -> None:
+        self._items[self._place(index)] = item
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._each(self._changes)
+
+    def _each(self, changes: int) -> Iterator[Any]:
+        index = 0
+        while self._changes == changes:
+            if index == len(self._items):
+                return
+            yield self[index]
+            index += 1
+        beyond_cpp("a deque changed during a loop over it")
+
+    def _place(self, index: int) -> int:
+        if not -len(self._items) <= index < len(self._items):
+            raise IndexError("the index is outside the deque")
+        return self._first + index % len(self._items)
