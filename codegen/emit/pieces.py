@@ -12,8 +12,8 @@ from gentask.ge.cpp_reading import parse
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_NOT_CODE = re.compile(r"""//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
-_WORD = re.compile(r"[A-Za-z_]\w*|<<|>>(?= )|[-+]=|[~^|/%]")
+_NOT_CODE = re.compile(r"""//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
+_WORD = re.compile(r"[A-Za-z_]\w*|<<|(?<=\s)>>|[-+]=|[~^|/%]")
 _QUALIFIED = re.compile(r"(?<![\w:])[A-Z]\w*::\w+")
 # The support code keeps GE's own objects under these names. Their members are not its own.
 _OF_GE = re.compile(
@@ -26,7 +26,7 @@ _UNNAMED = ("begin", "end")
 
 def words(code: str) -> frozenset[str]:
     """The names in `code`, also as `Class::name`, and the operators that have no other meaning."""
-    plain = _NOT_CODE.sub(" ", code)
+    plain = re.sub(r"::\s+", "::", _NOT_CODE.sub(" ", code))  # a formatter may break there
     return frozenset(_WORD.findall(plain) + _QUALIFIED.findall(plain))
 
 

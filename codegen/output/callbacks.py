@@ -151,7 +151,7 @@ class _SharedFolder:
         users += (path for path in in_doubt if path.stem not in (header.path.stem, _SUPPORT))
         for path in () if self._force else users:
             qualifier = header.path.stem.removeprefix("gentask_")
-            if needed := lost.intersection(re.findall(rf"\b{qualifier}::(\w+)", read(path))):
+            if needed := lost.intersection(re.findall(rf"\b{qualifier}::\s*(\w+)", read(path))):
                 files = ", ".join(str(each.path) for each in self._unknown)
                 raise ge.InputError(
                     f"{header.path} would lose {min(needed)}, which {path} needs",

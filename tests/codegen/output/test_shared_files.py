@@ -130,6 +130,15 @@ def test_the_support_code_holds_only_what_is_used(tree):
     assert "FloorDiv" in tree.read("out/gentask_support.cpp")
 
 
+def test_a_licence_and_a_formatter_do_not_change_what_another_run_needs(tree):
+    tree.write("licence.txt", "/*\n * Don't Round this Float.\n */")
+    tree.define("a", "len(ge.ArgsFormatSerializer.deserialize('{t}')) >> len([[1]])")
+    tree.generate("ops", "--header", "licence.txt")
+    clang_format("{BasedOnStyle: Google, ColumnLimit: 20}", *tree.folder.glob("out/op_a*"))
+    assert tree.generate("ops/b.py", "--header", "licence.txt", "--check")[0] == 0
+    assert "class Float" not in tree.read("out/gentask_support.h")
+
+
 def test_a_function_that_is_renamed_is_renamed_for_every_run(tree):
     tree.define("b", "common.half(2)")
     tree.generate("ops")
