@@ -20,6 +20,7 @@ from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT
 from gentask.codegen.lowering import (
+    advice,
     classes,
     containers,
     dicts,
@@ -57,12 +58,6 @@ from gentask.codegen.prelude import queues
 from gentask.ge.errors import is_ours
 from gentask.ge.formats import BitRecord
 
-_INSTEAD = {
-    "print": "Use logging.info(...), which reaches CANN's log.",
-    "getenv": "Use context.getenv(name).",
-    "open": "Read the file at the top of the module, into a constant.",
-    "type": "Use isinstance(...).",
-}
 _HANDLERS = iterators.HANDLERS | reflection.HANDLERS
 _CACHE = type(functools.cache(len))
 
@@ -72,7 +67,7 @@ def lower_call(scope: Scope, node: ast.Call) -> Expr:
     if isinstance(function, ast.Attribute):
         logger = resolve(scope, function.value)
         if logger and (logger.value is logging or isinstance(logger.value, logging.Logger)):
-            return _spread(scope, node, lambda call: messages.log_call(scope, function.attr, call))
+            return _spread(scope, node, lambda call: messages.log_call(function.attr, scope, call))
     if static := resolve(scope, function):
         return _spread(scope, node, lambda call: _call_static(scope, static, call))
     if isinstance(function, ast.Attribute) and (inherited := _inherited(scope, function)):
@@ -159,8 +154,12 @@ def _call_static(scope: Scope, static: Static, node: ast.Call) -> Expr:
         return result
     if isinstance(callee, FunctionType) and is_gentasks(callee):
         raise Refusal(f"{name} works in tests, but has no C++ form", hint="Remove it.")
-    hint = _INSTEAD.get(name, "Write it as a plain function, or declare a C++ one with @ge.extern.")
-    raise Refusal(f"{name} cannot be translated", hint=hint)
+    written = (
+        ast.unparse(node.func)
+        if isinstance(node.func, ast.Attribute) and hasattr(node.func, "lineno")
+        else name
+    )
+    raise Refusal(f"{written} cannot be translated", hint=advice.instead_of(callee))
 
 
 def _call_class(scope: Scope, cls: type, node: ast.Call) -> Expr | None:
@@ -210,7 +209,7 @@ def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
                 scope, scope.apply(record, Op.UNPACK, [lowered(scope, word)], [INT]), []
             )
         if isinstance(callee.__self__, logging.Logger):
-            return messages.log_call(scope, callee.__name__, node)
+            return messages.log_call(callee.__name__, scope, node)
         if isinstance(callee.__func__, FunctionType) and is_users(callee.__func__):
             return call_function(
                 scope, callee.__func__, Arguments.of(node, constant(callee.__self__))

@@ -32,6 +32,7 @@ from gentask.codegen.lowering.scope import (
     negated,
     unwrapped,
 )
+from gentask.codegen.lowering.sequence_order import compare_items
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.variables import Proofs
 from gentask.codegen.prelude.containers import is_among, is_subset
@@ -223,11 +224,16 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
         left, right = _as_base_to_match(left, right.type), _as_base_to_match(right, left.type)
         shared = comparable(left.type, right.type)
         operation = Op.EQUAL if isinstance(operator, ast.Is | ast.Eq) else Op.NOT_EQUAL
+    elif ordered := compare_items(scope, left, operator, right, _compare):
+        return ordered
     else:
         left, right = enums.as_base(left), enums.as_base(right)
         kinds = {types.without_none(left.type), types.without_none(right.type)}
         if not (kinds <= {INT, BOOL, FLOAT} or kinds == {STR}):
-            raise Refusal(f"{left.type} and {right.type} have no order", hint="Order ints or strs.")
+            raise Refusal(
+                f"{left.type} and {right.type} have no order",
+                hint="Compare a number or text of each; to sort, pass it as key=.",
+            )
         shared = next((kind for kind in (STR, FLOAT) if kind in kinds), INT)
         operation = _ORDERINGS[type(operator)]
     return scope.apply(BOOL, operation, [left, right], [shared, shared])

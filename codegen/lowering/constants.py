@@ -6,6 +6,7 @@ import gc
 import inspect
 import math
 import os
+import re
 from types import MappingProxyType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -20,6 +21,7 @@ from gentask.codegen.lowering.annotations import BASIC_TYPES, type_of_class
 from gentask.codegen.lowering.authors import is_gentasks_class, is_standard_class
 from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.keys import check_key
+from gentask.codegen.lowering.pattern_steps import as_record
 from gentask.codegen.lowering.source import Refusal
 from gentask.ge.formats import INT64, UINT64, is_c_text
 
@@ -97,6 +99,8 @@ class _Reader:
             return self.read(*gc.get_referents(value))  # what it looks keys up in
         if cls in _DICTS:
             return self._read_dict(value)
+        if cls is re.Pattern:
+            return self.read(as_record(value))
         if cls is range:
             bounds = tuple(map(integer, (value.start, value.stop, value.step)))
             return ir.Apply(types.RANGE, Op.RANGE, bounds)

@@ -102,7 +102,9 @@ def _at_its_origin(value: Expr, target: Type, widen: Widen | None) -> Expr | Non
                 attrs.evolve(wider, type=target) if wider and _is_view(wider.type, target) else None
             )
         case ir.Member(_, owner, key):
-            whole = convert(
+            # `convert` would take a tuple apart, and come back here for this member.
+            is_copied = _members(owner.type) and not isinstance(owner, ir.Display | ir.Global)
+            whole = (_at_its_origin if is_copied else convert)(
                 owner, _with_part(owner.type, key, _keeping_kind(value.type, target)), widen
             )
             return whole and ir.Member(target, whole, key)

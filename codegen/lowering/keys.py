@@ -39,10 +39,7 @@ def is_compared_by_identity(choice: types.Choice) -> bool:
 def check_key(type: Type) -> None:
     for part in types.within(type):
         match part:
-            case types.Basic() | types.EnumType() | types.FlagType() if part not in (
-                types.BYTES,
-                types.FLOAT,
-            ):
+            case types.Basic() | types.EnumType() | types.FlagType() if part is not types.BYTES:
                 continue
             case types.OptionalType() | types.TupleType() | types.ListType(kind=Kind.TUPLE):
                 continue

@@ -5,17 +5,26 @@ those calls in which the arguments' types choose, or which are one operation of 
 """
 
 import ast
+import logging
 import math
 import struct
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
 
 from gentask import ge
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, BYTES, FLOAT, INT, STR, Kind, Type, sequence_of
-from gentask.codegen.lowering import aggregates, floats, formatting, structs
+from gentask.codegen.lowering import (
+    aggregates,
+    floats,
+    formatting,
+    messages,
+    pattern_calls,
+    structs,
+)
 from gentask.codegen.lowering.arithmetic import binary
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.containers import items_of, require_mutable_list
@@ -38,10 +47,14 @@ def lower_call(scope: Scope, callee: object, node: ast.Call) -> Expr | None:
     """None if `callee` is no function that is known here."""
     if is_in_prelude(callee):
         return call_best(scope, "this", [callee], node)
+    if type(layout := getattr(callee, "__self__", None)) is struct.Struct:
+        call = ast.Call(node.func, [Lowered(constant(layout.format)), *node.args], node.keywords)
+        return lower_call(scope, getattr(struct, callee.__name__, None), call)  # type: ignore[attr-defined]
     if not _is_known(callee):
         return None
     name = getattr(callee, "__name__", "")
     is_spread = any(isinstance(argument, ast.Starred) for argument in node.args)
+    is_spread &= callee is not struct.pack
     if callee in HANDLERS and not is_spread and (result := HANDLERS[callee](scope, node)):
         return result
     if callee in REPLACEMENTS:
@@ -205,6 +218,8 @@ def _split(scope: Scope, text: Expr, separator: Expr) -> Expr:
 
 
 HANDLERS: dict[object, Handler] = {
+    **pattern_calls.HANDLERS,
+    **{getattr(logging, level): partial(messages.log_call, level) for level in messages.LOGS},
     int: _int,
     float: _float,
     round: _round,

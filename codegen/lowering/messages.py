@@ -48,7 +48,7 @@ def _lower_loosely(scope: Scope, node: ast.expr) -> Expr:
     return scope.lower(node)
 
 
-def log_call(scope: Scope, level: str, node: ast.Call) -> Expr:
+def log_call(level: str, scope: Scope, node: ast.Call) -> Expr:
     """A call of the `logging` module, or of a logger. The node's name goes in front."""
     if level not in LOGS or not node.args or node.keywords:
         hint = f"Call {', '.join(LOGS)} with a message and its values."

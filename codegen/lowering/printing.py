@@ -86,7 +86,7 @@ class Printer:
         type = types.without_none(value.type)
         if isinstance(value, ir.Literal) and not (self.is_message and _is_enum(type)):
             return constant(show(value.value))
-        if type in (INT, BOOL) or (type is STR and show is not repr):
+        if type in (INT, BOOL, types.UNKNOWN) or (type is STR and show is not repr):
             return value
         if self.is_message and type is STR:
             return ir.Apply(STR, Op.QUOTED, (self.scope.convert(value, types.optional(STR)),))

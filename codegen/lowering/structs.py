@@ -65,7 +65,7 @@ def lower_pack(scope: Scope, node: ast.Call) -> Expr | None:
     if not node.args or node.keywords:
         return None
     fields, size = _layout(scope.lower(node.args[0]))
-    steps, values = scope.in_order([scope.lower(argument) for argument in node.args[1:]])
+    steps, values = _values(scope, node.args[1:], len(fields))
     if len(values) != len(fields):
         reason = f"this format has {len(fields)} fields for {len(values)} values"
         raise Refusal(reason, hint="Pass one value for each field.")
@@ -84,6 +84,17 @@ def lower_pack(scope: Scope, node: ast.Call) -> Expr | None:
     for part in lists[1:]:
         joined = scope.apply(_VALUES, Op.CONCATENATE, [joined, part])
     return with_steps(steps, scope.apply(BYTES, Op.FROM_BYTE_VALUES, [joined]))
+
+
+def _values(scope: Scope, nodes: list[ast.expr], count: int) -> tuple[ir.Body, list[Expr]]:
+    if not any(isinstance(node, ast.Starred) for node in nodes):
+        return scope.in_order(list(map(scope.lower, nodes)))
+    listed = scope.lower(ast.List(nodes, ast.Load()))
+    steps, items = evaluated_once(
+        scope.call(packing.checked_count, listed, constant(count)), "values"
+    )
+    (item,) = types.parts(items.type)
+    return steps, [ir.Apply(item, Op.ITEM, (items, constant(index))) for index in range(count)]
 
 
 def _zeros(count: int) -> list[Expr]:

@@ -193,6 +193,26 @@ def is_negative(number: float) -> bool:
     return number < 0 or (number == 0 and native.double_bits(number) != 0)
 
 
+@replaces(math, "frexp")
+def frexp(x: float, /) -> tuple[float, int]:
+    if x == 0 or isinf(x):
+        return float(x), 0
+    shift = 64 if abs(x) < 1 else 0  # the smallest floats have no exponent of their own
+    exponent = (native.double_bits(x * 2.0**shift) >> 52 & 0x7FF) - 1022 - shift
+    half = exponent // 2
+    return x / 2.0**half / 2.0 ** (exponent - half), exponent
+
+
+@replaces(math, "ldexp")
+def ldexp(x: float, i: int, /) -> float:
+    if not -1074 <= i <= 1023:
+        native.beyond_cpp("the exponent of ldexp() is outside that of a float")
+    result = x * 2.0**i
+    if isinf(result) and isfinite(x):
+        raise OverflowError("ldexp() is too large for a float")
+    return result
+
+
 @replaces(math, "sqrt")
 def sqrt(x: float, /) -> float:
     if x < 0:

@@ -5,6 +5,7 @@ import builtins
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
+from gentask.codegen.prelude import native
 from gentask.codegen.prelude.table import replaces
 
 T = TypeVar("T")
@@ -105,6 +106,18 @@ def sort(items: list[T], /, *, key: Key[T] = None, reverse: bool = False) -> Non
             raise ValueError("the list changed while it was sorted")
     finally:
         items[:] = result
+
+
+def precedes(first: Sequence[Any], second: Sequence[Any], or_equal: bool) -> bool:
+    for a, b in zip(first, second, strict=False):
+        if a != b:
+            return bool(a < b)
+    return len(first) <= len(second) if or_equal else len(first) < len(second)
+
+
+def without_order() -> bool:
+    native.beyond_cpp("two tuples are equal up to items that have no order")
+    return False
 
 
 @replaces(bisect, "bisect_left")

@@ -2,6 +2,8 @@
 
 import struct
 import zlib
+from collections.abc import Sequence
+from typing import Any
 
 from gentask.codegen.prelude import native, numbers, texts
 from gentask.codegen.prelude.table import replaces
@@ -83,6 +85,12 @@ def checked_values(data: bytes, size: int) -> list[int]:
     values = native.byte_values(data)
     if len(values) != size:
         raise struct.error(f"the format needs {size} bytes, not {len(values)}")
+    return values
+
+
+def checked_count(values: Sequence[Any], count: int) -> Sequence[Any]:
+    if len(values) != count:
+        raise struct.error(f"the format needs {count} values, not {len(values)}")
     return values
 
 

@@ -6,6 +6,7 @@ struct Hash {
   static size_t Of(NoneType) { return 0; }
   static size_t Of(bool value) { return value; }
   static size_t Of(Int number) { return Mix(0, static_cast<size_t>(number.Get())); }
+  static size_t Of(const Float &number) { return std::hash<double>()(number.Value()); }
   static size_t Of(const Str &text) { return std::hash<std::string>()(text.Bytes()); }
   template <typename Enum, typename = typename std::enable_if<std::is_enum<Enum>::value>::type>
   static size_t Of(Enum member) {

@@ -84,9 +84,10 @@ CALLS = {
     "isqrt bit_count": [[wide]],
     "factorial": [[small]],
     "comb perm": [[small, small], [one_of(60, 67), one_of(0, 1, 30, 33, 60)]],
-    "isinf isfinite isnan fabs sqrt exp log2": [[real]],
+    "isinf isfinite isnan fabs sqrt exp log2 frexp": [[real]],
     "is_integer": [[lambda random: float(real(random))]],
     "log": [[real], [real, real]],
+    "ldexp": [[real, one_of(-1074, -60, -1, 0, 31, 1023)]],
     "copysign": [[real, real]],
     "isclose": [[real, real], [real, real, {"rel_tol": one_of(-1, 0.9), "abs_tol": small}]],
     "min max": [

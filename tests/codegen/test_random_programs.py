@@ -4,17 +4,10 @@ import pytest
 
 from random_programs import run_batch
 
-# The rules that do not translate yet.
-SKIP = (
-    r"<iter>|<dict|<set|flags|attempt|closure|classmethod|__post|functools|collections|key"
-    r"=|STEPS|halved|remainder_of|largest|\*split|\) < \(|<= <list|map\(|sorted\(zip|max\("
-    r"<enum|len\(\{|list\(Enum|bool\(<enum|float> in|gcd|lcm|comb"
-)
-
 
 @pytest.mark.parametrize("seed", [0, 1], ids=["g++", "clang++ with sanitizers"])
 def test_python_and_cpp_agree(seed, tmp_path):
-    report = run_batch(seed, 40, tmp_path, skip=SKIP)
+    report = run_batch(seed, 40, tmp_path)
     assert not report.findings, "\n\n".join(report.findings)
     # Two sides that always fail would agree too.
     assert report.programs == 40 and report.passes > report.runs // 3

@@ -96,7 +96,7 @@ class Batch:
     def function_at(self, error, functions):
         if location := getattr(error, "location", None):
             with open(location.file, encoding="utf-8") as file:  # noqa: PTH123
-                heads = [line for line in list(file)[: location.line] if line.startswith("def ")]
+                heads = [line for line in list(file)[: location.line] if line[0].strip()]
             return next((f for f in functions.values() if heads and f.startswith(heads[-1])), None)
         return None
 

@@ -9,7 +9,7 @@ MEMBER_NAMES = ["RED", "NULL", "EOF", "OP", "kBig", "auto", "Fast", "A_B"]
 RECORD_STYLES = {
     "@dataclasses.dataclass\nclass {}:": "dataclasses.replace(<{}>, ",
     "@dataclasses.dataclass(frozen=True)\nclass {}:": "dataclasses.replace(<{}>, ",
-    "@attrs.frozen\nclass {}:": None,
+    "@attrs.frozen\nclass {}:": "attrs.evolve(<{}>, ",
     "class {}(NamedTuple):": "<{}>._replace(",
 }
 
@@ -19,6 +19,7 @@ def write_classes(random, grammar):
     texts = [write_enum(random, grammar, f"enum{number}", hints) for number in range(2)]
     texts += [write_flags(random, grammar), write_bit_fields(random, grammar)]
     texts += [write_record(random, grammar, f"record{number}", hints) for number in range(3)]
+    texts.append(write_object(random, grammar))
     return "\n\n".join(texts)
 
 
@@ -121,8 +122,7 @@ def write_record(random, grammar, kind, hints):
         grammar.add(kind, f"{name}.of(<int>)")
     if last_kind in DEFAULTS:
         grammar.add(kind, f"{name}({', '.join(holes[:2])})")
-    if replace := RECORD_STYLES[style]:
-        grammar.add(kind, f"{replace.format(kind)}{first}=<{first_kind}>)")
+    grammar.add(kind, f"{RECORD_STYLES[style].format(kind)}{first}=<{first_kind}>)")
     for field, held in fields.items():
         grammar.add(held, f"<{kind}>.{field}")
     grammar.add(result, f"<{kind}>.mix(<int>)")
@@ -136,4 +136,44 @@ def write_record(random, grammar, kind, hints):
     else:
         hints[kind] = name
         grammar.add("int", f"len({{<{kind}>, <{kind}>}})")
+    return text
+
+
+def write_object(random, grammar):
+    """A plain class and its base. Its objects change, and may have several names."""
+    count, items = random.sample(FIELD_NAMES, 2)
+    own = {f"self.{count}": "int", f"self.{items}": "list", "n": "int"}
+    text = "class Base:\n    LIMIT = 9\n"
+    start = f"self.{count}, self.{items} = <int>, list(<list>)"
+    text += method(random, grammar, "def __init__(self, n):", start, {"n": "int"})
+    text += method(
+        random, grammar, "def step(self, n):", f"self.{count} = <int>; return <int>", own
+    )
+    text += method(random, grammar, "@staticmethod\ndef plain(n):", "return <str>", {"n": "int"})
+    text += "\n\nclass Thing(Base):\n"
+    grow = f"self.{items} = [<int>, *self.{items}][: self.LIMIT]; return super().step(<int>)"
+    text += method(random, grammar, "def step(self, n):", grow, own)
+    specials = [
+        ("__len__(self)", f"return len(self.{items})", "int", "len(<thing>)"),
+        ("__bool__(self)", "return <bool>", "bool", "(not <thing>)"),
+        ("__getitem__(self, n)", "return <int>", "int", "<thing>[<int>]"),
+        ("__contains__(self, n)", "return <bool>", "bool", "(<int> in <thing>)"),
+        ("__call__(self, n)", "return <str>", "str", "<thing>(<int>)"),
+        ("__str__(self)", "return <str>", "str", "str(<thing>)"),
+        ("__add__(self, n)", "return <int>", "int", "(<thing> + <int>)"),
+        ("__iter__(self)", "yield <int>; yield from <list>", "iter", "iter(<thing>)"),
+    ]
+    written = random.sample(specials, 4)
+    for head, body, _, _ in written:
+        text += method(random, grammar, f"def {head}:", body, own)
+    for _, _, kind, rule in written:
+        grammar.add(kind, rule)
+    grammar.leaves["thing"] = ["Thing(n)", "Thing(-2)"]
+    grammar.show["thing"] = f"str({{}}.{count})"
+    grammar.add("thing", "Thing(<int>)", "(<thing> if <bool> else <thing>)")
+    grammar.add("int", "<thing>.step(<int>)", f"<thing>.{count}")
+    grammar.add("str", "<thing>.plain(<int>)")
+    grammar.add("bool", "(<thing> is <thing>)")
+    grammar.add("list", f"<thing>.{items}")
+    grammar.statements += [f"<thing>.{count} = <int>", f"<thing>.{count} %= <int>"]
     return text

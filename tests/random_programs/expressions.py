@@ -72,6 +72,7 @@ class Expressions:
             "str": repr(choose(leaves.TEXTS)),
             "opt": choose(["TABLE.get('a')", "TABLE.get('z')", "TABLE.get('')"]),
             "list": f"[n, {number}, 2]",
+            "rows": f"[[n, {number}], [2, 1]]",
             "iter": f"iter([n, {number}, 2])",
             "dict": f"{{'a': n, '': {number}}}",
             "set": f"{{n, {number}}}",

@@ -13,7 +13,8 @@ class Writer(Expressions):
     def __init__(self, random, grammar):
         super().__init__(random, grammar, {"n": "int"}, is_program=True)
         self.lines = []
-        compounds = self.branch, self.loop, self.match, self.narrow, self.attempt, self.closure
+        compounds = [self.branch, self.loop, self.match, self.match_shape, self.narrow]
+        compounds += self.attempt, self.closure
         self.compounds = [write for write in compounds if grammar.allows(write.__name__)]
 
     def function(self, name):
@@ -85,6 +86,21 @@ class Writer(Expressions):
             self.emit(depth + 1, self.fill(f"case {pattern}:", bound, 1))
             self.nested(bound, depth + 1, in_loop)
 
+    def match_shape(self, bound, depth, in_loop):
+        name = f"part{len(self.lines)}"
+        self.kinds[name] = "int"
+        subject, *patterns = self.random.choice(
+            [
+                ("<list>", "[{}]", "[_, {}, *_]", "[*_, {}, 2]"),
+                ("Pair(<int>, <str>)", "Pair({}, 'a')", "Pair(text='' | 'ab', number={})"),
+                ("<int>, <bool>", "{}, True", "(1 | 2) as {}, _"),
+            ]
+        )
+        self.emit(depth, self.fill(f"match {subject}:", bound, 1))
+        for pattern in self.random.sample(patterns, 2):
+            self.emit(depth + 1, f"case {pattern.format(name)}:")
+            self.nested([*bound, name], depth + 1, in_loop)
+
     def loop(self, bound, depth, in_loop):
         name, counter = self.new_name("int"), f"turn{len(self.lines)}"
         heads = [
@@ -109,6 +125,7 @@ class Writer(Expressions):
             self.nested(bound, depth, in_loop)
 
     def attempt(self, bound, depth, in_loop):
+        start = len(self.lines)
         self.emit(depth, "try:")
         self.nested(bound, depth, in_loop)
         for handler in self.random.sample(HANDLERS, self.random.randint(1, 2)):
@@ -120,7 +137,8 @@ class Writer(Expressions):
         if self.random.random() < 0.3:
             self.emit(depth, "else:")
             self.nested(bound, depth, in_loop)
-        if self.random.random() < 0.3:
+        is_left = re.search(r"(break|continue|return)$", "".join(self.lines[start:]), re.MULTILINE)
+        if self.random.random() < 0.4 and not is_left:
             self.emit(depth, "finally:")
             self.emit(depth + 1, "out.append('finally')")
 
@@ -130,6 +148,9 @@ class Writer(Expressions):
         inner, is_generator = [*bound, parameter], self.random.random() < 0.4
         give = "yield" if is_generator else "return"
         self.emit(depth, f"def {name}({parameter}):")
+        if parameter != "n" and self.random.random() < 0.3:
+            self.emit(depth + 1, "nonlocal n")
+            self.emit(depth + 1, self.fill("n = <int>", inner, 1))
         self.emit(depth + 1, self.fill(f"if <bool>: {give} <int>", inner, 1))
         self.emit(depth + 1, self.fill(f"{give} <int>", inner, 2))
         self.block(bound, depth, 1, in_loop=in_loop)

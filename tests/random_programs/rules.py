@@ -83,7 +83,7 @@ FLOATS = {
     ],
     "bool": [
         "(<float> < <float>)", "(<float> == <int>)", "(<int> >= <float>)", "(not <float>)",
-        "(<float> in <list>)", "math.isclose(<float>, <float>)", "math.isinf(<float>)",
+        "(<int> in [<float>, <float>])", "math.isclose(<float>, <float>)", "math.isinf(<float>)",
     ],
     "str": ["str(<float>)", "format(<float>, <floatspec>)[:30]", "('%6.2f' % <float>)[:30]"],
 }  # fmt: skip
@@ -96,13 +96,14 @@ LIBRARY = {
         "int(⟦<str>⟧)", "int(⟦<str>⟧, 16)", "ord(<str>)", "<str>.rfind(<str>)",
         "<str>.index(<str>)", "max(<list>, key=lambda <x>: <x:int>)",
         "min(<list>, key=abs, default=<int>)", "min(<int>, <int>, key=lambda <x>: <x:str>)",
-        "functools.reduce(operator.xor, ⟦<list>⟧)", "bisect.bisect(PRIMES, <int>)",
+        "functools.reduce(xor, ⟦<list>⟧)", "bisect.bisect(PRIMES, <int>)",
         "functools.reduce(lambda _, <x>: <x:int>, <list>, <int>)",
         "int.from_bytes(struct.pack('<hH', <int>, <small>), 'big')",
     ],
     "bool": [
         "⟦<str>⟧.isdigit()", "⟦<str>⟧.isalpha()", "<str>.isspace()", "⟦<str>⟧.isupper()",
-        "((<int>, <str>) < (<int>, <str>))", "(<list> <= <list>)",
+        "((<int>, <str>) < (<int>, <str>))", "(<list> <= <list>)", "bool(re.match('a+b?$', <str>))",
+        "(Pair(<int>) >= (<int>, <str>, 1))", "(tuple(<list>) > (<int>, <int>))",
     ],
     "str": [
         "<str>.strip()", "<str>.lstrip(<str>)", "⟦<str>⟧.lower()", "⟦<str>⟧.upper()",
@@ -112,6 +113,8 @@ LIBRARY = {
         "format(<str>, <textspec>)", "('%s:%-4d|%#x' % (<str>, <int>, <int>))[:30]",
         "'{1}{0:>4}{k}'.format(<int>, <opt>, k=<bool>)", "repr(⟦<str>⟧)", "str(<list>)[:30]",
         "chr(<int> % 900 + 1)", "'-'.join(map(str, <list>))[:30]", "f'{<var>:0{n % 7}b}'",
+        "NUMBER.sub(<str>[:0] + '#', <str>)", "'/'.join(re.findall('[^a ]+|a', <str>))[:30]",
+        "str((<int>, <opt>, <bool>))[:30]", "<str>.encode().hex()[:30]",
     ],
     "opt": ["max(<list>, default=None)"],
     "list": [
@@ -139,16 +142,25 @@ VALUES = {
         "remainder_of(<int>)(<int>)", "largest(<int>, <int>, <int>)", "largest(<int>, *<list>)",
         "Pair(*split(<int>)).number", "next(<iter>, <int>)", "<dict>[<str>]", "len(<set>)",
         "<dictvar>.pop(<str>, <int>)", "<dictvar>.setdefault(<str>, <int>)",
+        "remainder(out, <int>, divisor=<int>)", "(<int> % SETTINGS['size'])", "len(range(<small>))",
+        "(lambda <x>, *, k=2: <x:int> % k)(<int>)", "max(PAIRS.values(), key=itemgetter(1)).number",
         "collections.Counter(<list>)[<int>]", "functools.partial(largest, <int>)(<int>)",
     ],
     "bool": ["(<int> in <set>)", "(<set> <= <set>)", "(<dict> == <dict>)", "(<str> in <dict>)"],
-    "str": ["''.join(<dict>)[:30]"],
+    "str": [
+        "''.join(<dict>)[:30]", "<str>[::<small>]", "kind_of(<opt>)", "kind_of(<str>)",
+        "str(collections.Counter(<list>).most_common(2))[:30]", "str(<rows>)[:30]",
+    ],
     "opt": ["<dict>.get(<str>)"],
-    "list": ["list(<iter>)[:9]", "list(<iter>)[:9]", "[*<iter>][:9]", "sorted(<set>)[:9]"],
+    "list": [
+        "list(<iter>)[:9]", "list(<iter>)[:9]", "[*<iter>][:9]", "sorted(<set>)[:9]",
+        "<list>[<opt>:<opt>:<small>]", "<rows>[<small>]", "list(<dict>.values())[:9]",
+    ],
+    "rows": ["[<list>, <list>]", "[list(row) for row in zip(*<rows>)]", "[<listvar>] * 2"],
     "iter": [
         "(<x:int> for <x> in <list> if <x:bool>)", "countdown(out, <int>)", "iter(<list>)",
         "reversed(<list>)", "(p for p, _ in enumerate(<iter>, <small>))",
-        "(q for _, q, _ in zip(<iter>, <list>, PRIMES))",
+        "(q for _, q, _ in zip(<iter>, <list>, PRIMES))", "both(out, <iter>, <list>)",
     ],
     "dict": [
         "{<str>: <int>, <str>: <int>}", "dict(TABLE)", "<dict>.copy()", "(<dict> | <dict>)",
@@ -180,12 +192,16 @@ STATEMENTS = [
     "<dictvar>.update(<dict>)", "<setvar>.add(<int>)", "<setvar>.discard(<int>)",
     "<setvar> ^= <set>", "lazy = <iter>; out.append(str(next(lazy, None))); <int>; list(lazy)",
     "groups = collections.defaultdict(list); groups[<int>].append(1); out.append(str(len(groups)))",
+    "with contextlib.suppress(LookupError): out.append(str(<int>))", "<rows>[-1].reverse()",
+    "if found_text := NUMBER.search(<str>): out.append(f'{found_text[1]}{found_text.span(2)}')",
+    "(<var>, _), _ = split(<int>), <str>", "out.append(str((walrus := <int>) % 5 + walrus % 7))",
     "queue = collections.deque(<list>); queue.appendleft(<int>); out.append(str(queue.pop()))",
 ]  # fmt: skip
 
 # How a variable of each kind goes into the result.
 SHOW = {
     "list": "shown({})",
+    "rows": "str({})",
     "arg": "str({}.ir_index)",
     "dict": "shown({0}) + shown({0}.values())",
     "set": "shown(sorted({}))",

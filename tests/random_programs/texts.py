@@ -3,14 +3,16 @@
 HEAD = """
 import bisect
 import collections
+import contextlib
 import dataclasses
 import enum
 import functools
 import itertools
 import logging
 import math
-import operator
+import re
 import struct
+from operator import itemgetter, xor
 from typing import Callable, NamedTuple
 
 import attrs
@@ -93,6 +95,32 @@ def countdown(out, start):
         yield number
 
 
+def both(out, first, second):
+    yield from first
+    out.append("between")
+    yield from second
+
+
+def traced(function):
+    @functools.wraps(function)
+    def wrapper(out, *args, **kwargs):
+        out.append(function.__name__)
+        return function(*args, **kwargs)
+
+    return wrapper
+
+
+@traced
+def remainder(number, divisor=3):
+    return number % divisor
+
+
+def kind_of(value):
+    return "text" if isinstance(value, str) else "int" if isinstance(value, int) else "other"
+
+
+NUMBER = re.compile(r"(-?[0-9]+)(x)?")
+SETTINGS = {"size": 4, "name": "é"}
 STEPS = {"a": halved, "": last_digit}
 
 
