@@ -22,7 +22,7 @@ _INSTEAD = {
     "hashlib": "Use zlib.crc32(text.encode()).",
     "fnmatch": "Use startswith, endswith or re.fullmatch.",
     "json": f"{_AT_THE_TOP} Or take the text apart with split and partition.",
-    "posixpath": 'Use text.rpartition("/").',
+    "posixpath": "Only basename, dirname, splitext and join translate.",
     "heapq": "Use sorted(...) and a slice, or min(...).",
     "random": _SAME_EACH_BUILD,
     "time": _SAME_EACH_BUILD,

@@ -35,7 +35,7 @@ def is_standard_class(cls: type) -> bool:
 
 def is_users(function: object) -> bool:
     return isinstance(function, FunctionType) and not (
-        is_gentasks(function) or is_standard(function)
+        is_gentasks(function) or is_standard(function) or module_of(function).startswith("attr.")
     )
 
 
@@ -48,11 +48,8 @@ def is_generated(function: object) -> bool:
     function = getattr(function, "__func__", function)
     if not isinstance(function, FunctionType):
         return hasattr(function, "__objclass__") or type(function) is type(len)
-    return (
-        function.__code__.co_filename.startswith(("<string>", "<attrs "))
-        or module_of(function).startswith("attr.")
-        or not is_written_in_the_subset(function)
-    )
+    is_compiled = function.__code__.co_filename.startswith(("<string>", "<attrs "))
+    return is_compiled or not is_written_in_the_subset(function)
 
 
 def extern_of(function: FunctionType) -> Extern | None:

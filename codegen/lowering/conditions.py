@@ -343,7 +343,7 @@ def _compare_objects(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr)
             return None
         test = with_steps(for_effects(left) + for_effects(right), ir.Literal(BOOL, a == b))
     elif is_same and isinstance(a, types.RecordType) and a.mutable and left.type == right.type:
-        if a is not left.type:
+        if a != left.type:
             return None
         test = ir.Apply(BOOL, Op.SAME, (left, right))
     else:

@@ -11,6 +11,7 @@ from gentask.codegen.prelude import (
     ordering,
     packing,
     parsing,
+    paths,
     queues,
     texts,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "ordering",
     "packing",
     "parsing",
+    "paths",
     "queues",
     "texts",
 ]

@@ -16,7 +16,8 @@ def replaces(owner: object, name: str) -> Callable[[_Function], _Function]:
 
     def register(replacement: _Function) -> _Function:
         # The user's code has run already, and may have put something else under this name.
-        if getattr(real, "__name__", None) == name and not isinstance(real, FunctionType):
+        is_foreign = isinstance(real, FunctionType) and real.__globals__ is not vars(owner)
+        if getattr(real, "__name__", None) == name and not is_foreign:
             REPLACEMENTS.setdefault(real, []).append(replacement)
         return replacement
 

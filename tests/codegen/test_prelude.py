@@ -68,6 +68,7 @@ def pair(random):
 text = text_of(*"aabZ_1-+ \t\n\r\x1c'\"\\\x7f", "é", "\u3000", "\u2028", "²", "ab")
 part = text_of(*"aab ", "é", most=2)
 digit_text = text_of(*"0019_-+ .eEaf\x1c", "0x", "0b", "0O", "inf", "٣", most=5)
+path = text_of(*"a./")
 ints = list_of(small)
 predicate = one_of(lambda x: x % 2, lambda x: x < 4)
 key = one_of(None, abs, lambda x: x % 3)
@@ -127,6 +128,8 @@ CALLS = {
     "split rsplit": [[text, part, small], [text, {"maxsplit": small}]],
     "replace": [[text, part, part, small]],
     "ljust rjust center": [[text, small], [text, small, part]],
+    "basename dirname splitext join": [[path]],
+    "join": [[path, path, path]],
     "zfill": [[digit_text, small]],
     "from_bytes": [[data, order, {"signed": flag}]],
     "to_bytes": [[wide, small, order, {"signed": flag}]],

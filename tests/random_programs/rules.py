@@ -156,7 +156,7 @@ VALUES = {
         "list(<iter>)[:9]", "list(<iter>)[:9]", "[*<iter>][:9]", "sorted(<set>)[:9]",
         "<list>[<opt>:<opt>:<small>]", "<rows>[<small>]", "list(<dict>.values())[:9]",
     ],
-    "rows": ["[<list>, <list>]", "[list(row) for row in zip(*<rows>)]", "[<listvar>] * 2"],
+    "rows": ["[<list>, <list>]", "[list(row) for row in zip(*<rows>)]", "([<listvar>] * 2)"],
     "iter": [
         "(<x:int> for <x> in <list> if <x:bool>)", "countdown(out, <int>)", "iter(<list>)",
         "reversed(<list>)", "(p for p, _ in enumerate(<iter>, <small>))",
