@@ -14,7 +14,7 @@ class Writer(Expressions):
         super().__init__(random, grammar, {"n": "int"}, is_program=True)
         self.lines = []
         compounds = [self.branch, self.loop, self.match, self.match_shape, self.narrow]
-        compounds += self.attempt, self.closure
+        compounds += self.sometimes, self.attempt, self.closure
         self.compounds = [write for write in compounds if grammar.allows(write.__name__)]
 
     def function(self, name):
@@ -74,6 +74,12 @@ class Writer(Expressions):
         if shared not in bound:
             bound.append(shared)
 
+    def sometimes(self, bound, depth, in_loop):
+        """A variable that only one path assigns."""
+        name = f"maybe{len(self.lines)}"
+        self.emit(depth, self.fill(f"if n != <int>: {name} = <int>", bound, 1))
+        self.emit(depth, f"out.append(str({name}))")
+
     def narrow(self, bound, depth, in_loop):
         name = self.random.choice(self.of_kind(bound, "opt"))
         self.emit(depth, self.fill(f"if {name} is not None and «{name} + n» > <int>:", bound, 1))
@@ -125,7 +131,6 @@ class Writer(Expressions):
             self.nested(bound, depth, in_loop)
 
     def attempt(self, bound, depth, in_loop):
-        start = len(self.lines)
         self.emit(depth, "try:")
         self.nested(bound, depth, in_loop)
         for handler in self.random.sample(HANDLERS, self.random.randint(1, 2)):
@@ -137,8 +142,7 @@ class Writer(Expressions):
         if self.random.random() < 0.3:
             self.emit(depth, "else:")
             self.nested(bound, depth, in_loop)
-        is_left = re.search(r"(break|continue|return)$", "".join(self.lines[start:]), re.MULTILINE)
-        if self.random.random() < 0.4 and not is_left:
+        if self.random.random() < 0.4:
             self.emit(depth, "finally:")
             self.emit(depth + 1, "out.append('finally')")
 

@@ -148,7 +148,8 @@ VALUES = {
     ],
     "bool": ["(<int> in <set>)", "(<set> <= <set>)", "(<dict> == <dict>)", "(<str> in <dict>)"],
     "str": [
-        "''.join(<dict>)[:30]", "<str>[::<small>]", "kind_of(<opt>)", "kind_of(<str>)",
+        "''.join(<dict>)[:30]", "<str>[::<small>]", "kind_of(<opt>)", "kind_of(<str> or <int>)",
+        "str(<int> if <bool> else <str>)",
         "str(collections.Counter(<list>).most_common(2))[:30]", "str(<rows>)[:30]",
     ],
     "opt": ["<dict>.get(<str>)"],
@@ -195,6 +196,8 @@ STATEMENTS = [
     "with contextlib.suppress(LookupError): out.append(str(<int>))", "<rows>[-1].reverse()",
     "if found_text := NUMBER.search(<str>): out.append(f'{found_text[1]}{found_text.span(2)}')",
     "(<var>, _), _ = split(<int>), <str>", "out.append(str((walrus := <int>) % 5 + walrus % 7))",
+    "with section(out, <str>) as depth: out.append(str(<int> % depth))",
+    "plan = {'size': <int>, 'name': <str>}; plan['size'] %= 7; out.append(str(plan['size']))",
     "queue = collections.deque(<list>); queue.appendleft(<int>); out.append(str(queue.pop()))",
 ]  # fmt: skip
 

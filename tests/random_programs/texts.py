@@ -101,6 +101,15 @@ def both(out, first, second):
     yield from second
 
 
+@contextlib.contextmanager
+def section(out, name):
+    out.append(f"({name}")
+    try:
+        yield len(name)
+    finally:
+        out.append(")")
+
+
 def traced(function):
     @functools.wraps(function)
     def wrapper(out, *args, **kwargs):
@@ -153,7 +162,14 @@ CALL = "choose(context, tasks, out, n, program)"
 # What a program wrote before it failed counts too, and so does the class of the exception.
 ATTEMPT = f"    try:\n        {CALL}\n" + "".join(
     f"    except {name}:\n        out.append('{name}')\n"
-    for name in ("ZeroDivisionError", "IndexError", "KeyError", "ValueError", "OverflowError")
+    for name in (
+        "ZeroDivisionError",
+        "IndexError",
+        "KeyError",
+        "ValueError",
+        "OverflowError",
+        "NameError",
+    )
 )
 
 TRANSLATED = "op.generate_task(run)\n"
