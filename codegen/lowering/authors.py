@@ -7,7 +7,11 @@ from gentask.ge.api import Extern, extern
 from gentask.ge.errors import standard_folder
 from gentask.ge.formats import BitRecord
 
-_IN_THE_SUBSET = ("gentask.ge.recipes", "gentask.codegen.prelude.")
+_IN_THE_SUBSET = (
+    "gentask.ge.recipes",
+    "gentask.ge.definition.tensor_types",
+    "gentask.codegen.prelude.",
+)
 
 
 def module_of(function: FunctionType) -> str:

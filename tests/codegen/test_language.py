@@ -4,6 +4,7 @@ One whose name ends in `_fails` must fail on both sides, and no other may.
 """
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -11,12 +12,20 @@ import pytest
 from gentask import ge
 from gentask.checks import cpp
 from gentask.codegen import translate
+from gentask.codegen.lowering import iterators, library, reflection
+from gentask.codegen.prelude import REPLACEMENTS
 
-from support import MORE_WARNINGS, available
+from support import MORE_WARNINGS, ROOT, available
 
 SAMPLES = Path(__file__).parent / "samples"
 # The two evaluate arguments in opposite orders.
-COMPILERS = {"functions": "clang++", "containers": "clang++", "classes": "g++", "mixed": "g++"}
+COMPILERS = {
+    "functions": "clang++",
+    "containers": "clang++",
+    "classes": "g++",
+    "mixed": "g++",
+    "library": "clang++",
+}
 OPERATOR = 'op = ge.Operator("Sample", [ge.Input("x")], [], [ge.Attr("n", int, default=7)])'
 CALLBACK = """
 @op.generate_task
@@ -54,3 +63,33 @@ def test_both_sides_agree(sample, tmp_path):
     assert {name: each.difference for name, each in results.items() if not each.agrees} == {}
     failed = [name for name, each in results.items() if each.python.status]
     assert failed == [name for name in names if name.endswith("_fails")]
+
+
+WORD = re.compile(r"\w+|:=|==|\*\*|[-+*%<]")
+
+
+def words_listed(page, column_count):
+    """The code in those tables of a page that say what translates."""
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8").partition("## What is refused")[0]
+    rows = [line.split("|")[1:-1] for line in text.splitlines() if line.startswith("|")]
+    cells = [cell for row in rows for cell in (row[::2] if len(row) == column_count else row)]
+    return set(WORD.findall(" ".join(re.findall("`(.*?)`", " ".join(cells)))))
+
+
+def words_run(*samples):
+    """Comments and docstrings do not count."""
+    code = "\n".join(ast.unparse(ast.parse(text_of(sample))) for sample in samples)
+    return set(WORD.findall(re.sub(r'(?s)""".*?"""', "", code)))
+
+
+def test_each_construct_of_the_language_page_is_in_a_sample():
+    # The middle one of three columns holds C++.
+    assert words_listed("language.md", 3) - words_run(*COMPILERS, "traps") == set()
+
+
+def test_each_library_function_is_in_the_manual_and_in_the_sample():
+    tables = REPLACEMENTS, library.HANDLERS, iterators.HANDLERS, reflection.HANDLERS
+    listed = words_listed("library.md", None)
+    # The sample must load in Python 3.10.
+    assert {function.__name__ for table in tables for function in table} - listed <= {"batched"}
+    assert listed - words_run("library") <= {"bytes"}

@@ -310,3 +310,18 @@ op = ge.Operator(
     [ge.Output("y")],
     [ge.Attr("n", int, default=7)],
 )
+
+
+class Span:
+    def __init__(self, start, stop):
+        self.start, self.stop = start, stop
+
+    def __bool__(self):
+        return self.start < self.stop
+
+    def __contains__(self, number):
+        return self.start <= number < self.stop
+
+
+def truth_and_membership(context, n):
+    return bool(Span(n, n)), n in Span(0, 9), n not in Span(0, n)

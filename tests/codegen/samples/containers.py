@@ -140,3 +140,11 @@ def text_is_indexed_in_constant_time(context, n):
         for index in range(len(text)):
             count += text[index] == "{"
     return count
+
+
+def methods_by_name(context, n):
+    items, members = [n], {n, 1, 2}
+    items.extend(sorted(members.intersection([1, n]).difference([1])))
+    kept = items.copy()
+    items.clear()
+    return kept, items, members.issubset(range(9))
