@@ -140,6 +140,8 @@ SPELLINGS = {
     Op.RETYPE: Spelling(OPERAND, ""),
     Op.PLACEHOLDER: Spelling(TYPE, ""),
     Op.SAME: Spelling(FUNCTION, "Same"),
+    Op.MAKE_ERROR: Spelling(FUNCTION, "MakeFailure"),
+    Op.THROW: Spelling(FUNCTION, "Rethrow"),
     Op.IS_ERROR: Spelling(METHOD, "Is"),
     Op.ERROR_TEXT: Spelling(FUNCTION, "ReasonOf"),
     Op.ERROR_STATUS: Spelling(FUNCTION, "StatusOf"),

@@ -125,7 +125,7 @@ def _join(a: Type, b: Type) -> Type | None:
 
 def _join_records(a: RecordType, b: RecordType) -> RecordType | None:
     fields, late = _join_named(a.fields, b.fields), _join_named(a.late_fields, b.late_fields)
-    if fields is None or late is None or len(fields) > min(len(a.fields), len(b.fields)):
+    if fields is None or late is None or list(dict(a.fields)) != list(dict(b.fields)):
         return None
     mutable = a.mutable and b.mutable
     return attrs.evolve(a, fields=fields, late_fields=tuple(sorted(late)), mutable=mutable)

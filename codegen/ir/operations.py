@@ -153,6 +153,8 @@ class Op(enum.Enum):
     RETYPE = _Row(PURE)  # the same value, under another type that is stored alike
     PLACEHOLDER = _Row(PURE)  # some value of the type, which nothing will read
     SAME = _Row(PURE)
+    MAKE_ERROR = _Row(READS)
+    THROW = _Row(WRITES)
     IS_ERROR = _Row(PURE)
     ERROR_TEXT = _Row(PURE)
     ERROR_STATUS = _Row(PURE)

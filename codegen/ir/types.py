@@ -353,4 +353,6 @@ def stored_as(type: Type) -> Type:
             return DictType(key, value, mutable=False)
         case RecordType():
             return attrs.evolve(type, mutable=False)
+        case ErrorType():
+            return ErrorType(Exception)
     return type

@@ -6,10 +6,9 @@ from typing import Any
 from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.ir.types import BOOL, Type
-from gentask.codegen.lowering import enums
 from gentask.codegen.lowering.annotations import declared_type
 from gentask.codegen.lowering.arguments import Arguments, lowered
-from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.constants import constant, is_int_like
 from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
@@ -69,11 +68,9 @@ def api_operand(scope: Scope, value: Expr, target: Type) -> Expr:
         and _has_int_like_items(value.type)
     ):
         value = scope.call(list, scope.call(map, constant(int), value))
-    if target is types.STR and enums.base_type(value.type) is types.STR:
-        value = enums.as_base(value)
     return scope.require(value, target)
 
 
 def _has_int_like_items(type: Type) -> bool:
     item = type.item if isinstance(type, types.ListType) else types.INT
-    return item is not types.INT and enums.base_type(item) in (types.INT, BOOL)
+    return item is not types.INT and is_int_like(item)

@@ -10,8 +10,10 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT
 from gentask.codegen.lowering import known
-from gentask.codegen.lowering.conversions import evaluated_once, in_temporary, opened
+from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.conversions import evaluated_once, for_effects, in_temporary, opened
 from gentask.codegen.lowering.iteration import as_list, tuple_members
+from gentask.codegen.lowering.namespaces import is_entries
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered, placed_at
@@ -124,7 +126,7 @@ def evaluated(scope: Scope, node: ast.Call) -> tuple[ir.Body, ast.Call]:
     keywords: dict[str, ast.expr] = {}
     for keyword in node.keywords:
         value = scope.lower(keyword.value)
-        evaluation, named = ((), {keyword.arg: value}) if keyword.arg else _by_name(value)
+        evaluation, named = ((), {keyword.arg: value}) if keyword.arg else by_name(value)
         steps += evaluation
         if repeated := keywords.keys() & named:
             raise Refusal(f"{min(repeated)} is given twice", hint="Give it once.")
@@ -134,12 +136,18 @@ def evaluated(scope: Scope, node: ast.Call) -> tuple[ir.Body, ast.Call]:
     )
 
 
-def _by_name(value: Expr) -> tuple[ir.Body, dict[str, Expr]]:
+def by_name(value: Expr) -> tuple[ir.Body, dict[str, Expr]]:
     choice = known.only_choice(value.type)
+    if isinstance(choice, known.Live) and isinstance(choice.value, dict):
+        return for_effects(value), {name: constant(part) for name, part in choice.value.items()}
     if isinstance(choice, known.Keywords):
         steps, whole = opened(value)
         captured = known.unpack(whole)[1]
         return steps, {name: captured[name] for name in choice.names}
+    if is_entries(value.type):
+        steps, whole = evaluated_once(value, "entries")
+        assert isinstance(value.type, types.RecordType)
+        return steps, {name: ir.Member(type, whole, name) for name, type in value.type.fields}
     table = value.value if isinstance(value, ir.Global) else value
     if isinstance(table, ir.Display) and isinstance(table.type, types.DictType):
         names = [key.value for key in table.items[::2] if isinstance(key, ir.Literal)]

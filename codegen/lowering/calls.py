@@ -26,6 +26,8 @@ from gentask.codegen.lowering import (
     dicts,
     dispatch,
     enum_calls,
+    enums,
+    exceptions,
     iterators,
     known,
     library,
@@ -174,9 +176,7 @@ def _call_class(scope: Scope, cls: type, node: ast.Call) -> Expr | None:
     if issubclass(cls, enum.Enum) and len(node.args) == 1 and not node.keywords:
         return enum_calls.member_with_value(scope, cls, scope.lower(node.args[0]))
     if issubclass(cls, BaseException):
-        raise Refusal(
-            f"a {cls.__name__} can only be made where it is raised", hint="Raise it here."
-        )
+        return exceptions.make_error(scope, cls, Arguments.of(node))
     made = None if is_standard_class(cls) else type_of_class(cls)
     return (
         records.construct(scope, made, Arguments.of(node))
@@ -189,7 +189,9 @@ def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
     arguments = Arguments.of(node)
     if (callee is dataclasses.replace or callee is attrs.evolve) and node.args:
         original = unwrapped(scope.lower(node.args[0]))
-        if isinstance(original.type, types.RecordType) and not issubclass(original.type.cls, tuple):
+        if isinstance(original.type, types.RecordType) and (
+            dataclasses.is_dataclass if callee is dataclasses.replace else attrs.has
+        )(original.type.cls):
             return records.replace(scope, original, Arguments(node.args[1:], arguments.keywords))
     if callee is copy.copy and len(node.args) == 1:
         return _shallow_copy(scope, scope.lower(node.args[0]))
@@ -327,6 +329,14 @@ def _call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
             getattr(known.only_choice(owner.type), "value", None), dict
         ):
             return dicts.call_settings_method(scope, owner, name, node)
+        case types.EnumType(cls) if enums.base_type(
+            owner.type
+        ) is types.STR and classes.class_attribute(cls, name) is vars(str).get(name):
+            return _call_method(scope, enums.as_base(owner), name, node)
+        case types.RecordType(cls) if (
+            name == "_asdict" and issubclass(cls, tuple) and not classes.own_method(cls, name)
+        ):
+            return reflection.as_dict(scope, owner)
         case types.RecordType(namespaces.Entries):
             return namespaces.call_method(scope, owner, name, node)
         case types.RecordType() | types.EnumType() | types.FlagType() | types.KnownType():

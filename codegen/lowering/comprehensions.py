@@ -7,8 +7,14 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.lowering import closures, known
 from gentask.codegen.lowering.conditions import condition
-from gentask.codegen.lowering.conversions import loop_item, new_container
-from gentask.codegen.lowering.iteration import iterable, iterator, order_refusal, unpack
+from gentask.codegen.lowering.conversions import for_effects, loop_item, new_container
+from gentask.codegen.lowering.iteration import (
+    is_always_empty,
+    iterable,
+    iterator,
+    order_refusal,
+    unpack,
+)
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import assigned_names
@@ -38,6 +44,8 @@ def _loop(
     any_order: bool,
 ) -> ir.Body:
     generator, (items, item_type) = generators[0], source
+    if is_always_empty(items):
+        return for_effects(items)
 
     def declare(target: ast.expr, value: Expr) -> ir.Body:
         if not isinstance(target, ast.Name):
@@ -62,7 +70,7 @@ def _loop(
         body = innermost()
     for passed_test in reversed(tests):
         body = (ir.If(passed_test, body),)
-    if is_from_a_set(items) and any(map(_shows_order, ir.walk(*body))):
+    if is_from_a_set(items) and any(map(shows_order, ir.walk(*body))):
         raise order_refusal()
     return (ir.For(item, items, bindings + body),)
 
@@ -74,8 +82,10 @@ def is_from_a_set(items: Expr) -> bool:
     return False
 
 
-def _shows_order(node: ir.Node) -> bool:
+def shows_order(node: ir.Node) -> bool:
     """Of two failures either may come first, but nothing else may depend on which item does."""
+    if isinstance(node, ir.Raise):
+        return not isinstance(node.status, ir.Literal | ir.Global | None)
     if isinstance(node, ir.Call):
         given = [part for argument in node.arguments for part in types.within(argument.type)]
         return node.function.effect is ir.Effect.WRITES and any(
@@ -101,7 +111,7 @@ def lower_list(
         return (ir.Evaluate(ir.Apply(types.NONE, Op.COLLECT, operands)),)
 
     body = loops(scope, node, append, any_order=any_order)
-    (items,) = results
+    (items,) = results or [new_container(types.ListType(types.UNKNOWN))]
     start = ir.Declare(items, ir.Display(items.type, ()))
     return ir.Let(items.type, (start, *body), ir.local(items))
 

@@ -34,8 +34,10 @@ from gentask.codegen.lowering.scope import (
 )
 from gentask.codegen.lowering.sequence_order import compare_items
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.variables import Proofs
 from gentask.codegen.prelude.containers import is_among, is_subset
+from gentask.ge import TaskKind
 
 _ORDERINGS: dict[type[ast.cmpop], Op] = {
     ast.Lt: Op.LESS,
@@ -184,6 +186,20 @@ def lower_and_or(scope: Scope, node: ast.BoolOp) -> Expr:
 
 
 def lower_comparison(scope: Scope, node: ast.Compare) -> Expr:
+    match node:
+        case ast.Compare(left, [ast.Is() | ast.IsNot() as op], [ast.Attribute() as right]):
+            static = resolve(scope, right)
+            if (
+                static
+                and isinstance(static.value, TaskKind)
+                and enums.is_task_kind(kind := scope.lower(left))
+            ):
+                return _compare(
+                    scope,
+                    kind,
+                    ast.Eq() if isinstance(op, ast.Is) else ast.NotEq(),
+                    constant(static.value),
+                )
     if len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn):
         test = _membership(scope, scope.lower(node.left), node.comparators[0])
         return test if isinstance(node.ops[0], ast.In) else negated(test)
@@ -290,6 +306,11 @@ def comparable(left: Type, right: Type) -> Type:
         )
         raise Refusal(f"a {left} is compared with a {right}", hint=hint)
     if not has_equality(shared):
+        if {types.kind_of(left), types.kind_of(right)} == {types.Kind.LIST, types.Kind.TUPLE}:
+            hint = "Convert one of them, with list(...) or tuple(...)."
+            raise Refusal(
+                f"{left} and {right} cannot be compared: no list equals a tuple", hint=hint
+            )
         raise Refusal(f"{left} and {right} cannot be compared", hint="Compare their parts.")
     return (
         shared

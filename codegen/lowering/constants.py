@@ -49,10 +49,24 @@ def integer(value: int) -> ir.Literal:
     return ir.Literal(INT, value)
 
 
+def is_int_like(type: Type) -> bool:
+    if isinstance(type, types.UnionType):
+        return all(map(is_int_like, type.members))
+    is_member = isinstance(type, types.EnumType | types.FlagType) and issubclass(type.cls, int)
+    return is_member or type in (INT, types.BOOL)
+
+
+def item_type(*given: Type) -> Type | None:
+    """For the items of one container. Any may be None, and numbers or records may be mixed."""
+    present = [types.without_none(type) for type in given if type is not types.NONE]
+    are_numbers = all(is_int_like(type) or type is types.FLOAT for type in present)
+    members = [member for type in present for member in getattr(type, "members", [type])]
+    are_records = all(isinstance(member, types.RecordType) for member in members)
+    return ir.unite(*given) if are_numbers or are_records else ir.join(*given)
+
+
 def common_type(items: list[ir.Expr], what: str) -> Type:
-    item = ir.join(*(item.type for item in items))
-    if item is None and all(isinstance(each.type, types.RecordType) for each in items):
-        return ir.unite(*(each.type for each in items))
+    item = item_type(*(item.type for item in items))
     if item is None:
         found = " and ".join(dict.fromkeys(str(item.type) for item in items))
         raise Refusal(f"{what} mix {found}", hint="Give them one type, or use a tuple or record.")

@@ -17,7 +17,7 @@ from gentask.codegen.ir.types import (
 )
 from gentask.codegen.lowering import comprehensions
 from gentask.codegen.lowering.conditions import search_key
-from gentask.codegen.lowering.constants import common_type
+from gentask.codegen.lowering.constants import common_type, item_type
 from gentask.codegen.lowering.conversions import (
     evaluated_once,
     new_container,
@@ -26,7 +26,7 @@ from gentask.codegen.lowering.conversions import (
 from gentask.codegen.lowering.iteration import as_list, lower_items, tuple_members
 from gentask.codegen.lowering.scope import Scope, mismatch, unwrapped
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.prelude.containers import append_all
+from gentask.codegen.prelude.containers import append_all, index_within
 from gentask.ge.errors import did_you_mean
 
 _SEARCHES = {"count": Op.COUNT, "index": Op.INDEX, "remove": Op.REMOVE}
@@ -140,7 +140,7 @@ def require_mutable_list(
         hint = "Only a list can. Make one with list(...)."
         raise Refusal(f"a {type} cannot change in generated code", hint=hint)
     require_mutable(unwrapped(owner))
-    item = ir.join(type.item, added)
+    item = item_type(type.item, added)
     if item is None:
         raise mismatch(added, type.item)
     if not (widened := scope.try_convert(unwrapped(owner), ListType(item))):
@@ -211,6 +211,9 @@ def call_list_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.e
             return ir.Apply(NONE, operation, (require_mutable_list(scope, owner)[0],))
         case "copy", [] if types.kind_of(owner.type) is Kind.LIST:
             return ir.Apply(type_of_copy(owner.type), Op.COPY, (owner,))
+        case "index", [_, _] | [_, _, _]:
+            steps, values = scope.in_order([indexable(scope, owner), *map(scope.lower, arguments)])
+            return with_steps(steps, scope.call(index_within, *values))
         case "count" | "index" | "remove", [wanted]:
             owner = (
                 require_mutable_list(scope, owner)[0]

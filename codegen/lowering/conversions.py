@@ -150,10 +150,16 @@ def _with_part(whole: Type, key: str | int, part: Type) -> Type:
 
 def _as_choice_of(value: Expr, target: KnownType, widen: Widen | None) -> Expr | None:
     assert isinstance(value.type, KnownType)
+    is_packed_here = isinstance(value, ir.Display) or (
+        isinstance(value, ir.Apply)
+        and value.operation is Op.RETYPE
+        and (value.operands[0].type,) == value.type.slots
+    )
+    can_change = any(map(types.is_mutable, types.within(target)))
     if (
-        value.type.choices == target.choices
-        and isinstance(value, ir.Local)
-        and any(map(types.is_mutable, types.within(target)))
+        can_change
+        and not is_packed_here
+        and (value.type.choices, len(value.type.slots)) == (target.choices, len(target.slots))
     ):
         return _at_its_origin(value, target, widen)  # what it captured must stay the same object
     steps, whole = opened(value)

@@ -12,7 +12,7 @@ from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT, NONE, UNKNOWN, DictType, Part, Type
 from gentask.codegen.lowering import comprehensions, known, namespaces
 from gentask.codegen.lowering.conditions import conditional, search_key
-from gentask.codegen.lowering.constants import common_type, constant
+from gentask.codegen.lowering.constants import common_type, constant, item_type
 from gentask.codegen.lowering.containers import require_mutable, unknown_method
 from gentask.codegen.lowering.conversions import (
     evaluated_once,
@@ -68,6 +68,8 @@ def lower_comprehension(scope: Scope, node: ast.DictComp) -> Expr:
         )
 
     body = comprehensions.loops(scope, node, put)
+    if not tables:
+        return with_steps(body, ir.Display(DictType(UNKNOWN, UNKNOWN), ()))
     return with_steps(
         (ir.Declare(tables[0], ir.Display(tables[0].type, ())), *body), ir.local(tables[0])
     )
@@ -173,7 +175,7 @@ def put(scope: Scope, owner: Expr, key: Expr, value: Expr) -> Expr:
 
 
 def _widened(part: Type, value: Expr) -> Type:
-    if (joined := ir.join(part, value.type)) is None:
+    if (joined := item_type(part, value.type)) is None:
         raise mismatch(value.type, part)
     return joined
 

@@ -41,6 +41,10 @@ def member_with_value(scope: Scope, cls: Any, value: Expr) -> Expr:
 
 
 def _flag_of(scope: Scope, cls: Any, value: Expr) -> Expr:
+    if types.without_none(value.type) is BOOL:
+        raise Refusal(
+            f"a {cls.__name__} is made from a bool", hint="Use int(...), or name a member."
+        )
     if isinstance(value, ir.Literal) and value.type is INT and value.value == 0:
         return constant(cls(0))
     bits = functools.reduce(operator.or_, (member.value for member in cls.__members__.values()), 0)

@@ -3,6 +3,7 @@
 import enum
 import inspect
 
+from gentask import ge
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT, STR, EnumType, Type
@@ -73,3 +74,11 @@ def as_base(value: Expr) -> Expr:
     if isinstance(types.without_none(value.type), types.FlagType):
         return unless_none(value, lambda flag: ir.Apply(INT, Op.RETYPE, (flag,)))
     return unless_none(value, lambda member: attribute(member, "_value_"))
+
+
+def is_task_kind(text: Expr) -> bool:
+    """A `ge.TaskKind` serves as its text, so it is known only where it comes from the task."""
+    match text:
+        case ir.Apply(_, ir.ApiOp(ge.KernelLaunchInfo, "kind")):
+            return True
+    return False

@@ -9,16 +9,15 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, INT
 from gentask.codegen.lowering import classes, messages, syntax
-from gentask.codegen.lowering.arguments import Arguments, lowered
+from gentask.codegen.lowering.arguments import Arguments, has_stars, lowered
 from gentask.codegen.lowering.authors import is_standard_class
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import for_effects
+from gentask.codegen.lowering.conversions import for_effects, with_steps
 from gentask.codegen.lowering.functions import call_source
-from gentask.codegen.lowering.scope import Scope
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import FunctionSource, Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import placed_at
-from gentask.codegen.prelude.native import BeyondCpp
 from gentask.ge.errors import is_ours
 
 _HINT = 'Write raise ge.GenTaskError("why").'
@@ -27,24 +26,34 @@ _HINT = 'Write raise ge.GenTaskError("why").'
 def lower_raise(scope: Scope, node: ast.Raise, caught: ir.Variable | None) -> ir.Body:
     """`caught` is the failure that the innermost `except` round it handles."""
     error = node.exc
-    if isinstance(error, ast.Name) and error.id in scope.flow.bound:
-        origin = scope.variable(error).variable.origin
-        if caught and origin == ir.local(caught):
-            error = None
-    if error is None and caught:
-        return (ir.Reraise(),)
-    call = error if isinstance(error, ast.Call) else None
-    static = resolve(scope, call.func if call else error) if error else None
-    if (
-        static is None
-        or not isinstance(static.value, type)
-        or not issubclass(static.value, Exception | BeyondCpp)
-    ):
-        raise Refusal("this raise cannot be translated", hint=_HINT)
     if node.cause and not isinstance(node.cause, ast.Name | ast.Constant):
         raise Refusal("the cause of an exception must be a name, or None", hint="Leave out `from`.")
-    _check_error_class(static.value)
-    return failure(scope, static.value, Arguments.of(call) if call else Arguments([]))
+    if error is None:
+        if not caught:
+            raise Refusal("a bare `raise` must stand in an `except`", hint=_HINT)
+        return (ir.Reraise(),)
+    call = error if isinstance(error, ast.Call) and not has_stars(error) else None
+    static = resolve(scope, call.func if call else error)
+    if static and isinstance(static.value, type) and issubclass(static.value, BaseException):
+        _check_error_class(static.value)
+        return failure(scope, static.value, Arguments.of(call) if call else Arguments([]))
+    value = unwrapped(scope.lower(error))
+    if not isinstance(value.type, types.ErrorType):
+        raise Refusal(f"a {value.type} cannot be raised", hint=_HINT)
+    return (ir.Evaluate(ir.Apply(types.NONE, Op.THROW, (value,))),)
+
+
+def make_error(scope: Scope, cls: type[BaseException], arguments: Arguments) -> Expr:
+    """An exception that will be raised later."""
+    _check_error_class(cls)
+    if classes.own_method(cls, "__init__"):
+        raise Refusal(
+            f"a {cls.__name__} can only be made where it is raised", hint="Raise it here."
+        )
+    *steps, raised = _raised(scope, cls, arguments)
+    assert isinstance(raised, ir.Raise)
+    operands = ir.Literal(types.ERROR_CLASS, cls), *filter(None, (raised.message, raised.status))
+    return with_steps(steps, ir.Apply(types.ErrorType(cls), Op.MAKE_ERROR, operands))
 
 
 def failure(scope: Scope, cls: type[BaseException], arguments: Arguments) -> ir.Body:
@@ -119,8 +128,10 @@ def _raising_form(init: FunctionSource) -> FunctionSource | None:
 
 
 def _check_error_class(cls: type) -> None:
+    if not issubclass(cls, Exception):
+        raise Refusal(f"a {cls.__name__} cannot be translated", hint=_HINT)
     if is_standard_class(cls) or is_ours(cls):
-        if cls is not BeyondCpp and inspect.isfunction(cls.__init__) and cls is not ge.GenTaskError:  # type: ignore[misc]
+        if inspect.isfunction(cls.__init__) and cls is not ge.GenTaskError:
             raise Refusal(f"a {cls.__name__} cannot be translated", hint=_HINT)
         return
     classes.check_class(cls)

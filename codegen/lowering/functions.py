@@ -5,6 +5,8 @@ import inspect
 from collections.abc import Mapping
 from types import FunctionType
 
+import attrs
+
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.ir.types import Type
@@ -18,7 +20,7 @@ from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import FunctionSource
 from gentask.codegen.lowering.syntax import Lowered
 
-__all__ = ["Arguments", "call_function", "call_source"]
+__all__ = ["Arguments", "as_hinted", "call_function", "call_source"]
 
 
 def call_function(scope: Scope, function: FunctionType, arguments: Arguments) -> Expr:
@@ -40,7 +42,7 @@ def call_source(
     steps, values, by_name = _bound(scope, source.signature, source.name, arguments, captured)
     hints = parameter_hints(source)
     values = {name: captured[name] for name in source.free} | {
-        name: _as_hinted(scope, value, hints.get(name, types.UNKNOWN))
+        name: as_hinted(scope, value, hints.get(name, types.UNKNOWN))
         for name, value in values.items()
     }
     given = [value.type for value in values.values()]
@@ -94,6 +96,10 @@ def _bound(
     return checks + steps, values, set(list(values)[count:])
 
 
-def _as_hinted(scope: Scope, value: Expr, hint: Type) -> Expr:
+def as_hinted(scope: Scope, value: Expr, hint: Type) -> Expr:
     joined = ir.join(value.type, hint)
+    if isinstance(joined, types.ListType) and isinstance(value.type, types.ListType):
+        joined = attrs.evolve(joined, kind=value.type.kind)
+    if isinstance(types.without_none(joined or value.type), types.UnionType):  # a subclass's object
+        return value
     return (joined and scope.try_convert(value, joined)) or value

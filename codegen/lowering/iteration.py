@@ -14,6 +14,7 @@ from gentask.codegen.lowering.known import Live
 from gentask.codegen.lowering.scope import Scope, defines, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
+from gentask.codegen.lowering.syntax import Lowered, placed_at
 from gentask.codegen.prelude.containers import at_least, first_items
 
 Store = Callable[[ast.expr, Expr], ir.Body]
@@ -106,6 +107,20 @@ def iterable(scope: Scope, node: ast.expr, *, any_order: bool = False) -> tuple[
         return _loopable(scope, unwrapped(value), any_order)
 
 
+def is_always_empty(items: Expr) -> bool:
+    """Nothing is ever put in, so the items have no type, and a loop over them needs no body."""
+    match items:
+        case ir.Apply(
+            _,
+            Op.KEYS | Op.VALUES | Op.ENTRIES | Op.ENUMERATE | Op.REVERSED | Op.TO_LIST,
+            (inner, *_),
+        ):
+            return is_always_empty(inner)
+    type = items.type.table if isinstance(items.type, types.ViewType) else items.type
+    is_container = isinstance(type, types.ListType | types.SetType | types.DictType)
+    return is_container and types.parts(type)[0] is types.UNKNOWN
+
+
 def iterator(scope: Scope, node: ast.expr) -> Expr:
     items, item = iterable(scope, node)
     is_one = isinstance(items.type, types.LazyType)
@@ -158,11 +173,23 @@ def _at_most(scope: Scope, value: Expr, count: int) -> Expr:
 
 def _unpack_with_rest(scope: Scope, leaves: list[ast.expr], value: Expr, store: Store) -> ir.Body:
     """`first, *rest = value` pops the named items off a copy, which is then the rest."""
+    star = [isinstance(leaf, ast.Starred) for leaf in leaves].index(True)
+    members, after = tuple_members(value.type), len(leaves) - star - 1
+    if len(members) >= len(leaves) - 1 and not ir.join(*(type for _, type in members)):
+        evaluation, whole = in_temporary(value, "values")
+        given: list[ast.expr] = [Lowered(ir.Member(type, whole, key)) for key, type in members]
+        given[star : len(given) - after] = [ast.List(given[star : len(given) - after], ast.Load())]
+        targets = [leaf.value if isinstance(leaf, ast.Starred) else leaf for leaf in leaves]
+        return evaluation + unpack(
+            scope,
+            placed_at(leaves[0], ast.Tuple(targets, ast.Store())),
+            scope.lower(ast.Tuple(given, ast.Load())),
+            store,
+        )
     listed, item_type = as_list(scope, value)
     if scope.guarded:  # to pop too many would raise IndexError
         listed = scope.call(at_least, listed, constant(len(leaves) - 1))
     steps, rest = in_temporary(ir.Apply(types.ListType(item_type), Op.COPY, (listed,)), "rest")
-    star = [isinstance(leaf, ast.Starred) for leaf in leaves].index(True)
     parts: list[tuple[ast.expr, Expr]] = []
     for index, leaf in enumerate(leaves):
         if isinstance(leaf, ast.Starred):

@@ -28,6 +28,7 @@ from gentask.codegen.lowering.iteration import (
 )
 from gentask.codegen.lowering.scope import Scope, defines, negated, unwrapped
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered, placed_at
 from gentask.codegen.prelude import containers as prelude
 
@@ -188,6 +189,14 @@ def _next(scope: Scope, node: ast.Call) -> Expr | None:
     if not 1 <= len(node.args) <= 2 or node.keywords:
         return None
     source, results = node.args[0], list[Expr]()
+    match source:
+        case ast.Call(ast.Name() as function, [inner], []) if (
+            static := resolve(scope, function)
+        ) and static.value is iter:
+            whole = lower_items(scope, inner)
+            if isinstance(types.without_none(whole.type), types.SetType):
+                whole = scope.call(prelude.only_member, as_list(scope, whole, any_order=True)[0])
+            source = ast.Call(function, [Lowered(whole)], [])
     items = None if isinstance(source, ast.GeneratorExp) else unwrapped(scope.lower(source))
     if items and not isinstance(items.type, LazyType):
         raise Refusal(f"a {items.type} is no iterator", hint="Write next(iter(...)).")
@@ -205,22 +214,22 @@ def _next(scope: Scope, node: ast.Call) -> Expr | None:
         return (ir.Return(results[0]),)
 
     if isinstance(source, ast.GeneratorExp):
-        (loop,) = comprehensions.loops(scope, source, lambda: give(scope.lower(source.elt)))
+        loops = comprehensions.loops(scope, source, lambda: give(scope.lower(source.elt)))
     else:
         assert items is not None
         item = ir.Variable("item", types.parts(items.type)[0])
-        loop = ir.For(item, items, give(ir.local(item)))
-    assert isinstance(loop, ir.For)
-    if steps and (
-        scope.guarded or ir.Effect.WRITES in (ir.effect(*steps), ir.effect(loop.iterable))
-    ):
-        before, items = in_temporary(loop.iterable, "items")  # Python evaluates this one first
-        steps, loop = before + steps, ir.For(loop.variable, items, loop.body)
-    type = results[0].type
+        loops = (ir.For(item, items, give(ir.local(item))),)
+    match loops:
+        case (ir.For(item, iterated, body),) if steps and (
+            scope.guarded or ir.Effect.WRITES in (ir.effect(*steps), ir.effect(iterated))
+        ):
+            before, iterated = in_temporary(iterated, "items")  # Python evaluates this one first
+            steps, loops = before + steps, (ir.For(item, iterated, body),)
+    type = (*results, *defaults, ir.Literal(types.UNKNOWN, None))[0].type
     ending: ir.Statement = ir.Raise(constant("next() found no item"), StopIteration)
     if defaults:
         ending = ir.Return(scope.convert(defaults[0], type))
-    return with_steps(steps, ir.Block(type, (loop, ending)))
+    return with_steps(steps, ir.Block(type, (*loops, ending)))
 
 
 def _from_keys(scope: Scope, node: ast.Call) -> Expr | None:

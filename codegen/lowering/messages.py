@@ -4,15 +4,18 @@ import ast
 
 from gentask import ge
 from gentask.codegen import ir
-from gentask.codegen.ir import Expr, Op
+from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import NONE, STR
 from gentask.codegen.lowering import arithmetic, formatting
 from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.containers import items_of
 from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.names import api_member
 from gentask.codegen.lowering.printing import Printer, concatenated
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.statics import resolve
+from gentask.codegen.lowering.syntax import Lowered
 
 LOGS = {
     "debug": Op.LOG_DEBUG,
@@ -32,10 +35,23 @@ def lower_message(scope: Scope, node: ast.expr) -> Expr:
 def _lower_loosely(scope: Scope, node: ast.expr) -> Expr:
     match node:
         case ast.JoinedStr():
-            return formatting.lower_f_string(scope, node, is_message=True)
+            parts = [_loose_field(scope, part) for part in node.values]
+            return formatting.lower_f_string(scope, ast.JoinedStr(parts), is_message=True)
+        case ast.Call(ast.Attribute(ast.Constant(str()) as separator, "join"), [items], []):
+            listed = Lowered(items_of(scope, items, any_order=True))
+            return scope.lower(ast.Call(ast.Attribute(separator, "join", ast.Load()), [listed], []))
+        case ast.Attribute(ast.Call(ast.Name("type"), [ast.Name() as error], []), "__name__"):
+            if isinstance(caught := scope.lower(error).type, types.ErrorType):
+                return constant(caught.cls.__name__)
         case ast.BinOp(ast.Constant(str(template)), ast.Mod(), values):
             return formatting.percent(
                 scope, constant(template), scope.lower(values), is_message=True
+            )
+        case ast.Call(ast.Name() as function, [value], []) if (
+            static := resolve(scope, function)
+        ) and (static.value is str or static.value is repr):
+            return concatenated(
+                scope, [Printer(scope, True).plain(_lower_loosely(scope, value), static.value)]
             )
         case ast.BinOp(left, ast.Add(), right):
             return arithmetic.binary(
@@ -46,6 +62,23 @@ def _lower_loosely(scope: Scope, node: ast.expr) -> Expr:
             if text := formatting.lower_format_method(scope, call, is_message=True):
                 return text
     return scope.lower(node)
+
+
+def _loose_field(scope: Scope, node: ast.expr) -> ast.expr:
+    """Text that a field only shows is part of the message too."""
+    match node:
+        case ast.FormattedValue(
+            ast.Call(ast.Name() | ast.Attribute(ast.Constant()))
+            | ast.Attribute(_, "__name__") as value,
+            conversion,
+            None,
+        ):
+            if not any(isinstance(part, ast.NamedExpr) for part in ast.walk(scope.statement)):
+                with scope.at(value):
+                    return ast.FormattedValue(
+                        Lowered(_lower_loosely(scope, value)), conversion, None
+                    )
+    return node
 
 
 def log_call(level: str, scope: Scope, node: ast.Call) -> Expr:

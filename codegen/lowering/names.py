@@ -18,7 +18,8 @@ from gentask.codegen.lowering.annotations import declared_type, type_of_annotati
 from gentask.codegen.lowering.authors import is_generated, is_gentasks, is_standard_class
 from gentask.codegen.lowering.classes import MISSING, class_attribute
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import convert, for_effects, with_steps
+from gentask.codegen.lowering.conversions import convert, evaluated_once, for_effects, with_steps
+from gentask.codegen.lowering.enums import is_task_kind
 from gentask.codegen.lowering.namespaces import is_entries
 from gentask.codegen.lowering.origins import origin_of
 from gentask.codegen.lowering.scope import Scope
@@ -77,12 +78,25 @@ def attribute(scope: Scope, owner: Expr, name: str) -> Expr:
             return dispatch.for_each_choice(
                 scope, owner, lambda one: _known_attribute(scope, one, name), name
             )
+        case types.Basic.STR if is_task_kind(owner) and name not in dir(str):
+            return _kind_attribute(scope, owner, name)
         case types.ErrorType(cls) if name == "status" and issubclass(cls, ge.GenTaskError):
             return ir.Apply(types.INT, Op.ERROR_STATUS, (owner,))
     python = _PYTHON_CLASSES.get(owner.type) or _PYTHON_CLASSES.get(type(owner.type))
     if python and inspect.isroutine(getattr(python, name, None)):
         return _bound_method(owner, name)
     raise Refusal(f"a {owner.type} has no attribute {name!r}", hint="Check the name and the type.")
+
+
+def _kind_attribute(scope: Scope, kind: Expr, name: str) -> Expr:
+    if name == "value":
+        return kind
+    if name != "name" and not isinstance(class_attribute(ge.TaskKind, name), property):
+        raise Refusal(f"a TaskKind has no attribute {name!r}", hint="Check the name.")
+    steps, kind = evaluated_once(kind, "kind")
+    table = constant({each.value: getattr(each, name) for each in ge.TaskKind}, f"kind_{name}")
+    other = scope.call_method(kind, "upper") if name == "name" else constant(False)
+    return with_steps(steps, scope.call_method(table, "get", kind, other))
 
 
 def _bound_method(owner: Expr, name: str) -> Expr:

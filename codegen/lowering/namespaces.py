@@ -24,14 +24,13 @@ def is_entries(type: types.Type) -> bool:
 
 def make(scope: Scope, cls: type, fields: dict[str, Expr]) -> Expr:
     """The values must be in order already."""
-    ordered = dict(sorted(fields.items(), key=lambda field: field[0]))
     type = RecordType(
         cls,
-        tuple((name, value.type) for name, value in ordered.items()),
+        tuple((name, value.type) for name, value in fields.items()),
         is_shared=True,
         mutable=True,
     )
-    steps, made = scope.in_temporary(ir.Display(type, tuple(ordered.values())), "entries")
+    steps, made = scope.in_temporary(ir.Display(type, tuple(fields.values())), "entries")
     return with_steps(steps, made)
 
 

@@ -4,7 +4,7 @@ import ast
 
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.ir.types import UNKNOWN, DictType
-from gentask.codegen.lowering import arithmetic, dicts, enum_calls, sets
+from gentask.codegen.lowering import arithmetic, dicts, enum_calls, enums, sets
 from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.scope import Scope, defines, unwrapped
 from gentask.codegen.lowering.syntax import Lowered
@@ -49,6 +49,10 @@ def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
         return with_steps(
             steps, dicts.filled(scope, DictType(UNKNOWN, UNKNOWN), list(map(Lowered, operands)))
         )
+    left, right = (
+        enums.as_base(each) if enums.base_type(each.type) is types.STR else each
+        for each in (left, right)
+    )
     return enum_calls.combine_flags(scope, left, op, right) or arithmetic.binary(
         scope, left, op, right
     )

@@ -22,7 +22,7 @@ from gentask.codegen.lowering.conversions import (
     in_temporary,
     with_steps,
 )
-from gentask.codegen.lowering.functions import call_function
+from gentask.codegen.lowering.functions import as_hinted, call_function
 from gentask.codegen.lowering.scope import Scope, mismatch
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered
@@ -143,8 +143,7 @@ def _field_value(
         return scope.require(scope.unwrapped_as(value, BeyondCpp), INT)
     if attrs.has(record.cls) and (converter := attrs.fields_dict(record.cls)[name].converter):
         value = scope.call(converter, value)
-    joined = ir.join(value.type, hint)
-    return (joined and scope.try_convert(value, joined)) or value
+    return as_hinted(scope, value, hint)
 
 
 def checked(scope: Scope, made: Expr, init_variables: list[Expr]) -> Expr:

@@ -3,6 +3,7 @@
 import ast
 import collections
 import collections.abc as abc
+import dataclasses
 import functools
 import inspect
 import keyword
@@ -20,7 +21,8 @@ from gentask.codegen.lowering import classes, closures, dispatch, known, namespa
 from gentask.codegen.lowering.annotations import BASIC_TYPES
 from gentask.codegen.lowering.conditions import condition
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import for_effects, with_steps
+from gentask.codegen.lowering.conversions import evaluated_once, for_effects, with_steps
+from gentask.codegen.lowering.exceptions import is_instance
 from gentask.codegen.lowering.functions import Arguments, call_function
 from gentask.codegen.lowering.iterators import Handler
 from gentask.codegen.lowering.scope import Scope, has_value, negated
@@ -95,6 +97,11 @@ def _classes_named(scope: Scope, node: ast.expr) -> tuple[Any, ...]:
 
 def instance_test(scope: Scope, value: Expr, wanted: tuple[Any, ...]) -> Expr:
     type = types.without_none(value.type)
+    if isinstance(value.type, types.ErrorType) and all(
+        issubclass(cls, Exception) and "<locals>" not in cls.__qualname__ for cls in wanted
+    ):
+        steps, value = evaluated_once(value, "error")
+        return with_steps(steps, is_instance(value, list(wanted)))
     answers = {issubclass(cls, wanted) for cls in python_classes(type)}
     if len(answers) != 1:
         if isinstance(value.type, types.KnownType):
@@ -210,6 +217,44 @@ def _dotted(name: object) -> str:
     return f"item.{name}" if is_valid else ""
 
 
+def as_dict(scope: Scope, record: Expr) -> Expr:
+    assert isinstance(record.type, types.RecordType)
+    fields = record.type.fields
+    steps, record = evaluated_once(record, "record")
+    values: list[ast.expr] = [Lowered(ir.Member(type, record, name)) for name, type in fields]
+    return with_steps(
+        steps, scope.lower(ast.Dict([ast.Constant(name) for name, _ in fields], values))
+    )
+
+
+def _flat_dataclass(scope: Scope, node: ast.Call) -> Expr | None:
+    """`asdict` and `astuple` would copy a container or a record in it."""
+    record = scope.lower(node.args[0]) if len(node.args) == 1 and not node.keywords else None
+    if not (
+        record
+        and isinstance(record.type, types.RecordType)
+        and dataclasses.is_dataclass(record.type.cls)
+    ):
+        return None
+    is_flat = all(
+        isinstance(types.without_none(part), types.Basic | types.EnumType)
+        for part in types.parts(record.type)
+    )
+    return (
+        record
+        if is_flat and list(dict(record.type.fields)) == classes.field_names(record.type.cls)
+        else None
+    )
+
+
+def _as_tuple(record: Expr) -> Expr:
+    assert isinstance(record.type, types.RecordType)
+    fields = record.type.fields
+    steps, record = evaluated_once(record, "record")
+    items = tuple(ir.Member(type, record, name) for name, type in fields)
+    return with_steps(steps, ir.Display(types.TupleType(tuple(item.type for item in items)), items))
+
+
 def _bool(scope: Scope, node: ast.Call) -> Expr | None:
     if len(node.args) > 1 or node.keywords:
         return None
@@ -225,6 +270,12 @@ HANDLERS: dict[object, Handler] = {
     operator.attrgetter: _getter(_dotted),
     functools.partial: lambda scope, node: call_function(
         scope, cast(FunctionType, entries.partial), Arguments.of(node)
+    ),
+    dataclasses.asdict: lambda scope, node: (
+        (one := _flat_dataclass(scope, node)) and as_dict(scope, one)
+    ),
+    dataclasses.astuple: lambda scope, node: (
+        (one := _flat_dataclass(scope, node)) and _as_tuple(one)
     ),
     hasattr: _hasattr,
     bool: _bool,

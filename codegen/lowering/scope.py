@@ -146,8 +146,8 @@ class Scope:
         name = node.id
         if name in self.flow.bound:
             return ir.local(self.findings.latest(self.flow.bound[name]))
-        reason = f"{name} may be unassigned here, or have another type on each path"
-        hint = f"Give {name} a value of one type before the `if` or the loop."
+        reason = f"{name} may be unassigned here"
+        hint = f"Give {name} a value on every path to this line."
         if changed := self.findings.outdated.get(name):
             reason = f"{name} holds a function or generator that reads {changed}, which has changed"
             hint = f"Pass {changed} as an argument, or make a list where {name} is assigned."
@@ -173,11 +173,13 @@ class Scope:
         """For a variable that only some paths assign. A flag tells whether this one has."""
         findings = self.findings
         if name not in self.flow.bound:
-            findings.missed.add(name)
+            findings.miss(name)
         variable = findings.only_variable(name)
         is_special = name in self.hidden or name in self.source.cells or name in self.source.deleted
         if name in self.flow.bound or name in findings.outdated or is_special or variable is None:
             return None
+        if findings.changed and name not in findings.flags:  # a later pass may find it assigned
+            return ir.local(variable)
         if name not in findings.flags:
             findings.flags[name], findings.changed = ir.Variable(f"has_{name}", BOOL), True
         error = UnboundLocalError if self.guarded else ge.GenTaskError
@@ -244,7 +246,8 @@ class Scope:
         is_number = types.without_none(target) in (INT, FLOAT)
         if value.type is BOOL and is_number:
             value = ir.Apply(INT, Op.INT_OF_BOOL, (value,))
-        if enums.base_type(value.type) is INT and is_number:
+        base = enums.base_type(value.type)
+        if (base is INT and is_number) or base is types.without_none(target) is STR:
             value = enums.as_base(value)
         return self.convert(value, target)
 
@@ -393,6 +396,8 @@ def defines(type: Type, method: str) -> bool:
 
 
 def is_always_true(type: Type) -> bool:
+    if type == types.TupleType(()):
+        return False
     if isinstance(type, types.EnumType):
         return all(map(bool, type.cls))
     if isinstance(type, types.RecordType | types.KnownType):

@@ -36,7 +36,17 @@ IN_PLACE = {ast.BitOr: "update"} | {
 }
 _TESTS = ("issubset", "issuperset", "isdisjoint")
 _METHODS = sorted(
-    ["add", "clear", "copy", "discard", "remove", *_TESTS, *OPERATORS.values(), *IN_PLACE.values()]
+    [
+        "add",
+        "clear",
+        "copy",
+        "discard",
+        "pop",
+        "remove",
+        *_TESTS,
+        *OPERATORS.values(),
+        *IN_PLACE.values(),
+    ]
 )
 
 
@@ -73,11 +83,14 @@ def call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
         case "add" | "remove" | "discard", [given]:
             steps, (owner, value) = scope.in_order([owner, scope.lower(given)])
             return with_steps(steps, _change(scope, owner, name, value))
+        case "pop", [] if not node.keywords:
+            steps, owner = evaluated_once(require_mutable(owner), "members")
+            return with_steps(steps, scope.call(prelude.pop_member, owner, _members(scope, owner)))
         case "clear", [] if not node.keywords:
             return ir.Apply(NONE, Op.CLEAR, (require_mutable(owner),))
         case "copy", [] if not node.keywords:
             return as_set(_members(scope, owner), _class_of(owner.type))
-        case _, [_, *more] if name in _METHODS and not (
+        case _, [_, *more] if name in (*_TESTS, *OPERATORS.values(), *IN_PLACE.values()) and not (
             more and name not in ("union", "intersection", "difference", "update")
         ):
             steps, (result, *others) = scope.in_order(

@@ -18,12 +18,14 @@ from gentask.codegen.lowering import (
     messages,
     syntax,
 )
+from gentask.codegen.lowering.arguments import by_name
 from gentask.codegen.lowering.cleanups import lower_with
+from gentask.codegen.lowering.comprehensions import is_from_a_set, shows_order
 from gentask.codegen.lowering.conditions import Condition, condition
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import for_effects, loop_item
 from gentask.codegen.lowering.handlers import Cleanup, lower_try, run_cleanups
-from gentask.codegen.lowering.iteration import iterable
+from gentask.codegen.lowering.iteration import is_always_empty, iterable, order_refusal
 from gentask.codegen.lowering.scope import Scope, negated
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.variables import Flow
@@ -41,6 +43,21 @@ _REFUSED = {
 def unsupported(node: ast.stmt) -> Refusal:
     what, hint = _REFUSED.get(type(node).__name__, ("this statement", "Leave it out."))
     return Refusal(f"{what} cannot be translated", hint=hint)
+
+
+def _only_checks(scope: Scope, loop: ast.For) -> bool:
+    """Whether all that the loop can do is fail in one way, so that a set's order does not show."""
+    inside, names = list(ast.walk(loop)), set(syntax.assigned_names(loop.target))
+    uses = [n for n in ast.walk(scope.source.node) if isinstance(n, ast.Name) and n.id in names]
+    statements = [node for node in inside if isinstance(node, ast.stmt) and node is not loop]
+    return (
+        not scope.guarded
+        and all(use in inside for use in uses)
+        and all(
+            isinstance(line, ast.If | ast.Raise | ast.Assert | ast.Continue) for line in statements
+        )
+        and sum(isinstance(line, ast.Raise | ast.Assert) for line in statements) == 1
+    )
 
 
 @attrs.define
@@ -66,7 +83,7 @@ class Statements:
     def function_body(self, parameters: list[ir.Variable]) -> ir.Body:
         scope, source = self.scope, self.scope.source
         for node in syntax.own_nodes(*source.body):
-            if isinstance(node, ast.Global):
+            if isinstance(node, ast.Global) and source.assignments.keys() & node.names:
                 raise unsupported(node).at(source.location(node))
         body: ir.Body = tuple(
             ir.Assign(flag, constant(False)) for flag in scope.findings.flags.values()
@@ -84,12 +101,27 @@ class Statements:
                         else ir.local(parameter)
                     )
                     body += assignments.set_variable(scope, name, value)
+            body += self._keywords_as_dict()
         body += self.block(source.body)
         if scope.flow.reachable:
             with scope.at(source.node):
                 ending = self._leave(constant(None))
             body += () if ending == (ir.Return(),) else ending
         return body
+
+    def _keywords_as_dict(self) -> ir.Body:
+        """`**kwargs` becomes a dict if the function does more than pass it on."""
+        scope, rest = self.scope, self.scope.source.node.args.kwarg
+        nodes = [node for line in scope.source.body for node in ast.walk(line)] if rest else []
+        passed = {node.value for node in nodes if isinstance(node, ast.keyword) and not node.arg}
+        if not rest or all(
+            n in passed for n in nodes if isinstance(n, ast.Name) and n.id == rest.arg
+        ):
+            return ()
+        steps, named = by_name(scope.read(ast.Name(rest.arg, ast.Load())))
+        table = ast.Dict([*map(ast.Constant, named)], [*map(syntax.Lowered, named.values())])
+        del scope.flow.bound[rest.arg]
+        return steps + assignments.set_variable(scope, rest.arg, scope.lower(table))
 
     def block(self, nodes: list[ast.stmt]) -> ir.Body:
         body: list[ir.Statement] = []
@@ -126,7 +158,7 @@ class Statements:
     def _statement(self, node: ast.stmt) -> ir.Body:
         scope = self.scope
         match node:
-            case ast.Pass() | ast.Nonlocal() | ast.Expr(ast.Constant()):
+            case ast.Pass() | ast.Nonlocal() | ast.Global() | ast.Expr(ast.Constant()):
                 return ()
             case ast.Expr(ast.Yield(value)):
                 return self._yield(scope.lower(value) if value else constant(None))
@@ -175,6 +207,7 @@ class Statements:
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> ir.Body:
         """Of Python's own modules and gentask's, which run none of the user's code."""
+        steps: ir.Body = ()
         for alias in node.names:
             module = node.module or "" if isinstance(node, ast.ImportFrom) else alias.name
             package = module.partition(".")[0]
@@ -191,10 +224,10 @@ class Statements:
                 raise unsupported(node) from None
             if not types.is_constant(constant(value).type):
                 raise unsupported(node)
-            assignments.set_variable(
+            steps += assignments.set_variable(
                 self.scope, next(syntax.assigned_names(alias)), constant(value)
             )
-        return ()
+        return steps
 
     def _evaluate(self, value: ir.Expr) -> ir.Body:
         self.scope.flow.reachable = not ir.never_returns(value)
@@ -252,7 +285,7 @@ class Statements:
     def _loop(self, node: ast.For | ast.While) -> ir.Body:
         scope = self.scope
         if isinstance(node, ast.For):
-            items, item_type = iterable(scope, node.iter)
+            items, item_type = iterable(scope, node.iter, any_order=_only_checks(scope, node))
             self._note_effects(node)
             changing = scope.copied & set(syntax.assigned_names(node.target, *node.body))
             if (
@@ -261,7 +294,7 @@ class Statements:
                 else set()
             ):
                 raise closures.reads_later(min(changing))
-            if item_type is UNKNOWN and not isinstance(items.type, types.LazyType):  # it is empty
+            if is_always_empty(items):
                 return for_effects(items) + self.block(node.orelse)
         head = scope.flow.without(scope.findings.lost_in_loops.get(node, set()))
         scope.flow = head.copy()
@@ -290,7 +323,10 @@ class Statements:
         finished, item = self.scope.flow.copy(), loop_item(type, items)
         bindings = assignments.assign(self.scope, node.target, ir.local(item))
         self._note_effects(node)
-        return ir.For(item, items, bindings + self.block(node.body)), finished
+        body = self.block(node.body)
+        if is_from_a_set(items) and any(map(shows_order, ir.walk(*body))):
+            raise order_refusal()
+        return ir.For(item, items, bindings + body), finished
 
     def _while(self, node: ast.While) -> tuple[ir.Statement, Flow]:
         before, test = self._test(node)

@@ -105,6 +105,7 @@ class Findings:
     _variables: dict[Hashable, list[ir.Variable]] = attrs.Factory(
         dict
     )  # a name may serve many types
+    _united: set[str] = attrs.Factory(set)  # names whose type depends on the path
     _keys: dict[ir.Variable, Hashable] = attrs.Factory(dict)
 
     def variable_for(
@@ -114,6 +115,9 @@ class Findings:
         key = name, place
         known = self._variables.setdefault(key, [])
         for variable in sorted(known, key=lambda variable: not _same(variable, current)):
+            if name in self._united and place is None:
+                self._replace(known[0], ir.unite(known[0].type, type))
+                return known[0]
             if joined := ir.join(variable.type, type):
                 self.widen(variable, joined)
                 return known[variable.serial]
@@ -122,9 +126,17 @@ class Findings:
         self._keys[known[-1]] = key
         return known[-1]
 
+    def miss(self, name: str) -> None:
+        """The name is read where it has no value, or none of one type."""
+        self.missed.add(name)
+        if len(self._variables.get((name, None), ())) > 1 and name not in self._united:
+            self._united.add(name)
+            self.lost_in_loops.clear()
+            self.changed = True
+
     def only_variable(self, name: str) -> ir.Variable | None:
         known = self._variables.get((name, None), [])
-        return known[0] if len(known) == 1 else None
+        return known[0] if len(known) == 1 or name in self._united else None
 
     def latest(self, variable: ir.Variable) -> ir.Variable:
         key = self._keys.get(variable)
@@ -136,10 +148,14 @@ class Findings:
         joined = ir.join(latest.type, type)
         if key is None or joined is None:
             return False
-        if joined != latest.type:
-            self._variables[key][variable.serial] = wider = attrs.evolve(latest, type=joined)
-            self._keys[wider], self.changed = key, True
+        self._replace(latest, joined)
         return joined != variable.type
+
+    def _replace(self, variable: ir.Variable, type: Type) -> None:
+        if type != variable.type:
+            key = self._keys[variable]
+            self._variables[key][variable.serial] = wider = attrs.evolve(variable, type=type)
+            self._keys[wider], self.changed = key, True
 
     def lose(self, loop: ast.AST, facts: set[tuple[Fact, str]]) -> None:
         """These held on entering the loop, but not on going round again."""

@@ -153,3 +153,22 @@ def is_among(wanted: T, items: Iterable[T]) -> bool:
 
 def is_subset(smaller: set[T], larger: set[T], must_differ: bool) -> bool:
     return smaller.issubset(larger) and not (must_differ and len(smaller) == len(larger))
+
+
+def only_member(members: list[T]) -> list[T]:
+    """For `pop` and `next(iter(...))` of a set, which are sure of their result only with one."""
+    if len(members) > 1:
+        beyond_cpp("Python takes any one of the members of a set, and this one has several")
+    return members
+
+
+def pop_member(target: set[T], members: list[T]) -> T:
+    if not only_member(members):
+        raise KeyError("pop from an empty set")
+    target.clear()
+    return members[0]
+
+
+def index_within(items: Sequence[T], wanted: T, start: int, stop: int = 2**63 - 1) -> int:
+    first = max(start + len(items), 0) if start < 0 else start
+    return first + items[start:stop].index(wanted)

@@ -198,9 +198,15 @@ inline Str Quoted(const Optional<Str> &text) { return text.HasValue() ? Concat("
 inline Int Atoi(const Optional<Str> &text) { return static_cast<int32_t>(std::strtoll(text.Or("").CStr(), nullptr, 10)); }
 
 // The status of a ge.GenTaskError is never that of success.
-[[noreturn]] inline void Fail(ErrorClass type, const Str &reason, Int status = ge::GRAPH_FAILED) {
+inline Failure MakeFailure(ErrorClass type, const Str &reason, Int status = ge::GRAPH_FAILED) {
   const bool fits = status > 0 && status <= ge::GRAPH_FAILED;
-  throw Failure{CurrentPlace(), reason.Bytes(), fits ? static_cast<ge::graphStatus>(status.Get()) : ge::GRAPH_FAILED, type};
+  return {CurrentPlace(), reason.Bytes(), fits ? static_cast<ge::graphStatus>(status.Get()) : ge::GRAPH_FAILED, type};
+}
+
+[[noreturn]] inline void Rethrow(const Failure &failure) { throw failure; }
+
+[[noreturn]] inline void Fail(ErrorClass type, const Str &reason, Int status = ge::GRAPH_FAILED) {
+  throw MakeFailure(type, reason, status);
 }
 
 [[noreturn]] inline void Fail(const Str &reason, Int status = ge::GRAPH_FAILED) {

@@ -172,3 +172,48 @@ def queues(context, n):
     while len(waiting) > 1:
         recent.append(str(waiting.popleft()))
     return list(waiting), list(recent), recent[-1], "1" in recent, bool(waiting)
+
+
+def _described(**fields):
+    return [f"{name}={value}" for name, value in fields.items()], fields.get("rank", -1)
+
+
+def _error_for(size):
+    return ge.GenTaskError(f"{size} is wrong", 4) if size else ValueError("no size")
+
+
+def types_depend_on_the_path(context, n):
+    count = 0
+    if n:
+        count = True
+    words = [n, n > 1]
+    words.append(ge.DataType.INT8)
+    first, *names = n, "a", "b"
+    return count + 1, [int(word) for word in words], first + 1, names
+
+
+def keywords_are_a_dict(context, n):
+    settings = {"name": "a", "required": False}
+    return _described(rank=n, world=8), _described(), ge.StreamInfo(**settings).required
+
+
+def sets_whose_order_does_not_show(context, n):
+    for size in {1, 2, n}:
+        if size > 9:
+            raise ValueError(f"one of {', '.join({'a', 'b'})} is too large")
+    return next(iter({n, 7})), {n}.pop()
+
+
+def kinds_of_tasks(context, n):
+    task = ge.KernelLaunchInfo.create_hcom_wait_task(context)
+    return task.kind is ge.TaskKind.HCOM_WAIT, task.kind.name, task.kind.value, task.kind.is_kernel
+
+
+def kept_exception_fails(context, n):
+    last = None
+    for size in (0, n):
+        try:
+            raise _error_for(size)
+        except Exception as error:
+            last = error if isinstance(error, ge.GenTaskError) else last
+    raise last
