@@ -13,12 +13,12 @@ from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR, sequence_of
 from gentask.codegen.lowering import floats
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.containers import items_of
-from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.iteration import as_list, lower_items
 from gentask.codegen.lowering.prelude_calls import call_best, call_prelude
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.temporaries import with_steps
 from gentask.codegen.prelude import REPLACEMENTS, numbers
 
 

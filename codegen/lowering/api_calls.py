@@ -9,9 +9,9 @@ from gentask.codegen.ir.types import BOOL, Type
 from gentask.codegen.lowering.annotations import declared_type
 from gentask.codegen.lowering.arguments import Arguments, lowered
 from gentask.codegen.lowering.constants import constant, is_int_like
-from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.temporaries import with_steps
 from gentask.codegen.prelude.native import BeyondCpp
 from gentask.ge.releases import RELEASES
 

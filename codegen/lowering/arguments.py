@@ -11,12 +11,12 @@ from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT
 from gentask.codegen.lowering import known
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import evaluated_once, for_effects, in_temporary, opened
 from gentask.codegen.lowering.iteration import as_list, tuple_members
 from gentask.codegen.lowering.namespaces import is_entries
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered, placed_at
+from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, in_temporary, opened
 
 Argument = ast.expr | Expr
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)

@@ -10,10 +10,10 @@ from gentask.codegen.ir.types import BOOL, FLOAT, INT, STR, Kind
 from gentask.codegen.lowering import floats, formatting
 from gentask.codegen.lowering.constants import integer
 from gentask.codegen.lowering.containers import type_of_copy
-from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.temporaries import with_steps
 
 _ARITHMETIC: dict[type[ast.operator], Op] = {
     ast.Add: Op.ADD,

@@ -17,18 +17,18 @@ from gentask.codegen.lowering import (
 )
 from gentask.codegen.lowering.annotations import type_of_annotation
 from gentask.codegen.lowering.api_calls import api_operand, parameter_type
-from gentask.codegen.lowering.conversions import (
-    convert,
-    evaluated_once,
-    for_effects,
-    in_temporary,
-    with_steps,
-)
+from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.iteration import unpack
 from gentask.codegen.lowering.operators import binary
 from gentask.codegen.lowering.scope import Scope, as_changeable, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered, placed_at
+from gentask.codegen.lowering.temporaries import (
+    evaluated_once,
+    for_effects,
+    in_temporary,
+    with_steps,
+)
 
 
 def assign(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:

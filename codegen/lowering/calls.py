@@ -43,19 +43,20 @@ from gentask.codegen.lowering.api_calls import call_api
 from gentask.codegen.lowering.arguments import Arguments, evaluated, has_stars, lowered
 from gentask.codegen.lowering.authors import (
     extern_of,
-    is_generated,
     is_gentasks,
     is_standard_class,
     is_users,
     is_written_in_the_subset,
 )
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import evaluated_once, with_steps
 from gentask.codegen.lowering.functions import call_function, call_source
-from gentask.codegen.lowering.scope import Scope, classes_of, unwrapped
+from gentask.codegen.lowering.inheritance import call_inherited, inherited_name
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, resolve
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
+from gentask.codegen.lowering.truths import classes_of
 from gentask.codegen.prelude import queues
 from gentask.ge.errors import is_ours
 from gentask.ge.formats import BitRecord
@@ -72,8 +73,8 @@ def lower_call(scope: Scope, node: ast.Call) -> Expr:
             return _spread(scope, node, lambda call: messages.log_call(function.attr, scope, call))
     if static := resolve(scope, function):
         return _spread(scope, node, lambda call: _call_static(scope, static, call))
-    if isinstance(function, ast.Attribute) and (inherited := _inherited(scope, function)):
-        return _spread(scope, node, lambda call: _call_inherited(scope, *inherited, call))
+    if isinstance(function, ast.Attribute) and (inherited := inherited_name(scope, function)):
+        return _spread(scope, node, lambda call: call_inherited(scope, *inherited, call))
     if not isinstance(function, ast.Attribute):
         return _call_value(scope, scope.lower(function), node)
     owner, name = names.lower_owner(scope, function.value), function.attr
@@ -189,16 +190,16 @@ def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
     arguments = Arguments.of(node)
     if (callee is dataclasses.replace or callee is attrs.evolve) and node.args:
         original = unwrapped(scope.lower(node.args[0]))
-        if isinstance(original.type, types.RecordType) and (
-            dataclasses.is_dataclass if callee is dataclasses.replace else attrs.has
-        )(original.type.cls):
+        cls: Any = getattr(original.type, "cls", object)
+        is_its_kind = attrs.has(cls) if callee is attrs.evolve else dataclasses.is_dataclass(cls)
+        if is_its_kind and isinstance(original.type, types.RecordType):
             return records.replace(scope, original, Arguments(node.args[1:], arguments.keywords))
     if callee is copy.copy and len(node.args) == 1:
         return _shallow_copy(scope, scope.lower(node.args[0]))
     if isinstance(callee, FunctionType):
         if extern_of(callee) or is_written_in_the_subset(callee):
             return call_function(scope, callee, arguments)
-        return _call_api_function(scope, callee, node)
+        return call_api_function(scope, callee, node)
     if type(callee) is functools.partial:
         named = {name: constant(value) for name, value in callee.keywords.items()}
         call = _with_arguments(node, *map(constant, callee.args), **named)
@@ -228,7 +229,7 @@ def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
     return None
 
 
-def _call_api_function(scope: Scope, function: FunctionType, node: ast.Call) -> Expr | None:
+def call_api_function(scope: Scope, function: FunctionType, node: ast.Call) -> Expr | None:
     """A static method, or a method that is taken from its class."""
     name = function.__code__.co_name
     for cls in api.CLASSES:
@@ -269,44 +270,6 @@ def _shallow_copy(scope: Scope, value: Expr) -> Expr | None:
     ):
         return scope.call_method(value, "copy")
     return None
-
-
-def _inherited(scope: Scope, node: ast.Attribute) -> tuple[Expr, type, str] | None:
-    """For `super().name`: the object, the class that is passed over, and the name."""
-    match node.value:
-        case ast.Call(ast.Name() as function, [], []) if (
-            static := resolve(scope, function)
-        ) and static.value is super:
-            cls = scope.source.look_up("__class__")
-            assert isinstance(cls, type)
-            first = ast.Name(scope.source.parameters[len(scope.source.free)], ast.Load())
-            return scope.lower(first), cls, node.attr
-    return None
-
-
-def _call_inherited(scope: Scope, owner: Expr, passed: type, name: str, node: ast.Call) -> Expr:
-    choice = known.only_choice(owner.type)
-    live = choice.value if isinstance(choice, known.Live) else None
-    cls: Any = (
-        live
-        if isinstance(live, type)
-        else type(live)
-        if choice
-        else getattr(owner.type, "cls", object)
-    )
-    bases = cls.__mro__[cls.__mro__.index(passed) + 1 :] if passed in cls.__mro__ else ()
-    found = next((vars(base)[name] for base in bases if name in vars(base)), None)
-    if found is object.__init__ and not node.args + node.keywords:
-        return constant(None)
-    function = getattr(found, "__func__", found)
-    if not (is_users(function) and not is_generated(function)):
-        raise Refusal(f"super().{name} is not a function of yours", hint="Do its work here.")
-    first = (
-        []
-        if isinstance(found, staticmethod)
-        else [constant(cls) if isinstance(found, classmethod) else owner]
-    )
-    return call_function(scope, function, Arguments.of(node, *first))  # type: ignore[arg-type]
 
 
 def _call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:

@@ -13,10 +13,10 @@ from gentask.codegen.lowering.authors import is_users, module_of
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import call_source
 from gentask.codegen.lowering.handlers import Blocks, guarded_by, lower_try
-from gentask.codegen.lowering.scope import defines
 from gentask.codegen.lowering.source import FunctionSource, Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered, placed_at
+from gentask.codegen.lowering.truths import defines
 
 
 def lower_with(blocks: Blocks, node: ast.With) -> ir.Body:

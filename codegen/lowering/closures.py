@@ -9,9 +9,9 @@ from collections.abc import Hashable, Iterable
 
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.lowering import known, syntax
-from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import FunctionSource, Refusal
+from gentask.codegen.lowering.temporaries import with_steps
 
 ITEMS = "iterated"  # the parameter of a generator expression, with a suffix if it is taken
 

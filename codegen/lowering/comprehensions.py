@@ -7,7 +7,6 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.lowering import closures, known
 from gentask.codegen.lowering.conditions import condition
-from gentask.codegen.lowering.conversions import for_effects, loop_item, new_container
 from gentask.codegen.lowering.iteration import (
     is_always_empty,
     iterable,
@@ -18,6 +17,7 @@ from gentask.codegen.lowering.iteration import (
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import assigned_names
+from gentask.codegen.lowering.temporaries import for_effects, loop_item, new_container
 
 Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
 

@@ -16,16 +16,12 @@ from gentask.codegen.ir.types import (
     sequence_of,
 )
 from gentask.codegen.lowering import comprehensions
-from gentask.codegen.lowering.conditions import search_key
+from gentask.codegen.lowering.comparisons import search_key
 from gentask.codegen.lowering.constants import common_type, item_type
-from gentask.codegen.lowering.conversions import (
-    evaluated_once,
-    new_container,
-    with_steps,
-)
 from gentask.codegen.lowering.iteration import as_list, lower_items, tuple_members
 from gentask.codegen.lowering.scope import Scope, mismatch, unwrapped
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.temporaries import evaluated_once, new_container, with_steps
 from gentask.codegen.prelude.containers import append_all, index_within
 from gentask.ge.errors import did_you_mean
 

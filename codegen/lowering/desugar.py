@@ -5,11 +5,11 @@ import copy
 
 from gentask.codegen import ir
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import in_temporary
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Capture, Lowered, assigned_names, placed_at
+from gentask.codegen.lowering.temporaries import in_temporary
 
 
 def match_as_ifs(scope: Scope, node: ast.Match) -> tuple[ir.Body, list[ast.stmt]]:

@@ -11,19 +11,16 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT, NONE, UNKNOWN, DictType, Part, Type
 from gentask.codegen.lowering import comprehensions, known, namespaces
-from gentask.codegen.lowering.conditions import conditional, search_key
+from gentask.codegen.lowering.comparisons import search_key
+from gentask.codegen.lowering.conditions import conditional
 from gentask.codegen.lowering.constants import common_type, constant, item_type
 from gentask.codegen.lowering.containers import require_mutable, unknown_method
-from gentask.codegen.lowering.conversions import (
-    evaluated_once,
-    for_effects,
-    with_steps,
-)
 from gentask.codegen.lowering.iteration import iterable
 from gentask.codegen.lowering.keys import check_key
 from gentask.codegen.lowering.scope import Scope, mismatch, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.codegen.prelude import containers as prelude
 from gentask.ge.errors import did_you_mean
 

@@ -6,8 +6,8 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, NONE, STR, KnownType
 from gentask.codegen.lowering import known
-from gentask.codegen.lowering.conversions import opened, with_steps
 from gentask.codegen.lowering.scope import Scope
+from gentask.codegen.lowering.temporaries import opened, with_steps
 
 
 def for_each_choice(

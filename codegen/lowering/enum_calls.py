@@ -11,11 +11,12 @@ from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, INT, FlagType
 from gentask.codegen.lowering import classes, enums
 from gentask.codegen.lowering.annotations import type_of_class
-from gentask.codegen.lowering.conditions import search_key
+from gentask.codegen.lowering.comparisons import search_key
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import evaluated_once, with_steps
-from gentask.codegen.lowering.scope import Scope, negated, unwrapped
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
+from gentask.codegen.lowering.truths import negated
 from gentask.codegen.prelude import containers
 
 _BITWISE = {ast.BitOr: Op.BIT_OR, ast.BitAnd: Op.BIT_AND, ast.BitXor: Op.BIT_XOR}

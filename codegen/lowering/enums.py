@@ -10,8 +10,8 @@ from gentask.codegen.ir.types import INT, STR, EnumType, Type
 from gentask.codegen.lowering.authors import is_users
 from gentask.codegen.lowering.classes import class_attribute
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import unless_none
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.temporaries import unless_none
 
 
 def attribute(member: Expr, name: str) -> Expr:

@@ -12,12 +12,12 @@ from gentask.codegen.lowering import classes, messages, syntax
 from gentask.codegen.lowering.arguments import Arguments, has_stars, lowered
 from gentask.codegen.lowering.authors import is_standard_class
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import for_effects, with_steps
 from gentask.codegen.lowering.functions import call_source
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import FunctionSource, Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import placed_at
+from gentask.codegen.lowering.temporaries import for_effects, with_steps
 from gentask.ge.errors import is_ours
 
 _HINT = 'Write raise ge.GenTaskError("why").'

@@ -7,6 +7,7 @@ from gentask.codegen.lowering import (
     assignments,
     calls,
     closures,
+    comparisons,
     comprehensions,
     conditions,
     containers,
@@ -18,10 +19,10 @@ from gentask.codegen.lowering import (
     subscripts,
 )
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Capture, Lowered
+from gentask.codegen.lowering.temporaries import with_steps
 from gentask.codegen.lowering.unions import lower_for_each_type
 
 _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
@@ -59,7 +60,7 @@ def _lower(scope: Scope, node: ast.expr) -> Expr:
         case ast.BoolOp():
             return conditions.lower_and_or(scope, node)
         case ast.Compare():
-            return conditions.lower_comparison(scope, node)
+            return comparisons.lower_comparison(scope, node)
         case ast.IfExp():
             return conditions.lower_if_else(scope, node)
         case ast.List() | ast.Tuple():

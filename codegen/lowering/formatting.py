@@ -11,12 +11,12 @@ from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import FLOAT, INT, STR, Kind
 from gentask.codegen.lowering import floats, specs
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import evaluated_once, with_steps
 from gentask.codegen.lowering.iteration import tuple_members
 from gentask.codegen.lowering.printing import Printer, concatenated
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.specs import NESTED, Spec
+from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
 
 
 def lower_f_string(scope: Scope, node: ast.JoinedStr, *, is_message: bool = False) -> Expr:

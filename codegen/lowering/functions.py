@@ -15,10 +15,10 @@ from gentask.codegen.lowering.annotations import parameter_hints
 from gentask.codegen.lowering.arguments import Arguments, lowered
 from gentask.codegen.lowering.authors import extern_of
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import for_effects, with_steps
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import FunctionSource
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.temporaries import for_effects, with_steps
 
 __all__ = ["Arguments", "as_hinted", "call_function", "call_source"]
 

@@ -9,12 +9,13 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT, STR, Part, Type
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import evaluated_once, in_temporary, with_steps
 from gentask.codegen.lowering.known import Live
-from gentask.codegen.lowering.scope import Scope, defines, unwrapped
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered, placed_at
+from gentask.codegen.lowering.temporaries import evaluated_once, in_temporary, with_steps
+from gentask.codegen.lowering.truths import defines
 from gentask.codegen.prelude.containers import at_least, first_items
 
 Store = Callable[[ast.expr, Expr], ir.Body]

@@ -13,12 +13,6 @@ from gentask.codegen.lowering import comprehensions, dicts, sets
 from gentask.codegen.lowering.conditions import condition
 from gentask.codegen.lowering.constants import common_type, constant
 from gentask.codegen.lowering.containers import items_of
-from gentask.codegen.lowering.conversions import (
-    evaluated_once,
-    for_effects,
-    in_temporary,
-    with_steps,
-)
 from gentask.codegen.lowering.iteration import (
     as_list,
     iterable,
@@ -26,10 +20,17 @@ from gentask.codegen.lowering.iteration import (
     lower_items,
     tuple_members,
 )
-from gentask.codegen.lowering.scope import Scope, defines, negated, unwrapped
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered, placed_at
+from gentask.codegen.lowering.temporaries import (
+    evaluated_once,
+    for_effects,
+    in_temporary,
+    with_steps,
+)
+from gentask.codegen.lowering.truths import defines, negated
 from gentask.codegen.prelude import containers as prelude
 
 Handler = Callable[[Scope, ast.Call], Expr | None]  # None: not with these arguments

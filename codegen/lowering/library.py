@@ -28,13 +28,13 @@ from gentask.codegen.lowering import (
 from gentask.codegen.lowering.arithmetic import binary
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.containers import items_of, require_mutable_list
-from gentask.codegen.lowering.conversions import evaluated_once, with_steps
 from gentask.codegen.lowering.prelude_calls import call_best, call_prelude
 from gentask.codegen.lowering.printing import Printer, concatenated
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.specs import Spec
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
 from gentask.codegen.prelude import REPLACEMENTS, is_in_prelude, numbers, packing, parsing, texts
 from gentask.ge.errors import did_you_mean
 

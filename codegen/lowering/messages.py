@@ -9,13 +9,13 @@ from gentask.codegen.ir.types import NONE, STR
 from gentask.codegen.lowering import arithmetic, formatting
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.containers import items_of
-from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.names import api_member
 from gentask.codegen.lowering.printing import Printer, concatenated
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.temporaries import with_steps
 
 LOGS = {
     "debug": Op.LOG_DEBUG,

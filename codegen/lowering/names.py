@@ -18,13 +18,14 @@ from gentask.codegen.lowering.annotations import declared_type, type_of_annotati
 from gentask.codegen.lowering.authors import is_generated, is_gentasks, is_standard_class
 from gentask.codegen.lowering.classes import MISSING, class_attribute
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import convert, evaluated_once, for_effects, with_steps
+from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.enums import is_task_kind
 from gentask.codegen.lowering.namespaces import is_entries
 from gentask.codegen.lowering.origins import origin_of
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, attribute_of, resolve
+from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.ge.errors import did_you_mean, is_ours
 
 _PYTHON_CLASSES: dict[object, type] = {

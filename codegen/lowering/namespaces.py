@@ -6,9 +6,9 @@ from types import SimpleNamespace
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.ir.types import RecordType
-from gentask.codegen.lowering.conversions import for_effects, with_steps
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.temporaries import for_effects, with_steps
 from gentask.ge.errors import did_you_mean
 
 

@@ -5,9 +5,10 @@ import ast
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.ir.types import UNKNOWN, DictType
 from gentask.codegen.lowering import arithmetic, dicts, enum_calls, enums, sets
-from gentask.codegen.lowering.conversions import with_steps
-from gentask.codegen.lowering.scope import Scope, defines, unwrapped
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.temporaries import with_steps
+from gentask.codegen.lowering.truths import defines
 
 _METHODS = {
     ast.Add: "add",

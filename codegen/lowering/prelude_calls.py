@@ -11,12 +11,12 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, BYTES, FLOAT, INT, NONE, STR
 from gentask.codegen.lowering.annotations import declared_type
-from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.functions import Arguments, call_function
 from gentask.codegen.lowering.iteration import iterable, lower_items
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.temporaries import with_steps
 from gentask.codegen.prelude import native
 
 _NATIVE: dict[object, Op] = {

@@ -11,19 +11,20 @@ from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR, Kind
 from gentask.codegen.lowering import enums
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import (
+from gentask.codegen.lowering.dispatch import first_that_holds
+from gentask.codegen.lowering.iteration import as_list
+from gentask.codegen.lowering.prelude_calls import call_prelude
+from gentask.codegen.lowering.scope import Scope, unwrapped
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.specs import Spec, shown
+from gentask.codegen.lowering.temporaries import (
     evaluated_once,
     for_effects,
     loop_item,
     new_container,
     with_steps,
 )
-from gentask.codegen.lowering.dispatch import first_that_holds
-from gentask.codegen.lowering.iteration import as_list
-from gentask.codegen.lowering.prelude_calls import call_prelude
-from gentask.codegen.lowering.scope import Scope, defines, has_value, unwrapped
-from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.lowering.specs import Spec, shown
+from gentask.codegen.lowering.truths import defines, has_value
 from gentask.codegen.lowering.unions import cases_of
 from gentask.codegen.prelude import formats
 

@@ -16,16 +16,16 @@ from gentask.codegen.lowering.annotations import type_of_class
 from gentask.codegen.lowering.arguments import Argument, Arguments, lowered
 from gentask.codegen.lowering.classes import MISSING, class_attribute
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import (
+from gentask.codegen.lowering.functions import as_hinted, call_function
+from gentask.codegen.lowering.scope import Scope, mismatch
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.temporaries import (
     evaluated_once,
     for_effects,
     in_temporary,
     with_steps,
 )
-from gentask.codegen.lowering.functions import as_hinted, call_function
-from gentask.codegen.lowering.scope import Scope, mismatch
-from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.prelude.native import BeyondCpp
 from gentask.codegen.text import snake_case
 from gentask.ge.formats import UINT64

@@ -21,14 +21,15 @@ from gentask.codegen.lowering import classes, closures, dispatch, known, namespa
 from gentask.codegen.lowering.annotations import BASIC_TYPES
 from gentask.codegen.lowering.conditions import condition
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import evaluated_once, for_effects, with_steps
 from gentask.codegen.lowering.exceptions import is_instance
 from gentask.codegen.lowering.functions import Arguments, call_function
 from gentask.codegen.lowering.iterators import Handler
-from gentask.codegen.lowering.scope import Scope, has_value, negated
+from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
+from gentask.codegen.lowering.truths import has_value, negated
 from gentask.codegen.prelude import entries, queues
 
 

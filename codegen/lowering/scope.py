@@ -10,17 +10,20 @@ from typing import Protocol, get_args
 import attrs
 
 from gentask import ge
-from gentask.codegen import api, ir
+from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, STR, OptionalType, Type
-from gentask.codegen.lowering import classes, conversions, enums, known
+from gentask.codegen.lowering import conversions, enums, known, temporaries
 from gentask.codegen.lowering.environment import Environment
 from gentask.codegen.lowering.source import FunctionSource, Refusal
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.truths import (
+    negated,
+    truth,
+)
 from gentask.codegen.lowering.variables import Findings, Flow, Proofs
 
 MAX_NESTING = 60  # of expressions; compilers give up at about 256 brackets
-_SIZED = types.ListType | types.DictType | types.SetType | types.ViewType | types.RangeType
 
 
 class Program(Protocol):
@@ -207,7 +210,7 @@ class Scope:
             types.UNKNOWN in parts
             or any(isinstance(p, types.RecordType) and p.mutable for p in parts)
         ):
-            return conversions.in_temporary(value, name)
+            return temporaries.in_temporary(value, name)
         variable = self.new_variable(name, value.type)
         return (ir.Declare(variable, self.convert(value, variable.type)),), ir.local(variable)
 
@@ -258,58 +261,11 @@ class Scope:
         return ir.Apply(value.type.inner, Op.UNWRAP, (value, ir.Literal(types.ERROR_CLASS, error)))
 
     def truth(self, value: Expr) -> Expr:
-        """What `bool(value)` gives."""
-        inner = types.without_none(value.type)
-        if value.type is BOOL:
-            return value
-        if isinstance(value, ir.Literal):
-            return ir.Literal(BOOL, bool(value.value))
-        if isinstance(inner, _SIZED | types.FlagType) or inner in (
-            INT,
-            FLOAT,
-            STR,
-            BOOL,
-            types.UNKNOWN,
-        ):
-            return ir.Apply(BOOL, Op.TRUTH, (value,))
-        if inner is types.NONE or inner == types.TupleType(()):
-            return conversions.with_steps(conversions.for_effects(value), ir.Literal(BOOL, False))
-        if is_always_true(inner):
-            if inner is value.type:
-                return conversions.with_steps(
-                    conversions.for_effects(value), ir.Literal(BOOL, True)
-                )
-            return has_value(value)
-        if inner is not value.type:
-            steps, value = conversions.evaluated_once(value, "value")
-            tests = has_value(value), self.truth(ir.Apply(inner, Op.KNOWN_VALUE, (value,)))
-            return conversions.with_steps(steps, ir.Apply(BOOL, Op.AND, tests))
-        if isinstance(inner, types.UnionType):
-            steps, value = conversions.evaluated_once(value, "value")
-            cases = tuple(
-                ir.Apply(
-                    BOOL,
-                    Op.AND,
-                    (
-                        ir.Apply(
-                            BOOL, Op.EQUAL, (ir.Member(INT, value, 0), ir.Literal(INT, number))
-                        ),
-                        self.truth(ir.Member(member, value, number)),
-                    ),
-                )
-                for number, member in enumerate(inner.members, 1)
-            )
-            return conversions.with_steps(steps, ir.Apply(BOOL, Op.OR, cases))
-        for method in ("__bool__", "__len__"):
-            if defines(inner, method):
-                return self.truth(self.call_method(value, method))
-        if enums.base_type(inner) != inner:
-            return self.truth(enums.as_base(value))
-        raise Refusal(f"a {inner} cannot serve as a condition", hint="Compare it with something.")
+        return truth(value, self.call_method)
 
     def in_order(self, operands: Sequence[Expr]) -> tuple[ir.Body, list[Expr]]:
         """Steps, and operands that C++ may then evaluate in any order with Python's result."""
-        return conversions.in_order(operands, self.in_temporary, guarded=self.guarded)
+        return temporaries.in_order(operands, self.in_temporary, guarded=self.guarded)
 
     def apply(
         self,
@@ -323,7 +279,7 @@ class Scope:
         for index, target in enumerate(targets[: len(ordered)]):
             if target is not None:
                 ordered[index] = self.require(ordered[index], target)
-        return conversions.with_steps(steps, ir.Apply(result, operation, tuple(ordered)))
+        return temporaries.with_steps(steps, ir.Apply(result, operation, tuple(ordered)))
 
     def context(self) -> Expr | None:
         """The callback's context, if some variable here holds it."""
@@ -347,19 +303,6 @@ def _is_never_int(value: Expr) -> bool:
     return False
 
 
-def has_value(value: Expr) -> Expr:
-    return ir.Apply(BOOL, Op.HAS_VALUE, (value,))
-
-
-def negated(condition: Expr) -> Expr:
-    match condition:
-        case ir.Literal(value=value):
-            return ir.Literal(BOOL, not value)
-        case ir.Apply(operation=Op.NOT, operands=(inner,)):
-            return inner
-    return ir.Apply(BOOL, Op.NOT, (condition,))
-
-
 def as_changeable(type: Type) -> Type:
     if isinstance(type, types.ListType):
         return types.ListType(type.item)
@@ -379,30 +322,3 @@ def mismatch(found: Type, wanted: Type) -> Refusal:
     elif ir.join(found, wanted):
         hint = f"Annotate it with the type that it needs everywhere: {ir.join(found, wanted)}."
     return Refusal(f"this has type {found}, where {wanted} is needed", hint=hint)
-
-
-def classes_of(type: Type) -> list[type]:
-    """The user's classes of which a value of this type may be an instance."""
-    if isinstance(type, types.KnownType):
-        return [one.value.__class__ for one in type.choices if isinstance(one, known.Live)]
-    return (
-        [type.cls] if isinstance(type, types.RecordType | types.EnumType | types.FlagType) else []
-    )
-
-
-def defines(type: Type, method: str) -> bool:
-    """Whether the user has written this special method for values of the type."""
-    return any(classes.own_method(cls, method) for cls in classes_of(types.without_none(type)))
-
-
-def is_always_true(type: Type) -> bool:
-    if type == types.TupleType(()):
-        return False
-    if isinstance(type, types.EnumType):
-        return all(map(bool, type.cls))
-    if isinstance(type, types.RecordType | types.KnownType):
-        return not (defines(type, "__bool__") or defines(type, "__len__"))
-    is_plain = isinstance(
-        type, types.TupleType | types.LazyType | types.ErrorType | types.ErrorClassType
-    )
-    return is_plain or (isinstance(type, types.ApiType) and type.cls in api.CLASSES)

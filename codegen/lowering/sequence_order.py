@@ -9,10 +9,10 @@ from gentask.codegen.ir import Expr, types
 from gentask.codegen.ir.types import BOOL, Kind, Type
 from gentask.codegen.lowering import classes
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import evaluated_once, with_steps
 from gentask.codegen.lowering.iteration import as_list, tuple_members
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
 from gentask.codegen.prelude import ordering
 
 Compare = Callable[[Scope, Expr, ast.cmpop, Expr], Expr]

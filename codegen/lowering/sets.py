@@ -6,7 +6,7 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, NONE, SetType, Type
 from gentask.codegen.lowering import comprehensions
-from gentask.codegen.lowering.conditions import search_key
+from gentask.codegen.lowering.comparisons import search_key
 from gentask.codegen.lowering.constants import common_type
 from gentask.codegen.lowering.containers import (
     items_of,
@@ -14,15 +14,16 @@ from gentask.codegen.lowering.containers import (
     require_mutable,
     unknown_method,
 )
-from gentask.codegen.lowering.conversions import (
+from gentask.codegen.lowering.iteration import as_list
+from gentask.codegen.lowering.keys import check_key
+from gentask.codegen.lowering.scope import Scope, mismatch, unwrapped
+from gentask.codegen.lowering.temporaries import (
     evaluated_once,
     loop_item,
     new_container,
     with_steps,
 )
-from gentask.codegen.lowering.iteration import as_list
-from gentask.codegen.lowering.keys import check_key
-from gentask.codegen.lowering.scope import Scope, mismatch, negated, unwrapped
+from gentask.codegen.lowering.truths import negated
 from gentask.codegen.prelude import containers as prelude
 
 OPERATORS = {

@@ -1,8 +1,6 @@
 """Control flow."""
 
 import ast
-import importlib
-import sys
 
 import attrs
 
@@ -18,31 +16,23 @@ from gentask.codegen.lowering import (
     messages,
     syntax,
 )
-from gentask.codegen.lowering.arguments import by_name
+from gentask.codegen.lowering.bindings import (
+    bind_parameters,
+    lower_import,
+    unsupported,
+)
 from gentask.codegen.lowering.cleanups import lower_with
 from gentask.codegen.lowering.comprehensions import is_from_a_set, shows_order
 from gentask.codegen.lowering.conditions import Condition, condition
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import for_effects, loop_item
 from gentask.codegen.lowering.handlers import Cleanup, lower_try, run_cleanups
 from gentask.codegen.lowering.iteration import is_always_empty, iterable, order_refusal
-from gentask.codegen.lowering.scope import Scope, negated
+from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.temporaries import for_effects, loop_item
+from gentask.codegen.lowering.truths import negated
 from gentask.codegen.lowering.variables import Flow
 from gentask.ge.errors import GenTaskError
-
-_REFUSED = {
-    "TryStar": ("`except*`", "Use a plain `except`."),
-    "ClassDef": ("a nested class", "Move it to module level."),
-    "Import": ("this import inside a function", "Move it to the top of the file."),
-    "ImportFrom": ("this import inside a function", "Move it to the top of the file."),
-    "Global": ("`global`", "GE calls from many threads. Pass the value in and return it."),
-}
-
-
-def unsupported(node: ast.stmt) -> Refusal:
-    what, hint = _REFUSED.get(type(node).__name__, ("this statement", "Leave it out."))
-    return Refusal(f"{what} cannot be translated", hint=hint)
 
 
 def _only_checks(scope: Scope, loop: ast.For) -> bool:
@@ -85,43 +75,13 @@ class Statements:
         for node in syntax.own_nodes(*source.body):
             if isinstance(node, ast.Global) and source.assignments.keys() & node.names:
                 raise unsupported(node).at(source.location(node))
-        body: ir.Body = tuple(
-            ir.Assign(flag, constant(False)) for flag in scope.findings.flags.values()
-        )
-        with scope.at(source.node):
-            for parameter in parameters:
-                name = parameter.name
-                scope.bind(parameter)
-                # A copy, since its type may widen, which a parameter's cannot.
-                if name not in source.free and (source.assignments[name] or scope.is_cell(name)):
-                    del scope.flow.bound[name]
-                    value = (
-                        known.pack(parameter.type, [])
-                        if isinstance(parameter.type, types.KnownType) and not parameter.type.slots
-                        else ir.local(parameter)
-                    )
-                    body += assignments.set_variable(scope, name, value)
-            body += self._keywords_as_dict()
+        body = bind_parameters(scope, parameters)
         body += self.block(source.body)
         if scope.flow.reachable:
             with scope.at(source.node):
                 ending = self._leave(constant(None))
             body += () if ending == (ir.Return(),) else ending
         return body
-
-    def _keywords_as_dict(self) -> ir.Body:
-        """`**kwargs` becomes a dict if the function does more than pass it on."""
-        scope, rest = self.scope, self.scope.source.node.args.kwarg
-        nodes = [node for line in scope.source.body for node in ast.walk(line)] if rest else []
-        passed = {node.value for node in nodes if isinstance(node, ast.keyword) and not node.arg}
-        if not rest or all(
-            n in passed for n in nodes if isinstance(n, ast.Name) and n.id == rest.arg
-        ):
-            return ()
-        steps, named = by_name(scope.read(ast.Name(rest.arg, ast.Load())))
-        table = ast.Dict([*map(ast.Constant, named)], [*map(syntax.Lowered, named.values())])
-        del scope.flow.bound[rest.arg]
-        return steps + assignments.set_variable(scope, rest.arg, scope.lower(table))
 
     def block(self, nodes: list[ast.stmt]) -> ir.Body:
         body: list[ir.Statement] = []
@@ -181,7 +141,7 @@ class Statements:
                     scope, name, closures.lower_definition(scope, name, node)
                 )
             case ast.Import() | ast.ImportFrom():
-                return self._import(node)
+                return lower_import(scope, node)
             case ast.If():
                 return self._if(node)
             case ast.Match():
@@ -204,30 +164,6 @@ class Statements:
             case ast.With():
                 return lower_with(self, node)
         raise unsupported(node)
-
-    def _import(self, node: ast.Import | ast.ImportFrom) -> ir.Body:
-        """Of Python's own modules and gentask's, which run none of the user's code."""
-        steps: ir.Body = ()
-        for alias in node.names:
-            module = node.module or "" if isinstance(node, ast.ImportFrom) else alias.name
-            package = module.partition(".")[0]
-            if getattr(node, "level", 0) or package not in sys.modules.keys() & {
-                "gentask",
-                *sys.stdlib_module_names,
-            }:
-                raise unsupported(node)
-            try:
-                value = importlib.import_module(module if alias.asname else package)
-                if isinstance(node, ast.ImportFrom):
-                    value = getattr(importlib.__import__(module, fromlist=[alias.name]), alias.name)
-            except (ImportError, AttributeError):
-                raise unsupported(node) from None
-            if not types.is_constant(constant(value).type):
-                raise unsupported(node)
-            steps += assignments.set_variable(
-                self.scope, next(syntax.assigned_names(alias)), constant(value)
-            )
-        return steps
 
     def _evaluate(self, value: ir.Expr) -> ir.Body:
         self.scope.flow.reachable = not ir.never_returns(value)

@@ -10,11 +10,11 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BYTES, INT
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import evaluated_once, with_steps
 from gentask.codegen.lowering.formatting import template_text
 from gentask.codegen.lowering.prelude_calls import call_prelude
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
 from gentask.codegen.prelude import packing
 
 _VALUES = types.ListType(INT)

@@ -9,11 +9,12 @@ from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT, NONE, STR, UNKNOWN, DictType, ListType
 from gentask.codegen.lowering import containers, dicts, dispatch, namespaces, records
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.conversions import evaluated_once, with_steps
 from gentask.codegen.lowering.iteration import tuple_members
-from gentask.codegen.lowering.scope import Scope, defines, unwrapped
+from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
+from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
+from gentask.codegen.lowering.truths import defines
 from gentask.codegen.prelude import containers as prelude
 
 

@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR, UnionType
-from gentask.codegen.lowering.conversions import evaluated_once, for_effects, with_steps
 from gentask.codegen.lowering.dispatch import first_that_holds
-from gentask.codegen.lowering.scope import Scope, has_value
+from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered, placed_at
+from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
+from gentask.codegen.lowering.truths import has_value
 
 
 def lower_for_each_type(

@@ -1,0 +1,307 @@
+"""Comparisons, and `in`."""
+
+import ast
+
+from gentask.codegen import api, ir
+from gentask.codegen.ir import Effect, Expr, Op, types
+from gentask.codegen.ir.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    STR,
+    ListType,
+    OptionalType,
+    TupleType,
+    Type,
+)
+from gentask.codegen.lowering import enums
+from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.iteration import as_list, lower_items
+from gentask.codegen.lowering.keys import check_key, has_equality, is_compared_by_identity
+from gentask.codegen.lowering.known import Live
+from gentask.codegen.lowering.scope import Scope, unwrapped
+from gentask.codegen.lowering.sequence_order import compare_items
+from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.statics import resolve
+from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
+from gentask.codegen.lowering.truths import defines, has_value, negated
+from gentask.codegen.prelude.containers import is_among, is_subset
+from gentask.ge import TaskKind
+
+_ORDERINGS: dict[type[ast.cmpop], Op] = {
+    ast.Lt: Op.LESS,
+    ast.LtE: Op.LESS_EQUAL,
+    ast.Gt: Op.GREATER,
+    ast.GtE: Op.GREATER_EQUAL,
+}
+_METHODS = {
+    ast.Eq: "__eq__",
+    ast.NotEq: "__ne__",
+    ast.Lt: "__lt__",
+    ast.LtE: "__le__",
+    ast.Gt: "__gt__",
+    ast.GtE: "__ge__",
+}
+_ON_INTS = {kind: getattr(int, method) for kind, method in _METHODS.items()}
+_LONGEST_CHAIN = 3  # `x in (a, b, c)` reads better as comparisons; a longer one, as a list
+
+
+def lower_comparison(scope: Scope, node: ast.Compare) -> Expr:
+    match node:
+        case ast.Compare(left, [ast.Is() | ast.IsNot() as op], [ast.Attribute() as right]):
+            static = resolve(scope, right)
+            if (
+                static
+                and isinstance(static.value, TaskKind)
+                and enums.is_task_kind(kind := scope.lower(left))
+            ):
+                return _compare(
+                    scope,
+                    kind,
+                    ast.Eq() if isinstance(op, ast.Is) else ast.NotEq(),
+                    constant(static.value),
+                )
+    if len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn):
+        test = _membership(scope, scope.lower(node.left), node.comparators[0])
+        return test if isinstance(node.ops[0], ast.In) else negated(test)
+    return _chain(scope, scope.lower(node.left), node.ops, node.comparators)
+
+
+def _chain(scope: Scope, left: Expr, operators: list[ast.cmpop], operands: list[ast.expr]) -> Expr:
+    """In `a < b < c`, b is evaluated once, and c only if `a < b`."""
+    right = scope.lower(operands[0])
+    if len(operators) == 1:
+        return _folded(left, operators[0], right) or _compare(scope, left, operators[0], right)
+    steps: ir.Body = ()
+    if not isinstance(right, ir.Literal | ir.Global | ir.Local):
+        before, left = evaluated_once(left, "left")
+        after, right = evaluated_once(right, "middle")
+        steps = before + after
+    tests = (
+        _compare(scope, left, operators[0], right),
+        _chain(scope, right, operators[1:], operands[1:]),
+    )
+    return with_steps(steps, ir.Apply(BOOL, Op.AND, tests))
+
+
+def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr:
+    if special := _compare_objects(scope, left, operator, right):
+        return special
+    if isinstance(operator, ast.In | ast.NotIn):
+        raise Refusal("`in` cannot be chained with a comparison", hint="Join the two with `and`.")
+    if isinstance(operator, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
+        if NONE in (left.type, right.type):
+            test = _both_none(scope, left, right)
+            return test if isinstance(operator, ast.Is | ast.Eq) else negated(test)
+        if isinstance(operator, ast.Is | ast.IsNot):
+            _check_identity(left.type, right.type)
+        elif isinstance(left.type, types.RecordType) and left.type.bits and left.type == right.type:
+            test = _equal_records(scope, left, right, left.type)
+            return test if isinstance(operator, ast.Eq) else negated(test)
+        left, right = _as_base_to_match(left, right.type), _as_base_to_match(right, left.type)
+        shared = comparable(left.type, right.type)
+        operation = Op.EQUAL if isinstance(operator, ast.Is | ast.Eq) else Op.NOT_EQUAL
+    elif ordered := compare_items(scope, left, operator, right, _compare):
+        return ordered
+    else:
+        left, right = enums.as_base(left), enums.as_base(right)
+        kinds = {types.without_none(left.type), types.without_none(right.type)}
+        if not (kinds <= {INT, BOOL, FLOAT} or kinds == {STR}):
+            raise Refusal(
+                f"{left.type} and {right.type} have no order",
+                hint="Compare a number or text of each; to sort, pass it as key=.",
+            )
+        shared = next((kind for kind in (STR, FLOAT) if kind in kinds), INT)
+        operation = _ORDERINGS[type(operator)]
+    return scope.apply(BOOL, operation, [left, right], [shared, shared])
+
+
+def _equal_records(scope: Scope, left: Expr, right: Expr, record: types.RecordType) -> Expr:
+    if not record.compares_fields:
+        raise Refusal(f"{record} has its own idea of ==", hint="Compare its fields.")
+    (first, a), (second, b) = evaluated_once(left, "left"), evaluated_once(right, "right")
+    tests = tuple(
+        _compare(scope, ir.Member(type, a, name), ast.Eq(), ir.Member(type, b, name))
+        for name, type in record.fields
+    )
+    return with_steps(first + second, ir.Apply(BOOL, Op.AND, tests) if tests[1:] else tests[0])
+
+
+def _as_base_to_match(value: Expr, other: Type) -> Expr:
+    """A member of an `IntEnum` equals its int, and one of a `StrEnum` its text."""
+    is_base = enums.base_type(value.type) == types.without_none(other)
+    return enums.as_base(value) if is_base else value
+
+
+def _both_none(scope: Scope, left: Expr, right: Expr) -> Expr:
+    steps, operands = scope.in_order([left, right])
+    other, none = operands if right.type is NONE else reversed(operands)
+    steps += for_effects(none)
+    if isinstance(other.type, OptionalType):
+        return with_steps(steps, negated(has_value(other)))
+    return with_steps(steps + for_effects(other), ir.Literal(BOOL, other.type is NONE))
+
+
+def _check_identity(left: Type, right: Type) -> None:
+    shared = types.without_none(ir.join(left, right) or types.UNKNOWN)
+    has_identity = isinstance(shared, types.ApiType) and shared.cls in api.COMPARED_BY_IDENTITY
+    if not (
+        has_identity
+        or shared is BOOL
+        or isinstance(shared, types.EnumType | types.FlagType | types.KnownType)
+    ):
+        raise Refusal(f"`is` cannot compare {left} with {right}", hint="Use == instead.")
+
+
+def comparable(left: Type, right: Type) -> Type:
+    """The type in which `==` between these two gives Python's answer."""
+    if {types.without_none(left), types.without_none(right)} == {INT, BOOL} and BOOL in (
+        left,
+        right,
+    ):
+        return right if left is BOOL else left
+    shared = ir.join(left, right)
+    if shared is None:
+        hint = "Compare values of one type." + (
+            " Text needs quotes." if STR in (left, right) else ""
+        )
+        raise Refusal(f"a {left} is compared with a {right}", hint=hint)
+    if not has_equality(shared):
+        if {types.kind_of(left), types.kind_of(right)} == {types.Kind.LIST, types.Kind.TUPLE}:
+            hint = "Convert one of them, with list(...) or tuple(...)."
+            raise Refusal(
+                f"{left} and {right} cannot be compared: no list equals a tuple", hint=hint
+            )
+        raise Refusal(f"{left} and {right} cannot be compared", hint="Compare their parts.")
+    return (
+        shared
+        if any(
+            isinstance(part, types.RecordType) and part.is_shared for part in types.within(shared)
+        )
+        else types.read_only(shared)
+    )
+
+
+def _folded(left: Expr, operator: ast.cmpop, right: Expr) -> Expr | None:
+    """The length of a tuple is known, and code that a test of it rules out may not translate."""
+    if (
+        isinstance(left, ir.Literal)
+        and isinstance(right, ir.Literal)
+        and left.type is right.type is INT
+    ):
+        test = _ON_INTS.get(type(operator))
+        return test and ir.Literal(BOOL, test(left.value, right.value))
+    return None
+
+
+def _compare_objects(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr | None:
+    """For sets, known objects and those of the user's classes. None if they are others."""
+    a, b, kind = types.without_none(left.type), types.without_none(right.type), type(operator)
+    is_same = kind in (ast.Is, ast.IsNot)
+    method = "__eq__" if kind is ast.NotEq and not defines(a, "__ne__") else _METHODS.get(kind, "")
+    test: Expr
+    if defines(a, method) and a is left.type:
+        test = scope.call_method(left, method, right)
+        return negated(scope.truth(test)) if (kind, method) == (ast.NotEq, "__eq__") else test
+    if kind in _ORDERINGS and isinstance(a, types.SetType) and isinstance(b, types.SetType):
+        steps, operands = scope.in_order([left, right])
+        smaller, larger = map(unwrapped, operands if kind in (ast.Lt, ast.LtE) else operands[::-1])
+        return with_steps(
+            steps,
+            scope.call(is_subset, smaller, larger, ir.Literal(BOOL, kind in (ast.Lt, ast.Gt))),
+        )
+    if not (is_same or kind in (ast.Eq, ast.NotEq)):
+        return None
+    steps, (left, right) = scope.in_order([left, right])
+    if isinstance(a, types.KnownType) and isinstance(b, types.KnownType):
+        if not all(
+            isinstance(one, Live) if is_same else is_compared_by_identity(one)
+            for one in a.choices + b.choices
+        ):
+            raise Refusal(
+                f"{a} and {b} cannot be compared", hint="Compare names or numbers instead."
+            )
+        if not (types.is_constant(left.type) and types.is_constant(right.type)):
+            return None
+        test = with_steps(for_effects(left) + for_effects(right), ir.Literal(BOOL, a == b))
+    elif is_same and isinstance(a, types.RecordType) and a.mutable and left.type == right.type:
+        if a != left.type:
+            return None
+        test = ir.Apply(BOOL, Op.SAME, (left, right))
+    else:
+        return None
+    return with_steps(steps, test if kind in (ast.Is, ast.Eq) else negated(test))
+
+
+def search_key(scope: Scope, value: Expr, item: Type) -> Expr:
+    """`value` in a form that C++ can compare with each item of a container."""
+    if item is types.UNKNOWN:
+        raise Refusal("this container is always empty", hint="Annotate it with its item type.")
+    value = _as_base_to_match(value, item)
+    shared = comparable(item, value.type)
+    if types.stored_as(types.without_none(shared)) != types.stored_as(types.without_none(item)):
+        raise Refusal(f"a {value.type} is looked for among {item}", hint="Give them one type.")
+    return (
+        scope.require(value, shared)
+        if value.type is BOOL and shared is INT
+        else scope.convert(value, shared)
+    )
+
+
+def _own_membership(scope: Scope, value: Expr, container: Expr) -> Expr | None:
+    """For a container that does not look at each of its items."""
+    match container.type:
+        case types.RangeType():
+            return scope.apply(BOOL, Op.IN_RANGE, [container, value], [None, OptionalType(INT)])
+        case (
+            types.DictType(key)
+            | types.SetType(key)
+            | types.ViewType(types.DictType(key), types.Part.KEYS)
+        ):
+            if key is types.UNKNOWN:  # empty, unless a later pass finds what goes in
+                return with_steps(for_effects(value), scope.truth(container))
+            check_key(value.type)
+            return ir.Apply(BOOL, Op.CONTAINS, (container, search_key(scope, value, key)))
+        case types.LazyType():
+            return scope.call(is_among, value, container)
+        case types.FlagType() if types.without_none(value.type) == container.type:
+            steps, value = evaluated_once(unwrapped(value), "flag")
+            return with_steps(
+                steps,
+                ir.Apply(
+                    BOOL, Op.EQUAL, (ir.Apply(value.type, Op.BIT_AND, (container, value)), value)
+                ),
+            )
+        case types.KnownType([Live(dict() as settings)]):
+            return ir.Apply(
+                BOOL, Op.CONTAINS, (constant(list(settings)), search_key(scope, value, STR))
+            )
+    if defines(container.type, "__contains__"):
+        return scope.truth(scope.call_method(container, "__contains__", value))
+    return scope.call(is_among, value, container) if defines(container.type, "__iter__") else None
+
+
+def _membership(scope: Scope, value: Expr, node: ast.expr) -> Expr:
+    is_written_set = isinstance(node, ast.Set)
+    if isinstance(node, ast.Set):
+        node = ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)
+    steps, (value, container) = scope.in_order([value, lower_items(scope, node)])
+    container = unwrapped(container)
+    if is_written_set:
+        check_key(types.TupleType((value.type, container.type)))
+    if test := _own_membership(scope, value, container):
+        return with_steps(steps, test)
+    if container.type is STR:
+        return with_steps(steps, scope.apply(BOOL, Op.HAS_PART, [container, value], [STR, STR]))
+    if isinstance(container, ir.Display) and isinstance(container.type, ListType | TupleType):
+        items = container.items
+        if not items:
+            return with_steps(steps + for_effects(value), ir.Literal(BOOL, False))
+        if len(items) <= _LONGEST_CHAIN and ir.effect(value, container) is Effect.PURE:
+            tests = tuple(_compare(scope, value, ast.Eq(), item) for item in items)
+            return with_steps(steps, ir.Apply(BOOL, Op.OR, tests) if len(tests) > 1 else tests[0])
+    listed, item = as_list(scope, container, any_order=True)
+    if item is types.UNKNOWN:  # empty, unless a later pass finds what goes in
+        return with_steps(steps + for_effects(value), scope.truth(listed))
+    return with_steps(steps, ir.Apply(BOOL, Op.CONTAINS, (listed, search_key(scope, value, item))))
