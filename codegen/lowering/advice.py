@@ -14,6 +14,7 @@ _INSTEAD = {
     "os.getenv": "Use context.getenv(name).",
     "math.log10": "Use len(str(n)) to count digits, or math.log(x, 10).",
     "warnings": "Use logging.warning(...), which reaches CANN's log.",
+    "logging": "Call debug, info, warning or error. CANN's own settings choose the level.",
     "sys": 'Fail with raise ge.GenTaskError("why").',
     "numpy": "Use math.prod, math.ceil, sum, min or max; for a float's bits, ge.float_bits.",
     "statistics": "Write it out, as in sum(values) / len(values).",

@@ -69,7 +69,7 @@ def lower_call(scope: Scope, node: ast.Call) -> Expr:
     function = node.func
     if isinstance(function, ast.Attribute):
         logger = resolve(scope, function.value)
-        if logger and (logger.value is logging or isinstance(logger.value, logging.Logger)):
+        if logger and isinstance(logger.value, logging.Logger):
             return _spread(scope, node, lambda call: messages.log_call(function.attr, scope, call))
     if static := resolve(scope, function):
         return _spread(scope, node, lambda call: _call_static(scope, static, call))
@@ -330,6 +330,8 @@ def _call_own_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Ex
     if known.only_choice(value.type) != known.Method(name):
         return _call_value(scope, member, node)
     owner = known.unpack(value)[1]["self"]
+    if isinstance(owner.type, types.Basic):  # an enum's member, as its int or text
+        return with_steps(steps, _call_method(scope, owner, name, node))
     (cls,) = classes_of(owner.type)
     return with_steps(
         steps,

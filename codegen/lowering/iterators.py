@@ -44,6 +44,8 @@ def _len(scope: Scope, node: ast.Call) -> Expr | None:
         return with_steps(for_effects(value), constant(len(tuple_members(value.type))))
     if defines(value.type, "__len__"):
         return scope.call(prelude.checked_length, scope.call_method(value, "__len__"))
+    if value.type is types.BYTES:
+        value = ir.Apply(ListType(INT), Op.BYTE_VALUES, (value,))
     is_sized = isinstance(value.type, ListType | types.DictType | types.SetType | types.ViewType)
     return scope.apply(INT, Op.LEN, [value]) if is_sized or value.type in (STR, RANGE) else None
 

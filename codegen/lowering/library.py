@@ -34,7 +34,7 @@ from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.specs import Spec
 from gentask.codegen.lowering.syntax import Lowered
-from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
+from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.codegen.prelude import REPLACEMENTS, is_in_prelude, numbers, packing, parsing, texts
 from gentask.ge.errors import did_you_mean
 
@@ -184,6 +184,12 @@ def _pow(scope: Scope, base: Expr, exponent: Expr) -> Expr:
     return binary(scope, base, ast.Pow(), exponent)
 
 
+@_positional(0, 1)
+def _logger(scope: Scope, *name: Expr) -> Expr:
+    """Every logger writes to CANN's log."""
+    return with_steps(for_effects(*name) if name else (), constant(logging.getLogger()))
+
+
 def _printed(conversion: str, spec: str = "") -> Handler:
     @_positional(1)
     def show(scope: Scope, value: Expr) -> Expr:
@@ -220,6 +226,7 @@ def _split(scope: Scope, text: Expr, separator: Expr) -> Expr:
 HANDLERS: dict[object, Handler] = {
     **pattern_calls.HANDLERS,
     **{getattr(logging, level): partial(messages.log_call, level) for level in messages.LOGS},
+    logging.getLogger: _logger,
     int: _int,
     float: _float,
     round: _round,

@@ -117,6 +117,12 @@ def _class_member(scope: Scope, owner: Expr, cls: type, name: str) -> Expr:
         return _cached(scope, found.func, owner)
     if isinstance(found, FunctionType):
         return _bound_method(owner, name)
+    if inspect.ismethoddescriptor(found) and hasattr(found, "__objclass__"):  # of int, str or tuple
+        base = enums.as_base(owner) if isinstance(owner.type, types.EnumType) else owner
+        if base.type not in (types.INT, types.STR):
+            hint = f"Call it on {found.__objclass__.__name__}(...) of this value."
+            raise Refusal(f"{cls.__name__}.{name} cannot be translated", hint=hint)
+        return _bound_method(base, name)
     if found is MISSING or inspect.isdatadescriptor(found):
         fields = (
             dict(owner.type.fields + owner.type.late_fields)

@@ -9,7 +9,7 @@ import attrs
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR, Kind
-from gentask.codegen.lowering import enums
+from gentask.codegen.lowering import classes, enums
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.dispatch import first_that_holds
 from gentask.codegen.lowering.iteration import as_list
@@ -73,8 +73,13 @@ class Printer:
         value = unwrapped(value)
         if value.type is STR:
             return self._text(value, spec)
-        if isinstance(value.type, types.EnumType) and spec.kind in _ALPHABETS:
-            value = enums.as_base(value)
+        if isinstance(value.type, types.EnumType | types.FlagType):
+            if _formats_as_its_value(value.type.cls):
+                is_text = issubclass(value.type.cls, str)
+                base = enums.as_base(value) if is_text else self.scope.require(value, INT)
+                return self.field(base, "", spec)
+            if isinstance(value.type, types.EnumType) and not defines(value.type, "__format__"):
+                return self.field(value, "s", spec)
         if value.type in (INT, BOOL) and spec.kind in ("", "s", *_ALPHABETS):
             return self._int(value, spec)
         if value.type in (INT, BOOL, FLOAT):
@@ -217,6 +222,16 @@ def _layout(spec: Spec) -> list[Expr]:
 
 def _shows_number(cls: type[enum.Flag], show: Callable[[Any], str]) -> bool:
     return all(show(member) == str(member.value) for member in cls.__members__.values())
+
+
+def _formats_as_its_value(cls: type[enum.Enum]) -> bool:
+    """Which classes do so differs between versions of Python."""
+    return (
+        issubclass(cls, int | str)
+        and not classes.own_method(cls, "__format__")
+        and all(format(member, ">99") == format(member.value, ">99") for member in cls)
+        and not classes.own_method(cls, "__str__")
+    )
 
 
 def _is_enum(type: types.Type) -> bool:

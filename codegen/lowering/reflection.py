@@ -8,6 +8,7 @@ import functools
 import inspect
 import keyword
 import operator
+import re
 import types as python_types
 from collections.abc import Callable
 from types import FunctionType
@@ -30,7 +31,7 @@ from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.codegen.lowering.truths import has_value, negated
-from gentask.codegen.prelude import entries, queues
+from gentask.codegen.prelude import entries, patterns, queues
 
 
 def python_classes(type: types.Type) -> list[Any]:
@@ -40,6 +41,10 @@ def python_classes(type: types.Type) -> list[Any]:
             return [dict]
         case types.RecordType(queues.Deque):
             return [collections.deque]
+        case types.RecordType(patterns.Match):
+            return [re.Match]
+        case types.RecordType(patterns.Pattern | patterns.PatternOfGroups):
+            return [re.Pattern]
         case types.Basic.FLOAT:
             return [int, float]
         case types.Basic():

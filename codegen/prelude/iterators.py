@@ -199,6 +199,37 @@ def pairwise(iterable: Iterable[T], /) -> Iterator[tuple[T, T]]:
             previous = item
 
 
+@replaces(itertools, "groupby")
+def groupby(
+    iterable: Iterable[T], key: Callable[[T], Any] | None = None
+) -> Iterator[tuple[Any, Iterator[T]]]:
+    keyed = ((item if key is None else key(item), item) for item in iterable)
+    ahead, turns = list(islice_to(keyed, 1)), [0]
+    while ahead:
+        current = ahead[0][0]
+        yield current, group_of(current, keyed, ahead, turns, turns[0])
+        turns[0] += 1
+        while has_ahead(keyed, ahead) and ahead[0][0] == current:
+            ahead.clear()
+
+
+def has_ahead(keyed: Iterator[tuple[Any, T]], ahead: list[tuple[Any, T]]) -> bool:
+    """`ahead` holds the entry that has been read, but not given out."""
+    ahead.extend(islice_to(keyed, 1 - len(ahead)))
+    return bool(ahead)
+
+
+def group_of(
+    key: Any,
+    keyed: Iterator[tuple[Any, T]],
+    ahead: list[tuple[Any, T]],
+    turns: list[int],
+    turn: int,
+) -> Iterator[T]:
+    while turns[0] == turn and has_ahead(keyed, ahead) and ahead[0][0] == key:
+        yield ahead.pop()[1]
+
+
 @replaces(itertools, "batched")
 def batched(iterable: Iterable[T], n: int) -> Iterator[tuple[T, ...]]:
     check_index(n, 1)

@@ -106,6 +106,7 @@ CALLS = {
     "starmap": [[binary, list_of(pair)]],
     "filter filterfalse": [[predicate, ints], [one_of(None), ints]],
     "takewhile dropwhile": [[predicate, ints]],
+    "groupby": [[list_of(one_of(1, 2))], [ints, predicate]],
     "compress": [[ints, ints]],
     "reduce": [[binary, ints], [binary, ints, small]],
     "accumulate": [[ints], [ints, binary], [ints, {"initial": bound}]],
@@ -149,13 +150,19 @@ def calls_of(function):
     ]
 
 
+def opened(item):
+    """Of a group, only the start is read."""
+    is_group = isinstance(item, tuple) and item and isinstance(item[-1], Iterator)
+    return (item[0], *itertools.islice(item[1], 2)) if is_group else item
+
+
 def outcome(function, arguments, keywords):
     """The result and the arguments afterwards, or the class of the exception."""
     arguments = deepcopy(arguments)
     try:
         result = function(*arguments, **keywords)
         if isinstance(result, Iterator):
-            result = list(itertools.islice(result, 150))
+            result = list(map(opened, itertools.islice(result, 150)))
     except Exception as error:
         return type(error)
     return repr((result, arguments))

@@ -4,6 +4,7 @@ import bisect
 import collections
 import contextlib
 import copy
+import enum
 import functools
 import itertools
 import logging
@@ -27,6 +28,11 @@ BYTES = {ge.DataType.INT4: 0.5, ge.DataType.FLOAT16: 2}
 class Version:
     major: int
     label: str
+
+
+class Mode(str, enum.Enum):
+    KFC = "kfc"
+    CCU = "ccu"
 
 
 @functools.cache
@@ -177,6 +183,17 @@ def iterators_over_items(context, n):
     return joined, kept, totals, pairs, list(itertools.zip_longest(items, "a"))
 
 
+def groups(context, n):
+    runs = [(key, list(run)) for key, run in itertools.groupby([1, 3, 2, n], lambda x: x % 2)]
+    return runs, [key for key, _ in itertools.groupby("aab")]
+
+
+def members_as_their_values(context, n):
+    mode, dtype = Mode("kfc" if n else "ccu"), context.get_input_desc(0).data_type
+    is_match = isinstance(re.match("k", mode.value), re.Match)
+    return mode.strip("k"), dtype.bit_length(), f"{mode:>12}|{dtype:#x}|{dtype:<3}", is_match
+
+
 def combinations(context, n):
     items = [n, 0, 3]
     rows = list(itertools.product(items, "ab")), list(itertools.product((0, n), repeat=2))
@@ -193,6 +210,7 @@ def other_containers(context, n):
 
 def logs(context, n):
     logging.debug("%s", {n})
+    logging.getLogger(__name__).debug("%s", n)
     logging.info("%.2f of %r", math.log(n), Version(n, "é"))
     logging.warning(f"{n**0.3}")
     logging.error("%d" % n)  # noqa: UP031
