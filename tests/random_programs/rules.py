@@ -131,6 +131,7 @@ LIBRARY = {
         "(q for _, q in itertools.pairwise(<iter>))", "itertools.compress(<iter>, <list>)",
         "(p for p, _ in itertools.zip_longest(<iter>, <list>, fillvalue=<int>))",
         "(p for p, _ in itertools.product(<list>[:3], 'ab'))",
+        "(len(list(run)) for _, run in itertools.groupby(<iter>, is_odd))",
         "(row[-1] for row in itertools.combinations(<list>[:4], 2))",
     ],
 }  # fmt: skip
@@ -142,6 +143,7 @@ VALUES = {
         "remainder_of(<int>)(<int>)", "largest(<int>, <int>, <int>)", "largest(<int>, *<list>)",
         "Pair(*split(<int>)).number", "next(<iter>, <int>)", "<dict>[<str>]", "len(<set>)",
         "<dictvar>.pop(<str>, <int>)", "<dictvar>.setdefault(<str>, <int>)",
+        "option(<str>, a=<int>, ab=<int>)", "len(str(<dict>.get(<str>, <str>)))",
         "remainder(out, <int>, divisor=<int>)", "(<int> % SETTINGS['size'])", "len(range(<small>))",
         "(lambda <x>, *, k=2: <x:int> % k)(<int>)", "max(PAIRS.values(), key=itemgetter(1)).number",
         "collections.Counter(<list>)[<int>]", "functools.partial(largest, <int>)(<int>)",

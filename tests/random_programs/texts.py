@@ -124,6 +124,10 @@ def remainder(number, divisor=3):
     return number % divisor
 
 
+def option(name, **values):
+    return values.get(name, -1)
+
+
 def kind_of(value):
     return "text" if isinstance(value, str) else "int" if isinstance(value, int) else "other"
 

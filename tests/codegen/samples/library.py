@@ -4,6 +4,7 @@ import bisect
 import collections
 import contextlib
 import copy
+import dataclasses
 import enum
 import functools
 import itertools
@@ -15,7 +16,6 @@ import re
 import struct
 import typing
 import zlib
-from dataclasses import dataclass
 
 from gentask import ge
 
@@ -24,7 +24,7 @@ PAIR = struct.Struct("<hH")
 BYTES = {ge.DataType.INT4: 0.5, ge.DataType.FLOAT16: 2}
 
 
-@dataclass(frozen=True, order=True)
+@dataclasses.dataclass(frozen=True, order=True)
 class Version:
     major: int
     label: str
@@ -70,6 +70,10 @@ def built_in_iteration(context, n):
 def built_in_types(context, n):
     facts = isinstance(n, int), callable(len), type(n) is int, hasattr(context, "op_id")
     return facts, getattr(context, "node_type"), typing.cast(int, n), copy.copy([n])  # noqa: B009
+
+
+def records_as_containers(context, n):
+    return dataclasses.asdict(Version(n, "a"))["major"], dataclasses.astuple(Version(n, "a"))
 
 
 def ordering(context, n):
