@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import search
 import streams
 from tabulate import tabulate
 
@@ -19,7 +20,7 @@ ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "all_gather_matmul.py"
 MC2 = ROOT / "examples" / "mc2"
 CASES = ROOT / "tests" / "vectors" / "mc2.jsonl"
-GENTASK = Path(sys.executable).with_name("gentask")
+GENTASK = sys.executable, "-m", "gentask.cli"
 
 # Recorded with real GE, which this benchmark cannot run.
 COMPILE_SECONDS = 1.2
@@ -39,13 +40,14 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def gentask(*arguments: object, runs: int = 7) -> Usage:
+def gentask(*arguments: object, runs: int = 7, release: Path | None = None) -> Usage:
     """The best wall time of a whole process, with its peak memory."""
     usages = []
+    env = os.environ | ({"PYTHONPATH": str(release)} if release else {})
     for _ in range(runs):
         start = time.perf_counter()
-        command = [str(part) for part in (GENTASK, *arguments)]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        command = [str(part) for part in (*GENTASK, *arguments)]
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=env)
         _, status, resources = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
@@ -60,6 +62,20 @@ def commands(scratch: Path) -> Iterator[Figure]:
     yield Figure("check, 26 operators", gentask("check", MC2, runs=3).seconds, 3, "s")
     fresh = min(gentask("generate", MC2, "-o", scratch / f"out{n}", runs=1) for n in range(3))
     yield Figure("generate, 26 operators", fresh.seconds, 1, "s")
+
+
+def searching(scratch: Path) -> Iterator[Figure]:
+    release = search.first_release(scratch)
+    pairs = [
+        [gentask("check", EXAMPLE, runs=1, release=each) for each in (release, None)]
+        for _ in range(9)
+    ]
+    before, now = (min(usages).seconds for usages in zip(*pairs, strict=True))
+    yield Figure("check, 1 operator", now / before, 1.5, "times", f"release 0.1.0: {before:.2f} s")
+    few, many = (gentask("check", search.comparing(scratch, n), runs=2) for n in (3, 30))
+    work = "check, 30 compared attributes"
+    yield Figure(work, many.seconds / few.seconds, 15, "times", f"3 of them: {few.seconds:.2f} s")
+    yield Figure(f"{work}: memory", many.megabytes, 200, "MB")
 
 
 def verification(scratch: Path) -> Iterator[Figure]:
@@ -129,7 +145,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         # Children report at least their parent's memory, so they go first.
-        figures = [*commands(scratch), *verification(scratch), *scaling(scratch)]
+        figures = [
+            *commands(scratch),
+            *searching(scratch),
+            *verification(scratch),
+            *scaling(scratch),
+        ]
     rows = [
         (
             work,

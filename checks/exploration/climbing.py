@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import attrs
 
@@ -19,6 +20,7 @@ _MOST_REPAIRS = 4  # of one change
 _MOST_FEEDERS = 8
 _MOST_DIALS = 32  # of one variable
 _MOST_STEPS = 48  # along one dial
+_MOST_ANSWERS = 32  # of a loop, whose last ones are looked at
 _MOST_WORDS = 6
 _PLATEAU_GROWTH = 16
 
@@ -34,7 +36,7 @@ class Effort:
     """What is spent on one goal, and what that shows about whether any node meets it."""
 
     runner: Runner
-    last_run: int
+    last_run: float
     on_run: Callable[[Run], None]
     keeping: Goal | None = None  # one that each run must meet as well
     obstacles: dict[Goal, Comparison] = attrs.Factory(dict)  # branches that a change broke for good
@@ -97,6 +99,7 @@ class Climb:
         self._every = every
         self._pins = pins
         self._depth = depth
+        self._nearest_in: WeakKeyDictionary[Run, Comparison] = WeakKeyDictionary()
         self._best_score = self.score(start)
 
     @property
@@ -334,9 +337,11 @@ class Climb:
         return found or None
 
     def _nearest(self, run: Run) -> Comparison:
-        answers = run.answers(self.goal.question)
-        unmet = [answer for answer in reversed(answers) if answer.holds != self.goal.holds]
-        return min(unmet, key=_distance) if len(unmet) > 1 else (unmet or answers)[0]
+        if run not in self._nearest_in:
+            answers = run.answers(self.goal.question)
+            unmet = [each for each in reversed(answers) if each.holds != self.goal.holds]
+            self._nearest_in[run] = min(unmet[:_MOST_ANSWERS] or answers[:1], key=_distance)
+        return self._nearest_in[run]
 
 
 def _distance(comparison: Comparison) -> Number:

@@ -40,6 +40,7 @@ class Corpus:
         self._questions_at: Counter[Hashable] = Counter()
         self._features: set[object] = set()
         self._findings: set[object] = set()
+        self._outcomes: set[object] = set()  # that were judged, or will be
         self._judged = 0  # how many of the kept runs
 
     def keep(self, run: Run, start: Run | None = None) -> Run:
@@ -63,8 +64,7 @@ class Corpus:
         run = self.runner.attempt(choices)
         if run is None or run.is_unfinished:
             return None
-        may_differ = run.succeeds and (start is None or run.outcome != start.outcome)
-        if self.is_new(run) or (may_differ and self._has_new_finding(run)):
+        if self.is_new(run) or (run.succeeds and self._has_new_finding(run)):
             self.keep(run, start)
         return run
 
@@ -78,6 +78,7 @@ class Corpus:
 
     def _take_in(self, run: Run) -> None:
         self._features.update(_features(run))
+        self._outcomes.add((run.case.node.product, run.outcome))
         if run.succeeds:
             self.accepted.add(run.choices)
         for question, comparison in zip(run.questions, run.trace.comparisons, strict=True):
@@ -92,6 +93,9 @@ class Corpus:
                 self.sources[question] = source
 
     def _has_new_finding(self, run: Run) -> bool:
+        if (outcome := (run.case.node.product, run.outcome)) in self._outcomes:
+            return False
+        self._outcomes.add(outcome)
         found = _identities(run)
         while not found <= self._findings and self._judged < len(self.kept):
             self._findings |= _identities(self.kept[self._judged])

@@ -67,7 +67,8 @@ class Crossing:
             for key, values in self._corpus.accepted.items()
             if key not in (SOC, _MODE, *self._levels) and key.kind not in (Knob.GIVEN, Knob.SPLIT)
         }
-        for run in self._plainest() if len(levels) > 1 else ():
+        by_course = {run.course: run for run in reversed(self._plainest())}
+        for run in by_course.values() if len(levels) > 1 else ():
             for row in _each_pair(levels):
                 self._corpus.probe({**run.choices, **row})
 

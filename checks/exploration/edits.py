@@ -1,5 +1,6 @@
 """Small changes to the value of one variable."""
 
+import enum
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -44,7 +45,7 @@ def dials(value: Any, filler: Any) -> Iterator[Dial]:
         for index, digits in enumerate(_DIGITS.finditer(value)):
             yield Dial((index,), int(digits[0]), _spliced(value, digits))
         yield Dial((_LENGTH,), len(value), lambda length: _resized(value, length, "x"))
-    elif is_number(value) and not isinstance(value, bool):
+    elif is_number(value):
         yield Dial((), value, lambda number: _like(value, number))
 
 
@@ -52,8 +53,14 @@ def number_at(value: Any, path: tuple[int, ...]) -> Number | None:
     return next((dial.number for dial in dials(value, 1) if dial.path == path), None)
 
 
-def _like(value: Number, number: Number) -> Number:
-    return round(number) if isinstance(value, int) else float(min(max(number, -1e300), 1e300))
+def _like(value: Number, number: Number) -> Any:
+    """`number` in the type of `value`, which may be a bool or a data type."""
+    if isinstance(value, float):
+        return float(min(max(number, -1e300), 1e300))
+    members = list(type(value)) if isinstance(value, enum.IntEnum) else [False, True]
+    if type(value) is int:
+        return round(number)
+    return next((member for member in members if member == number), Opaque.OBJECT)
 
 
 def _in_place(members: tuple[Any, ...], index: int, turned: Callable[[Any], Any]) -> Any:
@@ -77,11 +84,10 @@ def aimed_edits(variable: Variable, value: Any, wish: Wish, words: Sequence[str]
     """
     seen, wanted = wish
     if value is None or wanted is None or (type(value) is type(seen) and value == seen):
-        whole = _filled(wanted, variable.filler)
-        yield Edit(_like(value, whole) if is_number(value) and is_number(whole) else whole, ())
+        yield Edit(_filled(wanted, value if is_number(value) else variable.filler), ())
     if isinstance(seen, tuple) and isinstance(wanted, tuple):
         yield from _for_members(variable, value, seen, wanted, words)
-    elif is_number(wanted) and not isinstance(wanted, bool):
+    elif is_number(wanted) and isinstance(wanted, bool) == isinstance(variable.filler, bool):
         yield from _for_number(variable, value, seen, wanted)
     if isinstance(value, str) or (value is None and variable.accepts("")):
         yield from map(Edit, _for_text(value or "", wish, words))
@@ -90,6 +96,8 @@ def aimed_edits(variable: Variable, value: Any, wish: Wish, words: Sequence[str]
 def _filled(wanted: Any, filler: Any) -> Any:
     if isinstance(wanted, tuple):
         return tuple(_filled(member, filler) for member in wanted)
+    if is_number(wanted) and is_number(filler):
+        return _like(filler, wanted)
     return filler if wanted is Opaque.ANYTHING else wanted
 
 
@@ -119,7 +127,7 @@ def _for_number(variable: Variable, value: Any, seen: Any, wanted: Number) -> It
                 _like(each, wanted) if is_number(each) and each == seen else each for each in value
             )
         )
-        yield Edit((*value, wanted))
+        yield Edit((*value, _filled(wanted, variable.filler)))
 
 
 def _for_text(text: str, wish: Wish, words: Sequence[str]) -> Iterator[str]:

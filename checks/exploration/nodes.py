@@ -62,7 +62,7 @@ def case_for(op: ge.Operator, choices: Choices) -> ge.Case:
         if kind in _VALUES:
             keys[_VALUES[kind]] = value
         elif kind in _MAPPINGS:
-            keys[_MAPPINGS[kind]][name] = value
+            keys[_MAPPINGS[kind]][name] = _as_written(value)
         elif kind in _LISTS:
             keys.setdefault(_LISTS[kind], []).append(name)
         elif kind is Aspect.SHAPE:
@@ -101,6 +101,12 @@ def named(case: ge.Case) -> ge.Case:
     content = json.dumps([case.node.to_json(), case.env], sort_keys=True).encode()
     name = f"{case.op.type}-{zlib.crc32(content):08x}"
     return attrs.evolve(case, data={"id": name, **case.data})
+
+
+def _as_written(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_as_written, value))
+    return f"DT_{value.name}" if isinstance(value, ge.DataType) else value
 
 
 def _frozen(value: Any) -> Any:

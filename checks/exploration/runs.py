@@ -26,6 +26,7 @@ from gentask.checks.exploration.variables import COUNTS, Choices, Variable, vari
 from gentask.ge.api import Read
 
 _REMEMBERED_RUNS = 1024
+_COST_OF_RECALL = 0.125  # looking at a remembered run again takes time too
 _STEPS_PER_RUN = 200  # a long run counts as several, so that a limit on runs bounds the time
 
 
@@ -165,7 +166,7 @@ class Runner:
 
     def __init__(self, op: ge.Operator, watch: Watcher) -> None:
         self.op = op
-        self.count = 0
+        self.count = 0.0  # of runs, by their cost
         self._watch = watch
         self._runs: dict[str, Run | None] = {}
         self._variables: dict[Read, list[Variable]] = {}
@@ -193,7 +194,11 @@ class Runner:
     def attempt(self, choices: Choices) -> Run | None:
         """None if there is no such node, or it is too much for the callbacks."""
         name = repr(sorted(choices.items(), key=lambda item: item[0]))
-        run = self._runs.pop(name) if name in self._runs else self._try(choices)
+        if name in self._runs:
+            run = self._runs.pop(name)
+            self.count += _COST_OF_RECALL * (1 + (run.trace.steps // _STEPS_PER_RUN if run else 0))
+        else:
+            run = self._try(choices)
         self._runs[name] = run
         if len(self._runs) > _REMEMBERED_RUNS:
             del self._runs[next(iter(self._runs))]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import attrs
 
 from gentask.checks.exploration.corpus import Corpus
-from gentask.checks.exploration.runs import Goal, Question
+from gentask.checks.exploration.runs import Goal, Question, question_of
 from gentask.checks.exploration.search import Search
 from gentask.checks.exploration.traces import Arm, Mark, Site, Weight, influences
 from gentask.ge.api import Aspect, Read
@@ -71,13 +71,24 @@ def _missed(corpus: Corpus, search: Search, taken: set[Arm]) -> Iterator[tuple[G
             continue
         arm = site.arm(goal.holds)
         is_obscure = bool({Mark.ROUGH, Mark.OUTSIDE} & corpus.sources[goal.question])
-        # Where another operand of an `and` leads to the same code, this one is most likely spare.
-        is_spare = arm in taken and not any(
-            run.meets(Goal(Question(site), goal.holds)) for run in corpus.kept
-        )
-        is_light = arm.weight is Weight.LIGHT or is_spare
+        is_light = arm.weight is Weight.LIGHT or (arm in taken and _is_spare(corpus, goal))
         if arm.weight is not Weight.NONE and (is_obscure or not is_light):
             yield goal, site
+
+
+def _is_spare(corpus: Corpus, goal: Goal) -> bool:
+    """For an arm that was taken: by another operand of an `and`, or with the same variables.
+
+    If it was taken here with other variables, this is a helper that one caller has not got through.
+    """
+    site, about, _ = goal.question
+    others = [
+        question_of(answer)
+        for run in corpus.kept
+        for answer in run.answers(Question(site))
+        if answer.holds == goal.holds
+    ]
+    return not others or any(about & other.about for other in others)
 
 
 def _reason(corpus: Corpus, goal: Goal, site: Site) -> str:

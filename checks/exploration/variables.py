@@ -14,6 +14,7 @@ from gentask.ge.definition import (
     ATTR_KINDS,
     BLOCK_DIM_ATTR,
     DEFAULT_BLOCK_DIM,
+    DTYPES,
     ITEM_KINDS,
     Port,
     expand_sets,
@@ -256,7 +257,8 @@ _ITEMS: dict[str, tuple[Callable[[Any], bool], tuple[Any, ...], tuple[Any, ...]]
     "Int": (_is_in(INT64), (0, 1), _NUMBERS),
     "Float": (_is_float, (0.0, 1.0), (0.5, 3.0, 1e6)),
     "String": (_is_text, ("", UNKNOWN), _TEXTS),
-    "Bool": (lambda value: type(value) is bool, (False, True), ()),
+    "Bool": (lambda value: type(value) is bool, (), ()),
+    "Type": (lambda value: isinstance(value, ge.DataType), (), ()),
 }
 
 
@@ -295,12 +297,14 @@ def _declared(attr: ge.Attr, key: Key, default: Any, is_group: bool) -> Iterator
     elif kind == "Bool":
         yield _among(key, (default, not default), [not default], is_invented=is_invented)
     elif kind == "Type":
-        names = [f"DT_{member.name}" for member in ge.DataType]
-        yield _among(key, (default, *names), names[:3], is_invented=is_invented)
+        members = list(ge.DataType)
+        yield _among(key, (DTYPES[default], *members), members[:3], is_invented=is_invented)
     elif kind in _ITEMS:
         yield Variable(key, default, (), *_ITEMS[kind], is_invented=is_invented)
     elif accepts_list := _list_test(kind):
         [filler] = ATTR_KINDS[kind].placeholder
+        if kind == "ListType":  # as the callbacks see them
+            default, filler = tuple(DTYPES[name] for name in default), DTYPES[filler]
         scouts = ((filler,) * 3, *([(3, 5, 7, 4099)] if kind == "ListInt" else []))
         yield Variable(key, default, (), accepts_list, ((), (filler,)), scouts, filler, is_invented)
 

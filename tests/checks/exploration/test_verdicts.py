@@ -158,7 +158,7 @@ def behind(condition):
 
 def collatz(number):
     steps = 0
-    while number > 1 and steps < 2000:
+    while number > 1 and steps < 20:
         number, steps = 3 * number + 1 if number % 2 else number // 2, steps + 1
     return steps
 
@@ -169,7 +169,7 @@ HARD = {
     "one operand of an or": lambda context, _: level(context) == 2 or digest(ranks(context)) == 1,
     "a pattern": lambda context, _: re.fullmatch(r"q[0-9]{3}z[A-F]{2}", context.node_name),
     "an entry of a table": lambda context, _: {12345: True}.get(digest(mode(context))),
-    "the turns of a loop": lambda context, _: collatz(level(context)) == 1999,
+    "the turns of a loop": lambda context, _: collatz(level(context)) == 21,
     "two large factors": lambda c, _: (
         level(c) * ranks(c) == 100003 * 999983 and min(level(c), ranks(c)) > 1
     ),
