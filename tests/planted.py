@@ -13,7 +13,7 @@ from pathlib import Path
 
 from gentask import ge
 from gentask.checks.reports import check_case, check_operator
-from gentask.ge.products import product_named
+from gentask.ge.products import product_named, product_of
 
 SOURCE = """
 import math
@@ -229,7 +229,7 @@ def text_test(pick, node, env):
 
 def other_test(pick, node):
     values, x = node["attrs"], node["shapes"]["x"][0]
-    port = pick.choice("xw")
+    port, count = pick.choice("xw"), node["inputs"]["xs"]
     return pick.choice(
         [
             f"context.get_input_desc(0).data_type == ge.DataType.{node['dtypes']['x']}",
@@ -239,6 +239,9 @@ def other_test(pick, node):
             f"context.get_optional_input_desc(3) is {'not ' * node['inputs']['bias']}None",
             f"{'' if values['fast'] else 'not '}context.attrs.get_bool(5)",
             f"{values['scale'] - 0.25} < context.attrs.get_float(6) <= {values['scale']}",
+            f"context.get_dynamic_input_desc(2, {count}) is None",
+            f"(context.get_input_shape({count + 1}) is not None)",
+            f"context.npu_arch == {product_of(node['soc']).npu_arch!r}",
             f"dims(context, 0) == {tuple(x)}",
             f"dims(context, 0)[-2:] == {tuple(x[-2:])}",
             f"{x[-1]} in dims(context, 0)",

@@ -53,7 +53,7 @@ class Corpus:
             self._take_in(run)
         return self._by_content[content]
 
-    def keep_solution(self, run: Run, start: Run) -> Run:
+    def keep_solution(self, run: Run, start: Run | None = None) -> Run:
         run = self.keep(run, start)
         if run.succeeds and run not in self.solutions:
             self.solutions.append(run)

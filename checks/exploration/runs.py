@@ -23,8 +23,9 @@ from gentask.checks.exploration.traces import (
     influences,
 )
 from gentask.checks.exploration.variables import COUNTS, Choices, Variable, variables_of
-from gentask.ge.api import Read
+from gentask.ge.api import Aspect, Read
 
+_CHIP, _FAMILY = Read(Aspect.SOC), Read(Aspect.FAMILY)
 _REMEMBERED_RUNS = 1024
 _COST_OF_RECALL = 0.125  # looking at a remembered run again takes time too
 _STEPS_PER_RUN = 200  # a long run counts as several, so that a limit on runs bounds the time
@@ -42,7 +43,9 @@ class Question(NamedTuple):
 
     def covers(self, other: "Question") -> bool:
         """Of two at one site. A value may have more sources on one node than on another."""
-        is_related = self.about == other.about or not self.about.isdisjoint(other.about)
+        # A tensor that is absent has its count as its only source.
+        is_count = any(all(read.aspect in COUNTS for read in q.about) for q in (self, other))
+        is_related = is_count or not self.about.isdisjoint(other.about)
         return self.constant is None or (self.constant == other.constant and is_related)
 
 
@@ -174,6 +177,8 @@ class Runner:
     def variables(self, reads: Iterable[Read]) -> list[Variable]:
         """Those behind these reads. The counts come last, as they are seldom what is meant."""
         found: dict[object, Variable] = {}
+        if _CHIP in self._variables:  # then one chip no longer stands for its family
+            self._variables[_FAMILY] = self._variables[_CHIP]
         for read in sorted(reads, key=lambda read: (read.aspect in COUNTS, read)):
             if read not in self._variables:
                 self._variables[read] = variables_of(self.op, read)

@@ -51,6 +51,7 @@ class Search:
         self._prober = Prober(corpus)
         self._decisive = Values()  # those that met a goal
         self._met_in_passing: dict[Goal, Choices] = {}
+        self._sightings: dict[object, Choices] = {}  # of branches that no kept run took
 
     def settle(self) -> None:
         """Go on until each goal is met or given up, and each variable that was read is probed."""
@@ -64,6 +65,7 @@ class Search:
                 or self._prober.probe_new_runs()
                 or _for_each(self._pursue, self.pursuits)
                 or _for_each(self._heal, self.pursuits)
+                or self._keep_sightings()
             ):
                 return
 
@@ -83,9 +85,7 @@ class Search:
         found = start if start in meeting else working if goal.question.constant is None else None
         if found is None and not self._is_contradicted(goal, start, askers):
             found = self._solve(goal, start, is_thorough=False) or working
-            if found is None and goal in self._met_in_passing:
-                found = self._runner.attempt(self._met_in_passing[goal])
-            found = found or self._solve(goal, start, is_thorough=True)
+            found = found or self._recall(goal) or self._solve(goal, start, is_thorough=True)
         if found := found or next(iter(meeting), None):
             self._accept(goal, found, start)
         return True
@@ -138,6 +138,20 @@ class Search:
             for question, comparison in zip(run.questions, run.trace.comparisons, strict=True):
                 if (goal := Goal(question, comparison.holds)) in self.pursuits:
                     self._met_in_passing.setdefault(goal, run.choices)
+            if run.succeeds and self._corpus.is_new(run):
+                self._sightings.setdefault(run.trace.branches, run.choices)
+
+    def _recall(self, goal: Goal) -> Run | None:
+        choices = self._met_in_passing.get(goal)
+        return None if choices is None else self._runner.attempt(choices)
+
+    def _keep_sightings(self) -> bool:
+        """Whatever the goals were, a branch that some run has taken must have a variant."""
+        sightings, self._sightings = self._sightings, {}
+        for choices in sightings.values():
+            if (run := self._runner.attempt(choices)) and self._corpus.is_new(run):
+                self._corpus.keep_solution(run)
+        return bool(sightings)
 
     def _accept(self, goal: Goal, run: Run, start: Run) -> None:
         run, pursuit = self._simplified(run, goal, start), self.pursuits[goal]

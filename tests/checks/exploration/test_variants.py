@@ -67,6 +67,11 @@ def level(context):
     return context.get_int_attr_val("level")
 
 
+def dims(context):
+    shape = context.get_input_shape(0)
+    return shape.origin_shape.dims if shape else ()
+
+
 def closure(wanted):
     return lambda context: mode(context) == wanted
 
@@ -128,7 +133,7 @@ def handles(context):
 
 
 def matches_shape(context):
-    match context.get_input_shape(0).origin_shape.dims:
+    match dims(context):
         case (_, 7, columns) if columns > 4096:
             return True
     return False
@@ -173,8 +178,10 @@ CONDITIONS = {
     "pattern of a shape": matches_shape,
     "number in the name": lambda context: ge.atoi(context.node_name.partition(".")[2]) == 31,
     "execute mode": lambda context: context.execute_mode == ge.ExecuteMode.DYNAMIC_EXECUTE,
-    "unknown dimension": lambda context: -1 in context.get_input_shape(0).origin_shape.dims,
+    "unknown dimension": lambda context: -1 in dims(context),
     "set by the callback": reads_back,
+    "far tensor": lambda context: context.get_input_desc(4) is not None,
+    "chip and family": lambda c: c.soc_version[-1] == "3" and c.npu_arch == "2201",
     "three at once": reads_all_first,
     "only on some nodes": lambda context: not context.workspace_bytes and mode(context) == "fast",
 }
@@ -186,7 +193,8 @@ def test_a_mistake_behind_a_comparison_is_found(name):
         if CONDITIONS[name](context):
             tasks[-1].set_args_format("{oops")
 
-    rules = {f.rule for v in check_operator(operator(generate)).distinct() for f in v.findings}
+    op = operator(generate, [ge.Input("x", "dynamic")], socs=["Ascend310P", "Ascend910B"])
+    rules = {f.rule for v in check_operator(op).distinct() for f in v.findings}
     assert rules in ({"format-syntax"}, {"dynamic-graph"})  # such a graph loads no format
 
 
