@@ -9,7 +9,7 @@ import sys
 def main() -> None:
     """Run the command line."""
     # A command makes many lasting objects and few cycles; collecting took a fifth of its time.
-    gc.set_threshold(50_000)
+    gc.disable()
     atexit.register(gc.freeze)
     # As Ctrl-C, so that temporary files and child processes are cleaned up.
     for number in signal.Signals:
@@ -17,4 +17,7 @@ def main() -> None:
             signal.signal(number, signal.default_int_handler)
     from gentask.cli.app import run_command  # only now, since importing makes most of the objects
 
+    gc.freeze()
+    gc.set_threshold(50_000)
+    gc.enable()
     run_command(sys.argv[1:])

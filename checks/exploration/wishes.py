@@ -3,6 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeGuard
 
 from gentask.checks.exploration.traces import Comparison, Opaque, Relation
@@ -52,15 +53,20 @@ def apart(seen: Any, wanted: Any) -> Number:
     if is_number(seen) and is_number(wanted):
         return abs(seen - wanted)
     if isinstance(seen, str) and isinstance(wanted, str):
-        blocks = difflib.SequenceMatcher(None, seen, wanted, autojunk=False).get_matching_blocks()
-        shared = sum(block.size for block in blocks)
-        return 2 * (len(wanted) - shared) + len(seen) - shared
+        return _texts_apart(seen, wanted)
     if isinstance(seen, tuple) and isinstance(wanted, tuple):
         members = (apart(*pair) for pair in zip(seen, wanted, strict=False))
         return 2 * abs(len(seen) - len(wanted)) + sum(
             1 - 0.5 / (1 + math.log(1 + d)) for d in members if d
         )
     return 1 << 64
+
+
+@lru_cache(maxsize=1024)
+def _texts_apart(seen: str, wanted: str) -> int:
+    blocks = difflib.SequenceMatcher(None, seen, wanted, autojunk=False).get_matching_blocks()
+    shared = sum(block.size for block in blocks)
+    return 2 * (len(wanted) - shared) + len(seen) - shared
 
 
 def _sides(comparison: Comparison) -> Iterator[list[Wish]]:

@@ -1,10 +1,12 @@
 """What can be told about a block of statements without running it."""
 
 import ast
-import inspect
-import textwrap
+import linecache
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from types import FunctionType, ModuleType
+
+from gentask.ge.errors import is_ours
 
 _LOGGING = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
@@ -91,10 +93,17 @@ def resolved(name: ast.expr, names: Mapping[str, object]) -> object:
 
 def _never_returns(function: object) -> bool:
     """Whether it is a helper such as `fail(message)`. Those that it calls are not followed."""
-    if not isinstance(function, FunctionType) or function.__module__.startswith("gentask."):
+    if not isinstance(function, FunctionType) or is_ours(function):
         return False
+    code = function.__code__
+    return code.co_firstlineno in _failing_functions("".join(linecache.getlines(code.co_filename)))
+
+
+@lru_cache(maxsize=16)
+def _failing_functions(source: str) -> set[int]:
+    """The first line of each."""
     try:
-        [definition] = ast.parse(textwrap.dedent(inspect.getsource(function))).body
-    except (OSError, SyntaxError, ValueError):
-        return False
-    return isinstance(definition, ast.FunctionDef) and always_fails(definition.body, {})
+        functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+    except (SyntaxError, ValueError):
+        return set()
+    return {each.lineno for each in functions if always_fails(each.body, {})}
