@@ -46,9 +46,6 @@ class Effort:
     has_crossed: bool = False  # a value was too small on one node and too large on another
     is_complete: bool = True  # every way that should have been tried was tried to its end
 
-    def note_obstacle(self, goal: Goal, comparison: Comparison) -> None:
-        (self.side_obstacles if self.is_wandering else self.obstacles)[goal] = comparison
-
     def attempt(self, choices: Choices) -> Run | None:
         if self.runner.count >= self.last_run:
             raise OutOfRuns
@@ -167,12 +164,16 @@ class Climb:
         comparison = self._nearest(run)
         wanted = wishes(comparison)
         variables = self.variables(Role.DATA, Role.LENGTH)
+        whole = {variable.key for variable in self.variables(Role.DATA)}
         words = [hint for hint in run.trace.hints if isinstance(hint, str) and hint][-_MOST_WORDS:]
         for wish, variable in itertools.product(wanted, variables):
             value = variable.value_in(run.choices)
             edits = [Edit(o, ()) for o in variable.options if o == wish.wanted]
             for edit in edits if variable.options else aimed_edits(variable, value, wish, words):
-                if variable.options or variable.accepts(edit.value):
+                is_to_the_point = (
+                    variable.key in whole or not isinstance(value, tuple) or edit.is_of_length
+                )
+                if variable.options or (is_to_the_point and variable.accepts(edit.value)):
                     yield self.change(run, variable, edit)
         for variable, dial in self.dials(run):
             self._slide(run, variable, dial)
@@ -265,11 +266,18 @@ class Climb:
     def _note_obstacle(self, run: Run, before: Run) -> None:
         if obstacle := self._obstacle(run, before):
             comparison = run.answers(obstacle.question)[-1]
-            variables = self._effort.runner.variables(
-                read for read, _ in influences(comparison.source)
+            reads = (read for read, _ in influences(comparison.source))
+            # What a list lacks once it is shorter, no repair can bring back.
+            is_aside = (
+                self._effort.is_wandering
+                or self._depth
+                or all(
+                    _is_shorter(each.value_in(run.choices), each.value_in(before.choices))
+                    for each in self._effort.runner.variables(reads)
+                )
             )
-            if not all(each.value_in(run.choices) == () for each in variables):  # no repair exists
-                self._effort.note_obstacle(obstacle, comparison)
+            obstacles = self._effort.side_obstacles if is_aside else self._effort.obstacles
+            obstacles[obstacle] = comparison
 
     # Along one dial
 
@@ -342,6 +350,10 @@ class Climb:
             unmet = [each for each in reversed(answers) if each.holds != self.goal.holds]
             self._nearest_in[run] = min(unmet[:_MOST_ANSWERS] or answers[:1], key=_distance)
         return self._nearest_in[run]
+
+
+def _is_shorter(value: object, other: object) -> bool:
+    return isinstance(value, tuple) and isinstance(other, tuple) and len(value) < len(other)
 
 
 def _distance(comparison: Comparison) -> Number:

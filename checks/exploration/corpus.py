@@ -6,8 +6,8 @@ from typing import Any
 
 from gentask.checks.exploration.inference import Inference
 from gentask.checks.exploration.nodes import oddness
-from gentask.checks.exploration.runs import Question, Run, Runner
-from gentask.checks.exploration.traces import CONSTANT, Source
+from gentask.checks.exploration.runs import Goal, Question, Run, Runner
+from gentask.checks.exploration.traces import CONSTANT, Arm, Mark, Site, Source, Weight
 from gentask.checks.exploration.variables import Choices, Key
 from gentask.checks.rules import judge
 
@@ -38,6 +38,7 @@ class Corpus:
         self._by_content: dict[str, Run] = {}
         self._askers: dict[Question, list[Run]] = {}
         self._questions_at: Counter[Hashable] = Counter()
+        self._taken: dict[Arm, set[Question]] = {}
         self._features: set[object] = set()
         self._findings: set[object] = set()
         self._outcomes: set[object] = set()  # that were judged, or will be
@@ -76,12 +77,27 @@ class Corpus:
         askers = (run for run in self._askers.get(question, ()) if run.asks(question))
         return sorted(askers, key=_unfitness)
 
+    def weight(self, goal: Goal) -> Weight:
+        """What it would mean to miss this goal, given the arms that are taken already."""
+        site, about, _ = goal.question
+        if not isinstance(site, Site) or (arm := site.arm(goal.holds)).weight is Weight.NONE:
+            return Weight.NONE
+        if {Mark.ROUGH, Mark.OUTSIDE} & self.sources[goal.question]:
+            return Weight.FULL
+        # Another operand of an `and` has led there, or the same variables have. If other variables
+        # have, this is a helper that one of its callers has not got through.
+        here = [other.about for other in self._taken.get(arm, ()) if other.site is site]
+        is_spare = arm in self._taken and (not here or any(about & other for other in here))
+        return Weight.LIGHT if is_spare else arm.weight
+
     def _take_in(self, run: Run) -> None:
         self._features.update(_features(run))
         self._outcomes.add((run.case.node.product, run.outcome))
         if run.succeeds:
             self.accepted.add(run.choices)
         for question, comparison in zip(run.questions, run.trace.comparisons, strict=True):
+            if isinstance(comparison.site, Site):
+                self._taken.setdefault(comparison.site.arm(comparison.holds), set()).add(question)
             if question not in self._askers:
                 if self._questions_at[question.site] == _MOST_QUESTIONS:
                     continue

@@ -34,6 +34,10 @@ class Edit(NamedTuple):
     value: Any
     path: tuple[int, ...] | None = None
 
+    @property
+    def is_of_length(self) -> bool:
+        return self.path is not None and self.path[-1:] == (_LENGTH,)
+
 
 def dials(value: Any, filler: Any) -> Iterator[Dial]:
     if isinstance(value, tuple):

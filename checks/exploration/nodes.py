@@ -49,6 +49,10 @@ _LISTS: dict[Aspect | Knob, str] = {
 }
 
 
+# GE makes no room for more on one port, so its own incoming format would not load.
+_MOST_TENSORS_IN_IR_FORM = 10
+
+
 def oddness(choices: Choices) -> tuple[bool, int]:
     """Least for the node that makes the best example. One without a workspace is rare."""
     return choices.get(WORKSPACES) == (), len(choices)
@@ -134,6 +138,9 @@ def _type_name(column: tuple[str, ...], value: Any) -> str:
 
 def _add_build(op: ge.Operator, choices: Choices, keys: dict[str, Any]) -> None:
     form, product = choices.get(FORM, Form.IR), product_of(keys["soc"])
+    counts = (*keys["inputs"].values(), *keys["outputs"].values())
+    if form is Form.IR and max(counts, default=0) > _MOST_TENSORS_IN_IR_FORM:
+        form = Form.INSTANCE
     if form is Form.INSTANCE_WITH_PLACEHOLDERS:
         keys["attrs"][FUSED_ATTR] = True
     if choices.get(HIDDEN) and product.has_overflow_slot:

@@ -112,7 +112,7 @@ class Search:
         if self._corpus.inference:
             runs = _RUNS_FOR_A_GUARD if is_of_tasks_alone(source) else _RUNS_FOR_CPP
         else:
-            runs = _RUNS_FOR_A_GOAL[_weight(goal)]
+            runs = _RUNS_FOR_A_GOAL[self._corpus.weight(goal)]
         effort = self._effort(
             min(runs, _RUNS_FOR_A_SECOND_TRY) if pursuit.may_be_possible else runs
         )
@@ -158,7 +158,9 @@ class Search:
         if run.succeeds or self._corpus.is_new(run):
             run = self._corpus.keep_solution(run, start)
         self._decisive.add(run.choices)
-        only_fails = isinstance(goal.question.site, Site) and _weight(goal) is Weight.NONE
+        only_fails = (
+            isinstance(goal.question.site, Site) and self._corpus.weight(goal) is Weight.NONE
+        )
         pursuit.is_met, pursuit.failing = run.succeeds or only_fails, None if run.succeeds else run
 
     def _simplified(self, run: Run, goal: Goal, start: Run) -> Run:
@@ -215,11 +217,6 @@ def _next_start(goal: Goal, pursuit: Pursuit, askers: Iterable[Run]) -> Run | No
         if is_another_way and len(pursuit.starts) < _MOST_STARTS:
             return run
     return None
-
-
-def _weight(goal: Goal) -> Weight:
-    site = goal.question.site
-    return site.arm(goal.holds).weight if isinstance(site, Site) else Weight.NONE
 
 
 def _for_each(step: Callable[[Goal], bool], goals: Iterable[Goal]) -> bool:

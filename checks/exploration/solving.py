@@ -22,7 +22,7 @@ _FEW_JUMPS = 12  # or runs: these are made even where the goal seems impossible
 _FEW_RUNS = 150
 _MOST_JUMPS = 2000
 _PRESENCE_ASPECTS = (*COUNTS, Aspect.ATTR, Aspect.ENV, Aspect.FAMILY, Aspect.SOC)
-_MANY_TENSORS = (16, 128, 1024)  # for a far index
+_MANY_TENSORS = (10, 16, 128, 1024)  # for a far index
 
 
 class Solver:

@@ -1,13 +1,13 @@
 """The branches of Python callbacks that no variant took, though a real node might."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import attrs
 
 from gentask.checks.exploration.corpus import Corpus
-from gentask.checks.exploration.runs import Goal, Question, question_of
+from gentask.checks.exploration.runs import Goal
 from gentask.checks.exploration.search import Search
-from gentask.checks.exploration.traces import Arm, Mark, Site, Weight, influences
+from gentask.checks.exploration.traces import Mark, Site, Weight, influences
 from gentask.ge.api import Aspect, Read
 from gentask.ge.errors import Location, listing
 
@@ -44,15 +44,11 @@ class Unreached:
 
 
 def unreached_branches(corpus: Corpus, search: Search) -> list[Unreached]:
-    taken = {
-        site.arm(holds)
-        for run in corpus.kept
-        for site, holds in ((each.site, each.holds) for each in run.trace.comparisons)
-        if isinstance(site, Site)
-    }
     found: dict[Location, Unreached] = {}
-    for goal, site in _missed(corpus, search, taken):
-        found.setdefault(site.location, Unreached(site.location, _reason(corpus, goal, site)))
+    for goal, pursuit in search.pursuits.items():
+        site = goal.question.site
+        if isinstance(site, Site) and pursuit.is_open and corpus.weight(goal) is Weight.FULL:
+            found.setdefault(site.location, Unreached(site.location, _reason(corpus, goal, site)))
     return sorted(found.values(), key=lambda each: (each.location.file, each.location.line))
 
 
@@ -62,33 +58,6 @@ def without_source(functions: Iterable[Location]) -> list[Unreached]:
         "changed since it was imported"
     )
     return [Unreached(location, reason) for location in functions]
-
-
-def _missed(corpus: Corpus, search: Search, taken: set[Arm]) -> Iterator[tuple[Goal, Site]]:
-    for goal, pursuit in search.pursuits.items():
-        site = goal.question.site
-        if not isinstance(site, Site) or not pursuit.is_open:
-            continue
-        arm = site.arm(goal.holds)
-        is_obscure = bool({Mark.ROUGH, Mark.OUTSIDE} & corpus.sources[goal.question])
-        is_light = arm.weight is Weight.LIGHT or (arm in taken and _is_spare(corpus, goal))
-        if arm.weight is not Weight.NONE and (is_obscure or not is_light):
-            yield goal, site
-
-
-def _is_spare(corpus: Corpus, goal: Goal) -> bool:
-    """For an arm that was taken: by another operand of an `and`, or with the same variables.
-
-    If it was taken here with other variables, this is a helper that one caller has not got through.
-    """
-    site, about, _ = goal.question
-    others = [
-        question_of(answer)
-        for run in corpus.kept
-        for answer in run.answers(Question(site))
-        if answer.holds == goal.holds
-    ]
-    return not others or any(about & other.about for other in others)
 
 
 def _reason(corpus: Corpus, goal: Goal, site: Site) -> str:
