@@ -49,6 +49,10 @@ _LISTS: dict[Aspect | Knob, str] = {
 }
 
 
+# GE makes no room for more on one port, so its own incoming format would not load.
+_MOST_TENSORS_IN_IR_FORM = 10
+
+
 def oddness(choices: Choices) -> tuple[bool, int]:
     """Least for the node that makes the best example. One without a workspace is rare."""
     return choices.get(WORKSPACES) == (), len(choices)
@@ -62,7 +66,7 @@ def case_for(op: ge.Operator, choices: Choices) -> ge.Case:
         if kind in _VALUES:
             keys[_VALUES[kind]] = value
         elif kind in _MAPPINGS:
-            keys[_MAPPINGS[kind]][name] = value
+            keys[_MAPPINGS[kind]][name] = _as_written(value)
         elif kind in _LISTS:
             keys.setdefault(_LISTS[kind], []).append(name)
         elif kind is Aspect.SHAPE:
@@ -103,6 +107,12 @@ def named(case: ge.Case) -> ge.Case:
     return attrs.evolve(case, data={"id": name, **case.data})
 
 
+def _as_written(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_as_written, value))
+    return f"DT_{value.name}" if isinstance(value, ge.DataType) else value
+
+
 def _frozen(value: Any) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
 
@@ -128,6 +138,9 @@ def _type_name(column: tuple[str, ...], value: Any) -> str:
 
 def _add_build(op: ge.Operator, choices: Choices, keys: dict[str, Any]) -> None:
     form, product = choices.get(FORM, Form.IR), product_of(keys["soc"])
+    counts = (*keys["inputs"].values(), *keys["outputs"].values())
+    if form is Form.IR and max(counts, default=0) > _MOST_TENSORS_IN_IR_FORM:
+        form = Form.INSTANCE
     if form is Form.INSTANCE_WITH_PLACEHOLDERS:
         keys["attrs"][FUSED_ATTR] = True
     if choices.get(HIDDEN) and product.has_overflow_slot:
