@@ -144,6 +144,9 @@ class Expressions:
                 return f"{self._object(operands[0])}[{_grouped(index, index.startswith('['))}]"
             case Form.BRACES:
                 return f"{spelling.text}({{{self._list(operands)}}})"
+            case Form.FIELD:
+                assert isinstance(operands[0], ir.Member)
+                return f"{self.field(operands[0].owner, str(operands[0].key))}.{spelling.text}"
             case Form.OPERAND:
                 return self._object(operands[0])
             case Form.TYPE:

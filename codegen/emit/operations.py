@@ -17,6 +17,7 @@ class Form(enum.Enum):
     PREFIX = enum.auto()
     INDEX = enum.auto()
     BRACES = enum.auto()  # a function that takes its operands as one braced list
+    FIELD = enum.auto()  # a member of the holder of a record's field
     OPERAND = enum.auto()  # the operand alone
     TYPE = enum.auto()  # the constructor of its result's type
 
@@ -28,7 +29,7 @@ class Spelling:
     deduces: bool = False  # a template, which needs operands of exactly their type
 
 
-FUNCTION, TEMPLATE, METHOD, INFIX, PREFIX, INDEX, BRACES, OPERAND, TYPE = Form
+FUNCTION, TEMPLATE, METHOD, INFIX, PREFIX, INDEX, BRACES, FIELD, OPERAND, TYPE = Form
 
 SPELLINGS = {
     # Logic and comparisons
@@ -139,6 +140,7 @@ SPELLINGS = {
     # Objects and exceptions
     Op.RETYPE: Spelling(OPERAND, ""),
     Op.PLACEHOLDER: Spelling(TYPE, ""),
+    Op.IS_SET: Spelling(FIELD, "is_set"),
     Op.SAME: Spelling(FUNCTION, "Same"),
     Op.MAKE_ERROR: Spelling(FUNCTION, "MakeFailure"),
     Op.THROW: Spelling(FUNCTION, "Rethrow"),

@@ -152,6 +152,7 @@ class Op(enum.Enum):
     # Objects and exceptions
     RETYPE = _Row(PURE)  # the same value, under another type that is stored alike
     PLACEHOLDER = _Row(PURE)  # some value of the type, which nothing will read
+    IS_SET = _Row(READS)  # of a field that code sets later
     SAME = _Row(PURE)
     MAKE_ERROR = _Row(READS)
     THROW = _Row(WRITES)

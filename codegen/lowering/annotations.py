@@ -107,7 +107,7 @@ def type_of_hint(hint: Any, around: tuple[type, ...] = (), for_float: Type = UNK
     try:
         return (
             type_of_class(hint, around)
-            if isinstance(hint, type) and hint not in around
+            if isinstance(hint, type) and hint is origin and hint not in around
             else UNKNOWN
         )
     except Refusal:
@@ -133,7 +133,7 @@ def type_of_class(cls: type, around: tuple[type, ...] = ()) -> Type:
         return types.FlagType(cls) if issubclass(cls, enum.Flag) else types.EnumType(cls)
     if hasattr(cls, "__bit_fields__"):
         return _bit_record(cls)
-    is_shared = not classes.is_frozen(cls)
+    is_shared = classes.can_change(cls)
     names = (
         [] if is_shared and classes.own_method(cls, "__init__") else classes.initialized_fields(cls)
     )

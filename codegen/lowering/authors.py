@@ -48,10 +48,15 @@ def is_written_in_the_subset(function: FunctionType) -> bool:
 
 
 def is_generated(function: object) -> bool:
-    """Whether `dataclasses`, `attrs`, `enum` or `namedtuple` made this method."""
+    """Whether `dataclasses`, `attrs`, `enum` or `namedtuple` made this method, or took it over."""
     function = getattr(function, "__func__", function)
     if not isinstance(function, FunctionType):
-        return hasattr(function, "__objclass__") or type(function) is type(len)
+        owner = getattr(function, "__objclass__", None) or getattr(function, "__self__", None)
+        return any(owner is base for base in (object, int, str, tuple)) or (
+            isinstance(owner, type)
+            and issubclass(owner, BaseException)
+            and is_standard_class(owner)
+        )
     is_compiled = function.__code__.co_filename.startswith(("<string>", "<attrs "))
     return is_compiled or not is_written_in_the_subset(function)
 

@@ -11,7 +11,7 @@ import logging
 import types as python_types
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any
+from typing import Any, get_origin
 
 import attrs
 from typing_extensions import is_typeddict
@@ -136,7 +136,7 @@ def _with_arguments(node: ast.Call, *first: Expr, **named: Expr) -> ast.Call:
 
 
 def _call_static(scope: Scope, static: Static, node: ast.Call) -> Expr:
-    callee, name = static.value, static.name
+    callee, name = get_origin(static.value) or static.value, static.name  # as in `Stack[int]()`
     if is_users(callee) and isinstance(callee, FunctionType):
         return call_function(scope, callee, Arguments.of(node))
     if result := library.lower_call(scope, callee, node):
@@ -194,8 +194,14 @@ def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
         is_its_kind = attrs.has(cls) if callee is attrs.evolve else dataclasses.is_dataclass(cls)
         if is_its_kind and isinstance(original.type, types.RecordType):
             return records.replace(scope, original, Arguments(node.args[1:], arguments.keywords))
-    if callee is copy.copy and len(node.args) == 1:
-        return _shallow_copy(scope, scope.lower(node.args[0]))
+    if callee is object.__setattr__:
+        return records.force_field(scope, node)
+    if (callee is copy.copy or callee is copy.deepcopy) and len(node.args) == 1:
+        value = scope.lower(node.args[0])
+        is_flat = all(
+            isinstance(part, types.Basic | types.EnumType) for part in types.parts(value.type)
+        )
+        return _shallow_copy(scope, value) if is_flat or callee is copy.copy else None
     if isinstance(callee, FunctionType):
         if extern_of(callee) or is_written_in_the_subset(callee):
             return call_function(scope, callee, arguments)

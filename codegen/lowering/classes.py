@@ -43,6 +43,7 @@ _PLAIN_METACLASSES = (type, abc.ABCMeta, enum.EnumMeta, type(typing.Protocol))
 TUPLE_FIELD = type(vars(collections.namedtuple("Pair", "first"))["first"])
 _FIELDS = (types.MemberDescriptorType, types.GetSetDescriptorType, TUPLE_FIELD)
 _METHODS = (types.FunctionType, staticmethod, classmethod, property, functools.cached_property)
+_IS_MADE_AT_RUN_TIME = 1 << 9  # as every class that is written in Python is
 MISSING: Any = object()
 
 
@@ -53,8 +54,12 @@ def check_class(cls: type) -> None:
     for base in cls.__mro__:
         if base in _PLAIN_BASES or is_ours(base) or (is_standard_class(base) and native(base)):
             continue
-        if is_standard_class(base):
-            raise _refusal(f"{cls.__name__} is derived from {base.__name__}")
+        if is_standard_class(base) or not base.__flags__ & _IS_MADE_AT_RUN_TIME:
+            fact = f"is derived from {base.__name__}" if base is not cls else "is a library's class"
+            raise Refusal(
+                f"{cls.__name__} {fact}, which cannot be translated",
+                hint="Use plain numbers, text and lists, or a class of your own that holds them.",
+            )
         for name, value in vars(base).items():
             if not _is_understood(name, value, allowed):
                 raise _refusal(f"{base.__name__} defines {name}")
@@ -100,7 +105,8 @@ def class_attribute(cls: type, name: str) -> Any:
 def own_method(cls: type, name: str) -> bool:
     """Whether the user wrote this method of the class."""
     found = class_attribute(cls, name)
-    return found is not MISSING and found is not None and not is_generated(found)
+    function = getattr(found, "__func__", found)
+    return isinstance(function, types.FunctionType) and not is_generated(function)
 
 
 def field_names(cls: type) -> list[str]:
@@ -120,6 +126,18 @@ def is_frozen(cls: Any) -> bool:
         or hasattr(cls, "__bit_fields__")
         or cls.__setattr__ is ge.Input.__setattr__
     )  # that of attrs.frozen
+
+
+def can_change(cls: type) -> bool:
+    """A frozen record's own setup may set fields too, through `object.__setattr__`."""
+    setup = (
+        class_attribute(cls, name) for name in ("__init__", "__post_init__", "__attrs_post_init__")
+    )
+    sets_fields = any(
+        is_users(each) and not is_generated(each) and "__setattr__" in each.__code__.co_names
+        for each in setup
+    )
+    return not is_frozen(cls) or (sets_fields and not hasattr(cls, "__bit_fields__"))
 
 
 def compares_fields(cls: Any) -> bool:

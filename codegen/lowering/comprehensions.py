@@ -32,7 +32,10 @@ def loops(
     names = list(assigned_names(*(generator.target for generator in node.generators)))
     repeated = {name for name in names if names.count(name) > 1}  # such as `_`
     with scope.nested(names):
-        return _loop(scope, node.generators, first, repeated, innermost, any_order)
+        body = _loop(scope, node.generators, first, repeated, innermost, any_order)
+    if (copied := scope.copied & set(names)) and any(map(_keeps_a_closure, ir.walk(*body))):
+        raise closures.reads_later(min(copied))
+    return body
 
 
 def _loop(
@@ -103,7 +106,6 @@ def lower_list(
 
     def append() -> ir.Body:
         value = scope.lower(node.elt)
-        check_lifetime(scope, node, value)
         is_open = any(map(types.is_mutable, types.within(value.type)))  # as in `[[] for _ in rows]`
         type = types.ListType(value.type)
         results.append(scope.new_variable("items", type) if is_open else new_container(type))
@@ -116,11 +118,14 @@ def lower_list(
     return ir.Let(items.type, (start, *body), ir.local(items))
 
 
-def check_lifetime(scope: Scope, node: Comprehension, value: Expr) -> None:
-    """Python's closures would all see the last value of the comprehension's variable."""
-    own = scope.copied & set(assigned_names(*(generator.target for generator in node.generators)))
-    if own and known.is_deferred(value.type):
-        raise closures.reads_later(min(own))
+def _keeps_a_closure(node: ir.Node) -> bool:
+    """In Python, those that read a comprehension's variable would all see its last value."""
+    match node:
+        case ir.Apply(_, Op.COLLECT | Op.COLLECT_ENTRY | Op.APPEND, (_, *kept)):
+            return any(known.is_deferred(value.type) for value in kept)
+        case ir.Call(arguments=given):
+            return any(types.is_mutable(one.type) and known.is_deferred(one.type) for one in given)
+    return isinstance(node, ir.Assign) and known.is_deferred(node.variable.type)
 
 
 def lower_generator(scope: Scope, node: ast.GeneratorExp) -> Expr:

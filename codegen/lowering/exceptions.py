@@ -8,7 +8,7 @@ from gentask import ge
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, INT
-from gentask.codegen.lowering import classes, messages, syntax
+from gentask.codegen.lowering import classes, messages
 from gentask.codegen.lowering.arguments import Arguments, has_stars, lowered
 from gentask.codegen.lowering.authors import is_standard_class
 from gentask.codegen.lowering.constants import constant
@@ -96,7 +96,9 @@ def _through_own_init(scope: Scope, cls: type[BaseException], arguments: Argumen
         == 1
     )
     if function is None or not is_last:
-        hint = "Let it only store its arguments, and call super().__init__ with the message."
+        hint = (
+            "Let it end in super().__init__(message, status=...), and read nothing that it stores."
+        )
         raise Refusal(f"{cls.__name__} defines an __init__ that cannot be translated", hint=hint)
     given = Arguments([constant(cls), *arguments.positional], arguments.keywords)
     return (ir.Evaluate(call_source(scope, function, given)),)
@@ -104,23 +106,27 @@ def _through_own_init(scope: Scope, cls: type[BaseException], arguments: Argumen
 
 def _raising_form(init: FunctionSource) -> FunctionSource | None:
     assert isinstance(init.node, ast.FunctionDef)
-    own, body = init.parameters[0], list[ast.stmt]()
+    own, body, stored, has_raised = init.parameters[0], list[ast.stmt](), set[str](), False
     for statement in init.body:
         match statement:
-            case ast.Expr(ast.Constant()):
-                pass
-            case ast.Assign(
-                [ast.Attribute(ast.Name(owner), field)], ast.Name() | ast.Constant()
-            ) if owner == own and field != "status":
-                pass  # no handler can read it
+            case ast.Assign([ast.Attribute(ast.Name(owner), field)], value) if owner == own:
+                if has_raised and not isinstance(value, ast.Name | ast.Constant):
+                    return None
+                stored.add(field)  # no handler can read it
+                body.append(placed_at(statement, ast.Expr(value)))
             case ast.Expr(
                 ast.Call(ast.Attribute(ast.Call(ast.Name("super"), []), "__init__"), given, named)
-            ):
-                made = ast.Call(ast.Name(own, ast.Load()), given, named)
+            ) if not has_raised:
+                made, has_raised = ast.Call(ast.Name(own, ast.Load()), given, named), True
                 body.append(placed_at(statement, ast.Raise(made, None)))
-            case _:
+            case _ if has_raised or any(
+                isinstance(n, ast.Return | ast.Raise) for n in ast.walk(statement)
+            ):
                 return None
-    if len(body) != 1 or own in syntax.names_in(*given, *named):
+            case _:
+                body.append(statement)
+    read = {n.attr for line in body for n in ast.walk(line) if isinstance(n, ast.Attribute)}
+    if not has_raised or stored & {"status", *read}:
         return None
     node = copy.copy(init.node)
     node.body = body

@@ -22,6 +22,7 @@ from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.enums import is_task_kind
 from gentask.codegen.lowering.namespaces import is_entries
 from gentask.codegen.lowering.origins import origin_of
+from gentask.codegen.lowering.records import cached_field
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, attribute_of, resolve
@@ -63,6 +64,15 @@ def attribute(scope: Scope, owner: Expr, name: str) -> Expr:
             if member.signature is not None:
                 return _bound_method(owner, name)
             return scope.apply(declared_type(member.hints["return"]), member.operation, [owner])
+        case types.RecordType(cls, mutable=True) if (
+            isinstance(cached := class_attribute(cls, name), functools.cached_property)
+            and class_attribute(cls, "__dict__") is not MISSING
+        ):
+            return cached_field(scope, owner, name, cached.func)
+        case types.RecordType(cls) if isinstance(
+            class_attribute(cls, name), functools.cached_property
+        ):
+            return _class_member(scope, owner, cls, name)
         case types.RecordType() as record if (field := record.field_type(name)) and not is_entries(
             record
         ):

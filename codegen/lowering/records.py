@@ -26,6 +26,7 @@ from gentask.codegen.lowering.temporaries import (
     in_temporary,
     with_steps,
 )
+from gentask.codegen.lowering.truths import negated
 from gentask.codegen.prelude.native import BeyondCpp
 from gentask.codegen.text import snake_case
 from gentask.ge.formats import UINT64
@@ -60,8 +61,8 @@ def _named(scope: Scope, made: Expr) -> tuple[ir.Body, Expr]:
     assert isinstance(variable.type, RecordType)
     for field, _ in variable.type.late_fields:  # until it is set, Python finds the class's
         shared = class_attribute(made.type.cls, field)
-        if shared is not MISSING and not inspect.isdatadescriptor(shared):
-            steps += set_field(scope, ir.local(variable), field, constant(shared))
+        if shared is not MISSING and not hasattr(shared, "__get__"):
+            steps += store_field(scope, ir.local(variable), field, constant(shared))
     return steps, ir.local(variable)
 
 
@@ -219,7 +220,7 @@ def set_field(scope: Scope, owner: Expr, name: str, value: Expr) -> ir.Body:
     has_room = is_slot or (
         class_attribute(record.cls, "__dict__") is not MISSING and not hasattr(found, "__get__")
     )
-    if has_hooks or not has_room:
+    if has_hooks or not has_room or classes.is_frozen(record.cls):
         raise Refusal(f"{record}.{name} cannot be assigned", hint=f"Make a new {record} instead.")
     return store_field(scope, owner, name, value)
 
@@ -233,3 +234,29 @@ def store_field(scope: Scope, owner: Expr, name: str, value: Expr) -> ir.Body:
         raise mismatch(value.type, current)
     owner = scope.convert(owner, record.with_field(name, field))
     return (ir.SetField(owner, name, scope.convert(value, field)),)
+
+
+def force_field(scope: Scope, node: ast.Call) -> Expr | None:
+    """`object.__setattr__(record, "name", value)`, as a frozen record's setup writes it."""
+    match node:
+        case ast.Call(_, [target, ast.Constant(str(name)), given], []):
+            steps, (owner, value) = scope.in_order([scope.lower(target), scope.lower(given)])
+            record = owner.type
+            if (
+                isinstance(record, RecordType)
+                and record.mutable
+                and name in classes.field_names(record.cls)
+            ):
+                return with_steps(steps + store_field(scope, owner, name, value), constant(None))
+    return None
+
+
+def cached_field(scope: Scope, owner: Expr, name: str, function: object) -> Expr:
+    """A `cached_property` of a shared record is a field that its first use sets."""
+    steps, owner = evaluated_once(owner, "owner")
+    evaluation, value = scope.in_temporary(scope.call(function, owner), name)
+    (setting,) = store_field(scope, owner, name, value)
+    assert isinstance(setting, ir.SetField)
+    field = ir.Member(setting.value.type, setting.owner, name)
+    is_missing = negated(ir.Apply(types.BOOL, Op.IS_SET, (field,)))
+    return with_steps((*steps, ir.If(is_missing, (*evaluation, setting))), field)

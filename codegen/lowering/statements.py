@@ -104,7 +104,7 @@ class Statements:
                 self._note_effects(node)
         return tuple(body)
 
-    def _note_effects(self, node: ast.stmt) -> None:
+    def _note_effects(self, node: ast.AST) -> None:
         """Of a simple statement, or of the head of a compound one."""
         if self.scope.copied or self.scope.findings.copies:
             head = syntax.head_of(node)
@@ -170,7 +170,15 @@ class Statements:
         return (ir.Evaluate(value),)
 
     def _yield(self, value: ir.Expr) -> ir.Body:
-        findings = self.scope.findings
+        scope, findings = self.scope, self.scope.findings
+        self._note_effects(scope.statement)
+        changing = {
+            name
+            for name in scope.copied
+            if scope.source.assignments[name] and not scope.is_cell(name)
+        }
+        if changing and known.is_deferred(value.type):
+            raise closures.reads_later(min(changing))
         item = ir.join(findings.yielded, value.type)
         if item is None:
             reason = f"this yields {value.type}, but another line yields {findings.yielded}"

@@ -44,7 +44,12 @@ def is_always_true(type: Type) -> bool:
     if isinstance(type, types.EnumType):
         return all(map(bool, type.cls))
     if isinstance(type, types.RecordType | types.KnownType):
-        return not (defines(type, "__bool__") or defines(type, "__len__"))
+        return not any(
+            hasattr(cls, name)
+            for cls in classes_of(type)
+            for name in ("__bool__", "__len__")
+            if not hasattr(cls, "_fields")
+        )
     is_plain = isinstance(
         type, types.TupleType | types.LazyType | types.ErrorType | types.ErrorClassType
     )

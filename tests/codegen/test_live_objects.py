@@ -153,3 +153,9 @@ def test_a_long_table_is_plain_data(tmp_path):
     table = "T = {f'k{i}': (i, [str(i)] * (i % 2)) for i in range(500)}"
     text = source_of(load(tmp_path, table, "T[context.node_name][0]"))
     assert '"k499"' in text and text.count("std::make_tuple(") == 1
+
+
+def test_a_class_that_is_written_in_c_is_refused(tmp_path):
+    pytest.importorskip("numpy")
+    op = load(tmp_path, "import numpy\nX = numpy.int64(0)", "1 if X else 2")
+    assert "int64 is a library's class" in refusal(op)

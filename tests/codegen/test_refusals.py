@@ -99,6 +99,8 @@ REFUSED = [
     ("x = []\nfor i in SIZES: x.append(lambda: i)", "x", "reads i, which has changed"),
     ("x = [lambda: i for i in SIZES]", "[lambda: i for i in SIZES]", "i changes while"),
     ("for i in (n for _ in SIZES): n += i", "for i in (n for _ in SIZES): n += i", "n changes"),
+    ("x = {i: lambda: i for i in SIZES}", "{i: lambda: i for i in SIZES}", "i changes while"),
+    ("x = (lambda: i for i in SIZES)", "lambda: i", "i changes while"),
     ("x = n + (n := 1)", "n := 1", "line of its own"),
     ("def inner(): inner()\ninner()", "inner", "Use a loop"),
     ("def inner():\n    try: yield 1\n    except: pass\ninner()", "yield 1", "afterwards"),

@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import functools
 from collections import namedtuple
 from dataclasses import InitVar, dataclass, field, replace
 from typing import ClassVar
@@ -144,9 +145,31 @@ class Soc(enum.Enum):
         return max(cls, key=lambda soc: soc.cores)
 
 
+class Facts:
+    def __init__(self, log):
+        self.log = log
+
+    @functools.cached_property
+    def size(self):
+        self.log.append("computed")
+        return len(self.log)
+
+
+@dataclass(frozen=True)
+class Padded:
+    size: int
+
+    def __post_init__(self):
+        object.__setattr__(self, "size", max(self.size, 32))
+
+
 class TooLarge(ge.GenTaskError):
+    STATUS = 12
+
     def __init__(self, size):
-        super().__init__(f"{size} is too large", status=12)
+        text = f"{size} is too large"
+        super().__init__(text, status=self.STATUS)
+        self.size = size
 
 
 class BadSize(ValueError):
@@ -174,6 +197,11 @@ def plain_classes(context, n):
         narrow.take(name, n)
         wide.take(name, 600)
     return narrow.total, wide.total, wide["b"], list(wide), "a" in wide, before, narrow.peak
+
+
+def fields_that_are_computed(context, n):
+    facts = Facts([])
+    return facts.size + facts.size, facts.log, Padded(n).size, Padded(n) == Padded(32)
 
 
 def unset_attribute_fails(context, n):
