@@ -17,6 +17,7 @@ from gentask.ge.files import CPP_SOURCE_SUFFIXES
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 SANITIZERS = "-fsanitize=address,undefined"
 
+_SUPPORT_SOURCE = "gentask_support.cpp"
 _INCLUDE = re.compile(r'^#include "(.*)"', re.MULTILINE)
 _STRICT = ("-Wall", "-Wextra", "-Werror")
 _OLD_STRINGS = "-D_GLIBCXX_USE_CXX11_ABI=0"  # as CANN is built
@@ -70,14 +71,15 @@ def toolkit_units(texts: Mapping[str, str], options: Options) -> Iterator[Unit]:
 
 
 def file_units(files: Iterable[Path], options: Options, own: Sequence[str]) -> Iterator[Unit]:
-    flags = (*_CHECKED, f"-std={options.standard}", "-w", "-DGENTASK_HAND_WRITTEN", *own)
-    flags += _user_flags(options)
+    flags = (*_CHECKED, f"-std={options.standard}", "-w", *_user_flags(options))
     for path, file in {file.resolve(): file for file in _with_shared_sources(files)}.items():
         if not path.is_file():
             raise ge.InputError("there is no such C++ file", Location(str(file)))
         if file.suffix in CPP_SOURCE_SUFFIXES:
             read_source(file)  # names UTF-16, of which a compiler says only "stray"
-            yield Unit(file.absolute(), flags, f"{file} does not compile")
+            # Our support code has no branch of the user's, and its debug log reads the whole node.
+            watched = () if file.name == _SUPPORT_SOURCE else ("-DGENTASK_HAND_WRITTEN", *own)
+            yield Unit(file.absolute(), (*flags, *watched), f"{file} does not compile")
         elif file.suffix not in HEADER_SUFFIXES:  # a shell's `*` brings headers along
             reason = f"a C++ source must end in {', '.join(CPP_SOURCE_SUFFIXES)}"
             raise ge.InputError(reason, Location(str(file)))

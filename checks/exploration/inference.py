@@ -61,7 +61,13 @@ class Inference:
         comparisons = [each for comparison in trace.comparisons for each in _three_ways(comparison)]
         reads = [*trace.reads, *_ALWAYS_SENT]
         return self._described(
-            attrs.evolve(trace, comparisons=comparisons, reads=reads, hints=trace.hints or hints)
+            attrs.evolve(
+                trace,
+                comparisons=comparisons,
+                reads=reads,
+                hints=trace.hints or hints,
+                steps=len(comparisons),
+            )
         )
 
     def scouted(self, runner: Runner, run: Run, start: Run | None) -> Run:
