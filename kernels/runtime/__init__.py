@@ -7,6 +7,8 @@ scheduler, `BaseStream`, models and their capture, then `Stream` and `Device`.
 from gentask.kernels.runtime.attributes import CONTINUE_ON_FAILURE, STOP_ON_FAILURE, StreamAttr
 from gentask.kernels.runtime.base_stream import StreamKind
 from gentask.kernels.runtime.bodies import run_body
+from gentask.kernels.runtime.capture import CaptureInfo, CaptureStatus
+from gentask.kernels.runtime.capture_modes import CaptureMode
 from gentask.kernels.runtime.device import Device
 from gentask.kernels.runtime.errors import AclError, Blocked, Deadlock, ErrorCode
 from gentask.kernels.runtime.events import Event, EventFlag, EventRecord, EventReset, EventWait
@@ -18,6 +20,7 @@ from gentask.kernels.runtime.model import Model, ModelState, ModelTask
 from gentask.kernels.runtime.notifies import Notify, NotifyRecord, NotifyWait
 from gentask.kernels.runtime.scheduler import Scheduler
 from gentask.kernels.runtime.stream import Stream
+from gentask.kernels.runtime.task_groups import TaskGroup
 from gentask.kernels.runtime.task_params import (
     EventRecordTaskParams,
     EventResetTaskParams,
@@ -38,6 +41,9 @@ __all__ = [
     "AclError",
     "Blocked",
     "Body",
+    "CaptureInfo",
+    "CaptureMode",
+    "CaptureStatus",
     "Deadlock",
     "Device",
     "ErrorCode",
@@ -69,6 +75,7 @@ __all__ = [
     "StreamAttr",
     "StreamKind",
     "Task",
+    "TaskGroup",
     "TaskParams",
     "TaskType",
     "Until",

@@ -83,7 +83,7 @@ class BaseStream:
         """Queue the tasks, and return a launch to watch for each that is not captured.
 
         A refused task raises, and those before it stay queued. One that fails while it runs is
-        reported by the next `synchronize` or `wait`.
+        reported by the next `synchronize` or `wait`. This is `mkldnn_stream_submit`.
         """
         self._check_alive()
         if self._state is not _State.OPEN:
@@ -97,8 +97,8 @@ class BaseStream:
         first = len(self._held)
         try:
             for task in tasks:
-                if self._accept(task, self.attributes):
-                    self.tasks.append(task)
+                if queued := self._accept(task, self.attributes):
+                    self.tasks.append(queued)
                     self._task_attributes.append(self.attributes)
             return self._held[first:]
         finally:
@@ -107,7 +107,7 @@ class BaseStream:
                 self._table.scheduler.run()
 
     def synchronize(self, timeout_ms: int = FOREVER) -> None:
-        """Run all that is queued, and raise the first failure since the last call."""
+        """Run the queue, and raise the first new failure (`aclrtSynchronizeStream`)."""
         self._check_can_wait()
         self._table.drain([self], timeout_ms)
         self.report_failure()
@@ -115,7 +115,8 @@ class BaseStream:
     def wait(self, block: bool = True) -> bool:
         """`synchronize`, then close the stream to new tasks, so that it can be rerun.
 
-        With `block=False` it only looks: False while work remains, and nothing changes.
+        This is `mkldnn_stream_wait`. With `block=False` it only looks: it returns False while
+        work remains, and nothing changes.
         """
         self._check_can_wait()
         if not block:
@@ -131,7 +132,10 @@ class BaseStream:
         return True
 
     def rerun(self) -> None:
-        """Run every task again, after a `wait`. Each keeps the attributes that it had."""
+        """Run every task again, after a `wait` (`mkldnn_stream_rerun`).
+
+        Each task keeps the attributes that it had.
+        """
         self._check_can_wait()
         if self._state is not _State.STOPPED:
             raise AclError(f"{self} can be rerun only after wait()")
@@ -144,7 +148,10 @@ class BaseStream:
         self.report_failure()
 
     def destroy(self) -> None:
-        """Finish what is queued, then end the stream. A failure not yet reported is raised."""
+        """Finish what is queued, then end the stream (`aclrtDestroyStream`).
+
+        A failure that was not yet reported is raised.
+        """
         self._check_can_wait()
         if self.is_default:
             raise AclError("the default stream cannot be destroyed")
@@ -156,12 +163,13 @@ class BaseStream:
 
     @property
     def is_default(self) -> bool:
+        """Whether this is its device's default stream."""
         return self is self._table.live[0]
 
     @property
     def is_complete(self) -> bool:
-        """`aclrtStreamQuery`."""
-        self._check_alive()
+        """Whether nothing is queued (`aclrtStreamQuery`)."""
+        self._check_can_wait()
         return not (self.lane.queue or self._held)
 
     def release(self) -> None:
@@ -170,10 +178,12 @@ class BaseStream:
         self._held = []
 
     def drop_queued(self) -> None:
+        """Forget every task that has not finished."""
         self.release()
         self.lane.clear()
 
     def report_failure(self) -> None:
+        """Raise the first failure since the last report, if there was one."""
         failure, self._failure = self._failure, None
         self._table.raise_if_stopped()
         if failure:
@@ -193,23 +203,24 @@ class BaseStream:
     def __repr__(self) -> str:
         return self.name
 
-    def _accept(self, task: Task, attributes: StreamAttributes) -> bool:
-        """Hold a launch of `task`; False if a capture takes it instead."""
+    def _accept(self, task: Task, attributes: StreamAttributes) -> Task | None:
+        """Hold a launch for `task`, and return what it launches; None if a capture takes it."""
         try:
             task.check(self.chip)
-            if self._capture(task):
-                return False
-            launch = Launch(task, self.chip, attributes)
-            task.bind(launch)
+            queued = self._divert(task)
+            if queued is None:
+                return None
+            launch = Launch(queued, self.chip, attributes)
+            queued.bind(launch)
         except AclError as error:
             error.task = error.task or task
             raise
         self._held.append(launch)
-        return True
+        return queued
 
-    def _capture(self, task: Task) -> bool:
-        """Whether a capture has taken `task`."""
-        return False
+    def _divert(self, task: Task) -> Task | None:
+        """What to queue in the place of `task`, if anything."""
+        return task
 
     def _note_failure(self, error: AclError) -> None:
         self._failure = self._failure or error

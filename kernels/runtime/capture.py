@@ -1,95 +1,163 @@
-"""Stream capture: which streams and events are feeding a model, from its beginning to its end."""
+"""Stream capture: which streams and events are feeding a model, and what that forbids."""
 
-import attrs
+import enum
+from typing import NamedTuple
 
 from gentask.kernels.runtime.base_stream import BaseStream, StreamTable
+from gentask.kernels.runtime.capture_modes import CaptureMode, ThreadMode, capture_mode
 from gentask.kernels.runtime.errors import AclError, ErrorCode
-from gentask.kernels.runtime.events import Event, EventFlag, EventRecord, EventWait
-from gentask.kernels.runtime.kernel_launch import KernelLaunch
-from gentask.kernels.runtime.model import Model, ModelExecute, ModelState, ModelTask
+from gentask.kernels.runtime.events import (
+    Event,
+    EventFlag,
+    EventRecord,
+    EventTask,
+    EventWait,
+    PairedTask,
+)
+from gentask.kernels.runtime.model import Model, ModelState
+from gentask.kernels.runtime.open_capture import OpenCapture
 from gentask.kernels.runtime.tasks import Task
+
+_UNSUPPORTED = ErrorCode.RT_FEATURE_NOT_SUPPORT
+
+
+class CaptureStatus(enum.IntEnum):
+    """`aclmdlRICaptureStatus`. An INVALIDATED capture must still be ended, and then fails."""
+
+    NONE = 0
+    ACTIVE = 1
+    INVALIDATED = 2
+
+
+class CaptureInfo(NamedTuple):
+    """What `aclmdlRICaptureGetInfo` tells: the `status`, and the `model` that is being filled."""
+
+    status: CaptureStatus
+    model: Model | None
 
 
 class Captures:
     """The captures in progress on one device."""
 
     def __init__(self, table: StreamTable) -> None:
+        self.thread_mode = ThreadMode()
         self._table = table
-        self._by_stream: dict[BaseStream, Model] = {}
-        self._by_event: dict[Event, Model] = {}  # where its latest record was captured
+        self._by_stream: dict[BaseStream, OpenCapture] = {}
+        self._by_event: dict[Event, OpenCapture] = {}  # where its latest record was captured
+
+    def info(self, stream: BaseStream) -> CaptureInfo:
+        capture = self._by_stream.get(stream)
+        if capture is None:
+            return CaptureInfo(CaptureStatus.NONE, None)
+        status = CaptureStatus.INVALIDATED if capture.invalidated_by else CaptureStatus.ACTIVE
+        return CaptureInfo(status, capture.model)
+
+    def of(self, stream: BaseStream) -> OpenCapture:
+        if stream not in self._by_stream:
+            raise AclError(f"{stream} is not being captured", ErrorCode.RT_STREAM_NOT_CAPTURED)
+        return self._by_stream[stream]
 
     def refuse_if_captured(self, stream: BaseStream) -> None:
         if stream in self._by_stream:
             raise AclError(f"{stream} is being captured", ErrorCode.RT_STREAM_CAPTURED)
 
-    def begin(self, stream: BaseStream) -> Model:
+    def refuse_blocking_copy(self) -> None:
+        for stream, capture in self._by_stream.items():
+            if not self.thread_mode.may_copy_during(capture.mode, capture.thread):
+                raise AclError(
+                    f"a blocking copy is not allowed while {stream} is being captured in mode "
+                    f"{capture.mode.name}; copy before the capture, or use CaptureMode.RELAXED",
+                    ErrorCode.RT_CAPTURE_MODE_NOT_SUPPORT,
+                )
+
+    def begin(self, stream: BaseStream, mode: CaptureMode) -> Model:
+        mode = capture_mode(mode)
+        _refuse_default(stream)
         self.refuse_if_captured(stream)
-        if stream.is_default:
-            raise AclError("the default stream cannot be captured")
-        model = self._by_stream[stream] = Model(self._table, stream)
-        return model
+        capture = self._by_stream[stream] = OpenCapture(Model(self._table, stream), mode)
+        return capture.model
 
     def take(self, task: Task, stream: BaseStream) -> bool:
         """Add `task` to the stream's model; False if it has none, and the task is to run."""
+        if isinstance(task, PairedTask) and task.external:
+            self.of(stream).add(task, stream)
+            return True
         if isinstance(task, EventWait) and task.event in self._by_event:
             self._join(self._by_event[task.event], stream)
-        model = self._by_stream.get(stream)
-        if model is None:
+        capture = self._by_stream.get(stream)
+        if capture is None:
             return False
-        if isinstance(task, ModelExecute):
-            raise AclError("a model cannot be captured", ErrorCode.RT_STREAM_CAPTURED)
-        if isinstance(task, EventRecord) and not task.event.flag & EventFlag.EXTERNAL:
-            self._by_event[task.event] = model
-        if isinstance(task, KernelLaunch) and task.op_info and not stream.attributes.cache_op_info:
-            task = attrs.evolve(task, op_info=b"")
-        model.tasks.append(ModelTask(model, stream, task, stream.attributes))
+        if isinstance(task, EventTask) and task.event.flag != EventFlag.EXTERNAL:
+            self._take_event_task(task, stream, capture)
+        else:
+            capture.add(task, stream)
         return True
 
     def end(self, stream: BaseStream) -> Model:
-        model = self._by_stream.get(stream)
-        if model is None:
-            raise AclError(f"{stream} is not being captured", ErrorCode.RT_STREAM_NOT_CAPTURED)
-        if stream is not model.streams[0]:
-            reason = f"the capture began on {model.streams[0]}, not {stream}"
+        _refuse_default(stream)
+        capture = self.of(stream)
+        if stream is not capture.model.streams[0]:
+            reason = f"the capture began on {capture.model.streams[0]}, not {stream}"
             raise AclError(reason, ErrorCode.RT_STREAM_CAPTURE_UNMATCHED)
-        if stray := _unjoined_stream(model):
-            self.abandon(model)
-            reason = f"{stream} never waits for the last task that was captured from {stray}"
-            raise AclError(reason, ErrorCode.RT_STREAM_UNJOINED)
-        self._close(model, ModelState.READY)
-        return model
+        self._close(capture)
+        capture.check_can_end()
+        capture.model.state = ModelState.READY
+        return capture.model
 
-    def abandon(self, model: Model) -> None:
-        self._close(model, ModelState.FAULT)
+    def abandon(self, stream: BaseStream) -> None:
+        """Give up the capture that `stream` is part of, if there is one."""
+        if capture := self._by_stream.get(stream):
+            self._close(capture)
 
-    def abandon_on(self, stream: BaseStream) -> None:
-        """Abandon the capture that `stream` is part of, if there is one."""
-        if model := self._by_stream.get(stream):
-            self.abandon(model)
+    def _take_event_task(self, task: EventTask, stream: BaseStream, capture: OpenCapture) -> None:
+        """A task whose event orders the streams of the model among themselves."""
+        event = task.event
+        if not event.is_ex or event.flag == EventFlag.IPC:
+            raise AclError(
+                "a capture takes only events from create_event_ex_with_flag(EventFlag.SYNC) "
+                "or create_event_with_flag(EventFlag.EXTERNAL)",
+                _UNSUPPORTED,
+            )
+        # The runtime drops two tasks without an error: a record that nothing can wait for,
+        # and a wait for an event that was never recorded.
+        if isinstance(task, EventRecord):
+            if event.flag & EventFlag.SYNC:
+                capture.add(task, stream)
+                self._by_event[event], event.is_captured = capture, True
+        elif event.is_captured:
+            capture.add(task, stream)
+        elif event.last_queued:
+            reason = f"{event} was recorded outside the capture; wait for it with external=True"
+            raise AclError(reason, ErrorCode.RT_CAPTURE_DEPENDENCY)
 
-    def _join(self, model: Model, stream: BaseStream) -> None:
-        if stream not in self._by_stream and not stream.is_default:
-            self._by_stream[stream] = model
-            model.streams.append(stream)
-        elif self._by_stream.get(stream) is not model:
-            reason = f"{stream} cannot join the capture that recorded the event"
-            raise AclError(reason, ErrorCode.RT_STREAM_CAPTURED)
+    def _join(self, capture: OpenCapture, stream: BaseStream) -> None:
+        if stream.is_default:
+            reason = "the default stream cannot wait for an event that is being captured"
+            raise AclError(reason, ErrorCode.RT_STREAM_CAPTURE_IMPLICIT)
+        own = self._by_stream.get(stream)
+        if own is None:
+            if capture.invalidated_by:
+                reason = f"{stream} cannot join a capture that is invalid"
+                raise AclError(reason, ErrorCode.RT_INTERNAL_ERROR)
+            self._by_stream[stream] = capture
+            capture.model.streams.append(stream)
+        elif own is not capture:
+            reason = f"the event was recorded in another capture than that of {stream}"
+            error = AclError(reason, ErrorCode.STREAM_CAPTURE_CONFLICT)
+            own.invalidate(error)
+            capture.invalidate(error)
+            raise error
 
-    def _close(self, model: Model, state: ModelState) -> None:
-        model.state = state
-        self._by_stream = {s: other for s, other in self._by_stream.items() if other is not model}
-        self._by_event = {e: other for e, other in self._by_event.items() if other is not model}
+    def _close(self, capture: OpenCapture) -> None:
+        """Free its streams and events. Its model is faulted, until `end` finds it whole."""
+        capture.model.state = ModelState.FAULT
+        for stream in capture.model.streams:
+            del self._by_stream[stream]
+        for event in [event for event, other in self._by_event.items() if other is capture]:
+            del self._by_event[event]
+            event.is_captured = False
 
 
-def _unjoined_stream(model: Model) -> BaseStream | None:
-    """Walk back from the origin's end, through each wait to its record."""
-    joined, awaited = {model.streams[0]}, set[Event]()
-    for entry in reversed(model.tasks):
-        if isinstance(entry.task, EventRecord) and entry.task.event in awaited:
-            awaited.remove(entry.task.event)
-            joined.add(entry.stream)
-        if entry.stream not in joined:
-            return entry.stream
-        if isinstance(entry.task, EventWait):
-            awaited.add(entry.task.event)
-    return None
+def _refuse_default(stream: BaseStream) -> None:
+    if stream.is_default:
+        raise AclError("the default stream cannot be captured", _UNSUPPORTED)

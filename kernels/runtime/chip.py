@@ -30,7 +30,7 @@ class Chip:
 
 @attrs.define(eq=False, repr=False)
 class Resource:
-    """A notify or an event: something that only its own chip's tasks may use."""
+    """A notify, an event or a task group: something that only its own chip's tasks may use."""
 
     chip: Chip
     name: str

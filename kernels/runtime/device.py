@@ -7,9 +7,10 @@ from gentask.ge.products import DEFAULT_SOC, Product, product_of
 from gentask.kernels.runtime.attributes import OVERFLOW_ATTRIBUTES, StreamAttr
 from gentask.kernels.runtime.base_stream import StreamKind, StreamTable
 from gentask.kernels.runtime.capture import Captures
+from gentask.kernels.runtime.capture_modes import CaptureMode
 from gentask.kernels.runtime.chip import Chip
-from gentask.kernels.runtime.errors import AclError, ErrorCode, unsigned
-from gentask.kernels.runtime.events import Event, EventFlag
+from gentask.kernels.runtime.errors import AclError, ErrorCode
+from gentask.kernels.runtime.events import Event, checked_flag
 from gentask.kernels.runtime.functions import Function, FunctionAddr
 from gentask.kernels.runtime.kernel import Kernel, KernelType
 from gentask.kernels.runtime.notifies import Notify
@@ -47,6 +48,7 @@ class Device:
         return [stream for stream in self._streams.live if isinstance(stream, Stream)]
 
     def create_stream(self, kind: StreamKind = StreamKind.EAGER, *, name: str = "") -> Stream:
+        """A new stream (`aclrtCreateStream`). Messages call it `name`."""
         if kind not in (StreamKind.EAGER, StreamKind.LAZY):
             raise AclError(f"the kind is {kind!r}; expected StreamKind.EAGER or StreamKind.LAZY")
         return Stream(self._streams, self._captures, StreamKind(kind), name)
@@ -54,50 +56,67 @@ class Device:
     def set_stream_attribute(
         self, stream: Stream | None, attribute: StreamAttr, value: int
     ) -> None:
-        """None stands for the default stream, on the products that allow it."""
+        """`aclrtSetStreamAttribute`. On Atlas A2 and A3, None means the default stream."""
         self._stream_for(stream, attribute).set_attribute(attribute, value)
 
     def get_stream_attribute(self, stream: Stream | None, attribute: StreamAttr) -> int:
+        """`aclrtGetStreamAttribute`. On Atlas A2 and A3, None means the default stream."""
         return self._stream_for(stream, attribute).get_attribute(attribute)
 
     def synchronize(self, timeout_ms: int = FOREVER) -> None:
-        """Run all that is queued on any stream, and raise the first failure."""
+        """Run every stream's queue, and raise the first failure (`aclrtSynchronizeDevice`)."""
+        for stream in self._streams.live:
+            self._captures.refuse_if_captured(stream)
         self._streams.drain(self._streams.live, timeout_ms)
         for stream in self._streams.live:
             stream.report_failure()
 
+    def capture_thread_exchange_mode(self, mode: CaptureMode) -> CaptureMode:
+        """Set this thread's mode, and return the old one (`aclmdlRICaptureThreadExchangeMode`).
+
+        A thread starts with GLOBAL. With RELAXED it may copy memory during any capture.
+        """
+        return self._captures.thread_mode.exchange(mode)
+
     # Memory
 
     def malloc(self, size: int) -> int:
-        """The device address of `size` zero bytes."""
+        """The device address of `size` zero bytes (`aclrtMalloc`)."""
         return self.memory.malloc(size)
 
     def free(self, address: int) -> None:
+        """Release the buffer that starts at `address` (`aclrtFree`)."""
         self.memory.free(address)
 
     def to_device(self, array: "ArrayLike") -> int:
-        """The device address of a copy of `array`. Kernels see it with its type and shape."""
+        """The device address of a copy of `array` (`aclrtMalloc`, then `aclrtMemcpy`).
+
+        Kernels see the copy with its type and shape.
+        """
+        self._captures.refuse_blocking_copy()
         return self.memory.store(array)
 
     def from_device(self, address: int) -> "NDArray[Any]":
-        """A copy of the array at `address`."""
+        """A copy of the array at `address` (`aclrtMemcpy`)."""
+        self._captures.refuse_blocking_copy()
         return self.memory.array(address).copy()
 
     # Kernels
 
     def register_kernel(self, kernel: Kernel) -> Function:
-        """Load a kernel, and return its function handle."""
+        """Load a kernel (`aclrtBinaryLoadFromFile`), and return its function handle."""
         return self._chip.functions.register(kernel)
 
     def unregister_kernel(self, function: Function | int) -> None:
-        """Unload a kernel. Its handle is dead from here on."""
+        """Unload a kernel (`aclrtBinaryUnLoad`). Its handle is dead from here on."""
         self._chip.functions.unregister(function)
 
     def get_function(self, name: str) -> Function:
+        """The handle of the loaded kernel with this name (`aclrtBinaryGetFunction`)."""
         return self._chip.functions.named(name)
 
     def get_function_addr(self, function: Function | int) -> FunctionAddr:
-        """Where the kernel starts on the AI Core or Cube Core, and on the Vector Core."""
+        """Where the kernel starts on each kind of core (`aclrtGetFunctionAddr`)."""
         live = self._chip.functions.live(function)
         if live.kernel.type is KernelType.AICPU:
             raise AclError(f"{live} runs on the AI CPU, so it has no address on a core")
@@ -106,6 +125,7 @@ class Device:
     # Notifies and events
 
     def create_notify(self, name: str = "") -> Notify:
+        """A new notify (`aclrtCreateNotify`). Messages call it `name`."""
         if self._notifies == self.product.notifies:
             reason = f"{self.product.name} has only {self.product.notifies} notifies"
             raise AclError(reason, ErrorCode.RT_NO_NOTIFY_RESOURCE)
@@ -113,16 +133,22 @@ class Device:
         return Notify(self._chip, name or f"notify {self._notifies}")
 
     def create_event(self) -> Event:
-        """An event that must be recorded before a stream waits for it."""
+        """An event that must be recorded before a stream waits for it (`aclrtCreateEvent`)."""
         return self._create_event(0, is_ex=False)
 
     def create_event_with_flag(self, flag: int) -> Event:
-        """An event whose wait may come first, and which can be reset if `flag` has SYNC."""
-        return self._create_event(_event_flag(flag), is_ex=False)
+        """`aclrtCreateEventWithFlag`. With SYNC or EXTERNAL, a wait may come before the record.
+
+        Such an event can be reset. Only an EXTERNAL one can be used in a capture.
+        """
+        return self._create_event(checked_flag(flag), is_ex=False)
 
     def create_event_ex_with_flag(self, flag: int) -> Event:
-        """An event that needs no reset. Until it is recorded, waiting for it does nothing."""
-        return self._create_event(_event_flag(flag), is_ex=True)
+        """`aclrtCreateEventExWithFlag`: an event that needs no reset, and can be captured.
+
+        Until it is recorded, waiting for it does nothing.
+        """
+        return self._create_event(checked_flag(flag), is_ex=True)
 
     def _create_event(self, flag: int, *, is_ex: bool) -> Event:
         name = f"event {next(self._event_numbers)}"
@@ -139,9 +165,3 @@ class Device:
         if is_per_context and stream.chip is not self._chip:
             raise AclError(f"{stream} belongs to another device", ErrorCode.RT_STREAM_CONTEXT)
         return stream
-
-
-def _event_flag(flag: int) -> int:
-    if not unsigned(flag, 32, "the flag") or int(flag) & ~sum(EventFlag):
-        raise AclError(f"the flag is {flag!r}; see EventFlag")
-    return int(flag)

@@ -5,13 +5,15 @@ import enum
 import attrs
 
 from gentask.kernels.runtime.chip import Chip, Resource
-from gentask.kernels.runtime.errors import AclError, unsigned
+from gentask.kernels.runtime.errors import AclError, ErrorCode, unsigned
 from gentask.kernels.runtime.tasks import Launch, Task
 from gentask.kernels.runtime.waiting import Signal, Until
 
+_UNSUPPORTED = ErrorCode.RT_FEATURE_NOT_SUPPORT
+
 
 class EventFlag(enum.IntFlag):
-    """The `ACL_EVENT_*` flags."""
+    """The `ACL_EVENT_*` flags. Each of the last three must be used alone."""
 
     SYNC = 1
     CAPTURE_STREAM_PROGRESS = 2
@@ -21,28 +23,41 @@ class EventFlag(enum.IntFlag):
     IPC = 64
 
 
+def checked_flag(flag: int) -> int:
+    """`flag`, if an event can be created with it."""
+    number = unsigned(flag, 32, "the flag")
+    if not number or number & ~sum(EventFlag):
+        raise AclError(f"the flag is {flag!r}; see EventFlag")
+    for lone in (EventFlag.DEVICE_USE_ONLY, EventFlag.EXTERNAL, EventFlag.IPC):
+        if number & lone and number != lone:
+            raise AclError(f"EventFlag.{lone.name} cannot be combined with another flag")
+    return number
+
+
 @attrs.define(eq=False, repr=False)
 class Event(Resource):
-    """A point in a stream that any number of others can wait for."""
+    """A point in a stream that any number of others can wait for (`aclrtEvent`)."""
 
     handle: int
     flag: int = 0  # 0: from `create_event`
     is_ex: bool = False
     last_queued: Launch | None = attrs.field(default=None, init=False)  # the latest record
-    last_run: Launch | None = attrs.field(default=None, init=False)  # None after a reset
-    reset_after: int = attrs.field(default=-1, init=False)  # the step of the latest reset
+    is_set: bool = attrs.field(default=False, init=False)  # a record has run, and no reset since
+    is_captured: bool = attrs.field(default=False, init=False)
+    # Whether its records, and its waits, are `external`. The first of each decides for good.
+    external_uses: dict[type, bool] = attrs.field(factory=dict, init=False)
     signal: Signal = attrs.field(factory=Signal, init=False)
 
     @property
     def is_complete(self) -> bool:
-        """`aclrtQueryEventStatus`: the latest record has run, and no reset since."""
-        return self.has_reached(self.last_queued)
-
-    def has_reached(self, record: Launch | None) -> bool:
-        """Whether this record, or with None any, has run since the latest reset."""
-        if record is None or record is self.last_run:
-            return self.last_run is not None
-        return record.finished is not None and record.finished > self.reset_after
+        """Whether the latest record has run, and no reset since (`aclrtQueryEventStatus`)."""
+        if self.flag == EventFlag.EXTERNAL:
+            raise AclError(f"{self} is external, so it cannot be queried", _UNSUPPORTED)
+        if self.is_captured:
+            raise AclError(f"{self} is being captured", ErrorCode.RT_EVENT_CAPTURED)
+        if self.last_queued is None:
+            return self.is_ex or self.is_set
+        return self.is_set and self.last_queued.finished is not None
 
 
 @attrs.frozen(eq=False)
@@ -53,17 +68,50 @@ class EventTask(Task):
 
     def check(self, chip: Chip) -> None:
         chip.check_owns(self.event, Event)
+        if self.event.flag == EventFlag.DEVICE_USE_ONLY:
+            raise AclError(f"{self.event} can be used only by code on the device")
 
 
 @attrs.frozen(eq=False)
-class EventRecord(EventTask):
-    """`aclrtRecordEvent`."""
+class PairedTask(EventTask):
+    """A record or a wait. With `external`, its partner is outside the captured model."""
+
+    external: bool = attrs.field(default=False, kw_only=True)
+
+    @property
+    def reaches_outside(self) -> bool:
+        """Whether, in a model, its partner is a task of some other stream or model."""
+        return self.external or self.event.flag == EventFlag.EXTERNAL
+
+    def check(self, chip: Chip) -> None:
+        super().check(chip)
+        event = self.event
+        if self.external:
+            chip.require_model_tasks("external records or waits")
+            if not event.is_ex or event.flag != EventFlag.SYNC:
+                reason = "external=True needs create_event_ex_with_flag(EventFlag.SYNC)"
+                raise AclError(reason, _UNSUPPORTED)
+        if event.external_uses.setdefault(type(self), self.external) != self.external:
+            raise AclError(f"an earlier one had external={not self.external}, and all must agree")
+
+    def _model_records(self, launch: Launch) -> dict[Resource, Launch] | None:
+        """Where its partner is found, if that is in the same run of a model."""
+        return None if self.reaches_outside else launch.model_records
+
+
+@attrs.frozen(eq=False)
+class EventRecord(PairedTask):
+    """`aclrtRecordEvent`; with `external=True`, `aclrtRecordEventWithFlag`."""
 
     def bind(self, launch: Launch) -> None:
-        self.event.last_queued = launch
+        if (records := self._model_records(launch)) is not None:
+            records[self.event] = launch
+        else:
+            self.event.last_queued = launch
 
     async def run(self, launch: Launch) -> None:
-        self.event.last_run = launch
+        if self._model_records(launch) is None:
+            self.event.is_set = True
         self.event.signal.fire()
 
     def __str__(self) -> str:
@@ -71,30 +119,47 @@ class EventRecord(EventTask):
 
 
 @attrs.frozen(eq=False)
-class EventWait(EventTask):
-    """`aclrtStreamWaitEvent`: waits for the latest record that was submitted before it."""
+class EventWait(PairedTask):
+    """`aclrtStreamWaitEvent`; with `external=True`, `aclrtStreamWaitEventWithFlag`.
+
+    It waits for the latest record that was submitted before it. For an event with
+    `EventFlag.EXTERNAL`, it waits until any record has run since the latest reset.
+    """
 
     timeout_s: int = 0
 
     def check(self, chip: Chip) -> None:
         super().check(chip)
-        unsigned(self.timeout_s, 32, "the timeout")
+        if unsigned(self.timeout_s, 32, "the timeout") and self.external:
+            raise AclError("a wait with external=True takes no timeout")
+        flag = self.event.flag
+        if flag and not flag & (EventFlag.SYNC | EventFlag.EXTERNAL | EventFlag.IPC):
+            raise AclError(f"{self.event} was created without EventFlag.SYNC", _UNSUPPORTED)
 
     def bind(self, launch: Launch) -> None:
-        launch.bound = self.event.last_queued
-        if launch.bound is None and not (launch.in_model or self.event.flag):
-            raise AclError(f"{self.event} was never recorded")
+        if (records := self._model_records(launch)) is not None:
+            launch.bound = records.get(self.event)
+        elif self.event.flag != EventFlag.EXTERNAL:
+            launch.bound = self.event.last_queued
+            if launch.bound is None and not self.event.flag:
+                raise AclError(f"{self.event} was never recorded")
 
     async def run(self, launch: Launch) -> None:
-        event, record = self.event, launch.bound
-        if record is None and event.is_ex and not launch.in_model:
-            return
+        event = self.event
         await Until(
-            event.signal, lambda: event.has_reached(record), f"a record of {event}", self.timeout_s
+            event.signal, lambda: self._is_free(launch), f"a record of {event}", self.timeout_s
         )
 
     def __str__(self) -> str:
         return f"wait for {self.event}"
+
+    def _is_free(self, launch: Launch) -> bool:
+        event, record = self.event, launch.bound
+        if self._model_records(launch) is not None:
+            return record is not None and record.finished is not None
+        if record is None:
+            return event.is_set or (event.is_ex and event.flag != EventFlag.EXTERNAL)
+        return event.is_set and record.finished is not None
 
 
 @attrs.frozen(eq=False)
@@ -103,16 +168,17 @@ class EventReset(EventTask):
 
     def check(self, chip: Chip) -> None:
         super().check(chip)
-        if self.event.is_ex or not self.event.flag & EventFlag.SYNC:
-            raise AclError("only an event from create_event_with_flag(EventFlag.SYNC) can be reset")
+        if self.event.is_ex or not self.event.flag & (EventFlag.SYNC | EventFlag.EXTERNAL):
+            reason = (
+                "only an event from create_event_with_flag, with SYNC or EXTERNAL, can be reset"
+            )
+            raise AclError(reason, _UNSUPPORTED)
 
     def bind(self, launch: Launch) -> None:
         self.event.last_queued = None
 
     async def run(self, launch: Launch) -> None:
-        assert launch.started is not None
-        self.event.last_run = None
-        self.event.reset_after = launch.started
+        self.event.is_set = False
 
     def __str__(self) -> str:
         return f"reset of {self.event}"

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import attrs
 
+from gentask.kernels.runtime.attributes import StreamAttributes
 from gentask.kernels.runtime.bodies import run_body
 from gentask.kernels.runtime.chip import Chip
 from gentask.kernels.runtime.errors import AclError, unsigned
@@ -38,6 +39,11 @@ class KernelLaunch(Task):
         kernel = launch.chip.functions.live(self.function).kernel
         if kernel.body:
             await run_body(kernel, self.args, launch)
+
+    def as_captured(self, attributes: StreamAttributes) -> "KernelLaunch":
+        """This launch as a model keeps it: without `op_info`, unless the stream caches that."""
+        keeps_all = attributes.cache_op_info or not self.op_info
+        return self if keeps_all else attrs.evolve(self, op_info=b"")
 
     def __str__(self) -> str:
         return f"kernel {self.function}"

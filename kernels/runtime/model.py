@@ -8,7 +8,7 @@ import attrs
 
 from gentask.kernels.runtime.attributes import StreamAttributes
 from gentask.kernels.runtime.base_stream import BaseStream, StreamKind, StreamTable
-from gentask.kernels.runtime.chip import Chip
+from gentask.kernels.runtime.chip import Chip, Resource
 from gentask.kernels.runtime.errors import AclError, ErrorCode
 from gentask.kernels.runtime.kernel_launch import KernelLaunch
 from gentask.kernels.runtime.scheduler import Lane
@@ -24,10 +24,12 @@ from gentask.kernels.runtime.waiting import Until
 
 
 class ModelState(enum.Enum):
+    """Only a model that is READY can run."""
+
     CAPTURING = "being captured"
     READY = "ready"
     UPDATING = "edited, and waits for update()"
-    FAULT = "faulted by a refused edit or an unfinished capture"
+    FAULT = "faulted by a refused edit or a failed capture"
 
 
 @attrs.define(eq=False)
@@ -39,23 +41,29 @@ class ModelTask:
     task: Task
     attributes: StreamAttributes = attrs.field(repr=False)
     is_disabled: bool = False
+    group_handle: int | None = attrs.field(default=None, repr=False)
     _args_address: int = attrs.field(default=0, init=False, repr=False)
 
     @property
     def type(self) -> TaskType:
+        """Which parameters the task has (`aclmdlRITaskGetType`)."""
         return task_type(self.task)
 
     def get_params(self) -> TaskParams:
+        """A copy of the task's parameters (`aclmdlRITaskGetParams`)."""
         self.model.chip.require_model_tasks("task parameters")
         self._check_has_params()
         if isinstance(self.task, KernelLaunch) and self.task.args:
             memory, args = self.model.chip.memory, self.task.args
             self._args_address = self._args_address or memory.malloc(len(args))
             memory.span(self._args_address, len(args))[:] = args
-        return params_of(self.task, self._args_address)
+        return params_of(self.task, self._args_address, self.group_handle)
 
     def set_params(self, params: TaskParams) -> None:
-        """Replace the task, even by one of another type. It counts after `Model.update`."""
+        """Replace the task, even by one of another type (`aclmdlRITaskSetParams`).
+
+        The change counts after `Model.update`.
+        """
         if not isinstance(params, TaskParams):
             raise AclError(f"{params!r} is no TaskParams")
         with self.model.editing(self.task):
@@ -64,13 +72,20 @@ class ModelTask:
             task.check(self.model.chip)
             if task_type(task) is TaskType.DEFAULT:
                 raise AclError("an AI CPU kernel cannot take its place")
-        self.task, self.is_disabled, self._args_address = task, False, 0
+        self._replace(task)
+        self.is_disabled = False
 
     def disable(self) -> None:
-        """Skip the task, from the next `Model.update` until its parameters are set again."""
+        """Skip the task (`aclmdlRITaskDisable`).
+
+        This holds from the next `Model.update` until the task's parameters are set again.
+        """
         with self.model.editing(self.task):
             self._check_has_params()
         self.is_disabled = True
+
+    def _replace(self, task: Task) -> None:
+        self.task, self._args_address = task, 0
 
     def _check_has_params(self) -> None:
         if self.type is TaskType.DEFAULT:
@@ -78,32 +93,34 @@ class ModelTask:
 
 
 class Model:
-    """Get one from `Stream.capture`. A stream that waits for an event of it is captured too."""
+    """Captured tasks that can run many times (`aclmdlRI`). Get one from `Stream.capture`."""
 
     def __init__(self, table: StreamTable, origin: BaseStream) -> None:
         self.chip = table.chip
         self.state = ModelState.CAPTURING
         self.streams = [origin]
         self.tasks: list[ModelTask] = []  # in the order of capture
-        self._executions: list[Launch] = []
+        # For each run that was submitted, the launch of each of its tasks.
+        self._runs: dict[Launch, dict[ModelTask, Launch]] = {}
         self._table = table
 
     def get_tasks_by_stream(self, stream: BaseStream) -> list[ModelTask]:
+        """The tasks that were captured from `stream` (`aclmdlRIGetTasksByStream`)."""
         if stream not in self.streams:
             raise AclError(f"{stream} is not one of the model's streams")
         return [entry for entry in self.tasks if entry.stream is stream]
 
     def update(self) -> None:
-        """Make the edits count. Without any, it does nothing."""
+        """Make the edits count (`aclmdlRIUpdate`). Without any, it does nothing."""
         self._check_editable()
         self.state = ModelState.READY
 
     def execute_async(self, stream: BaseStream) -> None:
-        """Submit one run of the model to `stream`."""
+        """Submit one run of the model to `stream` (`aclmdlRIExecuteAsync`)."""
         stream.submit(ModelExecute(self))
 
     def execute(self) -> None:
-        """Run the model once, to its end."""
+        """Run the model once, to its end (`aclmdlRIExecute`)."""
         with BaseStream(self._table, StreamKind.EAGER) as stream:
             self.execute_async(stream)
             stream.synchronize()
@@ -120,11 +137,27 @@ class Model:
             raise
         self.state = ModelState.UPDATING
 
-    def note_execution(self, launch: Launch) -> None:
-        self._executions = [*self._unfinished_executions(), launch]
+    def swap_kernel(self, entry: ModelTask, kernel: KernelLaunch) -> None:
+        """Put `kernel` in the place of `entry`, also in the runs that have yet to reach it."""
+        entry._replace(kernel)
+        for launches in self._unfinished_runs().values():
+            if entry in launches and launches[entry].started is None:
+                launches[entry].task = kernel
 
-    async def run(self) -> None:
-        """One execution, with a lane of its own for each captured stream."""
+    def prepare(self, run: Launch) -> None:
+        """Pair the waits of one run with their records, as they stand when it is submitted."""
+        records: dict[Resource, Launch] = {}
+        launches = {
+            entry: Launch(entry.task, self.chip, entry.attributes, records)
+            for entry in self.tasks
+            if not entry.is_disabled
+        }
+        for launch in launches.values():
+            launch.task.bind(launch)
+        self._runs = self._unfinished_runs() | {run: launches}
+
+    async def run(self, run: Launch) -> None:
+        """Carry out a prepared run, with a lane of its own for each captured stream."""
         failures: list[AclError] = []
 
         def note_failure(error: AclError) -> None:
@@ -136,11 +169,8 @@ class Model:
             for stream in self.streams
         }
         try:
-            for entry in self.tasks:
-                if not entry.is_disabled:
-                    inner = Launch(entry.task, self.chip, entry.attributes, in_model=True)
-                    entry.task.bind(inner)
-                    lanes[entry.stream].extend([inner])
+            for entry, launch in self._runs[run].items():
+                lanes[entry.stream].extend([launch])
             for lane in lanes.values():
                 await Until(lane.emptied, lane.is_empty, lane.name)
         finally:
@@ -149,15 +179,18 @@ class Model:
         if failures:
             raise failures[0]
 
-    def _unfinished_executions(self) -> list[Launch]:
-        return [launch for launch in self._executions if not launch.is_over]
+    def __repr__(self) -> str:
+        return f"<Model of {len(self.tasks)} task(s), {self.state.value}>"
+
+    def _unfinished_runs(self) -> dict[Launch, dict[ModelTask, Launch]]:
+        return {run: launches for run, launches in self._runs.items() if not run.is_over}
 
     def _check_editable(self) -> None:
         self.chip.require_model_tasks("task parameters")
         code = ErrorCode.RT_MODEL_UPDATE_FAILED
         if self.state in (ModelState.CAPTURING, ModelState.FAULT):
             raise AclError(f"the model is {self.state.value}", code)
-        if self._unfinished_executions():
+        if self._unfinished_runs():
             raise AclError("the model is queued or running; synchronize its stream first", code)
 
 
@@ -176,10 +209,10 @@ class ModelExecute(Task):
             raise AclError(f"the model is {self.model.state.value}", code)
 
     def bind(self, launch: Launch) -> None:
-        self.model.note_execution(launch)
+        self.model.prepare(launch)
 
     async def run(self, launch: Launch) -> None:
-        await self.model.run()
+        await self.model.run(launch)
 
     def __str__(self) -> str:
         return "model"

@@ -102,7 +102,8 @@ class _ByType(ctypes.Union):
 class TaskParams(Structure):
     """`aclmdlRITaskParams`. `type` says which member of the union counts.
 
-    `opInfoPtr` is a host address; so is a kernel's `args` if `isHostArgs` is set.
+    `opInfoPtr` is a host address; so is a kernel's `args` if `isHostArgs` is set. A query fills
+    `taskGrp` with the `handle` of the kernel's `TaskGroup`, if it is in one.
     """
 
     _anonymous_ = ("by_type",)
@@ -117,9 +118,9 @@ class TaskParams(Structure):
     )
 
 
-def params_of(task: Task, args_address: int) -> TaskParams:
+def params_of(task: Task, args_address: int, group_handle: int | None) -> TaskParams:
     """What a query gives for `task`. A kernel's args are on the device, at `args_address`."""
-    params = TaskParams(type=task_type(task))
+    params = TaskParams(type=task_type(task), taskGrp=group_handle)
     match task:
         case KernelLaunch():
             params.kernelTaskParams = KernelTaskParams(
@@ -133,9 +134,13 @@ def params_of(task: Task, args_address: int) -> TaskParams:
                 params.op_info = copy  # so that it lives as long as the pointer
                 params.opInfoPtr, params.opInfoSize = ctypes.addressof(copy), len(copy)
         case EventRecord(event):
-            params.eventRecordTaskParams = EventRecordTaskParams(event.handle, event.flag)
+            params.eventRecordTaskParams = EventRecordTaskParams(
+                event.handle, event.flag, task.external
+            )
         case EventWait(event):
-            params.eventWaitTaskParams = EventWaitTaskParams(event.handle, event.flag)
+            params.eventWaitTaskParams = EventWaitTaskParams(
+                event.handle, event.flag, task.external
+            )
         case EventReset(event):
             params.eventResetTaskParams = EventResetTaskParams(event.handle, event.flag)
         case ValueWrite(address, value):

@@ -3,7 +3,7 @@
 import attrs
 
 from gentask.kernels.runtime.attributes import StreamAttributes
-from gentask.kernels.runtime.chip import Chip
+from gentask.kernels.runtime.chip import Chip, Resource
 from gentask.kernels.runtime.errors import AclError
 from gentask.kernels.runtime.work import Work
 
@@ -24,12 +24,16 @@ class Task(Work):
 
 @attrs.define(eq=False)
 class Launch:
-    """One submission of a task, with its stream's attributes as they were then."""
+    """One submission of a task, with its stream's attributes as they were then.
+
+    `started` and `finished` are steps of the scheduler, and `error` is the task's failure.
+    """
 
     task: Task
     chip: Chip
     attributes: StreamAttributes
-    in_model: bool = False
+    # In a model: the latest record of each event that this run of the model keeps to itself.
+    model_records: "dict[Resource, Launch] | None" = None
     bound: "Launch | None" = None  # of an event wait: the record that it waits for
     started: int | None = None  # steps
     finished: int | None = None
@@ -38,4 +42,5 @@ class Launch:
 
     @property
     def is_over(self) -> bool:
+        """Whether the task has finished, has failed or was dropped."""
         return self.is_dropped or self.finished is not None

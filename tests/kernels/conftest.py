@@ -39,6 +39,11 @@ def stream(device):
 
 
 @pytest.fixture
+def other(device):
+    return device.create_stream()
+
+
+@pytest.fixture
 def refused():
     """`with refused(code, task):` expects an AclError with this code and offending task."""
 

@@ -17,11 +17,6 @@ from gentask.kernels import (
 )
 
 
-@pytest.fixture
-def other(device):
-    return device.create_stream()
-
-
 def test_a_record_frees_a_wait_that_came_first(rig, device, stream, other):
     notify = device.create_notify()
     stream.submit(NotifyWait(notify), rig.task("after"))
@@ -136,10 +131,28 @@ def test_a_reset_that_overtakes_a_wait_deadlocks_it(device, stream):
 
 def test_only_a_sync_event_can_be_reset(device, stream, refused):
     for event in (device.create_event(), device.create_event_ex_with_flag(EventFlag.SYNC)):
-        with refused(107000):
+        with refused(207000):
             stream.submit(EventReset(event))
+
+
+@pytest.mark.parametrize("flag", [0, 4, EventFlag.EXTERNAL | EventFlag.SYNC, EventFlag.IPC | 8])
+def test_bad_event_flags(device, refused, flag):
     with refused(107000):
-        device.create_event_with_flag(4)
+        device.create_event_with_flag(flag)
+
+
+def test_what_the_flag_of_an_event_rules_out(device, stream, refused):
+    with refused(207000):
+        stream.submit(EventWait(device.create_event_with_flag(EventFlag.TIME_LINE)))
+    with refused(107000):
+        stream.submit(EventRecord(device.create_event_with_flag(EventFlag.DEVICE_USE_ONLY)))
+    with refused(207000):
+        assert device.create_event_with_flag(EventFlag.EXTERNAL).is_complete
+
+
+def test_only_an_ex_event_is_complete_before_its_first_record(device):
+    assert device.create_event_ex_with_flag(EventFlag.SYNC).is_complete
+    assert not device.create_event_with_flag(EventFlag.SYNC).is_complete
 
 
 @pytest.mark.parametrize(

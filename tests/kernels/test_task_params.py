@@ -111,7 +111,7 @@ def test_captured_tasks_run_only_when_the_model_does(rig, stream):
 
 
 def test_the_type_says_which_member_a_query_fills(device, stream, counter, address):
-    event = device.create_event_with_flag(EventFlag.SYNC)
+    event = device.create_event_with_flag(EventFlag.EXTERNAL)
     events = EventRecord(event), EventWait(event), EventReset(event)
     values = ValueWrite(address, 7), ValueWait(address, 7, WaitFlag.EQ)
     model = capture(stream, counter, *events, *values)
@@ -123,7 +123,7 @@ def test_the_type_says_which_member_a_query_fills(device, stream, counter, addre
     assert (launch.cfg, launch.isHostArgs, launch.argsSize) == (None, 0, 16)
     assert words(device, launch.args, launch.args + 8) == [address, 1]
     members = record.eventRecordTaskParams, wait.eventWaitTaskParams, reset.eventResetTaskParams
-    assert [(m.event, m.eventFlag) for m in members] == [(event.handle, 1)] * 3
+    assert [(m.event, m.eventFlag) for m in members] == [(event.handle, 32)] * 3
     assert (write.valueWriteTaskParams.devAddr, write.valueWriteTaskParams.value) == (address, 7)
     waited = poll.valueWaitTaskParams
     assert (waited.devAddr, waited.value, waited.flag) == (address, 7, 1)
@@ -131,7 +131,6 @@ def test_the_type_says_which_member_a_query_fills(device, stream, counter, addre
 
     model.execute()
     assert words(device, address) == [7]
-    assert not event.is_complete
 
 
 def test_a_set_ignores_the_reserved_members_and_the_task_group(device, stream, address):
@@ -184,7 +183,9 @@ def test_a_kernel_task_can_be_given_another_function(rig, stream, counter):
 
 
 def test_a_value_wait_can_replace_an_event_task(rig, device, stream, address):
-    model = capture(stream, EventRecord(device.create_event()), rig.task("a"))
+    model = capture(
+        stream, EventRecord(device.create_event_with_flag(EventFlag.EXTERNAL)), rig.task("a")
+    )
     params = TaskParams(type=TaskType.VALUE_WAIT)
     params.valueWaitTaskParams = kernels.ValueWaitTaskParams(address, 3, WaitFlag.EQ)
     model.tasks[0].set_params(params)
@@ -208,7 +209,7 @@ def test_a_disabled_task_is_skipped_until_it_is_set_again(device, stream, counte
 
 @pytest.mark.parametrize("make", [EventRecord, EventWait, EventReset])
 def test_event_parameters_are_output_only(device, stream, refused, make):
-    model = capture(stream, make(device.create_event_with_flag(EventFlag.SYNC)))
+    model = capture(stream, make(device.create_event_with_flag(EventFlag.EXTERNAL)))
     (task,) = model.tasks
     with refused(107000, task.task):
         task.set_params(task.get_params())
@@ -262,7 +263,9 @@ def test_other_tasks_have_no_parameters(rig, device, stream, refused):
 
 def test_older_products_have_no_task_parameters(refused):
     device = kernels.Device("Ascend310P3")
-    model = capture(device.create_stream(), EventRecord(device.create_event()))
+    model = capture(
+        device.create_stream(), EventRecord(device.create_event_with_flag(EventFlag.EXTERNAL))
+    )
     for use in (model.tasks[0].get_params, model.tasks[0].disable, model.update):
         with refused(207000):
             use()
@@ -281,31 +284,6 @@ def test_a_model_cannot_be_edited_while_it_is_captured_or_queued(device, stream,
         model.tasks[0].disable()
     lazy.synchronize()
     model.tasks[0].disable()
-
-
-def test_a_stream_joins_a_capture_through_an_event(rig, device, stream):
-    side, fork, join = device.create_stream(), device.create_event(), device.create_event()
-    with stream.capture() as model:
-        stream.submit(rig.task("first"), EventRecord(fork))
-        side.submit(EventWait(fork), rig.task("side"), EventRecord(join))
-        stream.submit(EventWait(join), rig.task("last"))
-    assert [task.type for task in model.get_tasks_by_stream(side)] == [3, 1, 2]
-    model.execute()
-    model.execute()
-    assert rig.log == ["first", "side", "last"] * 2
-
-
-def test_a_capture_must_end_where_it_began_with_every_stream_joined(rig, device, stream, refused):
-    side, fork = device.create_stream(), device.create_event()
-    with refused(107029):
-        stream.capture_end()
-    stream.capture_begin()
-    stream.submit(EventRecord(fork))
-    side.submit(EventWait(fork), rig.task("stray"))
-    with refused(107036):
-        side.capture_end()
-    with refused(107025):
-        stream.capture_end()
 
 
 @pytest.mark.parametrize(("mode", "log"), [(0, ["after"]), (1, [])])
