@@ -14,6 +14,7 @@ from gentask.codegen.lowering.conversions import with_steps
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.prelude.native import BeyondCpp
+from gentask.ge.api import advice_on_call
 from gentask.ge.releases import RELEASES
 
 
@@ -22,6 +23,8 @@ def call_api(scope: Scope, member: api.ApiMember, arguments: Arguments, *owner: 
     name = operation.owner.__name__ if operation.name == api.CONSTRUCTOR else operation.name
     if member.signature is None:
         raise Refusal(f"{name} is a property", hint="Remove the parentheses.")
+    if advice := advice_on_call(operation.owner, name, len(arguments.positional)):
+        raise Refusal(f"{name} gets too many arguments; {advice}")
     first_release = api.FIRST_RELEASE.get(name, RELEASES[0])
     if RELEASES.index(scope.program.cann) < RELEASES.index(first_release):
         raise Refusal(

@@ -27,6 +27,7 @@ from gentask.codegen.lowering.iteration import as_list, lower_items, tuple_membe
 from gentask.codegen.lowering.scope import Scope, mismatch, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.prelude.containers import append_all
+from gentask.ge.api import advice_on_member
 from gentask.ge.errors import did_you_mean
 
 _SEARCHES = {"count": Op.COUNT, "index": Op.INDEX, "remove": Op.REMOVE}
@@ -228,6 +229,8 @@ def unknown_method(type: Type, name: str, known: list[str]) -> Refusal:
     if name in known:
         reason = f"{name} cannot be translated with these arguments"
         return Refusal(reason, hint="Pass only the required ones, by position.")
+    if types.kind_of(type) and (advice := advice_on_member(list, name)):
+        return Refusal(f"a {type} has no method {name!r}; {advice}")
     close = did_you_mean(name, known)
     hint = f"What translates: {', '.join(known)}." if known else "Check the name and the type."
     return Refusal(

@@ -27,6 +27,7 @@ from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.specs import Spec
 from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.prelude import REPLACEMENTS, is_in_prelude, numbers, packing, parsing, texts
+from gentask.ge.api import advice_on_member
 from gentask.ge.errors import did_you_mean
 
 Handler = Callable[[Scope, ast.Call], Expr | None]  # None: not with these arguments
@@ -70,7 +71,8 @@ def lower_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr |
         known = [each for each in dir(cls) if _is_known(vars(cls).get(each))]
         reason = f"{cls.__name__}.{name} cannot be translated"
         if not hasattr(cls, name):
-            reason = f"a {owner.type} has no method {name!r}; {did_you_mean(name, known)}"
+            advice = advice_on_member(cls, name) or did_you_mean(name, known)
+            reason = f"a {owner.type} has no method {name!r}; {advice}"
         raise Refusal(reason, hint=f"What translates: {', '.join(known)}.")
     call = ast.Call(node.func, [Lowered(owner), *node.args], node.keywords)
     return lower_call(scope, method, call)

@@ -23,6 +23,7 @@ from gentask.codegen.lowering.origins import origin_of
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, attribute_of, resolve
+from gentask.ge.api import advice_on_member
 from gentask.ge.errors import did_you_mean, is_ours
 
 _PYTHON_CLASSES: dict[object, type] = {
@@ -106,7 +107,8 @@ def _class_member(scope: Scope, owner: Expr, cls: type, name: str) -> Expr:
             else {}
         )
         names = [*fields, *(other for other in dir(cls) if not other.startswith("_"))]
-        raise Refusal(f"{cls.__name__} has no field {name!r}; {did_you_mean(name, names)}")
+        advice = advice_on_member(cls, name) or did_you_mean(name, names)
+        raise Refusal(f"{cls.__name__} has no field {name!r}; {advice}")
     return with_steps(
         for_effects(owner), _static_value(scope, Static(getattr(cls, name), name, cls))
     )
@@ -185,7 +187,8 @@ def api_member(cls: type, name: str) -> api.ApiMember:
     if hasattr(cls, name):
         hint = f"What translates: {', '.join(names)}."
         raise Refusal(f"{cls.__name__}.{name} works in tests, but has no C++ form", hint=hint)
-    raise Refusal(f"{cls.__name__} has no {name!r}; {did_you_mean(name, names)}")
+    advice = advice_on_member(cls, name) or did_you_mean(name, names)
+    raise Refusal(f"{cls.__name__} has no {name!r}; {advice}")
 
 
 def _check_unpatched(cls: type) -> None:

@@ -21,6 +21,7 @@ from gentask.codegen.lowering.source import FunctionSource, Refusal
 from gentask.codegen.lowering.statements import Statements
 from gentask.codegen.lowering.variables import Findings
 from gentask.codegen.prelude import entries
+from gentask.ge.api import RETURNS_NOTHING
 from gentask.ge.errors import Location
 
 CONTEXT = types.ApiType(ge.Context)
@@ -75,7 +76,7 @@ class Program:
                 hint="Put only tasks there.",
             )
         if caller.result is not NONE:
-            hint = "Change the arguments in place, and raise ge.GenTaskError to fail."
+            hint = f"Unlike in C++, {RETURNS_NOTHING}."
             raise Refusal(
                 f"a callback returns nothing, but this returns {caller.result}", place, hint=hint
             )

@@ -18,9 +18,12 @@ from gentask.codegen.lowering.environment import Environment
 from gentask.codegen.lowering.source import FunctionSource, Refusal
 from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.lowering.variables import Findings, Flow, Proofs
+from gentask.ge.api import LOADED_ALREADY, TASKS_ARE_OBJECTS, KernelLaunchInfo
 
 MAX_NESTING = 60  # of expressions; compilers give up at about 256 brackets
 _SIZED = types.ListType | types.DictType | types.SetType | types.ViewType | types.RangeType
+
+_TASK = types.ApiType(KernelLaunchInfo)
 
 
 class Program(Protocol):
@@ -331,6 +334,10 @@ def mismatch(found: Type, wanted: Type) -> Refusal:
     hint = f"Make it a {wanted}."
     if not (types.is_settled(found) and types.is_settled(wanted)):
         hint = "Annotate the empty list with its item type, as in `sizes: list[int] = []`."
+    elif types.BYTES in types.within(found) and _TASK in types.within(wanted):
+        hint = f"Unlike in C++, {TASKS_ARE_OBJECTS}."
+    elif found == _TASK and wanted is types.BYTES:
+        hint = f"Unlike in C++, {LOADED_ALREADY}."
     elif FLOAT in types.within(found) and INT in types.within(wanted):
         hint = "Divide with //, or round with int(...) or math.ceil(...)."
     elif ir.join(found, wanted):

@@ -12,6 +12,7 @@ from gentask.codegen.lowering.authors import is_standard_class
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered
+from gentask.ge.api import advice_on_global, advice_on_member
 from gentask.ge.errors import did_you_mean, is_ours
 
 
@@ -30,6 +31,8 @@ def resolve(scope: Scope, node: ast.expr) -> Static | None:
                 value = scope.source.look_up(name)
             except LookupError:
                 place = scope.source.location(node)
+                if advice := advice_on_global(name):
+                    raise Refusal(f"{name} is not defined; {advice}", place) from None
                 raise Refusal(
                     f"{name} is not defined", place, hint="Define or import it."
                 ) from None
@@ -63,5 +66,6 @@ def attribute_of(scope: Scope, owner: Static, name: str) -> Static:
         classes.check_class(owner.value)
     if not hasattr(owner.value, name):
         names = [other for other in dir(owner.value) if not other.startswith("_")]
-        raise Refusal(f"{owner.name} has no {name!r}; {did_you_mean(name, names)}")
+        advice = advice_on_member(owner.value, name) or did_you_mean(name, names)
+        raise Refusal(f"{owner.name} has no {name!r}; {advice}")
     return Static(getattr(owner.value, name), name, owner.value)

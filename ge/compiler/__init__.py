@@ -1,5 +1,6 @@
 """What GE's compiler does before, between and after the two callbacks."""
 
+from gentask.ge.compiler.advice import with_advice
 from gentask.ge.compiler.format_rule import (
     FUSED_ATTR,
     OVERFLOW_ATTR,
@@ -30,4 +31,5 @@ __all__ = [
     "task_from_json",
     "task_to_json",
     "tasks_from_json",
+    "with_advice",
 ]

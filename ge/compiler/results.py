@@ -7,8 +7,9 @@ from typing import Any
 import attrs
 
 from gentask.ge.api import Context, KernelLaunchInfo, NodeState, Operator, StreamInfo, SyncResInfo
+from gentask.ge.compiler.advice import with_advice
 from gentask.ge.compiler.task_json import task_to_json
-from gentask.ge.errors import GRAPH_FAILED, SUCCESS, GenTaskError, Location
+from gentask.ge.errors import GRAPH_FAILED, SUCCESS, GenTaskError, Location, listing
 
 
 class ContractError(GenTaskError):
@@ -17,19 +18,22 @@ class ContractError(GenTaskError):
 
 @attrs.frozen
 class Failure:
-    """Why a callback failed."""
+    """Why a callback failed: the `exception`, and the `location` of the user's line."""
 
     exception: BaseException
     location: Location | None
 
     @property
     def status(self) -> int:
+        """The number that GE sees (`ge::graphStatus`)."""
         return self.exception.status if isinstance(self.exception, GenTaskError) else GRAPH_FAILED
 
     @property
     def reason(self) -> str:
+        """The error as text, with what to write if a habit from C++ caused it."""
         error = self.exception
-        return str(error) if isinstance(error, GenTaskError) else f"{type(error).__name__}: {error}"
+        text = str(error) if isinstance(error, GenTaskError) else f"{type(error).__name__}: {error}"
+        return with_advice(text, error)
 
     def __str__(self) -> str:
         return f"{self.location}: {self.reason}" if self.location else self.reason
@@ -75,7 +79,7 @@ class NodeChanges:
 
 @attrs.frozen(kw_only=True)
 class CalcResult:
-    """What CalcOpParam returned, and what it did to the node."""
+    """The `status` that CalcOpParam returned, and the `changes` that it made to the node."""
 
     status: int = SUCCESS
     changes: NodeChanges = attrs.Factory(NodeChanges)
@@ -91,12 +95,23 @@ class CalcResult:
         return self.changes.sync_res
 
     def to_json(self) -> dict[str, Any]:
+        """The `calc` key of a case."""
         return {"status": self.status, **self.changes.requests_json()}
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class Result:
-    """What running both callbacks gave."""
+    """What running both callbacks of `op` gave.
+
+    `tasks` are the node's final tasks, or None after a `failure`. `incoming` are the tasks that the
+    compiler made, and `context` is as the callbacks left it. `calc` is what CalcOpParam did, and
+    `late_changes` is what GenerateTask set on the node. `is_recorded` means that it was read from a
+    case, and that no callback ran.
+
+    >>> from gentask import ge
+    >>> ge.run(ge.Operator("Scale", [ge.Input("x")], [ge.Output("y")]))
+    <Result of Scale on Ascend910B1: aicore_with_handle>
+    """
 
     op: Operator
     context: Context  # as the callbacks left it
@@ -125,6 +140,7 @@ class Result:
         return ""
 
     def to_json(self) -> dict[str, Any]:
+        """The keys that `gentask run --json` adds to a case."""
         tasks = None if self.tasks is None else [task_to_json(task) for task in self.tasks]
         late_requests = _filled(self.late_changes.requests_json())
         changes = {
@@ -135,6 +151,12 @@ class Result:
         return {"calc": self.calc.to_json(), "status": self.status, "tasks": tasks} | _filled(
             optional
         )
+
+    def __repr__(self) -> str:
+        outcome = (
+            f"fails: {self.failure}" if self.failure else listing(t.kind for t in self.tasks or ())
+        )
+        return f"<Result of {self.op.type} on {self.context.node.soc}: {outcome}>"
 
 
 def _differ(one: object, other: object) -> bool:

@@ -3,7 +3,14 @@
 import inspect
 from collections.abc import Callable, Mapping
 
-from gentask.ge.api import Context, GenerateTask, KernelLaunchInfo, Operator
+from gentask.ge.api import (
+    RETURNS_NOTHING,
+    TASKS_ARE_OBJECTS,
+    Context,
+    GenerateTask,
+    KernelLaunchInfo,
+    Operator,
+)
 from gentask.ge.compiler.incoming import incoming_tasks
 from gentask.ge.compiler.results import CalcResult, ContractError, Failure, NodeChanges, Result
 from gentask.ge.compiler.watchdog import stopping_endless_code
@@ -65,6 +72,8 @@ def _generate(
     if not edited:
         return _broken_contract(callback, "the task list is empty, which fails GE's build")
     for task in edited:
+        if isinstance(task, bytes):
+            return _broken_contract(callback, f"the task list holds bytes; {TASKS_ARE_OBJECTS}")
         if not isinstance(task, KernelLaunchInfo):
             return _broken_contract(callback, f"the task list holds {task!r}, which is no task")
     span = slice(kernels[0], kernels[-1] + 1) if kernels else slice(None)
@@ -81,8 +90,7 @@ def _call(callback: Callable[..., object], *arguments: object) -> Failure | None
     except (Exception, SystemExit) as error:
         return Failure(error, raising_line(error) or _definition(callback))
     if returned is not None:
-        rule = "it must change its arguments in place, and raise ge.GenTaskError to fail"
-        return _broken_contract(callback, f"the callback returned {returned!r}; {rule}")
+        return _broken_contract(callback, f"the callback returned {returned!r}; {RETURNS_NOTHING}")
     return None
 
 

@@ -13,6 +13,7 @@ from gentask.ge import limits
 from gentask.ge.api import Operator
 from gentask.ge.cases.sources.isolation import Importer
 from gentask.ge.cases.sources.module_paths import root_and_name
+from gentask.ge.compiler import with_advice
 from gentask.ge.errors import Error, InputError, Location, raising_line
 from gentask.ge.files import read_text
 
@@ -126,4 +127,5 @@ def _reporting(file: Path) -> Iterator[None]:
         raise error.at(raising_line(error)) from None
     except (Exception, SystemExit) as error:
         reason = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
-        raise InputError(reason, raising_line(error) or Location(str(file))) from None
+        place = raising_line(error) or Location(str(file))
+        raise InputError(with_advice(reason, error), place) from None
