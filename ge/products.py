@@ -27,7 +27,15 @@ VENDOR_SERVER_NAMES = frozenset(name for server in (KFC_SERVER, MC2_SERVER) for 
 
 @attrs.frozen(kw_only=True)
 class Product:
-    """A family of SoCs. Core counts are those of `example_soc`."""
+    """A family of SoCs.
+
+    `name` is the vendor's name for it, and `short_soc_version` is GE's. `soc_pattern` matches its
+    full names, and `models` lists their known endings. `example_soc` is one of them, with
+    `cube_cores` and `vector_cores`. `npu_arch` is the architecture, and `notifies` the number on a
+    device. The remaining fields say what the family has or does: `separate_cores`,
+    `null_means_default_stream`, `has_captures`, `has_model_tasks`, `has_ffts`, `has_overflow_slot`,
+    `has_ccu` and `splits_kernels`.
+    """
 
     name: str
     short_soc_version: str
@@ -40,6 +48,7 @@ class Product:
     notifies: int
     separate_cores: bool = True  # Cube and Vector Cores, not one AI Core that does both
     null_means_default_stream: bool = False
+    has_captures: bool = True  # a stream's tasks can be captured into a model
     has_model_tasks: bool = False  # task parameters, value waits, priorities, overflow tags
     has_ffts: bool = False  # a mixed kernel takes {ffts_addr} first
     has_overflow_slot: bool = False  # a kernel takes {overflow_addr} last
@@ -53,6 +62,7 @@ class Product:
 
     @property
     def kfc_server(self) -> KfcServer:
+        """The library and the function of the vendor's AI CPU server on this family."""
         return ARCH_3510_SERVER if self.npu_arch == "3510" else KFC_SERVER
 
 
@@ -68,6 +78,7 @@ PRODUCTS = (
         vector_cores=0,
         notifies=1024,
         separate_cores=False,
+        has_captures=False,
         has_overflow_slot=True,
     ),
     Product(
@@ -94,6 +105,7 @@ PRODUCTS = (
         cube_cores=1,
         vector_cores=1,
         notifies=2048,
+        has_captures=False,
     ),
     Product(
         name="Atlas A2",

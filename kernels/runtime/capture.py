@@ -72,6 +72,8 @@ class Captures:
 
     def begin(self, stream: BaseStream, mode: CaptureMode) -> Model:
         mode = capture_mode(mode)
+        if not stream.chip.product.has_captures:
+            raise AclError(f"{stream.chip.product.name} has no captures", _UNSUPPORTED)
         _refuse_default(stream)
         self.refuse_if_captured(stream)
         capture = self._by_stream[stream] = OpenCapture(Model(self._table, stream), mode)

@@ -214,3 +214,9 @@ def test_the_limits_of_external_tasks(device, stream, event, refused):
         ]:
             with refused(code, task):
                 stream.submit(task)
+
+
+@pytest.mark.parametrize("soc", ["Ascend910A", "Ascend310B1"])
+def test_two_products_have_no_captures(refused, soc):
+    with refused(207000):
+        kernels.Device(soc).create_stream().capture_begin()
