@@ -23,6 +23,12 @@ from gentask.ge.releases import current_release, targeting
 
 @attrs.frozen
 class Translation:
+    """The C++ of one operator.
+
+    `files` holds the text of its source, which is called `source_name`, and of the shared files.
+    `extern_sources` and `include_dirs` locate the hand-written C++ that `@ge.extern` names.
+    """
+
     source_name: str
     files: dict[str, str]  # the operator's source and all shared files, by name
     extern_sources: tuple[Path, ...]  # the hand-written C++ that `@ge.extern` names

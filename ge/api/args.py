@@ -21,7 +21,13 @@ from gentask.ge.raw import ArgDescType, HiddenInputSubType
 
 
 class ArgDescInfo:
-    """One argument of a task."""
+    """One argument of a task (`ge::ArgDescInfo`).
+
+    >>> arg = ArgDescInfo(ArgDescType.CUSTOM_VALUE)
+    >>> arg.set_custom_value(7)
+    >>> arg
+    <ArgDescInfo CUSTOM_VALUE {#7}>
+    """
 
     __slots__ = ("_raw",)
 
@@ -30,48 +36,58 @@ class ArgDescInfo:
 
     @staticmethod
     def create_custom_value(custom_value: int) -> "ArgDescInfo":
-        """A word that holds this number."""
+        """A word that holds this number (`CreateCustomValue`)."""
         return _wrap(raw.Arg.create_custom_value(_word(custom_value)))
 
     @staticmethod
     def create_hidden_input(hidden_type: HiddenInputSubType) -> "ArgDescInfo":
-        """An input that the IR does not list. With `HCOM`, the next group's HCCL context."""
+        """An input that the IR does not list (`CreateHiddenInput`).
+
+        With `HCOM`, it is the HCCL context of the next group.
+        """
         return _wrap(raw.Arg.create_hidden_input(HiddenInputSubType(hidden_type)))
 
     @property
     def type(self) -> ArgDescType:
+        """What the argument is (`GetType`)."""
         return self._raw.type
 
     @property
     def ir_index(self) -> int:
+        """Its position in the IR; -1 for all, or if it has none (`GetIrIndex`)."""
         return self._raw.ir_index
 
     @property
     def is_folded(self) -> bool:
+        """Whether one pointer stands for all the tensors of its port (`IsFolded`)."""
         return self._raw.is_folded
 
     @property
     def custom_value(self) -> int:
+        """The number that a `CUSTOM_VALUE` holds (`GetCustomValue`)."""
         return self._raw.custom_value
 
     @property
     def hidden_input_sub_type(self) -> HiddenInputSubType:
+        """What a `HIDDEN_INPUT` is; `END` for other types (`GetHiddenInputSubType`)."""
         return self._raw.hidden_input_sub_type
 
     def set_ir_index(self, ir_index: int) -> None:
+        """Point the argument at another position in the IR (`SetIrIndex`)."""
         self._raw = self._raw.set_ir_index(_index(ir_index))
 
     def set_folded(self, is_folded: bool) -> None:
+        """Choose one pointer for the whole port, or one for each tensor (`SetFolded`)."""
         self._raw = self._raw.set_folded(bool(is_folded))
 
     def set_custom_value(self, custom_value: int) -> None:
-        """Raises unless the type is `CUSTOM_VALUE`."""
+        """Store a 64-bit number (`SetCustomValue`). Raises unless the type is `CUSTOM_VALUE`."""
         status, self._raw = self._raw.set_custom_value(_word(custom_value))
         if status:
             raise GenTaskError(f"only a CUSTOM_VALUE takes a value, not {self.type.name}", status)
 
     def set_hidden_input_sub_type(self, hidden_type: HiddenInputSubType) -> None:
-        """Raises unless the type is `HIDDEN_INPUT`."""
+        """Say what the input is (`SetHiddenInputSubType`). Raises unless it is a hidden one."""
         status, self._raw = self._raw.set_hidden_input_sub_type(HiddenInputSubType(hidden_type))
         if status:
             raise GenTaskError(f"only a HIDDEN_INPUT has a sub-type, not {self.type.name}", status)
@@ -81,7 +97,7 @@ class ArgDescInfo:
 
 
 class ArgsFormatSerializer:
-    """Between the text of an args format and a list of `ArgDescInfo`.
+    """Turns an args format into a list of `ArgDescInfo`, and back (`ge::ArgsFormatSerializer`).
 
     >>> args = ArgsFormatSerializer.deserialize("{i0*}{ws0*}{ws1*}")
     >>> args.insert(0, ArgDescInfo.create_hidden_input(HiddenInputSubType.HCOM))
@@ -91,7 +107,10 @@ class ArgsFormatSerializer:
 
     @staticmethod
     def deserialize(args_str: str | None) -> list[ArgDescInfo]:
-        """Raises on text that GE refuses, and on text that `serialize` could not give back."""
+        """The arguments in this text (`Deserialize`).
+
+        Raises on text that GE refuses, and on text that `serialize` could not give back.
+        """
         tokens = split_tokens(c_text(args_str, "the args format"))
         args: list[ArgDescInfo] = []
         counts = dict.fromkeys(raw.NUMBERED_KINDS, 0)
@@ -111,7 +130,10 @@ class ArgsFormatSerializer:
 
     @staticmethod
     def serialize(args_format: Iterable[ArgDescInfo]) -> str:
-        """Hidden inputs and instances are numbered by position, as in GE."""
+        """The text of these arguments (`Serialize`).
+
+        Hidden inputs and instances are numbered by position, as in GE.
+        """
         return raw.serialize([a._raw if a._raw.text else _unless_lost(a._raw) for a in args_format])
 
 

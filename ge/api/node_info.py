@@ -22,29 +22,41 @@ def item_at(items: Sequence[_T], index: int) -> _T | None:
 
 @attrs.frozen
 class Shape:
-    """The dimensions of a tensor; -1 is an unknown one, and `(-2,)` an unknown rank."""
+    """The `dims` of a tensor (`gert::Shape`). -1 is an unknown one, and `(-2,)` an unknown rank.
+
+    >>> Shape((2, 8)).shape_size
+    16
+    """
 
     dims: tuple[int, ...]
 
     @property
     def dim_num(self) -> int:
+        """The number of dimensions (`GetDimNum`)."""
         return len(self.dims)
 
     @property
     def is_scalar(self) -> bool:
+        """Whether it has no dimensions (`IsScalar`)."""
         return not self.dims
 
     @property
     def shape_size(self) -> int:
+        """The product of the dimensions; 1 for a scalar (`GetShapeSize`)."""
         return fit(math.prod(self.dims), INT64, "the shape's size")
 
     def get_dim(self, index: int) -> int:
+        """One dimension (`GetDim`). Raises out of range, and for a negative index."""
         return self.dims[fit(index, range(len(self.dims)), "the dimension's index")]
 
 
 @attrs.frozen
 class StorageShape:
-    """A tensor's shape as declared and as stored. A case gives one shape for both."""
+    """A tensor's two shapes (`gert::StorageShape`). A case gives one shape for both.
+
+    `origin_shape` is as declared (`GetOriginShape`), and `storage_shape` is as stored
+    (`GetStorageShape`).
+    """
 
     origin_shape: Shape
     storage_shape: Shape
@@ -52,7 +64,11 @@ class StorageShape:
 
 @attrs.frozen
 class TensorDesc:
-    """GE's `CompileTimeTensorDesc`."""
+    """What is known of a tensor apart from its shape (`gert::CompileTimeTensorDesc`).
+
+    It has a `data_type` (`GetDataType`), an `origin_format` as declared (`GetOriginFormat`), and a
+    `storage_format` as stored (`GetStorageFormat`).
+    """
 
     data_type: DataType
     origin_format: Format
@@ -61,7 +77,11 @@ class TensorDesc:
 
 @attrs.frozen
 class AnchorInstanceInfo:
-    """Which of the node's tensors stand on one port."""
+    """Which of the node's tensors stand on one port (`gert::AnchorInstanceInfo`).
+
+    `instance_start` is the index of the first (`GetInstanceStart`), and `instance_num` is their
+    number (`GetInstanceNum`).
+    """
 
     instance_start: int
     instance_num: int
@@ -152,7 +172,7 @@ def _numbers(count: int) -> Iterator[str]:
 
 
 class RuntimeAttrs:
-    """The IR attributes by position. Each getter gives None out of range.
+    """The IR attributes by position (`gert::RuntimeAttrs`). Each getter gives None out of range.
 
     GE does not check the type and would hand back the wrong bytes, so a mismatch raises here.
     """
@@ -165,30 +185,39 @@ class RuntimeAttrs:
 
     @property
     def attr_num(self) -> int:
+        """How many there are; 0 if the node lacks any that the IR declares (`GetAttrNum`)."""
         return len(self.values)
 
     def get_int(self, index: int) -> int | None:
+        """The int at this position (`GetInt`)."""
         return self._get(index, "Int")  # type: ignore[no-any-return]
 
     def get_float(self, index: int) -> float | None:
+        """The float at this position (`GetFloat`)."""
         return self._get(index, "Float")  # type: ignore[no-any-return]
 
     def get_bool(self, index: int) -> bool | None:
+        """The bool at this position (`GetBool`)."""
         return self._get(index, "Bool")  # type: ignore[no-any-return]
 
     def get_str(self, index: int) -> str | None:
+        """The text at this position (`GetStr`)."""
         return self._get(index, "String")  # type: ignore[no-any-return]
 
     def get_list_int(self, index: int) -> list[int] | None:
+        """The list of ints at this position (`GetListInt`)."""
         return self._get(index, "ListInt")  # type: ignore[no-any-return]
 
     def get_list_float(self, index: int) -> list[float] | None:
+        """The list of floats at this position (`GetListFloat`)."""
         return self._get(index, "ListFloat")  # type: ignore[no-any-return]
 
     def get_list_list_int(self, index: int) -> list[list[int]] | None:
+        """The list of int lists at this position (`GetListListInt`)."""
         return self._get(index, "ListListInt")  # type: ignore[no-any-return]
 
     def get_list_list_float(self, index: int) -> list[list[float]] | None:
+        """The list of float lists at this position (`GetListListFloat`)."""
         return self._get(index, "ListListFloat")  # type: ignore[no-any-return]
 
     def named(self, name: str, type: str) -> Any:
@@ -222,9 +251,13 @@ def _as_stored(kind: str, value: Any) -> Any:
     return DTYPES[value] if kind == "Type" else value
 
 
-@attrs.frozen
+@attrs.frozen(repr=False)
 class ComputeNodeInfo:
-    """Counts of ports (`ir_inputs_num`) and of the tensors on them (`inputs_num`)."""
+    """Counts of a node's ports and of the tensors on them (`gert::ComputeNodeInfo`).
+
+    `node_type` is the operator's name (`GetNodeType`). `inputs` and `outputs` hold the counts for
+    gentask itself, and do not translate.
+    """
 
     _node_name: str
     node_type: str
@@ -234,27 +267,37 @@ class ComputeNodeInfo:
 
     @property
     def node_name(self) -> str:
+        """The node's name in the graph (`GetNodeName`)."""
         self._reads.note(Aspect.NAME)
         return self._node_name
 
     @property
     def ir_inputs_num(self) -> int:
+        """How many input ports the IR declares (`GetIrInputsNum`)."""
         return len(self.inputs.ports)
 
     @property
     def ir_outputs_num(self) -> int:
+        """How many output ports the IR declares (`GetIrOutputsNum`)."""
         return len(self.outputs.ports)
 
     @property
     def inputs_num(self) -> int:
+        """How many input tensors are present (`GetInputsNum`)."""
         return self.inputs.tensor_count()
 
     @property
     def outputs_num(self) -> int:
+        """How many output tensors are present (`GetOutputsNum`)."""
         return self.outputs.tensor_count()
 
     def get_input_instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
+        """Which tensors are on this input port; None out of range (`GetInputInstanceInfo`)."""
         return self.inputs.tell_instance_info(ir_index)
 
     def get_output_instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
+        """Which tensors are on this output port; None out of range (`GetOutputInstanceInfo`)."""
         return self.outputs.tell_instance_info(ir_index)
+
+    def __repr__(self) -> str:
+        return f"<ComputeNodeInfo of {self.node_type} node {self._node_name!r}>"

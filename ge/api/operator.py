@@ -44,6 +44,13 @@ class Operator:
     names that gentask does not know: they reach the `OpDef` as written, and nothing is tested on
     them. `configs` holds the `OpDef`'s settings for each SoC. `doc` heads the generated `REG_OP`
     and `OpDef`.
+
+    >>> op = Operator("Scale", [Input("x")], [Output("y")])
+    >>> @op.calc_op_param
+    ... def reserve(context):
+    ...     context.set_workspace_bytes([1024])
+    >>> op.has_callbacks
+    True
     """
 
     def __init__(
@@ -84,60 +91,72 @@ class Operator:
 
     @property
     def type(self) -> str:
+        """The operator's name (`REG_OP(type)`)."""
         return self.definition.type
 
     @property
     def inputs(self) -> tuple[Input, ...]:
+        """The input ports, in IR order (`.INPUT` and its relatives)."""
         return self.definition.inputs
 
     @property
     def outputs(self) -> tuple[Output, ...]:
+        """The output ports, in IR order (`.OUTPUT` and its relatives)."""
         return self.definition.outputs
 
     @property
     def attrs(self) -> tuple[Attr, ...]:
+        """The attributes, in IR order (`.ATTR` and `.REQUIRED_ATTR`)."""
         return self.definition.attrs
 
     @property
     def symbols(self) -> tuple[TypeSymbol, ...]:
+        """The data types that ports share (`.DATATYPE`)."""
         return self.definition.symbols
 
     @property
     def subgraphs(self) -> tuple[Subgraph, ...]:
+        """The graphs that the operator owns (`.GRAPH` and `.DYNAMIC_GRAPH`)."""
         return self.definition.subgraphs
 
     @property
     def groups(self) -> tuple[str, ...]:
+        """The names of the attributes that hold HCCL groups (`MC2().HcclGroup`)."""
         return self.definition.groups
 
     @property
     def socs(self) -> tuple[str, ...]:
+        """The short names of the SoCs that it supports (`AICore().AddConfig`)."""
         return self.definition.socs
 
     @property
     def other_socs(self) -> tuple[str, ...]:
+        """The SoCs that it supports but gentask does not know."""
         return self.definition.other_socs
 
     @property
     def configs(self) -> tuple[SocConfig, ...]:
+        """The `OpDef`'s settings for each SoC (`OpAICoreConfig`)."""
         return self.definition.configs
 
     @property
     def doc(self) -> str:
+        """The comment that heads the generated `REG_OP` and `OpDef`."""
         return self.definition.doc
 
     @property
     def has_callbacks(self) -> bool:
+        """Whether at least one of the two callbacks is registered."""
         return bool(self.calc_op_param_callback or self.generate_task_callback)
 
     def calc_op_param(self, callback: _Calc) -> _Calc:
-        """Register the callback that runs before streams and memory are assigned."""
+        """Register the callback that requests streams and workspaces (`CalcOpParam`)."""
         self._check_new(callback, self.calc_op_param_callback, "calc_op_param")
         self.calc_op_param_callback = callback
         return callback
 
     def generate_task(self, callback: _Generate) -> _Generate:
-        """Register the callback that edits the node's tasks in place."""
+        """Register the callback that edits the node's tasks in place (`GenerateTask`)."""
         self._check_new(callback, self.generate_task_callback, "generate_task")
         self.generate_task_callback = callback
         return callback

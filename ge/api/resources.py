@@ -30,13 +30,20 @@ def _sync_res_id(sync_res_id: int) -> int:
 
 
 class SyncResType(enum.IntEnum):
+    """What a `SyncResInfo` asks for (`gert::SyncResType`)."""
+
     SYNC_RES_EVENT = 0
     SYNC_RES_NOTIFY = 1
 
 
 @attrs.define
 class StreamInfo:
-    """An attached stream. Nodes on one main stream share it if name and reuse key match."""
+    """A request for an attached stream (`gert::StreamInfo`). Its fields have their C++ names.
+
+    Nodes on one main stream share the stream if their `name` and `reuse_key` match.
+    `depend_value_input_indices` lists the inputs whose values it depends on, and `required` says
+    that the node cannot do without it. GE answers by setting `is_valid` and `stream_id`.
+    """
 
     name: str = attrs.field(default="", converter=_name)
     reuse_key: str = attrs.field(default="", converter=_reuse_key)
@@ -57,7 +64,11 @@ class StreamInfo:
 
 @attrs.define
 class SyncResInfo:
-    """An event or a notify."""
+    """A request for an event or a notify (`gert::SyncResInfo`). Its fields have their C++ names.
+
+    `type` says which of the two. `name`, `reuse_key` and `required` are as in `StreamInfo`. GE
+    answers by setting `is_valid` and `sync_res_id`.
+    """
 
     type: SyncResType = attrs.field(converter=SyncResType)
     name: str = attrs.field(default="", converter=_name)

@@ -40,10 +40,12 @@ class TaskKind(str, enum.Enum):
 
     @property
     def is_ai_core(self) -> bool:
+        """Whether it launches a kernel on the AI Cores, with or without a handle."""
         return self in (TaskKind.AICORE, TaskKind.AICORE_WITH_HANDLE)
 
     @property
     def is_vector_copy(self) -> bool:
+        """Whether it is the part of a split kernel that runs on the Vector Cores."""
         return self in (TaskKind.VECTOR_COPY, TaskKind.VECTOR_COPY_WITH_HANDLE)
 
     @property
@@ -53,6 +55,7 @@ class TaskKind(str, enum.Enum):
 
     @property
     def is_notify(self) -> bool:
+        """Whether it is a wait or a record."""
         return self in (TaskKind.HCOM_WAIT, TaskKind.HCOM_RECORD)
 
 

@@ -18,9 +18,13 @@ FORMAT_VERSION = 2
 _OUTDATED_BY = {"status": ("error", "node_changes"), "words": ("reason", "findings")}
 
 
-@attrs.frozen
+@attrs.frozen(repr=False)
 class Case:
-    """An operator on a node. `data` is the case as it was written, the user's own keys included."""
+    """An operator `op` on a `node`, with the variables `env` of the process that compiles it.
+
+    `data` is the case as it was written, the user's own keys included. `location` is its place in a
+    file.
+    """
 
     op: Operator
     node: Node
@@ -44,9 +48,11 @@ class Case:
 
     @property
     def name(self) -> str:
+        """What messages call the case: its `id`, or else its place, or else its operator."""
         return str(self.data.get("id") or self.location or self.op.type)
 
     def run(self) -> Result:
+        """Call the operator's callbacks on the node."""
         with self.placing_errors():
             return run(self.op, self.node, self.env)
 
@@ -90,6 +96,9 @@ class Case:
         if "tasks" in results and isinstance(kept.get("op"), str):
             kept["op_ir"] = self.op.to_json()  # so that the tasks can be judged without the source
         return json.dumps({"format": FORMAT_VERSION, **kept, **results})
+
+    def __repr__(self) -> str:
+        return f"<Case {self.name} on {self.node.soc}>"
 
     @contextmanager
     def placing_errors(self) -> Iterator[None]:

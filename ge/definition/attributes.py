@@ -65,7 +65,10 @@ def _kind_name(type: Any) -> str:
 
 @attrs.frozen
 class Attr:
-    """An attribute of an operator. It is required unless it has a default."""
+    """An attribute of an operator (`.ATTR`), with its `name` and `type`.
+
+    Without a `default`, it is required (`.REQUIRED_ATTR`).
+    """
 
     name: str = attrs.field(converter=identifier)
     type: str = attrs.field(converter=_kind_name)

@@ -18,7 +18,11 @@ ALL_SOCS = tuple(product.short_soc_version for product in PRODUCTS)
 
 @attrs.frozen(init=False)
 class Definition:
-    """An operator without its callbacks. `Operator` explains the arguments."""
+    """An operator without its callbacks (`REG_OP` and `OpDef`).
+
+    `Operator` explains `type`, `inputs`, `outputs`, `attrs`, `symbols`, `subgraphs`, `groups`,
+    `socs`, `other_socs`, `configs` and `doc`.
+    """
 
     type: str
     inputs: tuple[Input, ...]
@@ -65,6 +69,7 @@ class Definition:
 
     @property
     def default_groups(self) -> tuple[str, ...]:
+        """What `groups` is if none are given: the string attributes named `group...`."""
         return _default_groups(self.attrs)
 
     @property
@@ -86,6 +91,7 @@ class Definition:
 
     @classmethod
     def from_json(cls, value: object) -> "Definition":
+        """The definition whose IR a case holds."""
         keys = dict(known_keys(value, _KEYS, "op"))
         for key, member_class in _MEMBER_CLASSES.items():
             members = expect(keys.get(key, []), list[Any], f"op.{key}")

@@ -49,9 +49,25 @@ def _key(type: Any, default: Any) -> Any:
     return attrs.field(default=default, converter=convert)
 
 
-@attrs.frozen(kw_only=True, init=False)
+@attrs.frozen(kw_only=True, init=False, repr=False)
 class Node:
-    """The `node` of a case. Every key has a default; `resolve` fills in those that need the IR."""
+    """One use of an operator in a graph (`ge::Node`), as the `node` of a case gives it.
+
+    Every key has a default; `resolve` fills in those that need the IR.
+
+    - `name` and `id` identify the node, and `soc` is the chip that it is compiled for.
+    - `inputs` and `outputs` give the number of tensors on each port, and `attrs` the values.
+    - `shapes`, `dtypes` and `formats` describe the tensors of each port.
+    - `const_inputs` and `empty_outputs` list the ports that are constant, or always empty.
+    - `workspaces` holds sizes in bytes, and `stream` is the main stream.
+    - `attached_streams` holds the ids that GE gives to the requested streams.
+    - `compile` and `memset` say how the incoming tasks are made; `tasks` gives them outright.
+    - `dynamic_graph` puts the node in a dynamic graph, and `tiling_sink` tiles on the device.
+    - `tiling`, `tiling_context` and `overflow_buffer` say whether the loader has each of these.
+
+    >>> Node(soc="Ascend950PR_957b", inputs={"bias": 0})
+    Node(soc='Ascend950PR_957b', inputs={'bias': 0})
+    """
 
     name: str = _key(Text, "node")
     id: int = _key(Size, 1)
@@ -98,6 +114,7 @@ class Node:
 
     @property
     def product(self) -> Product:
+        """The family of the node's SoC."""
         return product_of(self.soc)
 
     @property
@@ -143,9 +160,11 @@ class Node:
         return shapes[instance] if instance < len(shapes) else ()
 
     def data_type(self, port: str) -> DataType:
+        """The data type of this port's tensors; FLOAT16 unless `dtypes` names one."""
         return _named(DataType, "DT_", self.dtypes.get(port, "FLOAT16"), f"node.dtypes.{port}")
 
     def format(self, port: str) -> Format:
+        """The format of this port's tensors; ND unless `formats` names one."""
         return _named(Format, "FORMAT_", self.formats.get(port, "ND"), f"node.formats.{port}")
 
     def stream_ids(self, requests: int) -> tuple[int, ...]:
@@ -162,6 +181,9 @@ class Node:
         """The keys that differ from their defaults."""
         values = {name: getattr(self, name) for name in NODE_KEYS}
         return {name: value for name, value in values.items() if value != NODE_KEYS[name].default}
+
+    def __repr__(self) -> str:
+        return f"Node({', '.join(f'{key}={value!r}' for key, value in self.to_json().items())})"
 
     def resolve(self, op: Definition) -> "Node":
         """This node checked against `op`, with each port and attribute spelt out."""

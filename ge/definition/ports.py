@@ -177,7 +177,9 @@ def _check_kind(kind: object, *kinds: str, of: str) -> None:
 
 @attrs.frozen
 class Port:
-    """An input or an output. A dynamic one holds any number of tensors.
+    """An input or an output, with its `name`.
+
+    Its `kind` is "required", "optional" or "dynamic". A dynamic one holds any number of tensors.
 
     The nth entries of all ports' `dtypes` and `formats` are one supported combination, as in an
     `OpDef`; a single entry holds for all. `any_dtype` and `any_format` go with every combination,
@@ -207,20 +209,20 @@ class Port:
 
 
 class Input(Port):
-    """An input of an operator."""
+    """An input port (`.INPUT`, `.OPTIONAL_INPUT` or `.DYNAMIC_INPUT`). See `Port`."""
 
     __slots__ = ()
 
 
 class Output(Port):
-    """An output of an operator."""
+    """An output port (`.OUTPUT` or `.DYNAMIC_OUTPUT`). See `Port`."""
 
     __slots__ = ()
 
 
 @attrs.frozen
 class TypeSymbol:
-    """`REG_OP`'s `DATATYPE`: one data type that several ports share.
+    """One data type that several ports share under a `name` (`.DATATYPE`).
 
     It is one of `any_dtype` (with `is_list`, one for each tensor of a dynamic port), or the type
     that the symbols in `promote` are promoted to.
@@ -239,7 +241,10 @@ class TypeSymbol:
 
 @attrs.frozen
 class Subgraph:
-    """A graph that an operator owns, such as a loop's body. A dynamic one is any number of them."""
+    """A graph that an operator owns under a `name`, such as a loop's body (`.GRAPH`).
+
+    Its `kind` is "required", or "dynamic" for any number of graphs (`.DYNAMIC_GRAPH`).
+    """
 
     name: str = attrs.field(converter=identifier)
     kind: str = "required"

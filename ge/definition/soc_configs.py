@@ -41,10 +41,11 @@ def _settings(given: Mapping[str, str]) -> Mapping[str, str]:
 
 @attrs.frozen
 class SocConfig:
-    """The settings of these SoCs in a generated `OpDef`. They do not change what callbacks see.
+    """The settings of these `socs` in a generated `OpDef` (`OpAICoreConfig`).
 
-    `flags` changes the defaults; None leaves a flag unset. `settings` goes to `ExtendCfgInfo`.
-    `inputs` and `outputs` replace the operator's ports of the same names.
+    They do not change what callbacks see. `flags` changes the defaults; None leaves a flag unset.
+    `settings` goes to `ExtendCfgInfo`, and `server` is the type of the HCCL server. `inputs` and
+    `outputs` replace the operator's ports of the same names.
     """
 
     socs: tuple[str, ...] = attrs.field(converter=_socs)
@@ -67,4 +68,5 @@ class SocConfig:
                 raise InputError(f"a SocConfig needs a ge.{cls.__name__} here, not {strays[0]!r}")
 
     def covers(self, soc: str) -> bool:
+        """Whether this short SoC name, in any letter case, is one of `socs`."""
         return soc.lower() in map(str.lower, self.socs)

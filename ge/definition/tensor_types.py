@@ -53,7 +53,7 @@ class DataType(enum.IntEnum):
 
     @property
     def bits(self) -> int:
-        """The size of one element. Some types take less than a byte."""
+        """The size of one element, which may be less than a byte (see `GetSizeByDataType`)."""
         if int(self) not in DATA_TYPE_BITS:
             raise GenTaskError(f"the data type {int(self)} has no fixed size")
         return DATA_TYPE_BITS[int(self)]

@@ -72,7 +72,11 @@ class FormatError(GenTaskError):
 
 @attrs.frozen
 class Slot:
-    """One token: GE's `ArgDesc`. `str()` gives its usual spelling."""
+    """One token of an args format (`ge::ArgDesc`). `str()` gives its usual spelling.
+
+    It has a `kind` and an `index`, which is -1 for all or none. `folded` means one pointer for a
+    whole port. A custom value has a `value`, and a hidden input says in `hidden` what it is.
+    """
 
     kind: SlotKind
     index: int = ALL
@@ -112,7 +116,7 @@ def print_slot(
 
 @attrs.frozen
 class ArgsFormat:
-    """An args format with nothing lost: every index, width and hidden kind is kept.
+    """An args format as `slots` (`ge::ArgsFormatDesc`). Every index and width is kept.
 
     >>> str(ArgsFormat.parse("{ws1*}{#.32b7}{tiling}"))
     '{ws1*}{#.32b7}{t}'

@@ -126,7 +126,11 @@ CONTEXTS_ONLY = 2  # the descriptor version that has no field in use but group_n
 
 @bitfields
 class HcclCommParamDesc(BitRecord):
-    """Word 0 of a KFC server's arguments, which tells it where the other words are."""
+    """Word 0 of a KFC server's arguments, which tells it where the other words are.
+
+    After the `version`, `group_num` counts the HCCL contexts, `has_ffts` tells of an FFTS address,
+    `tiling_off` is the number of the tiling word, and `is_dyn` has a bit for each dynamic input.
+    """
 
     version: int = bits(4)
     group_num: int = bits(4)

@@ -7,7 +7,7 @@ import attrs
 
 from gentask.ge import limits
 from gentask.ge.api import TaskKind
-from gentask.ge.errors import Error, InputError, did_you_mean
+from gentask.ge.errors import Error, InputError, did_you_mean, listing
 from gentask.ge.formats import HcclCommParamDesc, Slot
 from gentask.ge.layout.words import WORD_BYTES, ContextAddress, CustomValue, Word
 
@@ -33,9 +33,15 @@ class LoadError(Error):
         self.words = words  # how many it had assembled
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class Layout:
-    """The args block of one task. Sizes are in bytes."""
+    """The args block that the loader makes of the format `text`, for a task of this `kind`.
+
+    The first `argument_count` of its `words` are the arguments; the blocks that they point at
+    follow. GE reckons that the format needs `reserved` bytes, and gives the task `allocated` bytes.
+    `groups` names the attribute behind each HCCL context. `unloaded` holds the tokens that load no
+    word, and `cut_short` says why a fusion task stopped loading.
+    """
 
     kind: TaskKind
     text: str
@@ -49,18 +55,22 @@ class Layout:
 
     @property
     def loaded(self) -> int:
+        """The bytes that the words take."""
         return len(self.words) * WORD_BYTES
 
     @property
     def contents(self) -> list[str | int]:
+        """What each word holds: a label such as `input:x`, or a number."""
         return [word.content for word in self.words]
 
     @property
     def arguments(self) -> tuple[Word, ...]:
+        """The words that the tokens stand for."""
         return self.words[: self.argument_count]
 
     @property
     def contexts(self) -> list[ContextAddress]:
+        """The words that hold an HCCL context."""
         return [word for word in self.words if isinstance(word, ContextAddress)]
 
     @property
@@ -81,6 +91,10 @@ class Layout:
 
     def __iter__(self) -> Iterator[Word]:
         return iter(self.words)
+
+    def __repr__(self) -> str:
+        words = f": {listing(self.contents, most=12)}" if self.words else ""
+        return f"<Layout of {self.kind}, {self.loaded} of {self.allocated} bytes{words}>"
 
 
 def check_word_count(count: int) -> None:

@@ -11,7 +11,10 @@ from gentask.ge.formats import ALL, ArgsFormat, FormatError, Slot, SlotKind, pri
 
 
 class ArgDescType(enum.IntEnum):
-    """What an argument is. `END` also stands for each token that has no type of its own."""
+    """What an argument is (`ge::ArgDescType`): `kIrInput` is `IR_INPUT`.
+
+    `END` also stands for each token that has no type of its own.
+    """
 
     IR_INPUT = 0
     IR_OUTPUT = 1
@@ -27,7 +30,7 @@ class ArgDescType(enum.IntEnum):
 
 
 class HiddenInputSubType(enum.IntEnum):
-    """What a hidden input is."""
+    """What a hidden input is (`ge::HiddenInputSubType`): `kHcom` is `HCOM`."""
 
     HCOM = 0
     END = 1

@@ -46,5 +46,6 @@ class HcclContext:
         self._group.changed.fire()
 
     async def receive(self, message: str) -> None:
+        """Wait until this rank has a `post` of `message`, and take it."""
         await Until(self._group.changed, lambda: self._posted[message], f"the message {message!r}")
         self._posted[message] -= 1

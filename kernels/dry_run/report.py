@@ -12,7 +12,11 @@ Outcome = Literal["completed", "deadlock", "failed"]
 
 @attrs.frozen
 class TaskRun:
-    """What became of one task. Times are steps of the scheduler; None: it did not get there."""
+    """What became of the task with this `index`, `kind` and `stream_id`.
+
+    `started` and `finished` are steps of the scheduler, or None if it did not get there. `error`
+    says why it failed, and `waits_for` what it waits for if it holds up its stream for good.
+    """
 
     index: int
     kind: TaskKind
@@ -31,12 +35,17 @@ class TaskRun:
 
     @property
     def problem(self) -> str:
+        """Why the task failed or is blocked, with its number and kind; empty if it finished."""
         return self.trouble and f"task {self.index} ({self.kind}) {self.trouble}"
 
 
 @attrs.frozen
 class DryRun:
-    """The run of one rank. `str()` gives the timeline, then what went wrong."""
+    """The run of one rank. `str()` gives the timeline, then what went wrong.
+
+    `tasks` says what became of each task; if there are none, `why_no_tasks` gives the reason.
+    `tensors` holds the arrays as the bodies left them.
+    """
 
     tasks: tuple[TaskRun, ...]
     tensors: Mapping[str, Any] = attrs.field(factory=dict, eq=False)  # as the bodies left them
@@ -44,6 +53,7 @@ class DryRun:
 
     @property
     def outcome(self) -> Outcome:
+        """How the run ended: "completed", "deadlock" or "failed"."""
         if not self.tasks or any(task.error for task in self.tasks):
             return "failed"
         return "deadlock" if any(task.waits_for for task in self.tasks) else "completed"

@@ -30,7 +30,10 @@ class Chip:
 
 @attrs.define(eq=False, repr=False)
 class Resource:
-    """A notify, an event or a task group: something that only its own chip's tasks may use."""
+    """A notify, an event or a task group. Only tasks of its `chip` may use it.
+
+    Messages call it by its `name`.
+    """
 
     chip: Chip
     name: str

@@ -25,6 +25,10 @@ class Device:
     """A simulated NPU. `soc` is a full SoC name, or one of `ge.PRODUCTS`.
 
     Each `aclrt*` call is a method here or on `Stream`, or else a task to submit.
+
+    >>> device = Device("Ascend910B1")
+    >>> device.from_device(device.to_device([1, 2])).tolist()
+    [1, 2]
     """
 
     def __init__(
@@ -39,6 +43,9 @@ class Device:
         self._notifies = 0
         self.memory = self._chip.memory
         self.default_stream = self.create_stream(name="the default stream")
+
+    def __repr__(self) -> str:
+        return f"<Device of {self.product.name}>"
 
     # Streams
 

@@ -75,7 +75,7 @@ class AclError(Error):
 
 @attrs.frozen
 class Blocked:
-    """A task that holds up its stream."""
+    """A `task` that holds up its `stream`, and what it `waits_for`."""
 
     task: Work
     stream: str

@@ -36,7 +36,11 @@ def checked_flag(flag: int) -> int:
 
 @attrs.define(eq=False, repr=False)
 class Event(Resource):
-    """A point in a stream that any number of others can wait for (`aclrtEvent`)."""
+    """A point in a stream that any number of others can wait for (`aclrtEvent`).
+
+    `handle` stands for it in `TaskParams`. `flag` is what it was created with, and `is_ex` means
+    that `create_event_ex_with_flag` created it.
+    """
 
     handle: int
     flag: int = 0  # 0: from `create_event`
@@ -62,7 +66,7 @@ class Event(Resource):
 
 @attrs.frozen(eq=False)
 class EventTask(Task):
-    """What the three event tasks share."""
+    """A task on an `event`."""
 
     event: Event
 
@@ -123,7 +127,8 @@ class EventWait(PairedTask):
     """`aclrtStreamWaitEvent`; with `external=True`, `aclrtStreamWaitEventWithFlag`.
 
     It waits for the latest record that was submitted before it. For an event with
-    `EventFlag.EXTERNAL`, it waits until any record has run since the latest reset.
+    `EventFlag.EXTERNAL`, it waits until any record has run since the latest reset. `timeout_s` is
+    in seconds; 0 is none.
     """
 
     timeout_s: int = 0

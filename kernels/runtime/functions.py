@@ -14,7 +14,10 @@ _CODE_BYTES = 4096
 
 
 class FunctionAddr(NamedTuple):
-    """Where a kernel starts on each kind of core; None where it does not run."""
+    """Where a kernel starts, or None where it does not run (see `aclrtGetFunctionAddr`).
+
+    `aic_addr` is on the AI Core or Cube Core, and `aiv_addr` is on the Vector Core.
+    """
 
     aic_addr: int | None
     aiv_addr: int | None
@@ -22,7 +25,10 @@ class FunctionAddr(NamedTuple):
 
 @attrs.frozen(eq=False, repr=False)
 class Function:
-    """A kernel on one device. `handle` is its `aclrtFuncHandle`."""
+    """A `kernel` that is loaded on one device of this `product`.
+
+    `handle` is its `aclrtFuncHandle`, and `addr` is where it starts on each kind of core.
+    """
 
     product: Product
     kernel: Kernel

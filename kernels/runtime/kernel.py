@@ -53,7 +53,7 @@ def _names(names: Iterable[str] | None) -> tuple[str, ...] | None:
 
 @attrs.frozen
 class Kernel:
-    """A kernel, with a Python body if it is to compute something.
+    """A kernel of this `name` and `type`, with a Python `body` if it is to compute something.
 
     `parameters` names the words of its args block in order; by default, they are the body's.
     `ratio` is the Cube and Vector Cores that a block of a MIX kernel takes.
@@ -101,6 +101,7 @@ class Kernel:
 
     @property
     def runs_on_vector(self) -> bool:
+        """Whether the kernel has code for the Vector Cores."""
         return self.type is KernelType.VECTOR or (self.type is KernelType.MIX and self.ratio[1] > 0)
 
     @property

@@ -23,7 +23,10 @@ def pack_args(args: bytes | Iterable[int | None]) -> bytes:
 
 @attrs.frozen(eq=False)
 class KernelLaunch(Task):
-    """`aclrtLaunchKernel`. The body runs once, whatever the number of blocks."""
+    """A launch of `function` with the words in `args` (`aclrtLaunchKernel`).
+
+    The body runs once, whatever `num_blocks` is. `op_info` holds shapes for a profiler.
+    """
 
     function: Function
     args: bytes = attrs.field(default=b"", converter=pack_args)

@@ -34,7 +34,11 @@ class ModelState(enum.Enum):
 
 @attrs.define(eq=False)
 class ModelTask:
-    """A captured task (`aclmdlRITask`)."""
+    """A `task` that was captured from `stream` into `model` (`aclmdlRITask`).
+
+    It keeps the `attributes` that the stream had. `is_disabled` is set by `disable`, and
+    `group_handle` is the handle of its `TaskGroup`, if it is in one.
+    """
 
     model: "Model" = attrs.field(repr=False)
     stream: BaseStream

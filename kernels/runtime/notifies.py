@@ -10,7 +10,7 @@ from gentask.kernels.runtime.waiting import Signal, Until
 
 @attrs.define(eq=False, repr=False)
 class Notify(Resource):
-    """A flag that a record sets and one wait takes."""
+    """A flag that a record sets and one wait takes (`aclrtNotify`)."""
 
     is_set: bool = attrs.field(default=False, init=False)
     is_awaited: bool = attrs.field(default=False, init=False)
@@ -27,7 +27,7 @@ class _NotifyTask(Task):
 
 @attrs.frozen(eq=False)
 class NotifyRecord(_NotifyTask):
-    """`aclrtRecordNotify`. Two records before a wait count once."""
+    """Sets a `notify` (`aclrtRecordNotify`). Two records before a wait count once."""
 
     async def run(self, launch: Launch) -> None:
         self.notify.is_set = True
@@ -39,7 +39,10 @@ class NotifyRecord(_NotifyTask):
 
 @attrs.frozen(eq=False)
 class NotifyWait(_NotifyTask):
-    """`aclrtWaitAndResetNotify`. The timeout is in seconds; 0 is none."""
+    """Waits for a `notify`, and clears it (`aclrtWaitAndResetNotify`).
+
+    `timeout_s` is in seconds; 0 is none.
+    """
 
     timeout_s: int = 0
 

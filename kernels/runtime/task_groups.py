@@ -12,7 +12,10 @@ from gentask.kernels.runtime.tasks import Launch, Task
 
 @attrs.define(eq=False, repr=False)
 class TaskGroup(Resource):
-    """Kernels of a model that are updated together (`aclrtTaskGrp`). See `Stream.task_group`."""
+    """Kernels of a `model` that are updated together (`aclrtTaskGrp`).
+
+    Get one from `Stream.task_group`. `handle` is what `TaskParams.taskGrp` holds for its `tasks`.
+    """
 
     model: Model
     handle: int

@@ -24,9 +24,11 @@ class Task(Work):
 
 @attrs.define(eq=False)
 class Launch:
-    """One submission of a task, with its stream's attributes as they were then.
+    """One submission of a `task` to a `chip`, with its stream's `attributes` as they were then.
 
     `started` and `finished` are steps of the scheduler, and `error` is the task's failure.
+    `is_dropped` means that its stream was stopped first. An event wait is `bound` to the launch of
+    its record; in a model, it finds that in the `model_records` of the same run.
     """
 
     task: Task

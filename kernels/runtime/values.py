@@ -22,6 +22,7 @@ class WaitFlag(enum.IntEnum):
     NOR = 3
 
     def holds(self, word: int, value: int) -> bool:
+        """Whether a wait for `value` passes when the memory holds `word`."""
         match self:
             case WaitFlag.GEQ:
                 return (word - value) & _ALL_BITS < 2**63  # the difference as an int64_t
@@ -48,7 +49,7 @@ class _ValueTask(Task):
 
 @attrs.frozen(eq=False)
 class ValueWrite(_ValueTask):
-    """`aclrtValueWrite`: stores a 64-bit word."""
+    """Stores the 64-bit `value` at the device `address` (`aclrtValueWrite`)."""
 
     async def run(self, launch: Launch) -> None:
         launch.chip.memory.write_word(self.address, int(self.value))
@@ -59,7 +60,7 @@ class ValueWrite(_ValueTask):
 
 @attrs.frozen(eq=False)
 class ValueWait(_ValueTask):
-    """`aclrtValueWait`: holds its stream until a 64-bit word compares as `flag` says."""
+    """Waits until the word at `address` compares with `value` as `flag` says (`aclrtValueWait`)."""
 
     flag: int = WaitFlag.GEQ
 

@@ -7,7 +7,7 @@ import attrs
 class Work:
     """The base of `Task`, and all that an error needs of one. `str()` names it in messages.
 
-    Lazy work stays queued until something waits for its stream.
+    Work that is `lazy` stays queued until something waits for its stream.
     """
 
     lazy: bool = attrs.field(default=False, kw_only=True)

@@ -27,7 +27,10 @@ class Row(NamedTuple):
 
 @attrs.frozen
 class SignatureComparison:
-    """`str()` gives the rows as a table."""
+    """A kernel's parameters beside a task's words, in `rows`, and the `mismatches` among them.
+
+    `str()` gives the rows as a table.
+    """
 
     rows: tuple[Row, ...]
     mismatches: tuple[str, ...]

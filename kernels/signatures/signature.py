@@ -28,7 +28,14 @@ class Declaration:
 
 @attrs.frozen(kw_only=True)
 class Signature:
-    """A kernel's source or JSON. None: the file does not say, so the node's own task decides."""
+    """What the kernel's source or JSON at `path` says about its parameters.
+
+    `declarations` are its `__global__` functions. `syncs_cores` means that it is mixed, or
+    synchronized in hardware. With `input_placeholders` or `output_placeholders`, an absent optional
+    tensor keeps its word. With `folded_lists`, a dynamic port is one pointer. `split_core_type` is
+    set if the compiler may split the kernel in two. None means that the file does not say, so the
+    node's own task decides.
+    """
 
     path: str = ""
     declarations: tuple[Declaration, ...] = ()  # JSON has none

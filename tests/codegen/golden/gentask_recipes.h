@@ -10,6 +10,9 @@ namespace gentask {
 namespace recipes {
 
 // Word 0 of a KFC server's arguments, which tells it where the other words are.
+//
+// After the `version`, `group_num` counts the HCCL contexts, `has_ffts` tells of an FFTS address,
+// `tiling_off` is the number of the tiling word, and `is_dyn` has a bit for each dynamic input.
 struct HcclCommParamDesc {
   uint64_t version : 4;
   uint64_t group_num : 4;
