@@ -104,6 +104,8 @@ def type_of_hint(hint: Any, around: tuple[type, ...] = (), for_float: Type = UNK
         return types.DictType(parts[0], INT, cls=origin)
     if hint is None:
         return NONE
+    if origin is not hint:  # Python 3.10 would take `Callable[[], int]` for a class
+        return UNKNOWN
     try:
         return (
             type_of_class(hint, around)
