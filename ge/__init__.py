@@ -47,6 +47,7 @@ from gentask.ge.formats import (
     float_bits,
     padding,
 )
+from gentask.ge.models import Model, read_model
 from gentask.ge.products import PRODUCTS, Product
 from gentask.ge.prototypes import load_prototype, read_prototypes
 from gentask.ge.raw import ArgDescType, HiddenInputSubType
@@ -75,6 +76,7 @@ __all__ = [
     "Input",
     "InputError",
     "KernelLaunchInfo",
+    "Model",
     "Node",
     "Operator",
     "Output",
@@ -102,6 +104,7 @@ __all__ = [
     "load_prototype",
     "padding",
     "read_cases",
+    "read_model",
     "read_prototypes",
     "run",
 ]

@@ -8,8 +8,10 @@ from typing import Any
 import attrs
 
 from gentask.ge.api import Operator
+from gentask.ge.cases.provenance import Provenance
 from gentask.ge.cases.recorded import recorded_result
 from gentask.ge.compiler import Result, run
+from gentask.ge.decoding import expect
 from gentask.ge.definition import Node
 from gentask.ge.errors import InputError, Location
 
@@ -51,6 +53,23 @@ class Case:
         """What messages call the case: its `id`, or else its place, or else its operator."""
         return str(self.data.get("id") or self.location or self.op.type)
 
+    @property
+    def provenance(self) -> Provenance | None:
+        """Where in a compiled model the node stands; None if it is from none."""
+        given = self.data.get("from_model")
+        with self.placing_errors():
+            return None if given is None else expect(given, Provenance, "from_model")
+
+    @property
+    def lacks_soc(self) -> bool:
+        """Whether it is from a model that does not tell its SoC, so that `node.soc` is a guess."""
+        return bool(self.provenance) and "soc" not in self.data.get("node", {})
+
+    @property
+    def why_no_callback(self) -> str:
+        """Why callbacks cannot be run on this node of a model; empty if they can."""
+        return provenance.why_no_callback if (provenance := self.provenance) else ""
+
     def run(self) -> Result:
         """Call the operator's callbacks on the node."""
         with self.placing_errors():
@@ -58,8 +77,12 @@ class Case:
 
     def result(self) -> Result:
         """What the callbacks give; for an operator without any, the results that the case holds."""
-        if self.op.has_callbacks or "tasks" not in self.data:
+        if "tasks" not in self.data or (self.op.has_callbacks and not self.why_no_callback):
             return self.run()
+        return self.recorded()
+
+    def recorded(self) -> Result:
+        """The results that the case holds, which must have `tasks`."""
         with self.placing_errors():
             return recorded_result(self.op, self.node, self.env, self.data)
 

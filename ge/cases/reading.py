@@ -13,6 +13,7 @@ from gentask.ge.api import Context, Operator
 from gentask.ge.cases.case import Case
 from gentask.ge.cases.json_values import json_values
 from gentask.ge.cases.migration import format_of, migrated
+from gentask.ge.cases.provenance import on_ports_of_model
 from gentask.ge.cases.stray_keys import letters_of, refuse_stray_attrs, stray_keys
 from gentask.ge.compiler import incoming_tasks
 from gentask.ge.decoding import Text, expect
@@ -123,6 +124,8 @@ def _why_none(skipped: Collection[str], operators: Collection[str]) -> str:
 
 def _case(op: Operator, written: dict[str, Any], location: Location) -> Case:
     data = migrated(written, op.definition)
+    if "from_model" in data and "op_ir" in data:
+        op = on_ports_of_model(op, Operator.from_json(data["op_ir"]))
     for key, fix in stray_keys(data, op.definition):
         raise InputError(fix, hint=f"If {key!r} is a key of your own, give it another name.")
     node = Node.of(op.definition, **expect(data.get("node", {}), dict[str, Any], "node"))

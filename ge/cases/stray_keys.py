@@ -12,7 +12,7 @@ from typing import Any
 from gentask.ge.definition import BLOCK_DIM_ATTR, COMPILE_KEYS, NODE_KEYS, Definition, Node
 from gentask.ge.errors import InputError
 
-_INPUT_KEYS = ("op", "node", "env", "tasks", "text", "task", "args_size", "format")
+_INPUT_KEYS = ("op", "node", "env", "tasks", "text", "task", "args_size", "format", "from_model")
 _RESULT_KEYS = (
     *("calc", "status", "error", "node_changes", "op_ir", "findings", "outcome", "problems"),
     *("words", "allocated", "reason", "layouts", "assumed", "agrees", "difference"),

@@ -3,7 +3,7 @@
 The rules report these defects and the dry run fails on them, so the two cannot disagree.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
@@ -28,8 +28,12 @@ def load_tasks(context: Context, tasks: Iterable[KernelLaunchInfo]) -> list[Load
     """
     loaded, words, kernels = [], 0, 0
     is_dynamic = context.node.is_dynamic
-    for index, info in enumerate(tasks):
-        task = _with_words(context, index, info)
+    infos = list(tasks)
+    for index, info in enumerate(infos):
+        if _is_compiled_memset(infos, index):
+            task = LoadedTask(index, info, info.kind, "")
+        else:
+            task = _with_words(context, index, info)
         words += len(task.layout.words) if task.layout else task.error.words if task.error else 0
         check_word_count(words)
         kernels += task.kind.is_kernel
@@ -38,6 +42,14 @@ def load_tasks(context: Context, tasks: Iterable[KernelLaunchInfo]) -> list[Load
         )
         loaded.append(attrs.evolve(task, defects=tuple(defects)))
     return loaded
+
+
+def _is_compiled_memset(infos: Sequence[KernelLaunchInfo], index: int) -> bool:
+    """A real MemSet's args have room only for what it clears, which a case does not tell."""
+    info = infos[index]
+    if not info.kind.is_ai_core or info.args_format or not info.raw.kernel.args:
+        return False
+    return any(later.kind.is_ai_core or later.kind is TaskKind.FUSION for later in infos[index + 1 :])
 
 
 def _with_words(context: Context, index: int, info: KernelLaunchInfo) -> LoadedTask:

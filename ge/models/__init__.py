@@ -1,5 +1,17 @@
 """The nodes of a real build, as cases."""
 
+from gentask.ge.models.fault_words import LoggedWord, beside_layout, logged_numbers
+from gentask.ge.models.file_kinds import is_model, refuse_build_file
 from gentask.ge.models.logs import cases_in_log
+from gentask.ge.models.model import Model, read_model
 
-__all__ = ["cases_in_log"]
+__all__ = [
+    "LoggedWord",
+    "Model",
+    "beside_layout",
+    "cases_in_log",
+    "is_model",
+    "logged_numbers",
+    "read_model",
+    "refuse_build_file",
+]

@@ -12,6 +12,7 @@ import attrs
 
 from gentask.ge.errors import InputError, Location
 from gentask.ge.files import opened
+from gentask.ge.models.file_kinds import HEAD_BYTES, FileKind, kind_of_file
 
 Process = tuple[str, str]  # the launcher's label and the process id; a line may have neither
 
@@ -75,12 +76,14 @@ def records_in_log(path: Path) -> Iterator[Record]:
 
 
 def _parts(path: Path) -> Iterator[_Part]:
-    is_empty, starts_as_utf16 = True, False
+    is_empty, starts_as_utf16, head = True, False, ""
     for number, line in enumerate(_lines(path), 1):
         if "\0" in line and _UTF16_MARK in line:
             raise _utf16(path)
         if number == 1:
             starts_as_utf16 = line.startswith(_UTF16_BOMS) or bool(_UTF16_TEXT.search(line))
+        if len(head) < HEAD_BYTES:
+            head += line
         if _MARK in line:
             for part in _parts_of_line(line, Location(str(path), number)):
                 is_empty = False
@@ -88,8 +91,7 @@ def _parts(path: Path) -> Iterator[_Part]:
     if is_empty and starts_as_utf16:
         raise _utf16(path)
     if is_empty:
-        hint = "Compile the graph with ASCEND_GLOBAL_LOG_LEVEL=0, and give that run's log."
-        raise InputError("no node is logged here", Location(str(path)), hint=hint)
+        raise _no_node(path, head)
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -130,6 +132,17 @@ def _decoded(data: bytearray, location: Location) -> dict[str, Any]:
         case {"op": str(), "node": {"name": str(), "attrs": dict(), "workspaces": list()}}:
             return dict(logged)
     raise InputError("this is not a node as gentask logs it", location)
+
+
+def _no_node(path: Path, head: str) -> InputError:
+    hint = "Compile the graph with ASCEND_GLOBAL_LOG_LEVEL=0, and give that run's log."
+    reason, kind = "no node is logged here", kind_of_file(head.encode("latin-1"))
+    if kind is FileKind.LOG:
+        reason = f"{reason}: {kind.what}"
+        hint = f"{kind.advice}\nOnly code from `gentask generate` logs its nodes. {hint}"
+    elif kind:
+        return kind.refusal(path)
+    return InputError(reason, Location(str(path)), hint=hint)
 
 
 def _incomplete(location: Location) -> InputError:

@@ -12,7 +12,7 @@ from gentask.ge.raw.args import (
     deserialize,
     serialize,
 )
-from gentask.ge.raw.schema import field_number, task_def_class
+from gentask.ge.raw.schema import field_number, message_classes, task_def_class
 from gentask.ge.raw.tasks import UINT32_MAX, KernelType, RawTask, TaskType
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "TaskType",
     "deserialize",
     "field_number",
+    "message_classes",
     "serialize",
     "task_def_class",
 ]

@@ -1,5 +1,6 @@
 """The protobuf schema of GE's `TaskDef`, in a private pool so that the vendor's cannot clash."""
 
+from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any
 
@@ -45,16 +46,23 @@ _MESSAGES = {
 @cache
 def task_def_class() -> Any:
     """The message class."""
-    file = descriptor_pb2.FileDescriptorProto(name="task.proto", syntax="proto3")
-    for name, fields in _MESSAGES.items():
+    return message_classes(_MESSAGES)["TaskDef"]
+
+
+def message_classes(messages: Mapping[str, str]) -> dict[str, Any]:
+    """A class for each message of a table that is written as `_MESSAGES` is."""
+    file = descriptor_pb2.FileDescriptorProto(name="ge.proto", syntax="proto3")
+    for name, fields in messages.items():
         message = file.message_type.add(name=name)
         if "?" in fields:
             message.oneof_decl.add(name="choice")
         for declaration in filter(None, fields.split(",")):
-            _add_field(message, *declaration.split())
+            _add_field(message, messages, *declaration.split())
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("TaskDef"))
+    return {
+        name: message_factory.GetMessageClass(pool.FindMessageTypeByName(name)) for name in messages
+    }
 
 
 def field_number(message: str, field: str) -> int:
@@ -66,13 +74,15 @@ def field_number(message: str, field: str) -> int:
     return next(int(number) for number, _, name in declarations if name == field)
 
 
-def _add_field(message: Any, number: str, marked_type: str, name: str) -> None:
+def _add_field(
+    message: Any, messages: Collection[str], number: str, marked_type: str, name: str
+) -> None:
     field = message.field.add(name=name, number=int(number))
     field.label = field.LABEL_REPEATED if marked_type.endswith("*") else field.LABEL_OPTIONAL
     if marked_type.endswith("?"):
         field.oneof_index = 0
     type_name = marked_type.rstrip("*?")
-    if type_name in _MESSAGES:
+    if type_name in messages:
         field.type, field.type_name = field.TYPE_MESSAGE, f".{type_name}"
     else:
         field.type = getattr(field, f"TYPE_{type_name.upper()}")

@@ -1,0 +1,100 @@
+"""The tasks that a node's callback was given, worked out from those that it left.
+
+A model does not store them. So an argument that the callback lost or moved is not seen here.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from gentask.ge import limits
+from gentask.ge.api import Context, KernelLaunchInfo, TaskKind, sub_tasks
+from gentask.ge.compiler import task_to_json
+from gentask.ge.formats import ALL, BITS_32, SlotKind
+from gentask.ge.layout import (
+    PORT_KINDS,
+    WORD_BYTES,
+    LoadError,
+    Token,
+    Word,
+    load_format,
+    read_tokens,
+)
+from gentask.ge.raw import UINT32_MAX
+
+_ADDED_BY_CALLBACKS = (SlotKind.HIDDEN_INPUT, SlotKind.CUSTOM_VALUE)
+_INSTANCE_KINDS = (SlotKind.INPUT_INSTANCE, SlotKind.OUTPUT_INSTANCE)
+
+
+def incoming_of(
+    tasks: Sequence[KernelLaunchInfo], stream: int, workspaces: int, context: Callable[[], Context]
+) -> list[dict[str, Any]]:
+    """Each MemSet, the node's own kernel and its copy, as `node.tasks` holds them."""
+    kernels = [task for task in tasks if task.kind.is_kernel and not task.kind.is_vector_copy]
+    if not kernels:
+        return []
+    texts = [_compilers_format(task.args_format or "", workspaces, context) for task in kernels]
+    # Of several kernels, the node's own is the one with the most arguments.
+    own = max(range(len(kernels)), key=lambda index: (texts[index].count("{"), index))
+    memsets = [task for task in kernels[:own] if not task.args_format]
+    incoming = [_as_given(task, "", stream) for task in memsets]
+    incoming.append(_as_given(kernels[own], texts[own], stream))
+    for copy in [task for task in tasks if task.kind.is_vector_copy][-1:]:
+        incoming.append(_as_given(copy, texts[own], copy.stream_id))
+    return incoming
+
+
+def _as_given(task: KernelLaunchInfo, text: str, stream: int) -> dict[str, Any]:
+    if task.kind is TaskKind.FUSION:
+        parts = (part for part in sub_tasks(task.raw) if part.kind and part.kind.is_ai_core)
+        part = next(parts, None)
+        kernel = {"kind": str(part.kind), "block_dim": part.block_dim} if part else {}
+        return {**kernel, "args_format": text}
+    given = task.copy()
+    given.raw.set_stream_id(stream & UINT32_MAX)
+    given.raw.set_args_format(text)
+    return task_to_json(given)
+
+
+def _compilers_format(text: str, workspaces: int, context: Callable[[], Context]) -> str:
+    """The format less what only a callback adds, and less each address that it has twice."""
+    try:
+        tokens = [token for token in read_tokens(text) if not _is_added(token)]
+    except LoadError:
+        return text
+    tokens = _with_numbered_workspaces(tokens, workspaces)
+    kinds = {token.slot.kind for token in tokens}
+    # Only with both forms can two tokens that differ name the same tensor.
+    is_mixed = not (kinds.isdisjoint(PORT_KINDS) or kinds.isdisjoint(_INSTANCE_KINDS))
+    on_node = context() if is_mixed else None
+    kept, seen = [], set[object]()
+    for token in tokens:
+        slot = token.slot
+        loads: set[object] = {(slot.kind, slot.index)}
+        if on_node and slot.kind in (*PORT_KINDS, *_INSTANCE_KINDS):
+            loads = {*_words(on_node, token)} or loads
+        elif slot.kind is SlotKind.WORKSPACE and slot.index == ALL:
+            loads = {(slot.kind, number) for number in range(workspaces)} or loads
+        if slot.kind is SlotKind.PLACEHOLDER or seen.isdisjoint(loads):
+            kept.append(f"{{{token.text}}}")
+            seen |= loads
+    return "".join(kept)
+
+
+def _is_added(token: Token) -> bool:
+    return token.slot.kind in _ADDED_BY_CALLBACKS or token.slot.index == BITS_32
+
+
+def _with_numbered_workspaces(tokens: list[Token], workspaces: int) -> list[Token]:
+    """GE's serializer turns `{ws0*}{ws1*}` into `{ws*}{ws*}`. This turns it back."""
+    (every,) = read_tokens("{ws*}")
+    if workspaces < 2 or tokens.count(every) != workspaces:
+        return tokens
+    numbered = iter(read_tokens("".join(f"{{ws{number}*}}" for number in range(workspaces))))
+    return [next(numbered) if token == every else token for token in tokens]
+
+
+def _words(context: Context, token: Token) -> Sequence[Word]:
+    with suppress(LoadError):
+        return load_format(context, f"{{{token.text}}}", room=limits.WORDS * WORD_BYTES).arguments
+    return ()
