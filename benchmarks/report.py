@@ -112,6 +112,16 @@ def scaling(scratch: Path) -> Iterator[Figure]:
     yield from _growth(f"run, {len(succeeding) * 10:,} cases", (*run, cases), (*run, more))
 
 
+def compiled_models(scratch: Path) -> Iterator[Figure]:
+    """The weights are a hole in the file. A child writes it, so that this process stays small."""
+    files = {count: scratch / f"{count}.om" for count in (1_000, 10_000)}
+    for count, file in files.items():
+        writer = ROOT / "tests" / "model_files.py"
+        subprocess.run([sys.executable, writer, file, str(count), str(4 << 30)], check=True)
+    work = "check, a model of 10,000 nodes and 4 GiB"
+    yield from _growth(work, ("check", files[1_000]), ("check", files[10_000]))
+
+
 def _growth(work: str, tenth: tuple[object, ...], whole: tuple[object, ...]) -> Iterator[Figure]:
     small, large = gentask(*tenth, runs=2), gentask(*whole, runs=2)
     baseline = f"a tenth of them: {small.seconds:.2f} s"
@@ -130,6 +140,7 @@ def main() -> None:
         scratch = Path(folder)
         # Children report at least their parent's memory, so they go first.
         figures = [*commands(scratch), *verification(scratch), *scaling(scratch)]
+        figures += compiled_models(scratch)
     rows = [
         (
             work,

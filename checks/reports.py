@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import attrs
 
@@ -18,6 +19,7 @@ from gentask.checks.exploration import (
 )
 from gentask.checks.faults import Fault
 from gentask.checks.findings import Finding
+from gentask.checks.recorded_tasks import differences
 from gentask.checks.rules import (
     CALLBACK_FAILS,
     UNREACHED_CODE,
@@ -26,6 +28,7 @@ from gentask.checks.rules import (
     judge,
     judge_together,
 )
+from gentask.checks.unknown_soc import on_any_soc
 from gentask.ge.compiler import NotCompiledError
 from gentask.kernels import Signature, compiled_node
 
@@ -85,12 +88,20 @@ def check_case(case: ge.Case, signature: Signature | None = None) -> Verdict:
     gives_incoming = case.node.tasks is not None or case.node.compile is not None
     if not signature and ("text" in case.data or not gives_incoming):  # else those are the question
         case.require_tasks()
+    findings_of = partial(_findings, signature=signature)
+    if case.lacks_soc:
+        return Verdict(case, on_any_soc(case, findings_of, bool(signature)), signature)
+    return Verdict(case, findings_of(case), signature)
+
+
+def _findings(case: ge.Case, signature: Signature | None) -> tuple[Finding, ...]:
     with case.placing_errors():
         result = case.result()
         is_fault = result.failure and isinstance(result.failure.exception, Fault)
         findings = judge(result, signature)
+        findings += differences(case, result, findings)
     is_expected = result.is_recorded or (case.records(result) and not is_fault)
-    return Verdict(case, _without_failure(findings) if is_expected else tuple(findings), signature)
+    return _without_failure(findings) if is_expected else tuple(findings)
 
 
 def check_operator(

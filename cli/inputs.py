@@ -12,6 +12,7 @@ import attrs
 from gentask import ge
 from gentask.cli.display import plural, progress
 from gentask.ge.cases import Selection, select
+from gentask.ge.models import refuse_build_file
 from gentask.ge.releases import current_release
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 def selected(source: Path | None, ops: Sequence[str] | None, cases: Path | None) -> Selection:
     """What SRC, `--op` and `--cases` name."""
+    for path in filter(None, [source, cases]):
+        refuse_build_file(path)
     with user_output():
         selection = select(source, cases, ops or ())
     if skipped := sum(selection.skipped.values()):

@@ -13,6 +13,10 @@ _SOURCE = typer.Argument(metavar="SRC", help="A Python file, or a folder of them
 
 Source = Annotated[Path, _SOURCE]
 OptionalSource = Annotated[Path | None, _SOURCE]
+SourceOrModel = Annotated[
+    Path | None,
+    typer.Argument(metavar="SRC", help="A Python file, a folder of them, or an .om model."),
+]
 Ops = Annotated[
     list[str] | None, typer.Option("--op", metavar="TYPE", help="Only this operator; may repeat.")
 ]

@@ -1,4 +1,4 @@
-"""Run the manual's examples, page by page, in a scratch folder that holds `examples/`.
+"""Run the manual's examples, page by page, in a folder that holds `examples/` and the models.
 
 A block whose first line is a comment with a file name, or whose fence has `title="name"`, is
 saved as that file. Other `python` blocks are run, `pycon` blocks are doctests, and `console`
@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, VECTORS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -28,6 +28,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 @each_page
 def test_examples_do_what_the_page_says(page, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
+    shutil.copytree(VECTORS / "models", tmp_path / "tests" / "vectors" / "models")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     names = {"__name__": "manual"}

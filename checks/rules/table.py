@@ -40,9 +40,11 @@ def _defects(kind: DefectKind, *more: Rule) -> Rule:
 
 CALLBACK_FAILS = "callback-fails"
 UNREACHED_CODE = "unreached-code"
+RECORDED_TASKS = "recorded-tasks"
 RULES: dict[str, Rule] = {
     CALLBACK_FAILS: callback_fails,
     UNREACHED_CODE: lambda subject: (),  # no single node shows it; the search does
+    RECORDED_TASKS: lambda subject: (),  # it takes two results of one node
     "no-callback": no_callback,
     "attribute-read": attribute_read,
     "packed-index": packed_index,

@@ -10,7 +10,7 @@ from gentask.checks.testing.bench import Bench, Run
 from gentask.checks.testing.snapshot_updates import SnapshotUpdates
 from gentask.ge.errors import Location
 
-__all__ = ["Bench", "Run", "SnapshotUpdates", "each_variant", "load_operator"]
+__all__ = ["Bench", "Run", "SnapshotUpdates", "each_node", "each_variant", "load_operator"]
 
 
 def load_operator(source: Path | str, type: str | None = None) -> ge.Operator:
@@ -26,3 +26,17 @@ def each_variant(*operators: ge.Operator) -> pytest.MarkDecorator:
     """Run the test once for each variant of these operators, as its argument `case`."""
     cases = [case for op in operators for case in variants(op)]
     return pytest.mark.parametrize("case", cases, ids=lambda case: f"{case.name}-{case.node.soc}")
+
+
+def each_node(
+    model: Path | str, *operators: ge.Operator, soc: str | None = None
+) -> pytest.MarkDecorator:
+    """Run the test once for each node of an `.om` file, as its argument `case`.
+
+    With `operators`, only for their nodes, and with their callbacks.
+    """
+    read = ge.read_model(model, soc=soc)
+    cases = list(read.cases(*operators))
+    if not cases:  # pytest would skip the test, and pass
+        raise ge.InputError("there is no task here that gentask can judge", read.location)
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case.name)

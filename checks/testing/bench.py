@@ -11,7 +11,7 @@ import pytest
 from gentask import ge
 from gentask.checks.exploration import variants
 from gentask.checks.reports import check_case, check_operator
-from gentask.checks.rules import Subject
+from gentask.checks.rules import CALLBACK_FAILS, RECORDED_TASKS, Subject
 from gentask.checks.testing.diffs import TestedLayout
 from gentask.checks.testing.snapshots import snapshot_mismatch, update_snapshot, use_snapshot
 from gentask.ge.compiler import task_to_json
@@ -123,6 +123,23 @@ class Bench:
         failing = ("error",) if allow_warnings else ("error", "warning")
         if found := [v for v in verdicts if any(f.severity in failing for f in v.findings)]:
             _fail("\n\n".join(map(str, found)))
+
+    def assert_as_recorded(self, target: ge.Case | Iterable[ge.Case]) -> None:
+        """The callbacks give the tasks that these cases record, such as those of a model."""
+        __tracebackhide__ = True
+        found = []
+        for case in _cases(target):
+            if not (case.op.has_callbacks and "tasks" in case.data):
+                lack = "recorded tasks" if case.op.has_callbacks else "callbacks"
+                raise ge.InputError(f"{case.name} has no {lack}, so there is nothing to compare")
+            findings = check_case(case).findings
+            found += [
+                f"{case.name}: {finding.message}"
+                for finding in findings
+                if finding.rule in (RECORDED_TASKS, CALLBACK_FAILS)
+            ]
+        if found:
+            _fail("\n".join(found))
 
     def assert_cpp_agrees(
         self, target: Target, *, cpp: Sequence[Path | str] = (), cann: str | None = None

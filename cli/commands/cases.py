@@ -1,17 +1,45 @@
 """`gentask cases`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from gentask import ge
+from gentask.cli import display, model_inputs, options
+from gentask.ge.errors import Location, listing
 from gentask.ge.models import cases_in_log
+
+Build = Annotated[
+    Path, typer.Argument(metavar="MODEL|LOG", help="An .om file, or a CANN log at debug level.")
+]
 
 
 def command(
-    log: Annotated[Path, typer.Argument(metavar="LOG", help="A CANN log at debug level.")],
+    build: Build,
+    op: options.Ops = None,
+    node: model_inputs.Nodes = None,
+    soc: model_inputs.Soc = None,
 ) -> None:
-    """Print the nodes of a real build's log as cases."""
-    for case in cases_in_log(log):
-        print(json.dumps(case))
+    """Print the nodes of a real build as cases. Those of a model have their tasks."""
+    model = model_inputs.model_at(build, node, op, soc, {})
+    print(*(_lines_of_log(build, op) if model is None else _lines_of_model(model)), sep="\n")
+
+
+def _lines_of_model(model: ge.Model) -> list[str]:
+    lines = [case.to_line({}) for case in display.progress(model.cases(), "Reading", len(model))]
+    model_inputs.print_not_judged(model.not_judged, as_json=True)
+    if model.why_no_soc:
+        print(f"{model.why_no_soc}, so the cases name none; --soc adds it", file=sys.stderr)
+    return lines
+
+
+def _lines_of_log(log: Path, ops: list[str] | None) -> list[str]:
+    cases = cases_in_log(log)
+    logged = dict.fromkeys(case["op"] for case in cases)
+    if lacking := [type for type in ops or () if type not in logged]:
+        reason = f"no {lacking[0]} node is logged here, only {listing(logged)}"
+        raise ge.InputError(reason, Location(str(log)))
+    return [json.dumps(case) for case in cases if not ops or case["op"] in ops]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gentask.checks.reports import Verdict, check_case, check_operator
-from gentask.cli import cpp_branches, display, inputs, options
+from gentask.cli import cpp_branches, display, inputs, model_check, model_inputs, options
 from gentask.cli.display import plural
 from gentask.ge.releases import targeting
 from gentask.kernels import read_signature
@@ -22,9 +22,11 @@ KernelFile = Annotated[
 
 def command(
     invocation: typer.Context,
-    source: options.OptionalSource = None,
+    source: options.SourceOrModel = None,
     op: options.Ops = None,
     cases: options.Cases = None,
+    node: model_inputs.Nodes = None,
+    soc: model_inputs.Soc = None,
     kernel: KernelFile = None,
     cann: options.Cann = None,
     cpp: options.Cpp = None,
@@ -35,10 +37,19 @@ def command(
     """Find the mistakes that fail to load, hang or read a wrong word.
 
     Without --cases, each operator is tried on the nodes that matter to it. Without SRC, the rules
-    judge the tasks that the cases hold.
+    judge the tasks that the cases hold. With an .om model as SRC, they judge its nodes.
     """
     signature = read_signature(kernel) if kernel else None
     invocation.with_resource(targeting(cann))
+    others: dict[str, object] = {
+        "--cases": cases,
+        "--cann": cann,
+        "--cpp": cpp,
+        "-I": includes,
+        "-D": defines,
+    }
+    if (model := model_inputs.model_at(source, node, op, soc, others)) is not None:
+        model_check.check(model, [signature] if signature else [], as_json=as_json)
     selection = inputs.selected(source, op, cases)
     with inputs.cpp_program(cpp, includes, defines) as program, inputs.user_output():
         selection = inputs.attached(selection, program)

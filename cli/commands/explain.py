@@ -1,5 +1,7 @@
 """`gentask explain`."""
 
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -8,19 +10,27 @@ import typer
 
 from gentask import ge
 from gentask.checks.rules import judge_format
-from gentask.cli import inputs, options
+from gentask.cli import inputs, logged_words, model_inputs, options
 from gentask.ge.cases import guess_case, load_text, unquoted
 from gentask.ge.layout import LoadedTask, explain, load_tasks
 
 Subject = Annotated[
     str | None,
     typer.Argument(
-        metavar="[FORMAT|SRC]", help="An args format, or Python whose tasks are to be explained."
+        metavar="[FORMAT|SRC]", help="An args format, or the Python or .om model that has tasks."
     ),
 ]
 Kind = Annotated[
     str | None,
-    typer.Option("--task", metavar="KIND", help="What carries FORMAT: aicore, aicpu_kfc, fusion."),
+    typer.Option(
+        "--task", metavar="KIND", help="What carries FORMAT or --words: aicore, aicpu_kfc, fusion."
+    ),
+]
+Words = Annotated[
+    str | None,
+    typer.Option(
+        "--words", metavar="TEXT", help="The args that a device fault logged, or a file of them."
+    ),
 ]
 
 
@@ -29,17 +39,43 @@ def command(
     task: Kind = None,
     op: options.Ops = None,
     cases: options.Cases = None,
+    node: model_inputs.Nodes = None,
+    soc: model_inputs.Soc = None,
+    words: Words = None,
     as_json: options.Json = False,
 ) -> None:
     """Show each word that an args format loads, and the mistakes that show in a bare one."""
-    selected = _select(subject, task, op, cases)
+    source = Path(subject) if subject and _is_path(subject) else None
+    others: dict[str, object] = {"--cases": cases, "--task without --words": task and not words}
+    model = model_inputs.model_at(source, node, op, soc, others)
+    selected: Iterable[ge.Case]
+    if model is None:
+        selected = _select(subject, task, op, cases)
+        model_inputs.note_unused_tasks(case for case in selected if "text" not in case.data)
+    else:
+        selected = model.cases()
+    if words is not None:
+        raise typer.Exit(not logged_words.show(_only(selected), words, task, as_json))
     loaded = [
         _text(case, as_json, names_kind=task is not None)
         if "text" in case.data
         else _tasks(case, as_json)
         for case in selected
     ]
+    if model is not None:
+        model_inputs.print_not_judged(model.not_judged, as_json=as_json)
     raise typer.Exit(not all(loaded))
+
+
+def _only(cases: Iterable[ge.Case]) -> ge.Case:
+    first, *others = islice(cases, 2)
+    if others:
+        raise ge.InputError(
+            f"--words are those of one node, and here are {first.name}, {others[0].name} "
+            "and perhaps more",
+            hint="Name a model's node with --node, or give one case.",
+        )
+    return first
 
 
 def _select(
@@ -59,7 +95,9 @@ def _select(
 def _is_path(subject: str) -> bool:
     if "{" in subject:
         return False
-    return "/" in subject or subject.endswith(".py") or Path(subject).exists()
+    return (
+        "/" in subject or subject.lower().endswith((".py", ".om", ".om2")) or Path(subject).exists()
+    )
 
 
 def _text(case: ge.Case, as_json: bool, names_kind: bool) -> bool:
@@ -86,7 +124,9 @@ def _tasks(case: ge.Case, as_json: bool) -> bool:
     elif result.failure:
         print(f"{case.name}: the callback fails: {result.failure}\n")
     else:
-        if case.node.is_dynamic:
+        if case.why_no_callback:
+            print(f"{case.name} has no kernel to explain: {case.why_no_callback}\n")
+        elif case.node.is_dynamic:
             print(f"{case.name} is in a dynamic graph, which ignores what these formats ask for\n")
         for task in tasks:
             if task.text is not None:
@@ -95,4 +135,6 @@ def _tasks(case: ge.Case, as_json: bool) -> bool:
 
 
 def _table(task: LoadedTask) -> str:
-    return explain(task.layout) if task.layout else f"the load fails: {task.error}"
+    if task.error:
+        return f"the load fails: {task.error}"
+    return explain(task.layout) if task.layout else "a MemSet: it loads only what it clears"

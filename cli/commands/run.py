@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import typer
 
 from gentask import ge
-from gentask.cli import display, inputs, options
+from gentask.cli import display, inputs, model_inputs, options
 from gentask.ge.compiler import NodeChanges
 
 
@@ -24,10 +24,16 @@ def command(
         raise typer.BadParameter("give the callbacks as SRC, or with --cpp")
     selection = inputs.selected(source, op, cases)
     with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
-        results = [case.run() for case in display.progress(selection.cases, "Running")]
+        model_inputs.note_unused_tasks(case for case in selection.cases if case.provenance)
+        results = [
+            case.result() if case.why_no_callback else case.run()
+            for case in display.progress(selection.cases, "Running")
+        ]
     for case, result in zip(selection.cases, results, strict=True):
         if as_json:
             print(case.to_line(result.to_json()))
+        elif case.why_no_callback:
+            print(f"{case.name} is not run: {case.why_no_callback}\n")
         else:
             print(f"{case.name} on {case.node.soc}")
             _print_result(result)

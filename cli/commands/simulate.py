@@ -1,27 +1,79 @@
 """`gentask simulate`."""
 
+from collections.abc import Iterable, Sequence
+
+import attrs
 import typer
 
-from gentask.cli import display, inputs, options
-from gentask.kernels import simulate_case
+from gentask import ge
+from gentask.cli import display, inputs, model_inputs, options
+from gentask.kernels import DryRun, simulate_case
 
 
 def command(
-    source: options.OptionalSource = None,
+    source: options.SourceOrModel = None,
     op: options.Ops = None,
     cases: options.Cases = None,
+    node: model_inputs.Nodes = None,
+    soc: model_inputs.Soc = None,
     as_json: options.Json = False,
     cpp: options.Cpp = None,
     includes: options.Includes = None,
     defines: options.Defines = None,
 ) -> None:
     """Dry-run the tasks on streams. Without SRC, the tasks that the cases hold."""
-    selection = inputs.selected(source, op, cases)
-    with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
-        runs = [simulate_case(case) for case in display.progress(selection.cases, "Simulating")]
-    for case, run in zip(selection.cases, runs, strict=True):
-        if as_json:
-            print(case.to_line({"outcome": run.outcome, "problems": run.problems}))
-        else:
-            print(f"{case.name} on {case.node.soc}\n{run}\n")
-    raise typer.Exit(any(run.outcome != "completed" for run in runs))
+    others: dict[str, object] = {"--cases": cases, "--cpp": cpp, "-I": includes, "-D": defines}
+    if (model := model_inputs.model_at(source, node, op, soc, others)) is not None:
+        runs = _runs(model.cases(), len(model), as_json)
+        _print(runs, as_json, is_grouped=not node)
+        model_inputs.print_not_judged(model.not_judged, as_json=as_json)
+    else:
+        selection = inputs.selected(source, op, cases)
+        with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
+            model_inputs.note_unused_tasks(selection.cases)
+            runs = _runs(selection.cases, len(selection.cases), as_json)
+        _print(runs, as_json, is_grouped=False)
+    raise typer.Exit(any(run.has_problems for run in runs))
+
+
+@attrs.frozen
+class _Shown:
+    """What is printed of one run. A large model's cases would not all fit in memory."""
+
+    text: str
+    has_problems: bool
+    likeness: object  # equal for the runs of one operator that go alike
+
+
+def _runs(cases: Iterable[ge.Case], count: int, as_json: bool) -> list[_Shown]:
+    return [_shown(case, as_json) for case in display.progress(cases, "Simulating", count)]
+
+
+def _shown(case: ge.Case, as_json: bool) -> _Shown:
+    if reason := case.why_no_callback:
+        line = case.to_line({"outcome": None, "problems": []})
+        text = line if as_json else f"{case.name} is not simulated: {reason}"
+        return _Shown(text, False, (case.op.type, reason))
+    run = simulate_case(case)
+    if as_json:
+        text = case.to_line({"outcome": run.outcome, "problems": run.problems})
+    else:
+        needs_none = case.lacks_soc and not case.op.has_callbacks
+        text = f"{case.name}\n{run}" if needs_none else f"{case.name} on {case.node.soc}\n{run}"
+    return _Shown(text, run.outcome != "completed", (case.op.type, _course(run)))
+
+
+def _course(run: DryRun) -> object:
+    return tuple((task.kind, task.started, task.finished, task.trouble) for task in run.tasks)
+
+
+def _print(runs: Sequence[_Shown], as_json: bool, *, is_grouped: bool) -> None:
+    if as_json:
+        print(*(run.text for run in runs), sep="\n")
+        return
+    groups: dict[object, list[_Shown]] = {}
+    for number, run in enumerate(runs):
+        groups.setdefault(run.likeness if is_grouped else number, []).append(run)
+    for first, *alike in groups.values():
+        more = f"\nthe same for {display.plural(len(alike), 'more node')} of this operator"
+        print(first.text + more * bool(alike), end="\n\n")

@@ -17,7 +17,11 @@ from gentask.ge.errors import InputError, Location
 
 FORMAT_VERSION = 2
 # A result that is only there at times goes when its command runs again.
-_OUTDATED_BY = {"status": ("error", "node_changes"), "words": ("reason", "findings")}
+_OUTDATED_BY = {
+    "status": ("error", "node_changes"),
+    "words": ("reason", "findings"),
+    "findings": ("needs_soc",),
+}
 
 
 @attrs.frozen(repr=False)
@@ -73,7 +77,18 @@ class Case:
     def run(self) -> Result:
         """Call the operator's callbacks on the node."""
         with self.placing_errors():
-            return run(self.op, self.node, self.env)
+            result = run(self.op, self.node, self.env)
+            return self._before_own_workspaces(result) if self.provenance else result
+
+    def _before_own_workspaces(self, result: Result) -> Result:
+        """A model's node has the workspaces that CalcOpParam added. They must not come twice."""
+        final = self.node.workspaces
+        added = len(result.calc.changes.workspaces or ()) - len(final)
+        if 0 < added <= len(final):
+            earlier = run(self.op, self.node.replace(workspaces=final[:-added]), self.env)
+            if earlier.calc.changes.workspaces == final:
+                return earlier
+        return result
 
     def result(self) -> Result:
         """What the callbacks give; for an operator without any, the results that the case holds."""

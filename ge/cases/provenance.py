@@ -48,13 +48,16 @@ class Provenance:
         return f"its kernel is among the {self.unread_kernel.reason}" if self.unread_kernel else ""
 
     def to_json(self) -> dict[str, str | bool]:
-        unread = self.unread_kernel and self.unread_kernel.value
-        keys: dict[str, str | bool | None] = {"aclnn": self.aclnn, "unread_kernel": unread}
-        return {"graph": self.graph} | {key: value for key, value in keys.items() if value}
+        keys: dict[str, str | bool] = {"graph": self.graph}
+        if self.aclnn:
+            keys["aclnn"] = True
+        if self.unread_kernel:
+            keys["unread_kernel"] = self.unread_kernel.value
+        return keys
 
 
 def on_ports_of_model(op: Operator, built: Operator) -> Operator:
-    """`op` with the ports that a real node has, which differ if it is fused or of another release."""
+    """`op` with a real node's ports, which differ if that is fused or of another release."""
     if _port_names(op) == _port_names(built):
         return op
     return op.with_ports_of(op.replace(inputs=built.inputs, outputs=built.outputs))

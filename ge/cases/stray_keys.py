@@ -16,7 +16,7 @@ _INPUT_KEYS = ("op", "node", "env", "tasks", "text", "task", "args_size", "forma
 _RESULT_KEYS = (
     *("calc", "status", "error", "node_changes", "op_ir", "findings", "outcome", "problems"),
     *("words", "allocated", "reason", "layouts", "assumed", "agrees", "difference"),
-    *("cpp_branches", "unreached", "verify_error"),
+    *("cpp_branches", "unreached", "verify_error", "needs_soc", "logged_words"),
 )
 # A case has an `id` and `tasks` of its own, and users give it a `name`.
 _ONLY_IN_A_NODE = tuple(key for key in NODE_KEYS if key not in ("id", "name", "tasks"))

@@ -49,7 +49,9 @@ def _is_compiled_memset(infos: Sequence[KernelLaunchInfo], index: int) -> bool:
     info = infos[index]
     if not info.kind.is_ai_core or info.args_format or not info.raw.kernel.args:
         return False
-    return any(later.kind.is_ai_core or later.kind is TaskKind.FUSION for later in infos[index + 1 :])
+    return any(
+        later.kind.is_ai_core or later.kind is TaskKind.FUSION for later in infos[index + 1 :]
+    )
 
 
 def _with_words(context: Context, index: int, info: KernelLaunchInfo) -> LoadedTask:

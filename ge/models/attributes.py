@@ -1,11 +1,13 @@
-"""The attributes of models, graphs, nodes and tensors, whose names and strings may be compressed."""
+"""The attributes of nodes and tensors, whose names and strings may be compressed."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import attrs
 
+from gentask.ge import limits
 from gentask.ge.definition import DataType
+from gentask.ge.errors import InputError
 from gentask.ge.models.schema import text_of
 from gentask.ge.models.spans import DamagedModel
 
@@ -71,6 +73,7 @@ class Attributes:
 
     def __init__(self, entries: Iterable[Any], dictionary: Dictionary, offset: int) -> None:
         self._offset = offset
+        self._expanded = 0  # bytes of strings; one number in the file may stand for megabytes
         self._entries = {}
         for entry in entries:
             name, strings = dictionary.meaning(entry.key, offset)
@@ -128,7 +131,12 @@ class Attributes:
         if not 0 <= index < len(strings):
             cause = f"the attribute {name!r} is number {index} of a list of {len(strings)} strings"
             raise DamagedModel(self._offset, cause)
-        return text_of(strings[index])
+        string = strings[index]
+        self._expanded += len(string)
+        if self._expanded > limits.FILE_BYTES:
+            most = limits.FILE_BYTES >> 20
+            raise InputError(f"its attributes come to more than {most} MiB, which is the limit")
+        return text_of(string)
 
 
 def _list(message: Any) -> Value:

@@ -57,7 +57,9 @@ def models_in(file: Span, notes: list[str], depth: int = 0) -> Iterator[list[Tab
                 yield from models_in(fields[_OM_DATA], notes, depth + 1)
             elif _OM_FILE in fields:
                 name = fields[_OM_FILE].read().decode(errors="replace")
-                notes.append(f"the sub-model in {name!r}, which is a file of its own; give that too")
+                notes.append(
+                    f"the sub-model in {name!r}, which is a file of its own; give that too"
+                )
             else:
                 raise DamagedModel(part.start, "a sub-model of the flow model has no data")
     else:

@@ -12,7 +12,8 @@ from gentask.ge.layout import Layout, Leftover, Word, meaning_at
 
 _NUMBER = r"(?:0[xX][0-9a-fA-F]+|[0-9a-fA-F]+|\(nil\))(?![\w-])"
 _LOGGED = re.compile(
-    r"\bargs ?(?:\((?P<first>\d{1,9}) to \d+\))? ?(?P<when>after execute|before execute)?:"
+    r"(?:_INFO\] args|\bargs(?= ?\(\d| after execute)) ?"
+    r"(?:\((?P<first>\d{1,9}) to \d+\))? ?(?P<when>after execute|before execute)?:"
     rf"[ \t]*(?P<numbers>{_NUMBER}(?:[, \t]+{_NUMBER})*)"
 )
 _HINT = "Give the `[AIC_INFO] args(0 to ...)` lines of the log, or only the numbers in them."

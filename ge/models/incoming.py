@@ -24,6 +24,7 @@ from gentask.ge.raw import UINT32_MAX
 
 _ADDED_BY_CALLBACKS = (SlotKind.HIDDEN_INPUT, SlotKind.CUSTOM_VALUE)
 _INSTANCE_KINDS = (SlotKind.INPUT_INSTANCE, SlotKind.OUTPUT_INSTANCE)
+_TENSOR_KINDS = (*PORT_KINDS, *_INSTANCE_KINDS)
 
 
 def incoming_of(
@@ -64,14 +65,15 @@ def _compilers_format(text: str, workspaces: int, context: Callable[[], Context]
         return text
     tokens = _with_numbered_workspaces(tokens, workspaces)
     kinds = {token.slot.kind for token in tokens}
-    # Only with both forms can two tokens that differ name the same tensor.
+    # Only with both forms, or with `{i*}`, can two tokens that differ name the same tensor.
     is_mixed = not (kinds.isdisjoint(PORT_KINDS) or kinds.isdisjoint(_INSTANCE_KINDS))
-    on_node = context() if is_mixed else None
+    has_star = any(t.slot.kind in _TENSOR_KINDS and t.slot.index == ALL for t in tokens)
+    on_node = context() if is_mixed or has_star else None
     kept, seen = [], set[object]()
     for token in tokens:
         slot = token.slot
         loads: set[object] = {(slot.kind, slot.index)}
-        if on_node and slot.kind in (*PORT_KINDS, *_INSTANCE_KINDS):
+        if on_node and slot.kind in _TENSOR_KINDS:
             loads = {*_words(on_node, token)} or loads
         elif slot.kind is SlotKind.WORKSPACE and slot.index == ALL:
             loads = {(slot.kind, number) for number in range(workspaces)} or loads

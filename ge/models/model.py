@@ -82,10 +82,15 @@ class Model:
         except DamagedModel as error:
             raise error.at(self.location) from None
         except InputError as error:
-            reason = f"the node {node.name!r}, at offset {node.offset}: {error.message}"
-            hint = "Leave it out, by naming the others with --op or --node."
-            raise InputError(reason, self.location, hint=hint) from None
+            raise self.refusal(case_id, error) from None
         return attrs.evolve(case, op=on_ports_of_model(op, case.op)) if op else case
+
+    def refusal(self, case_id: str, error: InputError) -> InputError:
+        """The error of one node that is damaged or past a limit, with the node's place."""
+        node = self._nodes[case_id]
+        reason = f"the node {node.name!r}, at offset {node.offset}: {error.message}"
+        hint = "Leave it out, by naming the others with --op or --node."
+        return InputError(reason, self.location, hint=hint)
 
 
 def read_model(
@@ -159,7 +164,9 @@ def _chosen(
             raise InputError(f"the model has no {type} node; {_suggestion(type, list(known))}")
     of_types = {key: node for key, node in stored.items() if not types or node.type in types}
     chosen = {
-        key: node for key, node in of_types.items() if not names or key in names or node.name in names
+        key: node
+        for key, node in of_types.items()
+        if not names or key in names or node.name in names
     }
     found = {*chosen, *(node.name for node in chosen.values())}
     for name in names:

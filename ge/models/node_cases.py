@@ -75,7 +75,8 @@ def case_of(stored: StoredNode, case_id: str, soc: str | None, location: Locatio
     provenance = Provenance(
         graph=stored.graph.name, aclnn=stored.is_aclnn, unread_kernel=unread_kernel
     )
-    data = {"id": case_id, "op": op.type, "node": keys, "from_model": provenance.to_json()}
+    data: dict[str, Any] = {"id": case_id, "op": op.type, "node": keys}
+    data["from_model"] = provenance.to_json()
     # A case cannot hold the ids of events, so with any it leaves the requests unknown.
     if streams and all(stream.name for stream in streams) and not _has_events(values):
         data["calc"] = {"attached_streams": [stream.to_json() for stream in streams]}
@@ -131,14 +132,21 @@ def _other_attrs(values: Attributes, taken: set[str]) -> dict[str, int | str]:
     return others
 
 
-def _groups(declared: dict[str, Value | None], tasks: Sequence[KernelLaunchInfo]) -> tuple[str, ...]:
+def _groups(
+    declared: dict[str, Value | None], tasks: Sequence[KernelLaunchInfo]
+) -> tuple[str, ...]:
     """The attributes that the kernel takes contexts for, which a model does not say.
 
-    Where no task shows it, only the usual names count: a `group_mode` may be anything.
+    One that no task uses counts only with a usual name and a value: a `group_mode` is no group.
     """
-    names = sorted(name for name, found in declared.items() if _is_group(name, found))
+    values = {name: found.value for name, found in declared.items() if found}
+    names = sorted(name for name in values if _is_group(name, declared[name]))
     used = {index for task in tasks for index in _context_numbers(task.args_format or "")}
-    return tuple(name for index, name in enumerate(names) if index in used or name in _USUAL_GROUPS)
+    return tuple(
+        name
+        for index, name in enumerate(names)
+        if index in used or (name in _USUAL_GROUPS and values[name])
+    )
 
 
 def _context_numbers(text: str) -> list[int]:

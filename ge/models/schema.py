@@ -1,10 +1,12 @@
 """The messages of GE's graphs, with only the fields that are read."""
 
+import re
 from functools import cache
 from typing import Any
 
 from gentask.ge.raw import message_classes
 
+_CONTROL = re.compile("[\x01-\x1f\x7f-\x9f]")
 # A map is given as its entries, and text as bytes: a compressed key need not be UTF-8.
 _MESSAGES = {
     "OpDef": """1 bytes name, 2 bytes type, 10 Entry* attr, 21 int64 id, 22 int64 stream_id,
@@ -41,3 +43,8 @@ def message_class(name: str) -> Any:
 def text_of(data: bytes) -> str:
     """Bytes of the model as text that a case can hold."""
     return data.decode(errors="replace").replace("\0", "\ufffd")
+
+
+def name_of(data: bytes) -> str:
+    """As `text_of`, for what is printed as it is: no control character reaches a terminal."""
+    return _CONTROL.sub("\ufffd", text_of(data))

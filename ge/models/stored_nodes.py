@@ -11,7 +11,7 @@ from gentask.ge.cases import OtherTask
 from gentask.ge.models import attributes
 from gentask.ge.models.attributes import Attributes, Dictionary
 from gentask.ge.models.container import Partition, Table
-from gentask.ge.models.schema import message_class, text_of
+from gentask.ge.models.schema import message_class, name_of, text_of
 from gentask.ge.models.spans import DamagedModel, Span
 from gentask.ge.models.stored_tasks import OwnedTasks, tasks_by_op_id
 from gentask.ge.models.tiling import Tilings, read_tilings
@@ -87,7 +87,7 @@ def stored_nodes(tables: Sequence[Table], ownerless: Counter[OtherTask]) -> Iter
 
 def _graphs(model: Span) -> Iterator[_GraphDef]:
     for _, graph in model.fields({_GRAPH: "a graph"}):
-        name = next((text_of(span.read()) for _, span in graph.fields({_NAME: "a name"})), "")
+        name = next((name_of(span.read()) for _, span in graph.fields({_NAME: "a name"})), "")
         yield _GraphDef(name, _attrs(graph, [_IS_DYNAMIC]), graph)
 
 
@@ -114,5 +114,5 @@ def _node(span: Span, graph: Graph, tasks: dict[int, OwnedTasks]) -> StoredNode:
     lowering = values.get("_ge_attr_lowering_func", "String")
     is_aclnn = lowering == "AclnnLoweringFunc" and not judged
     kept = data if judged or is_aclnn else b""
-    name, type = text_of(op.name), text_of(op.type)
+    name, type = name_of(op.name), name_of(op.type)
     return StoredNode(name, type, graph, span.start, kept, judged, others, is_aclnn)

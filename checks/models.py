@@ -1,0 +1,125 @@
+"""Applying the rules to every node of a compiled model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import attrs
+
+from gentask import ge
+from gentask.checks.findings import Finding
+from gentask.checks.reports import Verdict, check_case
+from gentask.checks.unknown_soc import SocNeeded
+from gentask.ge.errors import Location, listing
+from gentask.kernels import Signature
+
+
+@attrs.define
+class LikeFindings:
+    """One mistake, on each node of an operator that has it. `verdict` is the first node's."""
+
+    finding: Finding
+    verdict: Verdict
+    nodes: int = 1
+
+    def __str__(self) -> str:
+        case, count = self.verdict.case, self.nodes
+        nodes = f"{count} nodes, such as" if count > 1 else "1 node:"
+        lines = [str(self.finding), f"  {case.op.type}, {nodes} {case.name}"]
+        if self.finding.rule == "kernel-signature":
+            lines.insert(1, self.verdict.signature_table())
+        return "\n".join(lines)
+
+
+@attrs.define
+class ModelCheck:
+    """The check of one model. It keeps the first verdict with each mistake, and no others."""
+
+    model: ge.Model
+    signatures: dict[str, Signature]  # by operator type
+    judged: dict[str, int] = attrs.Factory(dict)  # nodes, by operator type
+    soc_rules: set[str] = attrs.Factory(set)  # that could not judge some node without the SoC
+    matching_table: str = ""  # of the first kernel that is as its file says
+    _dynamic_nodes: int = 0
+    _like: dict[object, LikeFindings] = attrs.Factory(dict)
+
+    @classmethod
+    def of(cls, model: ge.Model, kernels: Iterable[Signature] = ()) -> "ModelCheck":
+        return cls(model, _by_op_type(kernels, model.op_types))
+
+    def verdicts(self) -> Iterator[tuple[Verdict, Sequence[str]]]:
+        """Judge each node in turn. Beside its verdict stand the rules that needed its SoC."""
+        for case in self.model.cases():
+            signature = self.signatures.get(case.op.type)
+            rules: list[str] = []
+            try:
+                verdict = check_case(case, signature)
+            except SocNeeded as needed:
+                verdict, rules = Verdict(case, needed.findings, signature), needed.rules
+            except ge.InputError as error:
+                is_of_node = error.location == case.location  # and not of a kernel's file
+                raise self.model.refusal(case.name, error) if is_of_node else error from None
+            self._add(verdict, rules)
+            yield verdict, rules
+
+    def _add(self, verdict: Verdict, soc_rules: Sequence[str]) -> None:
+        case = verdict.case
+        if not (case.provenance and case.provenance.aclnn):
+            self.judged[case.op.type] = self.judged.get(case.op.type, 0) + 1
+            self._dynamic_nodes += case.node.is_dynamic
+        self.soc_rules.update(soc_rules)
+        first_of_each = {finding.identity: finding for finding in reversed(verdict.findings)}
+        for identity, finding in reversed(first_of_each.items()):
+            if like := self._like.get((case.op.type, identity)):
+                like.nodes += 1
+            else:
+                self._like[case.op.type, identity] = LikeFindings(finding, verdict)
+        differs = any(finding.rule == "kernel-signature" for finding in verdict.findings)
+        if not (self.matching_table or differs or soc_rules):
+            self.matching_table = verdict.signature_table()
+
+    @property
+    def like_findings(self) -> list[LikeFindings]:
+        """Errors first."""
+        return sorted(self._like.values(), key=lambda like: like.finding.severity)
+
+    @property
+    def not_judged(self) -> list[str]:
+        phrases = list(self.model.not_judged)
+        if count := self._dynamic_nodes:
+            nodes = f"{count} node{'s' * (count > 1)}"
+            phrases.append(f"the layout of {nodes}: a dynamic graph ignores formats")
+        if self.soc_rules:
+            phrases.append(f"{listing(sorted(self.soc_rules))}: {self.model.why_no_soc}")
+        if unseen := [type for type in self.judged if type not in self.signatures]:
+            which = f" of {listing(unseen, 4)}" * bool(self.signatures)
+            phrases.append(
+                f"lost or reordered kernel arguments{which}: a model does not keep the compiler's "
+                "own format, so only --kernel can show them"
+            )
+        return phrases
+
+
+def _by_op_type(kernels: Iterable[Signature], op_types: Sequence[str]) -> dict[str, Signature]:
+    """A model has many operators. A kernel is for the one that it, or its file, is named after."""
+    by_type: dict[str, Signature] = {}
+    for kernel in kernels:
+        stem = Path(kernel.path).stem
+        functions = [found.name for found in kernel.declarations]
+        # The compiler's JSON is named after the operator and a hash.
+        choices = ([*functions, stem], [stem.rpartition("_")[0]])
+        named = (_named(op_types, names) for names in choices)
+        types = next(filter(None, named), op_types if len(op_types) == 1 else ())
+        if not types or not by_type.keys().isdisjoint(types):
+            lack = f"{listing(types)} has a kernel already" if types else "it is named after none"
+            raise ge.InputError(
+                f"which of the model's operators is this kernel for? {lack[0].upper()}{lack[1:]}",
+                Location(kernel.path),
+                hint=f"Choose one with --op or --node: {listing(op_types)}.",
+            )
+        by_type |= dict.fromkeys(types, kernel)
+    return by_type
+
+
+def _named(op_types: Sequence[str], names: Iterable[str]) -> list[str]:
+    plain = {name.replace("_", "").lower() for name in names}
+    return [type for type in op_types if type.replace("_", "").lower() in plain]
