@@ -55,8 +55,7 @@ def test_real_callbacks_give_on_a_model_what_they_put_there(path):
         model = ge.read_model(om.save_model(path, [stored], tasks, soc=case.node.soc, more=more))
         expected = [rule for rule in rules(case) if rule != "recorded-tasks"]
         assert rules(model.case(case.node.name, case.op)) == expected, case.name
-        findings = check_case(model.case(case.node.name)).findings
-        assert not [one for one in findings if one.severity == "error"], case.name
+        assert rules(model.case(case.node.name)) == expected, case.name
     assert len({shape[0] for shape in seen}) == len(operators)
 
 
