@@ -41,13 +41,7 @@ def command(
     """
     signature = read_signature(kernel) if kernel else None
     invocation.with_resource(targeting(cann))
-    others: dict[str, object] = {
-        "--cases": cases,
-        "--cann": cann,
-        "--cpp": cpp,
-        "-I": includes,
-        "-D": defines,
-    }
+    others: dict[str, object] = {"--cases": cases, "--cpp": cpp, "-I": includes, "-D": defines}
     if (model := model_inputs.model_at(source, node, op, soc, others)) is not None:
         model_check.check(model, [signature] if signature else [], as_json=as_json)
     selection = inputs.selected(source, op, cases)

@@ -21,10 +21,14 @@ from gentask.ge.products import AMBIGUOUS_SOC, OLDER_910B, product_of, soc_named
 
 @attrs.frozen(repr=False)
 class Model:
-    """The nodes of an `.om` file that have tasks for the rules, or are on the aclnn route."""
+    """The nodes of an `.om` file that have tasks for the rules, or are on the aclnn route.
+
+    `location` is the file. `not_judged` has a phrase for each kind of node or task that no rule
+    sees.
+    """
 
     location: Location
-    not_judged: tuple[str, ...]  # a phrase for each kind of node or task that no rule sees
+    not_judged: tuple[str, ...]
     _nodes: dict[str, StoredNode]  # by the id of each case
     _socs: dict[str, str | None]  # for each that the file spells; None: it is not known
 
@@ -36,6 +40,7 @@ class Model:
 
     @property
     def op_types(self) -> list[str]:
+        """The operator types of its cases."""
         return list(dict.fromkeys(node.type for node in self._nodes.values()))
 
     @property
