@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from gentask.ge import limits
+from gentask.ge.api import KernelLaunchInfo
 from gentask.ge.cases import OtherTask
 from gentask.ge.models import attributes
 from gentask.ge.models.attributes import Attributes, Dictionary
@@ -15,12 +16,14 @@ from gentask.ge.models.schema import message_class, name_of, text_of
 from gentask.ge.models.spans import DamagedModel, Span
 from gentask.ge.models.stored_tasks import OwnedTasks, tasks_by_op_id
 from gentask.ge.models.tiling import Tilings, read_tilings
+from gentask.ge.raw import RawTask
 
 _NAME, _OP, _GRAPH, _ATTR = 1, 6, 7, 11  # fields of ModelDef and GraphDef
 _KEY, _VALUE = 1, 2
 _SOC, _IS_DYNAMIC = "soc_version", "_graph_unknown_flag"
 _MODEL_ATTRS = (_SOC, attributes.NAMES, attributes.STRINGS, attributes.HOLDS_STRINGS)
 _LARGEST_ATTR = 1 << 20  # a larger one holds weights, a kernel or a graph
+_SUPER_KERNEL = "SuperKernel"
 _HCCL_ENGINE = "ops_kernel_info_hccl"
 
 
@@ -107,12 +110,21 @@ def _node(span: Span, graph: Graph, tasks: dict[int, OwnedTasks]) -> StoredNode:
     data = span.without_large_fields(_LARGEST_ATTR)
     op = span.parse(message_class("OpDef"), data)
     values = Attributes(op.attr, graph.dictionary, span.start)
+    name, type = name_of(op.name), name_of(op.type)
     owned = tasks.pop(op.id, OwnedTasks())
     judged, others = owned.judged, owned.others
     if values.get("_ge_attr_op_kernel_lib_name", "String") == _HCCL_ENGINE:
         judged, others = [], others + [OtherTask.HCCL] * len(judged)
+    elif type == _SUPER_KERNEL:
+        judged, others = [], others + [OtherTask.SUPER_KERNEL] * len(judged)
+    elif others:  # its kernel is among those, so its MemSet must not be taken for that
+        judged = [task for task in judged if not _may_be_memset(task)]
     lowering = values.get("_ge_attr_lowering_func", "String")
     is_aclnn = lowering == "AclnnLoweringFunc" and not judged
     kept = data if judged or is_aclnn else b""
-    name, type = name_of(op.name), name_of(op.type)
     return StoredNode(name, type, graph, span.start, kept, judged, others, is_aclnn)
+
+
+def _may_be_memset(data: bytes) -> bool:
+    task = KernelLaunchInfo(RawTask.load_from_data(0, data))
+    return task.kind.is_ai_core and not task.args_format

@@ -61,6 +61,12 @@ def test_a_rule_that_needs_the_soc_asks_for_it(run):
     assert run("check", MODELS / "online_cache.om", "--soc", "Ascend910B1")[0] == 1
 
 
+def test_the_release_decides_which_server_is_right(run):
+    check = "check", MODELS / "tiling_offset.om", "--node", "two_workspaces_right"
+    assert run(*check)[0] == 0
+    assert "server-library" in run(*check, "--cann", "9.0.0")[1]
+
+
 def test_json_has_a_case_for_each_node_and_the_rest_goes_to_stderr():
     done = gentask("check", MODELS / "submodels.om", "--json")
     rules = {line["node"]["name"]: line["findings"] for line in json_lines(done)}

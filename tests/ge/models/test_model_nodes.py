@@ -224,7 +224,8 @@ def test_a_server_beside_an_ffts_plus_kernel_is_judged_alone(path):
     server = {"so_name": "libccl_kernel.so", "kernel_name": "RunAicpuKfcSrvLaunch"}
     text = "{#1553}{hi.hcom0*}{t}"
     tasks = task(1, kind="aicpu_kfc", stream_id=1, args_format=text, **server)
-    case = only_case(path, relu(attrs=GROUP), tasks, field(2, 29) + field(42, field(1, 1)))
+    memset, ffts_plus = task(1, bytes(8), kind="aicore"), field(2, 29) + field(42, field(1, 1))
+    case = only_case(path, relu(attrs=GROUP), memset, tasks, ffts_plus)
     assert rules(case) == ["tiling-offset"] and "FFTS+" in case.why_no_callback
 
 
@@ -246,6 +247,12 @@ def test_each_task_that_is_not_judged_is_named(path):
         "the node idle (Relu): no kernel to run",
     ]
     assert len(model.case("relu").recorded().tasks) == len(model) == 1
+
+
+def test_a_super_kernel_is_not_judged_whatever_the_type_of_its_task(path):
+    ops, tasks = [op_def("sk", "SuperKernel", 1)], [task(1, args_format="{skn3i0*}")]
+    model = ge.read_model(om.save_model(path, ops, tasks))
+    assert len(model) == 0 and "super kernels" in model.not_judged[0]
 
 
 def test_weights_are_never_read(path):
