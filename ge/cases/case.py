@@ -8,19 +8,29 @@ from typing import Any
 import attrs
 
 from gentask.ge.api import Operator
+from gentask.ge.cases.provenance import Provenance
 from gentask.ge.cases.recorded import recorded_result
 from gentask.ge.compiler import Result, run
+from gentask.ge.decoding import expect
 from gentask.ge.definition import Node
 from gentask.ge.errors import InputError, Location
 
 FORMAT_VERSION = 2
 # A result that is only there at times goes when its command runs again.
-_OUTDATED_BY = {"status": ("error", "node_changes"), "words": ("reason", "findings")}
+_OUTDATED_BY = {
+    "status": ("error", "node_changes"),
+    "words": ("reason", "findings"),
+    "findings": ("needs_soc",),
+}
 
 
-@attrs.frozen
+@attrs.frozen(repr=False)
 class Case:
-    """An operator on a node. `data` is the case as it was written, the user's own keys included."""
+    """An operator `op` on a `node`, with the variables `env` of the process that compiles it.
+
+    `data` is the case as it was written, the user's own keys included. `location` is its place in a
+    file.
+    """
 
     op: Operator
     node: Node
@@ -44,16 +54,50 @@ class Case:
 
     @property
     def name(self) -> str:
+        """What messages call the case: its `id`, or else its place, or else its operator."""
         return str(self.data.get("id") or self.location or self.op.type)
 
-    def run(self) -> Result:
+    @property
+    def provenance(self) -> Provenance | None:
+        """Where in a compiled model the node stands; None if it is from none."""
+        given = self.data.get("from_model")
         with self.placing_errors():
-            return run(self.op, self.node, self.env)
+            return None if given is None else expect(given, Provenance, "from_model")
+
+    @property
+    def lacks_soc(self) -> bool:
+        """Whether it is from a model that does not tell its SoC, so that `node.soc` is a guess."""
+        return bool(self.provenance) and "soc" not in self.data.get("node", {})
+
+    @property
+    def why_no_callback(self) -> str:
+        """Why callbacks cannot be run on this node of a model; empty if they can."""
+        return provenance.why_no_callback if (provenance := self.provenance) else ""
+
+    def run(self) -> Result:
+        """Call the operator's callbacks on the node."""
+        with self.placing_errors():
+            result = run(self.op, self.node, self.env)
+            return self._before_own_workspaces(result) if self.provenance else result
+
+    def _before_own_workspaces(self, result: Result) -> Result:
+        """A model's node has the workspaces that CalcOpParam added. They must not come twice."""
+        final = self.node.workspaces
+        added = len(result.calc.changes.workspaces or ()) - len(final)
+        if 0 < added <= len(final):
+            earlier = run(self.op, self.node.replace(workspaces=final[:-added]), self.env)
+            if earlier.calc.changes.workspaces == final:
+                return earlier
+        return result
 
     def result(self) -> Result:
         """What the callbacks give; for an operator without any, the results that the case holds."""
-        if self.op.has_callbacks or "tasks" not in self.data:
+        if "tasks" not in self.data or (self.op.has_callbacks and not self.why_no_callback):
             return self.run()
+        return self.recorded()
+
+    def recorded(self) -> Result:
+        """The results that the case holds, which must have `tasks`."""
         with self.placing_errors():
             return recorded_result(self.op, self.node, self.env, self.data)
 
@@ -90,6 +134,9 @@ class Case:
         if "tasks" in results and isinstance(kept.get("op"), str):
             kept["op_ir"] = self.op.to_json()  # so that the tasks can be judged without the source
         return json.dumps({"format": FORMAT_VERSION, **kept, **results})
+
+    def __repr__(self) -> str:
+        return f"<Case {self.name} on {self.node.soc}>"
 
     @contextmanager
     def placing_errors(self) -> Iterator[None]:

@@ -12,11 +12,11 @@ from typing import Any
 from gentask.ge.definition import BLOCK_DIM_ATTR, COMPILE_KEYS, NODE_KEYS, Definition, Node
 from gentask.ge.errors import InputError
 
-_INPUT_KEYS = ("op", "node", "env", "tasks", "text", "task", "args_size", "format")
+_INPUT_KEYS = ("op", "node", "env", "tasks", "text", "task", "args_size", "format", "from_model")
 _RESULT_KEYS = (
     *("calc", "status", "error", "node_changes", "op_ir", "findings", "outcome", "problems"),
     *("words", "allocated", "reason", "layouts", "assumed", "agrees", "difference"),
-    *("cpp_branches", "unreached", "verify_error"),
+    *("cpp_branches", "unreached", "verify_error", "needs_soc", "logged_words"),
 )
 # A case has an `id` and `tasks` of its own, and users give it a `name`.
 _ONLY_IN_A_NODE = tuple(key for key in NODE_KEYS if key not in ("id", "name", "tasks"))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import attrs
 
+from gentask.kernels.runtime.attributes import StreamAttributes
 from gentask.kernels.runtime.bodies import run_body
 from gentask.kernels.runtime.chip import Chip
 from gentask.kernels.runtime.errors import AclError, unsigned
@@ -22,7 +23,10 @@ def pack_args(args: bytes | Iterable[int | None]) -> bytes:
 
 @attrs.frozen(eq=False)
 class KernelLaunch(Task):
-    """`aclrtLaunchKernel`. The body runs once, whatever the number of blocks."""
+    """A launch of `function` with the words in `args` (`aclrtLaunchKernel`).
+
+    The body runs once, whatever `num_blocks` is. `op_info` holds shapes for a profiler.
+    """
 
     function: Function
     args: bytes = attrs.field(default=b"", converter=pack_args)
@@ -38,6 +42,11 @@ class KernelLaunch(Task):
         kernel = launch.chip.functions.live(self.function).kernel
         if kernel.body:
             await run_body(kernel, self.args, launch)
+
+    def as_captured(self, attributes: StreamAttributes) -> "KernelLaunch":
+        """This launch as a model keeps it: without `op_info`, unless the stream caches that."""
+        keeps_all = attributes.cache_op_info or not self.op_info
+        return self if keeps_all else attrs.evolve(self, op_info=b"")
 
     def __str__(self) -> str:
         return f"kernel {self.function}"
