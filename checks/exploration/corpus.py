@@ -102,9 +102,10 @@ class Corpus:
                 if self._questions_at[question.site] == _MOST_QUESTIONS:
                     continue
                 self._questions_at[question.site] += 1
-            askers = self._askers.setdefault(question, [])
-            if run not in askers[-1:]:
-                askers.append(run)
+            for each in question, Question(question.site):
+                askers = self._askers.setdefault(each, [])
+                if run not in askers[-1:]:
+                    askers.append(run)
             if source := self.sources.get(question, CONSTANT) | comparison.source:
                 self.sources[question] = source
 

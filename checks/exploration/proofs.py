@@ -4,11 +4,11 @@ A wrong yes would pass code that nobody looked at, so it is given only where the
 to try all that could help.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from gentask.checks.exploration.climbing import Effort
-from gentask.checks.exploration.runs import Goal, Run
+from gentask.checks.exploration.runs import Goal, Run, is_branch
 from gentask.checks.exploration.solving import asks_presence
 from gentask.checks.exploration.traces import Comparison, Mark, Relation, Role, Source, influences
 from gentask.checks.exploration.variables import COUNTS, Variable
@@ -75,23 +75,23 @@ def _looks_inside_text(comparison: Comparison) -> bool:
     return is_substring or comparison.relation in _AFFIXES
 
 
-def is_contradicted(goal: Goal, run: Run, others: Sequence[Run]) -> bool:
+def is_contradicted(
+    goal: Goal, run: Run, others: Sequence[Run], was_met: Callable[[Goal], bool]
+) -> bool:
     """Whether earlier branches of `run` have settled the question, as in a full chain of `elif`.
 
     Two comparisons are about one value if it has one source, and was equal in all of `others`.
+    An earlier one counts only if it has gone the other way too, and then led somewhere else.
     """
     last = run.answers(goal.question)[0]
     if (asked := _condition(last, goal.holds)) is None:
         return False
     conditions = [asked]
     for earlier, question in zip(run.before(goal.question), run.questions, strict=False):
-        condition = _condition(earlier, earlier.holds)
-        if (
-            condition
-            and _subject(earlier) == _subject(last)
-            and _leads_there(goal, Goal(question, earlier.holds), others)
-        ):
-            conditions.append(condition)
+        is_related = is_branch(earlier) and _subject(earlier) == _subject(last)
+        if is_related and (condition := _condition(earlier, earlier.holds)):
+            taken, other_way = Goal(question, earlier.holds), Goal(question, not earlier.holds)
+            conditions += [condition] * (was_met(other_way) and _leads_there(goal, taken, others))
     candidates = [value for condition in conditions for value in _candidates(condition[1])]
     return len(conditions) > 1 and not any(
         all(_answer(condition, value) for condition in conditions) for value in candidates

@@ -99,13 +99,19 @@ class Search:
     def _is_contradicted(self, goal: Goal, start: Run, askers: list[Run]) -> bool:
         """Two values may be equal by chance, so a few other nodes must show the same."""
         runs, source = list(askers), self._corpus.sources[goal.question]
-        if not is_contradicted(goal, start, runs):
+        if not is_contradicted(goal, start, runs, self._was_met):
             return False
         for trial in Climb.try_samples, Climb.descend:
             effort = self._effort(_RUNS_FOR_A_GOAL[Weight.NONE], runs.append)
             with suppress(OutOfRuns):
                 trial(Climb(effort, goal, start, source))
-        return not any(run.meets(goal) for run in runs) and is_contradicted(goal, start, runs)
+        return not any(run.meets(goal) for run in runs) and is_contradicted(
+            goal, start, runs, self._was_met
+        )
+
+    def _was_met(self, goal: Goal) -> bool:
+        pursuit = self.pursuits.get(goal)
+        return bool(pursuit and (pursuit.is_met or pursuit.failing))
 
     def _solve(self, goal: Goal, start: Run, *, is_thorough: bool) -> Run | None:
         pursuit, source = self.pursuits[goal], self._corpus.sources[goal.question]
@@ -119,7 +125,7 @@ class Search:
 
         def seems_impossible() -> bool:
             for earlier, comparison in effort.unturned.items():
-                if earlier in self.pursuits and self.pursuits[earlier].is_met:  # else it is judged
+                if self._was_met(earlier):  # else it gets a verdict of its own
                     effort.obstacles[earlier] = comparison
             return is_exhausted(effort, goal, start, source)
 

@@ -182,6 +182,7 @@ CONDITIONS = {
     "set by the callback": reads_back,
     "far tensor": lambda context: context.get_input_desc(4) is not None,
     "chip and family": lambda c: c.soc_version[-1] == "3" and c.npu_arch == "2201",
+    "test, then flag": lambda c: (level(c), mode(c)) == (64, "a") and c.is_const_input("x0"),
     "three at once": reads_all_first,
     "only on some nodes": lambda context: not context.workspace_bytes and mode(context) == "fast",
 }

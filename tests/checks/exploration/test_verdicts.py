@@ -173,6 +173,7 @@ HARD = {
     "two large factors": lambda c, _: (
         level(c) * ranks(c) == 100003 * 999983 and min(level(c), ranks(c)) > 1
     ),
+    "a member of a tuple": lambda context, _: digest(level(context)) in (12345, 6789),
     "the shell": lambda *_: os.environ.get("NO_SUCH_VARIABLE") == "1",
 }
 
