@@ -17,13 +17,16 @@ from gentask.ge.api import Aspect, Read
 from gentask.ge.compiler import ContractError
 
 
+_SLIPS = (NameError, AttributeError)  # no callback means to reject a node with these
+
+
 class Fate(enum.Enum):
     """How a run ended."""
 
     SUCCEEDS = enum.auto()
     REJECTS = enum.auto()
     CRASHES = enum.auto()
-    BREAKS = enum.auto()  # C++ that faults, or a task list that GE cannot use
+    BREAKS = enum.auto()  # a slip, C++ that faults, or a task list that GE cannot use
     FAILS_ON_EXAMPLE = enum.auto()
     FAILS_BY_COMPILER = enum.auto()
     FAILS_ON_DEFAULTS = enum.auto()
@@ -55,7 +58,7 @@ def fate_of(run: Run, runner: Runner) -> Fate:
         return Fate.SUCCEEDS
     error = failure.exception
     is_refusal = isinstance(error, ge.GenTaskError | AssertionError) or run.trace.was_raised
-    if isinstance(error, Fault | ContractError):
+    if isinstance(error, (Fault, ContractError, *_SLIPS)) and not run.trace.was_raised:
         return Fate.BREAKS
     if not is_refusal:
         return Fate.CRASHES

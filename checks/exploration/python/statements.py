@@ -107,7 +107,7 @@ class FileRewriter(ExpressionRewriter):
                 self._loop(node, slot, place)
             case ast.Match():
                 self._match(node, slot, place)
-            case ast.Try():
+            case ast.stmt() if hasattr(node, "handlers"):  # `except*` too, from Python 3.11 on
                 yield self._call("attempt", node, slot)
                 self._try(node, slot, place)
             case ast.With():
@@ -178,7 +178,7 @@ class FileRewriter(ExpressionRewriter):
         node.body = self._block(node.body, attrs.evolve(inside, is_in_loop=True, then_fails=False))
         node.orelse = self._arm(node.orelse, inside)
 
-    def _try(self, node: ast.Try, slot: Slot, place: _Place) -> None:
+    def _try(self, node: Any, slot: Slot, place: _Place) -> None:
         finishing, is_guarded = [], place.is_guarded or bool(node.handlers)
         for handler in node.handlers:
             fork = Fork(
