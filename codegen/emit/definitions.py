@@ -75,4 +75,5 @@ class Writer:
         head = f"{'[[noreturn]] ' * function.always_fails}{linkage}{result} {names[function]}({{}})"
         if function.extern:
             return define_extern(function, head, names)
+        self._statements.expressions.function_name = names[function]
         return self._statements.function(head, function.parameters, function.body)

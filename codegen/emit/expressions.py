@@ -28,6 +28,7 @@ class Expressions:
     def __init__(self, names: Names, write_lambda: LambdaWriter) -> None:
         self._names = names
         self._write_lambda = write_lambda
+        self.function_name = ""  # of the one that is being written
 
     def exact(self, node: Expr) -> str:
         text = self.loose(node)
@@ -147,6 +148,9 @@ class Expressions:
             case Form.FIELD:
                 assert isinstance(operands[0], ir.Member)
                 return f"{self.field(operands[0].owner, str(operands[0].key))}.{spelling.text}"
+            case Form.SELF:
+                call = f"({self.function_name})({self._list(operands)})"
+                return f"{spelling.text}([&] {{ return {call}; }})"
             case Form.OPERAND:
                 return self._object(operands[0])
             case Form.TYPE:

@@ -18,6 +18,7 @@ class Form(enum.Enum):
     INDEX = enum.auto()
     BRACES = enum.auto()  # a function that takes its operands as one braced list
     FIELD = enum.auto()  # a member of the holder of a record's field
+    SELF = enum.auto()  # a function that is given the call of the present function
     OPERAND = enum.auto()  # the operand alone
     TYPE = enum.auto()  # the constructor of its result's type
 
@@ -29,7 +30,7 @@ class Spelling:
     deduces: bool = False  # a template, which needs operands of exactly their type
 
 
-FUNCTION, TEMPLATE, METHOD, INFIX, PREFIX, INDEX, BRACES, FIELD, OPERAND, TYPE = Form
+FUNCTION, TEMPLATE, METHOD, INFIX, PREFIX, INDEX, BRACES, FIELD, SELF, OPERAND, TYPE = Form
 
 SPELLINGS = {
     # Logic and comparisons
@@ -138,6 +139,7 @@ SPELLINGS = {
     Op.NEXT: Spelling(METHOD, "Next"),
     Op.ADVANCE: Spelling(METHOD, "Advance"),
     # Objects and exceptions
+    Op.RECURSE: Spelling(SELF, "Deeper"),
     Op.RETYPE: Spelling(OPERAND, ""),
     Op.PLACEHOLDER: Spelling(TYPE, ""),
     Op.IS_SET: Spelling(FIELD, "is_set"),

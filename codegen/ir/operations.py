@@ -150,6 +150,7 @@ class Op(enum.Enum):
     ADVANCE = _Row(WRITES)  # whether there is a next item, which it puts in the second operand
 
     # Objects and exceptions
+    RECURSE = _Row(WRITES)  # a call of the function that it stands in
     RETYPE = _Row(PURE)  # the same value, under another type that is stored alike
     PLACEHOLDER = _Row(PURE)  # some value of the type, which nothing will read
     IS_SET = _Row(READS)  # of a field that code sets later

@@ -31,7 +31,7 @@ def unsupported(node: ast.stmt) -> Refusal:
 
 
 def bind_parameters(scope: Scope, parameters: list[ir.Variable]) -> ir.Body:
-    source = scope.source
+    source, scope.parameters = scope.source, parameters
     body: ir.Body = tuple(
         ir.Assign(flag, constant(False)) for flag in scope.findings.flags.values()
     )

@@ -255,18 +255,17 @@ def _call_cached(scope: Scope, function: Any, node: ast.Call) -> Expr:
     """Without its cache, which makes no difference if it gives one answer and changes nothing."""
     call = _call_static(scope, Static(function, function.__name__), node)
     inner = call.value if isinstance(call, ir.Let) else call
-    if isinstance(inner, ir.Call) and not any(
-        isinstance(n, ir.Apply) and n.operation in messages.LOGS.values()
-        for n in ir.walk(*inner.function.body)
+    if not isinstance(inner, ir.Call):
+        reason = f"{function.__name__} calls itself, and would be slow without its cache"
+        raise Refusal(reason, hint="Fill a list or a dict in a loop.")
+    given = [part for argument in inner.arguments for part in types.within(argument.type)]
+    parts = [*given, *types.within(inner.type)]
+    if any(map(types.is_mutable, given)) or any(
+        isinstance(part, types.ApiType | types.LazyType) for part in parts
     ):
-        given = [part for value in (inner, *inner.arguments) for part in types.within(value.type)]
-        if not any(
-            types.is_mutable(part) or isinstance(part, types.ApiType | types.LazyType)
-            for part in given
-        ):
-            return call
-    reason = f"{function.__name__} has a cache, and takes or gives something that can change"
-    raise Refusal(reason, hint="Remove the cache: GE calls from many threads.")
+        reason = f"{function.__name__} has a cache, and takes or gives something that can change"
+        raise Refusal(reason, hint="Remove the cache: GE calls from many threads.")
+    return scope.convert(call, types.read_only(call.type))  # Python keeps it for the next caller
 
 
 def _shallow_copy(scope: Scope, value: Expr) -> Expr | None:

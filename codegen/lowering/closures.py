@@ -55,7 +55,7 @@ def _is_fixed(scope: Scope, node: ast.expr) -> bool:
 def close(scope: Scope, source: FunctionSource, around: tuple[FunctionSource, ...] = ()) -> Expr:
     """The function, with the present values of its defaults and of the variables that it reads."""
     if source in around:
-        raise Refusal(f"{source.name} calls itself", hint="Use a loop.")
+        raise Refusal(f"{source.name} is nested, and calls itself", hint="Move it to module level.")
     defaults = syntax.defaults_of(source.node)
     steps, values = scope.in_order([scope.lower(default) for default in defaults.values()])
     captured = dict(zip(defaults, values, strict=True))

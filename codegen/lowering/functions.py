@@ -8,7 +8,7 @@ from types import FunctionType
 import attrs
 
 from gentask.codegen import ir
-from gentask.codegen.ir import Expr, types
+from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import Type
 from gentask.codegen.lowering import known
 from gentask.codegen.lowering.annotations import parameter_hints
@@ -46,10 +46,29 @@ def call_source(
         for name, value in values.items()
     }
     given = [value.type for value in values.values()]
+    if source is scope.source and (call := _call_of_itself(scope, list(values.values()))):
+        return with_steps(steps, call)
     callee = scope.program.instantiate(source, given, guarded=scope.guarded)
     for value in values.values():
         steps += for_effects(value) if types.is_constant(value.type) else ()
     return with_steps(steps, _call(scope, callee, values, by_name))
+
+
+def _call_of_itself(scope: Scope, values: list[Expr]) -> Expr | None:
+    """None if it needs another translation: for other types, or for the inside of a `try`."""
+    pairs = list(zip(values, scope.parameters, strict=True))
+    is_same = all(ir.join(value.type, wanted.type) == wanted.type for value, wanted in pairs)
+    if not is_same or scope.source.is_generator or scope.guarded != scope.starts_guarded:
+        return None
+    scope.calls_itself = True
+    steps = [
+        step
+        for value, wanted in pairs
+        if types.is_constant(wanted.type)
+        for step in for_effects(value)
+    ]
+    passed = (scope.convert(value, p.type) for value, p in pairs if not types.is_constant(p.type))
+    return with_steps(steps, ir.Apply(scope.findings.result, Op.RECURSE, tuple(passed)))
 
 
 def _call(scope: Scope, callee: ir.Function, values: Mapping[str, Expr], by_name: set[str]) -> Expr:

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.ir.types import RecordType
+from gentask.codegen.lowering.constants import item_type
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.temporaries import for_effects, with_steps
@@ -38,11 +39,7 @@ def entries_of(scope: Scope, keys: list[Expr], values: list[Expr]) -> Expr | Non
     """None if a dict can hold these values, or if no record could have such fields."""
     names = [key.value for key in keys if isinstance(key, ir.Literal) and type(key.value) is str]
     is_fit = len(set(names)) == len(keys) and all(str(name).isidentifier() for name in names)
-    if (
-        not is_fit
-        or ir.join(*(value.type for value in values))
-        or all(isinstance(v.type, RecordType) for v in values)
-    ):
+    if not is_fit or item_type(*(value.type for value in values)):
         return None
     return make(scope, Entries, dict(zip(map(str, names), values, strict=True)))
 

@@ -121,7 +121,10 @@ class Program:
                 request in self._active
                 or sum(r.source is source for r in self._active) > _MAX_SELF_CALLS
             ):
-                raise Refusal(f"{source.name} calls itself", hint="Use a loop.")
+                raise Refusal(
+                    f"{source.name} calls itself in a way that cannot be translated",
+                    hint="Let it call itself directly, with the same types; or use a loop.",
+                )
             self._active.append(request)
             try:
                 self._instances[request] = self._lower(request)
@@ -170,12 +173,19 @@ class Program:
             for name, type in zip(source.parameters, request.parameters, strict=True)
         ]
         for _ in range(_MAX_PASSES):
-            findings.changed = False
+            findings.changed, result = False, findings.result
             parameters = list(map(findings.latest, parameters))
             statements = Statements(
                 Scope(self, source, findings, lower_expression, guarded=request.guarded)
             )
             body = statements.function_body(parameters)
+            if statements.scope.calls_itself:
+                findings.changed |= findings.result != result
+                if findings.result is UNKNOWN and not findings.changed and not statements.refusals:
+                    reason = f"{source.name} only ever calls itself"
+                    raise Refusal(
+                        reason, source.location(source.node), hint="Give it a way to end."
+                    )
             if not findings.changed:
                 if statements.refusals:
                     raise statements.refusals[0]

@@ -57,9 +57,11 @@ class Scope:
         self.flow = Flow()
         self.local_names = set(source.local_names)
         self.hidden: dict[str, ir.Variable | None] = {}  # by the variables of a comprehension
-        self.guarded = guarded  # a `try` may catch what fails here
+        self.starts_guarded = self.guarded = guarded  # a `try` may catch what fails here
         self.assigned: list[ir.Variable] = []  # so far in this pass
         self.copied: set[str] = set()  # by the closures of this statement
+        self.parameters: list[ir.Variable] = []
+        self.calls_itself = False
         self.loop_depth = 0
         self.has_unions = False  # some value so far has one of several types
         self.node: ast.AST = source.node  # the innermost one that has a place

@@ -59,3 +59,26 @@ T Read(const Late<T> &field) {
   }
   return field.value;
 }
+
+// Counts the calls of functions by themselves. Python would stop near 1000, at a depth that varies.
+class Depth {
+ public:
+  Depth() { ++Count(); }
+  ~Depth() { --Count(); }
+  bool IsTooGreat() const { return Count() > 200; }
+
+ private:
+  static int &Count() {
+    static thread_local int count = 0;
+    return count;
+  }
+};
+
+template <typename Call>
+auto Deeper(Call call) -> decltype(call()) {
+  const Depth depth;
+  if (depth.IsTooGreat()) {
+    Throw(kBeyondCpp, "functions call themselves over 200 deep");
+  }
+  return call();
+}

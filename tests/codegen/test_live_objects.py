@@ -65,6 +65,8 @@ CLASSES = [
     ("@dataclass\nclass C:\n x: int = field(init=False)\nc = C()", "c.x", "no field 'x'"),
     ("T = types.MappingProxyType(collections.defaultdict(int))", "T[n]", "defaultdict"),
     ("__X = 1\nclass C:\n def f(self): return __X", "C().f()", "_C__X is not defined"),
+    ("@functools.cache\ndef f(n): return [n]", "f(n).pop()", "part of a constant"),
+    ("@functools.cache\ndef f(n): return n and f(n - 1)", "f(n)", "slow without its cache"),
     ("T = []\nT.append(T)", "len(T)", "holds itself"),
 ]  # fmt: skip
 

@@ -246,3 +246,30 @@ def types_are_known(context, n):
 
     text = context.getenv("UNSET")
     return isinstance(n, int), isinstance(text, str), isinstance([n], (tuple, set)), math.gcd(n, 21)
+
+
+def _factors(number):
+    for prime in range(2, number):
+        if number % prime == 0:
+            return [prime, *_factors(number // prime)]
+    return [number]
+
+
+def _visit(depth, seen=None):
+    seen = [] if seen is None else seen
+    if depth:
+        _visit(depth - 1, seen)
+        seen.append(depth)
+    return seen
+
+
+def _count_down(log, n):
+    if n:
+        log.append(n)
+        _count_down(log, n - 1)
+
+
+def functions_call_themselves(context, n):
+    log = []
+    _count_down(log, n)
+    return _factors(n * 12), _visit(3), log

@@ -194,7 +194,12 @@ def types_depend_on_the_path(context, n):
 
 def keywords_are_a_dict(context, n):
     settings = {"name": "a", "required": False}
-    return _described(rank=n, world=8), _described(), ge.StreamInfo(**settings).required
+    return (
+        _described(rank=n, world=8),
+        _described(),
+        _described(on=True, rank=2),
+        ge.StreamInfo(**settings).required,
+    )
 
 
 def sets_whose_order_does_not_show(context, n):
