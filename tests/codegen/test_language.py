@@ -22,7 +22,7 @@ SAMPLES = Path(__file__).parent / "samples"
 COMPILERS = {
     "functions": "clang++",
     "containers": "clang++",
-    "classes": "g++",
+    "classes": "clang++",
     "mixed": "g++",
     "library": "clang++",
 }
