@@ -161,7 +161,8 @@ VALUES = {
     ],
     "rows": ["[<list>, <list>]", "[list(row) for row in zip(*<rows>)]", "([<listvar>] * 2)"],
     "iter": [
-        "(<x:int> for <x> in <list> if <x:bool>)", "countdown(out, <int>)", "iter(<list>)",
+        "(<x:int> for <x> in <list> if <x:bool> or n == 1)", "countdown(out, <int>)",
+        "iter(<list>)",
         "reversed(<list>)", "(p for p, _ in enumerate(<iter>, <small>))",
         "(q for _, q, _ in zip(<iter>, <list>, PRIMES))", "both(out, <iter>, <list>)",
     ],
