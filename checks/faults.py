@@ -14,3 +14,7 @@ class Fault(ge.GenTaskError):
         super().__init__(message)
         self.report = report
         self.place = place
+
+
+class BadLogLine(Fault):
+    """A log line does not fit its values. The callback went on, so its tasks can still be had."""

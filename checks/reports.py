@@ -1,6 +1,6 @@
 """Applying the rules to a case, or to every variant of an operator."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -22,6 +22,9 @@ from gentask.checks.findings import Finding
 from gentask.checks.recorded_tasks import differences
 from gentask.checks.rules import (
     CALLBACK_FAILS,
+    KERNEL_SIGNATURE,
+    NOT_CHECKED,
+    PARAMETER_ORDER,
     UNREACHED_CODE,
     Subject,
     comparisons,
@@ -55,15 +58,21 @@ class Verdict:
         found = [one for _, one in comparisons(Subject(self.case.result(), self.signature))]
         return str(max(found, key=lambda one: bool(one.mismatches), default=""))
 
+    def explanation(self) -> list[str]:
+        """The lines that follow the findings."""
+        rules = {finding.rule for finding in self.findings}
+        lines = [self.signature_table()] if KERNEL_SIGNATURE in rules else []
+        if rules <= {UNREACHED_CODE}:  # of no one node
+            return [_HOW_TO_REACH]
+        is_of_node = self.choices is not None and not rules <= {PARAMETER_ORDER, NOT_CHECKED}
+        return [*lines, f"  case: {self.case.to_line({})}"] if is_of_node else lines
+
+    def text(self, explanation: Sequence[str]) -> str:
+        heading = [f"{self.case.name}:"] if self.choices is None else []
+        return "\n".join([*heading, *map(str, self.findings), *explanation])
+
     def __str__(self) -> str:
-        lines = [str(finding) for finding in self.findings]
-        if any(finding.rule == "kernel-signature" for finding in self.findings):
-            lines.append(self.signature_table())
-        if all(finding.rule == UNREACHED_CODE for finding in self.findings):  # of no one node
-            return "\n".join([*lines, _HOW_TO_REACH])
-        if self.choices is None:
-            return "\n".join([f"{self.case.name}:", *lines])
-        return "\n".join([*lines, f"  case: {self.case.to_line({})}"])
+        return self.text(self.explanation())
 
 
 @attrs.frozen
@@ -105,9 +114,11 @@ def _findings(case: ge.Case, signature: Signature | None) -> tuple[Finding, ...]
 
 
 def check_operator(
-    op: ge.Operator, signature: Signature | None = None, watch: Watcher | None = None
+    op: ge.Operator,
+    kernels: Signature | Sequence[Signature] | None = None,
+    watch: Watcher | None = None,
 ) -> Report:
-    """Judge each variant, and with `signature` each again as compiled for that kernel.
+    """Judge each variant, and each again as compiled for the `kernels` of its SoC.
 
     `watch` is for callbacks that are not Python.
     """
@@ -120,20 +131,25 @@ def check_operator(
         if UNREACHED_CODE not in op.silenced
     )
     verdicts = list(map(_verdict, variants, judged))
-    if signature:
-        compiled: dict[str, ge.Case] = {}
-        for variant in variants:
-            case = _compiled_case(op, variant.choices, signature)
-            if (
-                variant.result.failure is None
-                and compiled.setdefault(repr(case.data), case) is case
-            ):
-                named = attrs.evolve(case, data={"id": f"{variant.case.name}-kernel", **case.data})
-                with suppress(NotCompiledError):  # GE makes no such node for this kernel
-                    verdicts.append(
-                        attrs.evolve(check_case(named, signature), choices=variant.choices)
-                    )
+    for signature in [kernels] if isinstance(kernels, Signature) else kernels or ():
+        verdicts += _held_to(signature, op, variants)
     return Report(tuple(verdicts), exploration)
+
+
+def _held_to(
+    signature: Signature, op: ge.Operator, variants: Sequence[Variant]
+) -> Iterator[Verdict]:
+    compiled: dict[str, ge.Case] = {}
+    for variant in variants:
+        if variant.result.failure or not signature.serves(
+            variant.case.node.product.short_soc_version
+        ):
+            continue
+        case = _compiled_case(op, variant.choices, signature)
+        if compiled.setdefault(repr(case.data), case) is case:
+            named = attrs.evolve(case, data={"id": f"{variant.case.name}-kernel", **case.data})
+            with suppress(NotCompiledError):  # GE makes no such node for this kernel
+                yield attrs.evolve(check_case(named, signature), choices=variant.choices)
 
 
 def _verdict(variant: Variant, findings: Sequence[Finding]) -> Verdict:
@@ -175,7 +191,10 @@ def _shrink(finding: Finding, verdict: Verdict) -> Verdict:
     for key in list(choices):
         fewer = {other: value for other, value in choices.items() if other != key}
         with suppress(ge.InputError):  # there is no such node, or it is too much for the callbacks
-            result = _compiled_case(op, fewer, signature).run()
+            case = _compiled_case(op, fewer, signature)
+            if signature and not signature.serves(case.node.product.short_soc_version):
+                continue
+            result = case.run()
             if found := alike(judge(result, signature, [finding.rule])):
                 choices, findings = fewer, _advised(found, verdict.fate)
     return Verdict(_compiled_case(op, choices, signature), findings, signature, choices)

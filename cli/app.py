@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from contextlib import suppress
+from typing import Annotated
 
 import typer
 
@@ -21,6 +22,7 @@ from gentask.cli.commands import (
     verify,
 )
 from gentask.cli.options import repeat_cpp_option
+from gentask.cli.parsing import Command
 
 _CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
@@ -32,15 +34,31 @@ app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
 )
-app.command("run")(run.command)
-app.command("check")(check.command)
-app.command("explain")(explain.command)
-app.command("simulate")(simulate.command)
-app.command("generate")(generate.command)
-app.command("verify")(verify.command)
-app.command("import")(import_.command)
-app.command("new")(new.command)
-app.command("cases")(cases.command)
+app.command("run", cls=Command)(run.command)
+app.command("check", cls=Command)(check.command)
+app.command("explain", cls=Command)(explain.command)
+app.command("simulate", cls=Command)(simulate.command)
+app.command("generate", cls=Command)(generate.command)
+app.command("verify", cls=Command)(verify.command)
+app.command("import", cls=Command)(import_.command)
+app.command("new", cls=Command)(new.command)
+app.command("cases", cls=Command)(cases.command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"gentask {version('gentask')}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", callback=_print_version, help="Print the version, and exit.")
+
+
+@app.callback()
+def _common_options(version: Annotated[bool, _VERSION] = False) -> None:
+    pass
 
 
 def run_command(arguments: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +11,8 @@ import attrs
 
 from gentask import ge
 from gentask.cli.display import plural, progress
-from gentask.ge.cases import Selection, select
+from gentask.ge.cases import Selection, is_python, select
+from gentask.ge.cpp_reading import NO_FLAGS, Flags
 from gentask.ge.models import refuse_build_file
 from gentask.ge.releases import current_release
 
@@ -19,12 +20,28 @@ if TYPE_CHECKING:
     from gentask.checks.cpp import Program
 
 
-def selected(source: Path | None, ops: Sequence[str] | None, cases: Path | None) -> Selection:
+def outermost(paths: Sequence[Path]) -> list[Path]:
+    """Each path once, and no folder that lies in another."""
+    unique = {path.resolve(): path for path in paths}
+    return [
+        path
+        for real, path in unique.items()
+        if not (real.is_dir() and any(parent in unique for parent in real.parents))
+    ]
+
+
+def selected(
+    sources: Sequence[Path] | Path | None,
+    ops: Collection[str] | None,
+    cases: Path | None,
+    flags: Flags = NO_FLAGS,
+) -> Selection:
     """What SRC, `--op` and `--cases` name."""
-    for path in filter(None, [source, cases]):
+    paths = [sources] if isinstance(sources, Path) else sources or ()
+    for path in filter(None, [*paths, cases]):
         refuse_build_file(path)
     with user_output():
-        selection = select(source, cases, ops or ())
+        selection = select(paths, cases, ops or (), flags)
     if skipped := sum(selection.skipped.values()):
         print(f"skipped {plural(skipped, 'case')} for other operators", file=sys.stderr)
     for op_type, socs in selection.missing_socs.items():
@@ -34,20 +51,16 @@ def selected(source: Path | None, ops: Sequence[str] | None, cases: Path | None)
 
 
 @contextmanager
-def cpp_program(
-    cpp: Sequence[Path] | None, includes: Sequence[Path] | None, defines: Sequence[str] | None
-) -> Iterator["Program | None"]:
+def cpp_program(cpp: Sequence[Path], flags: Flags) -> Iterator["Program | None"]:
     """The program of `--cpp`, if that is given. It can be called inside the block only."""
     if not cpp:
-        if includes or defines:
-            raise ge.InputError("-I and -D are for C++ callbacks; name those with --cpp")
         yield None
         return
-    from gentask.checks.cpp import Options, build
+    from gentask.checks.cpp import build
+    from gentask.checks.project import completed
 
-    major = f"GENTASK_CANN_MAJOR={current_release().name.partition('.')[0]}"
-    options = Options(includes=includes or (), defines=[*(defines or ()), major])
-    with build(files=cpp, options=options, progress=progress) as program:
+    files, options = completed(cpp, flags)
+    with build(files=files, options=options, progress=progress) as program:
         yield program
 
 
@@ -62,13 +75,17 @@ def attached(selection: Selection, program: "Program | None") -> Selection:
 
 @contextmanager
 def with_cpp(
-    selection: Selection,
+    source: Path | None,
+    ops: Collection[str] | None,
+    cases: Path | None,
     cpp: Sequence[Path] | None,
-    includes: Sequence[Path] | None,
-    defines: Sequence[str] | None,
+    flags: Flags,
 ) -> Iterator[Selection]:
     """The selection with the callbacks of `--cpp`, which can be called inside the block only."""
-    with cpp_program(cpp, includes, defines) as program:
+    if (flags.includes or flags.defines) and not cpp and (source is None or is_python(source)):
+        raise ge.InputError("-I and -D are for C++; name it as SRC, or with --cpp")
+    selection = selected(source, ops, cases, flags)
+    with cpp_program(cpp or (), flags) as program:
         yield attached(selection, program)
 
 

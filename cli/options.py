@@ -11,7 +11,10 @@ from gentask.ge.files import CPP_SOURCE_SUFFIXES
 
 _SOURCE = typer.Argument(metavar="SRC", help="A Python file, or a folder of them.")
 
-Source = Annotated[Path, _SOURCE]
+Sources = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="SRC...", help="Files or folders; default: as gentask.toml says."),
+]
 OptionalSource = Annotated[Path | None, _SOURCE]
 SourceOrModel = Annotated[
     Path | None,
@@ -34,10 +37,19 @@ Cpp = Annotated[
     typer.Option("--cpp", metavar="FILE...", help="C++ files that hold the callbacks."),
 ]
 Includes = Annotated[
-    list[Path] | None, typer.Option("-I", metavar="DIR", help="A folder of headers for the C++.")
+    list[Path] | None,
+    typer.Option("-I", "--include", metavar="DIR", help="A folder of headers for the C++."),
 ]
 Defines = Annotated[
-    list[str] | None, typer.Option("-D", metavar="NAME[=VALUE]", help="A macro for the C++.")
+    list[str] | None,
+    typer.Option("-D", "--define", metavar="NAME[=VALUE]", help="A macro for the C++."),
+]
+Accept = Annotated[
+    bool, typer.Option("--accept", help="Write what fails today to the baseline, and let it pass.")
+]
+BaselineFile = Annotated[
+    Path | None,
+    typer.Option("--baseline", metavar="FILE", help="Default: the nearest gentask-baseline.json."),
 ]
 
 

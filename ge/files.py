@@ -11,6 +11,8 @@ from gentask.ge import limits
 from gentask.ge.errors import InputError, Location
 
 CPP_SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
+CPP_HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
+CONFIG_NAME = "gentask.toml"
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 

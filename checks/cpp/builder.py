@@ -13,11 +13,12 @@ from typing import Any
 
 import attrs
 
+from gentask.checks.cache import Cache, digest
 from gentask.checks.cpp import units
-from gentask.checks.cpp.cache import Cache, digest
 from gentask.checks.cpp.code_map import CodeMap
 from gentask.checks.cpp.compiler import INSTALL_HINT, CompileError, Compiler
 from gentask.checks.cpp.program import Program
+from gentask.checks.cpp.symbols import Symbol, symbols_in
 from gentask.checks.cpp.units import SANITIZERS, Options, Unit
 
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
@@ -62,6 +63,16 @@ def build(
         executable = builder.link(objects, units.WATCH_LINK_FLAGS)
         code = CodeMap.cached(executable, objects[: len(own)], cache, scratch)
         return Program(executable, sources, code)
+
+
+def symbols_of(file: Path, options: Options) -> tuple[set[Symbol], set[Symbol]]:
+    """What a hand-written file defines, and what it needs. `build` will find it compiled."""
+    cache = Cache()
+    with cache.scratch() as scratch:
+        builder = _Builder(Compiler(options.compiler, scratch), cache, scratch, no_progress)
+        tracing = units.tracing_flags(builder.compiler.is_gcc) if sys.platform == "linux" else ()
+        own = list(units.file_units([file], options, tracing))[:1]
+        return symbols_in(*builder.compile_all(own, "Compiling"))
 
 
 @attrs.frozen

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import attrs
 
+from gentask.checks.cache import Cache, digest
 from gentask.checks.cpp import machine_code
 from gentask.checks.cpp.blocks import BLOCK_HOOK, Block, blocks_of, comparison_calls, live_edges
-from gentask.checks.cpp.cache import Cache, digest
 from gentask.checks.cpp.faults import is_users
 from gentask.checks.cpp.machine_code import Function
 from gentask.ge.errors import Location

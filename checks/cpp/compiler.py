@@ -1,6 +1,7 @@
 """Finding the C++ compiler, and running it in parallel without leaving a process behind."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -11,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gentask import ge, templates
+from gentask.ge.errors import Location
 
 STANDIN = templates.FOLDER / "standin"
 COMPILE_SECONDS = 600
@@ -26,6 +28,14 @@ _SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
 class CompileError(ge.InputError):
     """The compiler or the linker refused. The hint holds its first messages."""
+
+    @property
+    def first_error(self) -> Location | None:
+        """Where the compiler first complains, if that is in a file of the user's."""
+        for file, line in re.findall(r"^(/.+?):(\d+):\d+: (?:fatal )?error", self.hint, re.M):
+            if not Path(file).is_relative_to(STANDIN):
+                return Location(file, int(line))
+        return None
 
 
 class Compiler:

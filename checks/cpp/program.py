@@ -1,7 +1,8 @@
 """Compiled callbacks, as Python callables that `ge.run` calls like any other."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -16,9 +17,9 @@ from gentask.checks.cpp.services import LogLevel, LogLine, Services, node_header
 from gentask.checks.cpp.wire import Value
 from gentask.checks.cpp.worker import Worker
 from gentask.checks.exploration import Trace
-from gentask.checks.faults import Fault
+from gentask.checks.faults import BadLogLine, Fault
 from gentask.ge.compiler import ContractError
-from gentask.ge.errors import did_you_mean
+from gentask.ge.errors import Location, did_you_mean
 from gentask.ge.raw import RawTask
 
 CALLBACK_SECONDS = 5.0
@@ -55,6 +56,7 @@ class Program:
         self._last_worker: Worker | None = None  # which may have died since
         self._seen: Observations | None = None  # of the case that is being watched
         self._logs: WeakKeyDictionary[ge.Context, list[LogLine]] = WeakKeyDictionary()
+        self._bad_log_lines: dict[Location, BadLogLine] | None = None
         self._hung: set[int] = set()
         self._numbers: dict[str, dict[str, list[int]]] = {}  # by operator type, then by role
         self._addresses: set[int] = set()
@@ -73,6 +75,20 @@ class Program:
     def __exit__(self, *_: object) -> None:
         while self._workers:
             self._workers.pop().close()
+
+    @property
+    def has_hung(self) -> bool:
+        """Whether a callback ran out of time, which a busy machine can cause too."""
+        return bool(self._hung)
+
+    @contextmanager
+    def past_bad_log_lines(self) -> Iterator[dict[Location, BadLogLine]]:
+        """In the block they are collected, and fail no case: one would hide all else."""
+        self._bad_log_lines = {}
+        try:
+            yield self._bad_log_lines
+        finally:
+            self._bad_log_lines = None
 
     def attach(self, op: ge.Operator) -> ge.Operator:
         """A copy of `op` whose callbacks are those that the C++ registers for its type."""
@@ -154,7 +170,12 @@ class Program:
         finally:
             self._logs.setdefault(context, []).extend(services.lines)
         for place, reason in services.bad_log_lines:
-            raise Fault(f"the C++ {role} has a log line at {place} that {reason}", place=place)
+            fault = BadLogLine(
+                f"the C++ {role} has a log line at {place} that {reason}", place=place
+            )
+            if self._bad_log_lines is None:
+                raise fault
+            self._bad_log_lines.setdefault(place, fault)
         if services.status:
             logged = [line.text for line in services.lines if line.level >= LogLevel.WARNING]
             reason = "\n".join(logged) or f"the C++ {role} failed and logged nothing"

@@ -8,13 +8,13 @@ from pathlib import Path
 import attrs
 
 from gentask import ge
-from gentask.checks.cpp.cache import digest
+from gentask.checks.cache import digest
 from gentask.checks.cpp.compiler import STANDIN
 from gentask.ge.cpp_reading import read_source
 from gentask.ge.errors import Location
-from gentask.ge.files import CPP_SOURCE_SUFFIXES
+from gentask.ge.files import CPP_HEADER_SUFFIXES, CPP_SOURCE_SUFFIXES
+from gentask.ge.releases import current_release
 
-HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 SANITIZERS = "-fsanitize=address,undefined"
 
 _SUPPORT_SOURCE = "gentask_support.cpp"
@@ -38,6 +38,7 @@ class Options:
     standard: str = "c++17"
     flags: Sequence[str] = ()
     includes: Sequence[Path] = ()
+    own_includes: Mapping[Path, Sequence[Path]] = {}  # for one file, after `includes`
     defines: Sequence[str] = ()
     toolkit: Path | None = None  # a CANN toolkit, whose headers must accept the texts too
 
@@ -71,7 +72,11 @@ def toolkit_units(texts: Mapping[str, str], options: Options) -> Iterator[Unit]:
 
 
 def file_units(files: Iterable[Path], options: Options, own: Sequence[str]) -> Iterator[Unit]:
-    flags = (*_CHECKED, f"-std={options.standard}", "-w", *_user_flags(options))
+    flags: tuple[str, ...] = (*_CHECKED, f"-std={options.standard}", "-w")
+    # Hides what the headers of this release lack.
+    flags += (f"-DGENTASK_CANN_MAJOR={current_release().name.partition('.')[0]}",)
+    # A project's own header of the same name wins over one of CANN's other libraries.
+    flags += (*_user_flags(options), f"-idirafter{STANDIN / 'libraries'}")
     for path, file in {file.resolve(): file for file in _with_shared_sources(files)}.items():
         if not path.is_file():
             raise ge.InputError("there is no such C++ file", Location(str(file)))
@@ -79,10 +84,15 @@ def file_units(files: Iterable[Path], options: Options, own: Sequence[str]) -> I
             read_source(file)  # names UTF-16, of which a compiler says only "stray"
             # Our support code has no branch of the user's, and its debug log reads the whole node.
             watched = () if file.name == _SUPPORT_SOURCE else ("-DGENTASK_HAND_WRITTEN", *own)
-            yield Unit(file.absolute(), (*flags, *watched), f"{file} does not compile")
-        elif file.suffix not in HEADER_SUFFIXES:  # a shell's `*` brings headers along
+            includes = (f"-I{folder}" for folder in options.own_includes.get(path, ()))
+            yield Unit(file.absolute(), (*flags, *watched, *includes), f"{file} does not compile")
+        elif file.suffix not in CPP_HEADER_SUFFIXES:  # a shell's `*` brings headers along
             reason = f"a C++ source must end in {', '.join(CPP_SOURCE_SUFFIXES)}"
             raise ge.InputError(reason, Location(str(file)))
+
+
+def is_standin_header(name: str) -> bool:
+    return any((STANDIN / folder / name).is_file() for folder in ("include", "libraries"))
 
 
 def tracing_flags(is_gcc: bool) -> tuple[str, ...]:

@@ -79,7 +79,7 @@ def verify(
     to_vary = [op for op in cases if isinstance(op, ge.Operator)]
     operators = _one_of_each_type([*to_vary, *(case.op for case in chosen)])
     if cpp:
-        sources: _Sources = {}, cpp, _for_release(options, cann)
+        sources: _Sources = {}, cpp, options
     else:
         sources = _translated(operators, cann, options)
 
@@ -141,14 +141,6 @@ def _more_variants(
 
 def _callbacks(op: ge.Operator) -> tuple[object, object]:
     return op.calc_op_param_callback, op.generate_task_callback
-
-
-def _for_release(options: Options, cann: str | None) -> Options:
-    """Hide from hand-written code what that release's headers lack."""
-    if cann is None:
-        return options
-    major = f"GENTASK_CANN_MAJOR={cann.partition('.')[0]}"
-    return attrs.evolve(options, defines=(*options.defines, major))
 
 
 def _translated(operators: Sequence[ge.Operator], cann: str | None, options: Options) -> _Sources:

@@ -30,8 +30,7 @@ def no_callback(subject: Subject) -> Iterator[Problem]:
     if subject.result.is_recorded:
         return
     if op.groups and op.location and not op.has_callbacks:
-        reason = f"{op.type} has HCCL groups ({listing(op.groups)}) but no callback"
-        yield warning(None, f"{reason}, so nothing gives its kernel their contexts")
+        yield warning(None, missing_callback(op))
     callback = op.generate_task_callback or op.calc_op_param_callback
     if isinstance(callback, CompiledCallback):
         for name, location, takes_tasks in unused_cpp_functions(callback.cpp_files, op.type):
@@ -41,6 +40,11 @@ def no_callback(subject: Subject) -> Iterator[Problem]:
         for name, location, takes_tasks, _ in _unused_functions(op, op.location):
             role = "generate_task" if takes_tasks else "calc_op_param"
             yield _unregistered(name, location, f"give it the operator's {role} decorator")
+
+
+def missing_callback(op: ge.Operator) -> str:
+    reason = f"{op.type} has HCCL groups ({listing(op.groups)}) but no callback"
+    return f"{reason}, so nothing gives its kernel their contexts in a static graph"
 
 
 def _unregistered(name: str, location: Location, advice: str) -> Problem:

@@ -16,7 +16,7 @@ _SPLIT_ADVICE = {
 
 def context_missing(subject: Subject) -> Iterator[Problem]:
     groups = subject.op.groups
-    if not groups or subject.node.tiling_sink:
+    if not groups or subject.node.tiling_sink or subject.awaits_callback:
         return
     last = subject.pairs[-1].before
     advice = _SPLIT_ADVICE.get(last.kind, "") if last and len(subject.pairs) > 1 else ""

@@ -59,6 +59,12 @@ class Subject:
         self.signature = signature
         self.tasks = load_tasks(self.context, result.tasks or ())
 
+    @property
+    def awaits_callback(self) -> bool:
+        """Whether the tasks are just the compiler's, for an operator that has only a prototype."""
+        is_given = self.result.is_recorded or self.node.tasks is not None
+        return self.op.is_bare_prototype and not self.op.has_callbacks and not is_given
+
     def of_kind(self, *kinds: ge.TaskKind) -> list[LoadedTask]:
         return [task for task in self.tasks if task.kind in kinds]
 

@@ -14,7 +14,14 @@ from gentask.checks.rules.groups import context_missing, context_position, group
 from gentask.checks.rules.resources import ccu_unavailable, event_id, stream_kind
 from gentask.checks.rules.scheduling import stream_id, sync_pairing
 from gentask.checks.rules.servers import server_library, server_missing, server_workspace
-from gentask.checks.rules.signature import kernel_signature
+from gentask.checks.rules.signature import (
+    KERNEL_SIGNATURE,
+    NOT_CHECKED,
+    PARAMETER_ORDER,
+    kernel_signature,
+    not_checked,
+    parameter_order,
+)
 from gentask.checks.rules.subject import Problem, Subject, error
 from gentask.checks.rules.tensor_indices import packed_index
 from gentask.ge.errors import did_you_mean
@@ -41,11 +48,14 @@ def _defects(kind: DefectKind, *more: Rule) -> Rule:
 CALLBACK_FAILS = "callback-fails"
 UNREACHED_CODE = "unreached-code"
 RECORDED_TASKS = "recorded-tasks"
+NO_CALLBACK = "no-callback"
+PROTOTYPE_MISMATCH = "prototype-mismatch"
+REGISTERED_TWICE = "registered-twice"
 RULES: dict[str, Rule] = {
     CALLBACK_FAILS: callback_fails,
     UNREACHED_CODE: lambda subject: (),  # no single node shows it; the search does
     RECORDED_TASKS: lambda subject: (),  # it takes two results of one node
-    "no-callback": no_callback,
+    NO_CALLBACK: no_callback,
     "attribute-read": attribute_read,
     "packed-index": packed_index,
     "format-syntax": _defects(DefectKind.FORMAT_SYNTAX),
@@ -72,10 +82,14 @@ RULES: dict[str, Rule] = {
     "fusion-shape": _defects(DefectKind.FUSION_SHAPE),
     "ccu-unavailable": ccu_unavailable,
     "dynamic-graph": _defects(DefectKind.DYNAMIC_GRAPH, dynamic_graph),
-    "kernel-signature": kernel_signature,
+    KERNEL_SIGNATURE: kernel_signature,
+    PARAMETER_ORDER: parameter_order,
+    # These are about a project's files, not about a node.
+    **dict.fromkeys((PROTOTYPE_MISMATCH, REGISTERED_TWICE), lambda subject: ()),
+    NOT_CHECKED: not_checked,
 }
-_NEED_NO_TASKS = (CALLBACK_FAILS, "no-callback", "attribute-read", "packed-index")
-_IN_DYNAMIC_GRAPHS = (*_NEED_NO_TASKS, "dynamic-graph", "kernel-signature")  # which load no format
+_NEED_NO_TASKS = (CALLBACK_FAILS, NO_CALLBACK, PARAMETER_ORDER, "attribute-read", "packed-index")
+_IN_DYNAMIC_GRAPHS = (*_NEED_NO_TASKS, "dynamic-graph", KERNEL_SIGNATURE)  # which load no format
 
 
 def judge(

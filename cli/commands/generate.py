@@ -1,5 +1,6 @@
 """`gentask generate`."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -14,8 +15,10 @@ _LAYOUT = "flat, msopgen (DIR is the project) or ops-transformer (DIR is a famil
 
 
 def command(
-    source: options.Source,
-    folder: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="Where to write.")],
+    sources: options.Sources = None,
+    folder: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="DIR", help="Where to write.")
+    ] = None,
     op: options.Ops = None,
     emit: Annotated[list[str] | None, typer.Option(metavar="WHAT", help=_EMIT)] = None,
     layout: Annotated[str, typer.Option(metavar="NAME", help=_LAYOUT)] = "flat",
@@ -34,24 +37,46 @@ def command(
     """Write the callbacks as C++, and on request the REG_OP, OpDef and CMake."""
     from gentask.codegen import output
 
+    if not sources or not folder:
+        raise ge.InputError("give SRC and -o DIR, or `src` and `output` in gentask.toml")
     with targeting(cann), inputs.user_output():
-        request = output.Request(
-            layout=output.layout_named(layout),
-            emit=output.artefacts_named(emit or ["impl"]),
-            licence=output.Licence.read(header) if header else None,
-            source=source,
-            operators=ge.load_operators(source),
-            only=op or (),
-            folder=folder,
-        )
-        outcome = output.check(request) if check else output.generate(request, force=force)
-    for path in outcome.written:
-        print(f"wrote {path}")
-    for line in outcome.removed:
-        print(f"removed {line}")
-    for warning in [*outcome.warnings, *(() if check else outcome.problems)]:
-        typer.echo(f"warning: {warning}", err=True)
-    if check and outcome.problems:
-        print("\n".join(outcome.problems))
+        requests = [
+            output.Request(
+                layout=output.layout_named(layout),
+                emit=output.artefacts_named(emit or ["impl"]),
+                licence=output.Licence.read(header) if header else None,
+                source=source,
+                operators=operators,
+                only=only,
+                folder=folder,
+            )
+            for source, operators, only in _by_source(inputs.outermost(sources), op or ())
+        ]
+        for request in requests[1:]:  # so that a refusal comes before any file is written
+            output.check(request)
+        outcomes = [output.check(r) if check else output.generate(r, force=force) for r in requests]
+    for outcome in outcomes:
+        for path in outcome.written:
+            print(f"wrote {path}")
+        for line in outcome.removed:
+            print(f"removed {line}")
+        for warning in [*outcome.warnings, *(() if check else outcome.problems)]:
+            typer.echo(f"warning: {warning}", err=True)
+    if check and (problems := dict.fromkeys(p for each in outcomes for p in each.problems)):
+        print("\n".join(problems))
         raise typer.Exit(1)
-    print(f"{display.plural(outcome.file_count, 'file')} up to date in {folder}")
+    count = len({path for outcome in outcomes for path in outcome.files})
+    print(f"{display.plural(count, 'file')} up to date in {folder}")
+
+
+def _by_source(
+    sources: Sequence[Path], only: Sequence[str]
+) -> Iterator[tuple[Path, list[ge.Operator], Sequence[str]]]:
+    """Each source is a run of its own, as the generated files record it."""
+    if sources[1:]:
+        ge.load_operators(sources, only=only)  # refuses an unknown type, or one that is there twice
+    for source in sources:
+        operators = ge.load_operators(source)
+        own = [op.type for op in operators if op.type in only] if sources[1:] else only
+        if own or not only:
+            yield source, operators, own

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from gentask.cli import options
+from gentask.ge.cpp_reading import Flags
 from gentask.ge.prototypes import read_files
 
 
@@ -23,13 +24,15 @@ def command(
     as_json: Annotated[
         bool, typer.Option("--json", help="Give one operator's IR a line instead of Python.")
     ] = False,
+    includes: options.Includes = None,
+    defines: options.Defines = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Turn prototypes into Python; exit 1 if two of one operator disagree."""
     from gentask.codegen import output
     from gentask.codegen.registration import python_module
 
-    reading = read_files(files).select(op or ())
+    reading = read_files(files, Flags(defines, includes)).select(op or ())
     for line in reading.report():
         typer.echo(line, err=True)
     for loss in () if as_json else (x for each in reading.prototypes for x in each.losses):

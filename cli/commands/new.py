@@ -7,6 +7,9 @@ from typing import Annotated
 
 import typer
 
+from gentask import ge
+from gentask.cli import options
+from gentask.ge.cpp_reading import Flags
 from gentask.ge.prototypes import read_files
 
 
@@ -20,16 +23,20 @@ def command(
         str | None,
         typer.Option(metavar="TYPE", help="The operator to name, or to take from the prototype."),
     ] = None,
+    includes: options.Includes = None,
+    defines: options.Defines = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
     """Start a project: an operator, its tests, its C++ and CMake."""
     from gentask.codegen import output
 
     if prototypes:
-        reading = read_files(prototypes).select([op] if op else [])
+        reading = read_files(prototypes, Flags(defines, includes)).select([op] if op else [])
         operator = output.only_operator(reading.operators)
         for line in reading.report():
             typer.echo(line, err=True)
+    elif includes or defines:
+        raise ge.InputError("-I and -D are for the files of --from")
     else:
         operator = output.blank_operator(op, folder)
     for path in output.start_project(folder, operator, has_prototype=bool(prototypes), force=force):

@@ -8,6 +8,7 @@ import typer
 from gentask import ge
 from gentask.cli import display, inputs, model_inputs, options
 from gentask.ge.compiler import NodeChanges
+from gentask.ge.cpp_reading import Flags
 
 
 def command(
@@ -22,8 +23,8 @@ def command(
     """Run both callbacks and show the tasks."""
     if source is None and not cpp:
         raise typer.BadParameter("give the callbacks as SRC, or with --cpp")
-    selection = inputs.selected(source, op, cases)
-    with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
+    flags = Flags(defines, includes)
+    with inputs.with_cpp(source, op, cases, cpp, flags) as selection, inputs.user_output():
         model_inputs.note_unused_tasks(case for case in selection.cases if case.provenance)
         results = [
             case.result() if case.why_no_callback else case.run()

@@ -7,6 +7,7 @@ import typer
 
 from gentask import ge
 from gentask.cli import display, inputs, model_inputs, options
+from gentask.ge.cpp_reading import Flags
 from gentask.kernels import DryRun, simulate_case
 
 
@@ -28,8 +29,8 @@ def command(
         _print(runs, as_json, is_grouped=not node)
         model_inputs.print_not_judged(model.not_judged, as_json=as_json)
     else:
-        selection = inputs.selected(source, op, cases)
-        with inputs.with_cpp(selection, cpp, includes, defines) as selection, inputs.user_output():
+        flags = Flags(defines, includes)
+        with inputs.with_cpp(source, op, cases, cpp, flags) as selection, inputs.user_output():
             model_inputs.note_unused_tasks(selection.cases)
             runs = _runs(selection.cases, len(selection.cases), as_json)
         _print(runs, as_json, is_grouped=False)

@@ -1,6 +1,6 @@
 """Generated files in the user's project: which, where, how they are built, and safe writing."""
 
-from gentask.codegen.output.files import create
+from gentask.codegen.output.files import create, stamp_of
 from gentask.codegen.output.layouts import artefacts_named, layout_named
 from gentask.codegen.output.licence import Licence
 from gentask.codegen.output.plan import Outcome, check, generate
@@ -18,5 +18,6 @@ __all__ = [
     "generate",
     "layout_named",
     "only_operator",
+    "stamp_of",
     "start_project",
 ]

@@ -1,6 +1,5 @@
 """What the other C++ of a project says about an operator: its registrations and its OpDef."""
 
-import itertools
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -12,23 +11,20 @@ import attrs
 from gentask import ge
 from gentask.codegen.output.files import read
 from gentask.codegen.text import string_literal
-from gentask.ge.cpp_reading import Preprocessor, written_tokens
+from gentask.ge.cpp_reading import written_tokens
 from gentask.ge.definition import MULTI_KERNEL
-from gentask.ge.errors import Location
 from gentask.ge.files import CPP_SOURCE_SUFFIXES
-from gentask.ge.prototypes import Form, Prototype, disagreements_of, read_files
+from gentask.ge.prototypes import (
+    CALLBACKS,
+    Prototype,
+    Registration,
+    disagreements_of,
+    read_files,
+    read_registrations,
+)
 
 _SUFFIXES = (*CPP_SOURCE_SUFFIXES, ".h", ".hpp")
-_FUNCTIONS = ("CalcOpParam", "GenerateTask")
 _OLD_MACRO = "IMPL_OP_CT"
-
-
-@attrs.frozen
-class _Registration:
-    macro: str
-    op_type: str
-    functions: frozenset[str]
-    location: Location
 
 
 @attrs.frozen
@@ -56,7 +52,7 @@ class OtherSources:
             op = by_type[found.op_type]
             ours = op.calc_op_param_callback, op.generate_task_callback
             both = [
-                f for f, has in zip(_FUNCTIONS, ours, strict=True) if has and f in found.functions
+                f for f, has in zip(CALLBACKS, ours, strict=True) if has and f in found.callbacks
             ]
             if both:
                 twice.append(
@@ -101,18 +97,14 @@ class OtherSources:
                 if ("OP_ADD", "(", op.type) in zip(tokens, tokens[1:], tokens[2:], strict=False):
                     yield path
 
-    def _registrations(self, types: Collection[str]) -> Iterator[_Registration]:
+    def _registrations(self, types: Collection[str]) -> Iterator[Registration]:
         for path, text in self.texts.items():
-            if not any(word in text for word in (*_FUNCTIONS, _OLD_MACRO)):
+            if not any(word in text for word in (*CALLBACKS, _OLD_MACRO)):
                 continue
             if not any(name in text for name in types):
                 continue
-            # The build's own macros are unknown, so every branch counts. A macro may also hide one.
-            found = list(_registrations_in(path, list(written_tokens(text))))
-            if not found:
-                with suppress(ge.InputError):
-                    expanded = "".join(Preprocessor().run(path, text))
-                    found = list(_registrations_in(path, list(written_tokens(expanded))))
+            # The build's own macros are unknown, so every branch counts.
+            found = read_registrations(path, text=text)
             yield from (each for each in found if each.op_type in types)
 
 
@@ -128,19 +120,9 @@ def _cpp_files(folder: Path) -> Iterator[Path]:
         yield from (path for path in paths if path.is_file() and os.access(path, os.R_OK))
 
 
-def _registrations_in(path: Path, tokens: Sequence[tuple[str, int]]) -> Iterator[_Registration]:
-    words = [word for word, _ in tokens]
-    for index, (word, line) in enumerate(tokens):
-        if word.startswith("IMPL_OP") and words[index + 1 : index + 4 : 2] == ["(", ")"]:
-            statement = itertools.takewhile(";".__ne__, words[index:])
-            methods = frozenset(b for a, b in itertools.pairwise(statement) if a == ".")
-            yield _Registration(word, words[index + 2], methods, Location(str(path), line))
-
-
 def _compare(op: ge.Operator, theirs: Prototype, *, are_groups_known: bool) -> Iterator[str]:
     declared = theirs.operator
-    ours = Prototype(op, Form.PYTHON, op.location or Location(op.type), {}, ())
-    differences = list(disagreements_of(ours, theirs))
+    differences = list(map(str, disagreements_of(Prototype.of_python(op), theirs)))
     if not are_groups_known:
         yield f"{theirs.location}: cannot tell which groups this OpDef of {op.type} has"
     elif set(declared.groups) != set(op.groups):

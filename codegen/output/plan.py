@@ -27,7 +27,7 @@ _WRITERS = {Artefact.REG_OP: reg_op_header, Artefact.OP_DEF: op_def_source}
 
 @attrs.frozen(kw_only=True)
 class Outcome:
-    file_count: int
+    files: Sequence[Path]
     warnings: Sequence[str]
     problems: Sequence[str]  # what fails `--check`
     written: Sequence[Path] = ()
@@ -40,7 +40,7 @@ def generate(request: Request, *, force: bool = False) -> Outcome:
         warnings = list(plan.warnings())
         written = files.update(plan.files, plan.obsolete, force=force)
     return Outcome(
-        file_count=len(plan.files),
+        files=[file.path for file in plan.files],
         warnings=warnings,
         problems=list(plan.chores()),
         written=written,
@@ -53,7 +53,7 @@ def check(request: Request) -> Outcome:
     plan = _Plan(request, force=False)
     obsolete = [_left_over(path, reason) for path, reason in plan.obsolete.items()]
     return Outcome(
-        file_count=len(plan.files),
+        files=[file.path for file in plan.files],
         warnings=list(plan.warnings()),
         problems=[*files.outdated(plan.files), *obsolete, *plan.chores()],
     )

@@ -87,6 +87,7 @@ class Operator:
         self.examples: list[Example] = []
         self.location: Location | None = calling_line()
         self.prototype_file: str | None = None  # set by `load_prototype`
+        self.is_bare_prototype = False  # no Python stands behind it, so no callback was forgotten
         self.source: Path | None = None  # set by `load_operators`: the least SRC that gives it
 
     @property

@@ -9,8 +9,9 @@ from gentask.ge.api import Operator
 from gentask.ge.cases.case import Case
 from gentask.ge.cases.reading import read_cases
 from gentask.ge.cases.sources import load_operators, select_operators
+from gentask.ge.cpp_reading import NO_FLAGS, Flags
 from gentask.ge.errors import InputError, Location
-from gentask.ge.prototypes import read_prototypes
+from gentask.ge.prototypes import Prototype, merge, read_file
 from gentask.ge.releases import current_release
 
 
@@ -23,26 +24,40 @@ class Selection:
     cases_are_given: bool = False  # else they are the default node of each operator
     skipped: Mapping[str, int] = attrs.Factory(dict)  # cases for other operators, by type
     missing_socs: Mapping[str, Sequence[str]] = attrs.Factory(dict)  # that the release lacks
+    declarations: Mapping[str, Sequence[Prototype]] = attrs.Factory(dict)  # in prototype files
+
+    def of_types(self, types: Collection[str]) -> "Selection":
+        operators = tuple(op for op in self.operators if op.type in types)
+        cases = tuple(case for case in self.cases if case.op.type in types)
+        return attrs.evolve(self, operators=operators, cases=cases)
 
 
-def select(source: Path | None, cases: Path | None, only: Collection[str] = ()) -> Selection:
-    """`source` is Python or a prototype. Without it, each of the cases holds its operator's IR."""
-    declared = None if source is None else _operators_in(source)
-    operators = tuple(select_operators(declared, only, source)) if source and declared else ()
+def select(
+    sources: Sequence[Path], cases: Path | None, only: Collection[str] = (), flags: Flags = NO_FLAGS
+) -> Selection:
+    """`sources` are Python or prototypes. Without any, each case holds its operator's IR."""
+    declared, declarations = _operators_in(sources, flags)
+    operators = tuple(select_operators(declared, only, sources[0])) if declared else ()
     if cases is not None:
-        file = read_cases(cases, declared, only=only)
+        file = read_cases(cases, declared or None, only=only)
         for case in file.cases:
             if case.node.product.short_soc_version in current_release().missing_socs:
                 reason = f"CANN {current_release().name} does not have {case.node.soc}"
                 raise InputError(reason, case.location)
-        return Selection(operators, file.cases, cases_are_given=True, skipped=file.skipped)
-    if source is None:
+        return Selection(
+            operators,
+            file.cases,
+            cases_are_given=True,
+            skipped=file.skipped,
+            declarations=declarations,
+        )
+    if not sources:
         raise InputError(
             "give SRC, or --cases FILE",
             hint="They give the operator's ports and attributes. SRC is Python, a REG_OP header, "
             "an OpDef or msopgen JSON; without it, each case holds the IR as its `op`.",
         )
-    return _on_the_releases_socs(operators)
+    return attrs.evolve(_on_the_releases_socs(operators), declarations=declarations)
 
 
 def _on_the_releases_socs(operators: Sequence[Operator]) -> Selection:
@@ -59,9 +74,27 @@ def _on_the_releases_socs(operators: Sequence[Operator]) -> Selection:
     return Selection(tuple(kept), tuple(map(Case.of, kept)), missing_socs=missing)
 
 
-def _operators_in(source: Path) -> list[Operator]:
-    if source.is_dir() or source.suffix.lower() in (".py", ""):
-        return load_operators(source)
-    if operators := read_prototypes(source):
-        return operators
-    raise InputError("no operator is declared here", Location(str(source)))
+def is_python(source: Path) -> bool:
+    return source.is_dir() or source.suffix.lower() in (".py", "")
+
+
+def _operators_in(
+    sources: Sequence[Path], flags: Flags
+) -> tuple[list[Operator], dict[str, list[Prototype]]]:
+    """Python wins over a prototype of the same type."""
+    declarations: dict[str, list[Prototype]] = {}
+    for path in (source for source in sources if not is_python(source)):
+        reading = read_file(path, flags)
+        if not reading.prototypes:
+            hint = "\n".join(f"{gap.location}: {gap.reason}" for gap in reading.gaps)
+            raise InputError("no operator is declared here", Location(str(path)), hint=hint)
+        for prototype in reading.prototypes:
+            declarations.setdefault(prototype.operator.type, []).append(prototype)
+    operators = {name: merge(own).operator.replace() for name, own in declarations.items()}
+    for op in operators.values():
+        op.is_bare_prototype = True
+    python = [source for source in sources if is_python(source)]
+    for op in load_operators(python) if python else ():
+        operators[op.type] = op
+        declarations.get(op.type, []).append(Prototype.of_python(op))
+    return list(operators.values()), declarations

@@ -12,18 +12,25 @@ from gentask.ge.cpp_reading.expressions import (
     parse,
     text_of,
 )
-from gentask.ge.cpp_reading.preprocessor import Preprocessor, joined, split_call, written_tokens
+from gentask.ge.cpp_reading.flags import NO_FLAGS, Flags, HeaderIndex, distance
+from gentask.ge.cpp_reading.preprocessor import Branch, Preprocessor, written_includes
 from gentask.ge.cpp_reading.source import read_source, require_text
+from gentask.ge.cpp_reading.tokens import joined, split_call, written_tokens
 
 __all__ = [
+    "NO_FLAGS",
     "SCALAR_KINDS",
     "UNKNOWN",
+    "Branch",
+    "Flags",
+    "HeaderIndex",
     "Preprocessor",
     "Scope",
     "UnknownValue",
     "attribute_value",
     "declare",
     "declared_name",
+    "distance",
     "evaluate",
     "evaluate_text",
     "file_scope",
@@ -34,5 +41,6 @@ __all__ = [
     "split_call",
     "text_of",
     "top_level",
+    "written_includes",
     "written_tokens",
 ]

@@ -1,269 +1,224 @@
-"""C++ up to its syntax: tokens, comments, conditions and macros, which tree-sitter leaves alone.
+"""C++ up to its syntax: conditions, includes and macros, which tree-sitter leaves alone.
 
-Every line keeps its number. An included file gives its macros and nothing else.
+Every line keeps its number. An included file gives its macros, and its code only on request.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 
 from gentask.ge.cpp_reading.expressions import UnknownValue, evaluate_text
+from gentask.ge.cpp_reading.flags import NO_FLAGS, Flags
+from gentask.ge.cpp_reading.macros import Macros
 from gentask.ge.cpp_reading.source import read_source, require_text
+from gentask.ge.cpp_reading.tokens import logical_lines, tokens_of
 from gentask.ge.errors import InputError, Location
 from gentask.ge.files import UnreadableFile
 
-MACRO_DEPTH = 64
-EXPANDED_CHARACTERS = 2_000_000
 INCLUDED_FILES = 64
 
-_CONTINUED_LINE = re.compile(r"^(?:.*\\[ \t]*\n)+.*", re.MULTILINE)
-_TOKEN = re.compile(
-    r"""( [^\S\n]+
-        | (?:u8|[uUL])?R"([^\s()\\"]{0,16})\(.*?(?:\)\2"|\Z)  # a raw string
-        | \.?\d(?:[eEpP][+-]|'\w|[\w.])*
-        | \w+
-        | //[^\n]* | /\*.*?(?:\*/|\Z)
-        | "(?:\\[^\n]|[^"\\\n])*"? | '(?:\\[^\n]|[^'\\\n])*'?
-        | \#\# | :: | && | \|\| | << | >> | [<>=!]= | . )""",
-    re.VERBOSE | re.DOTALL,
-)
-# The readers look for these, so GE's own definitions of them must not be expanded.
-_GE_MACROS = frozenset(
-    {
-        "REG_OP",
-        "OP_END_FACTORY_REG",
-        "OP_ADD",
-        "ATTR",
-        "REQUIRED_ATTR",
-        "DATATYPE",
-        "OPTIONAL_INPUT",
-    }
-    | {prefix + name for prefix in ("", "DYNAMIC_") for name in ("INPUT", "OUTPUT", "GRAPH")}
-)
-_DECLARING = _GE_MACROS | {"Input", "Output", "Attr", "AddConfig", "HcclGroup"}
+_DEFINED = re.compile(r"\bdefined (?:\( (\w+) \)|(\w+))")
+_HAS_INCLUDE = re.compile(r"""\b__has_include \( ("[^"]*"|<[^>]*>) \)""")
 
 
-def split_call(tokens: Sequence[str], start: int) -> tuple[list[list[str]], int] | None:
-    """The arguments of a macro whose `(` is next from `start` on, and where they end."""
-    while start < len(tokens) and tokens[start].isspace():
-        start += 1
-    if start == len(tokens) or tokens[start] != "(":
-        return None
-    arguments: list[list[str]] = [[]]
-    depth = 0
-    for index in range(start + 1, len(tokens)):
-        token = tokens[index]
-        if token == ")" and depth == 0:
-            return arguments, index + 1
-        depth += (token == "(") - (token == ")")
-        if token == "," and depth == 0:
-            arguments.append([])
-        else:
-            arguments[-1].append(" " if token.isspace() else token)
-    raise InputError("a '(' is never closed")
+class _Piece(NamedTuple):
+    """One directive, or all the code between two."""
 
-
-def written_tokens(text: str) -> Iterator[tuple[str, int]]:
-    """Each token with its line, whatever the macros are. Comments and `#if 0` are left out."""
-    number, depth_when_off, depth = 1, 0, 0
-    for line in _lines(text):
-        words = [token for token in line if not token.isspace()]
-        directive = words[1] if words[1:] and words[0] == "#" else ""
-        if depth == depth_when_off and directive.startswith(("el", "endif")):
-            depth_when_off = 0
-        depth += directive.startswith("if") - (directive == "endif")
-        if words[1:] == ["if", "0"] and not depth_when_off:
-            depth_when_off = depth
-        if not directive and not depth_when_off:
-            yield from ((word, number) for word in words)
-        number += "".join(line).count("\n")
-
-
-def joined(arguments: Sequence[Sequence[str]]) -> list[str]:
-    """Arguments with their commas back, as `__VA_ARGS__` has them."""
-    return [token for argument in arguments for token in (",", *argument)][1:]
-
-
-@attrs.frozen
-class _Macro:
-    parameters: tuple[str, ...] | None
-    body: tuple[str, ...]
+    line: int
+    breaks: int
+    tokens: list[str]
+    directive: str | None  # its name; None for code
+    operands: list[str]
 
 
 @attrs.define
-class _Branch:
+class Branch:
+    """One arm of an `#if` whose own place is compiled."""
+
     location: Location
-    is_active: bool
-    is_settled: bool  # an earlier branch was taken, or the whole `#if` is skipped
-    is_quiet: bool  # skipping it needs no warning
+    is_on: bool
+    unknown: frozenset[str]  # the undefined macros that decided it, earlier arms included
+    rival: Location | None  # the earlier arm that was taken in its place
+    words: set[str] = attrs.Factory(set)  # of its code and its directives
+
+    @property
+    def assumptions(self) -> dict[Location, bool]:
+        """What turns it on."""
+        return {self.location: True} | ({self.rival: False} if self.rival else {})
 
 
 @attrs.define
 class Preprocessor:
-    """Sees a file as a compiler would that is given no `-D` and no `-I`."""
+    """Sees a file as a compiler would that is given `flags`. Use it for one file.
 
-    warnings: list[str] = attrs.Factory(list)
-    _macros: dict[str, _Macro] = attrs.Factory(dict)
+    `kept` are the macros that the caller looks for, so their definitions are ignored. `assumed`
+    decides conditions by their place. With `expands_includes`, the code of each included file goes
+    to `included_code`.
+    """
+
+    flags: Flags = NO_FLAGS
+    kept: frozenset[str] = frozenset()
+    assumed: Mapping[Location, bool] = attrs.Factory(dict)
+    expands_includes: bool = False
+    follows_includes: bool = True
+    branches: list[Branch] = attrs.Factory(list)
+    included_code: dict[Path, list[str]] = attrs.Factory(dict)
+    files: set[Path] = attrs.Factory(set)  # that were looked for, whether they exist or not
+    _macros: Macros = attrs.Factory(Macros)
     _included: set[Path] = attrs.Factory(set)
-    _budget: int = EXPANDED_CHARACTERS
 
     def run(self, path: Path, text: str) -> list[str]:
         """The tokens of the code that is compiled. Comments have become white space."""
+        for define in self.flags.defines:
+            name, is_given, value = define.partition("=")
+            self._macros.define(tokens_of(f"{name} {value if is_given else 1}"))
+        self.files.add(path)
         self._included.add(path.resolve())
+        done = self._code(path, text)
+        if not text.isascii():
+            _refuse_stray_bytes(path, done)
+        return done
+
+    def _code(self, path: Path, text: str) -> list[str]:
         done: list[str] = []
         for line, code in self._stretches(path, text):
             expanded: list[str] = []
             try:
-                self._expand(code, frozenset(), 0, expanded)
+                self._macros.expand(code, expanded)
             except InputError as error:
                 raise error.at(Location(str(path), line + "".join(expanded).count("\n"))) from None
             done += expanded
-        _refuse_stray_bytes(path, done)
         return done
 
     def _stretches(self, path: Path, text: str) -> Iterator[tuple[int, list[str]]]:
         """Obey the directives, and yield each run of code in which the macros stay the same."""
-        branches: list[_Branch] = []
+        arms: list[Branch | None] = []  # None inside an arm that is off
         code: list[str] = []
-        first_line = number = 1
-        for line in _lines(text):
-            written = "".join(line)
-            breaks, is_directive = written.count("\n"), written.lstrip().startswith("#")
-            is_active = not branches or branches[-1].is_active
-            words = [token for token in line if not token.isspace()] if is_directive else []
-            if is_active and not is_directive:
-                code += line
-            else:
-                code.append(" " + "\n" * breaks)
-            if is_directive and len(words) > 1:
-                here = Location(str(path), number)
-                try:
-                    if words[1].startswith(("if", "el", "endif")):
-                        self._branch(words[1], words[2:], branches, here)
-                    elif is_active and words[1] in ("define", "undef", "include") and words[2:]:
-                        yield first_line, code
-                        code, first_line = [], number + breaks
-                        self._obey(words[1], line[line.index(words[2], 2) :], path)
-                except InputError as error:
-                    raise error.at(here) from None
-            elif not is_active and not branches[-1].is_quiet and _DECLARING.intersection(line):
-                branches[-1].is_quiet = True
-                reason = "skipped declarations: this branch is off when no macro is predefined"
-                self.warnings.append(f"{branches[-1].location}: {reason}")
-            number += breaks
+        first_line = 1
+        for piece in _pieces(text):
+            is_on = not arms or bool(arms[-1] and arms[-1].is_on)
+            code += (
+                piece.tokens if is_on and piece.directive is None else [" " + "\n" * piece.breaks]
+            )
+            name, here = piece.directive or "", Location(str(path), piece.line)
+            if name in ("define", "undef", "include") and is_on and piece.operands:
+                yield first_line, code
+                code, first_line = [], piece.line + piece.breaks
+            try:
+                if name.startswith("if"):
+                    arms.append(self._arm(piece, None, here) if is_on else None)
+                elif name.startswith(("el", "endif")):
+                    if not arms:
+                        raise InputError(f"#{name} has no #if")
+                    earlier = arms.pop()
+                    if name != "endif":
+                        arms.append(earlier and self._arm(piece, earlier, here))
+                else:
+                    for arm in filter(None, arms):
+                        arm.words.update(piece.tokens)
+                    if is_on and piece.operands:
+                        self._obey(name, piece.operands, path)
+            except InputError as error:
+                raise error.at(here) from None
         yield first_line, code
 
-    def _branch(self, name: str, words: list[str], branches: list[_Branch], at: Location) -> None:
-        if name.startswith("if"):
-            outer = branches[-1] if branches and not branches[-1].is_active else None
-            branches.append(_Branch(at, False, bool(outer), bool(outer and outer.is_quiet)))
-        elif not branches:
-            raise InputError(f"#{name} has no #if")
-        if name == "endif":
-            branches.pop()
-            return
-        branch = branches[-1]
-        if branch.is_settled or name == "else":
-            branch.is_active = not branch.is_settled
-        elif name.endswith("def"):
-            branch.is_active = ("".join(words[:1]) in self._macros) != name.endswith("ndef")
-        else:
-            branch.is_active = self._holds(words)
-        branch.is_settled |= branch.is_active
-        branch.is_quiet |= words in (["0"], ["1"])
-        branch.location = at
+    def _arm(self, piece: _Piece, earlier: Branch | None, at: Location) -> Branch:
+        words = [token for token in piece.operands if not token.isspace()]
+        name, unknown = piece.directive or "", set(earlier.unknown if earlier else ())
+        if name.endswith("def"):
+            words = ["!"] * name.endswith("ndef") + ["defined", *words[:1]]
+        rival = (earlier.location if earlier.is_on else earlier.rival) if earlier else None
+        holds = not rival and (name == "else" or self._holds(words, Path(at.file), unknown))
+        arm = Branch(at, not rival and self.assumed.get(at, holds), frozenset(unknown), rival)
+        self.branches.append(arm)
+        return arm
 
-    def _holds(self, words: list[str]) -> bool:
-        text = re.sub(
-            r"\bdefined (?:\( (\w+) \)|(\w+))",
-            lambda match: str(int((match[1] or match[2]) in self._macros)),
-            " ".join(words),
-        )
+    def _holds(self, words: list[str], path: Path, unknown: set[str]) -> bool:
+        def defined(match: re.Match[str]) -> str:
+            name = match[1] or match[2]
+            is_defined = name in self._macros or name in self.kept
+            unknown.update(() if is_defined else [name])
+            return str(int(is_defined))
+
+        text = _HAS_INCLUDE.sub(lambda m: str(int(bool(self._find(m[1], path)))), " ".join(words))
         expanded: list[str] = []
-        self._expand(_tokens(text), frozenset(), 0, expanded)
-        known = ("0" if word.isidentifier() and word != "true" else word for word in expanded)
-        try:
-            return bool(evaluate_text("".join(known)))
-        except UnknownValue:
-            return False
+        self._macros.expand(tokens_of(_DEFINED.sub(defined, text)), expanded)
+        undefined = {word for word in expanded if word.isidentifier()} - {"true", "false"}
+        unknown |= undefined
+        return _is_true("".join("0" if word in undefined else word for word in expanded))
 
     def _obey(self, directive: str, operands: list[str], path: Path) -> None:
         name = operands[0]
-        if directive == "include":
-            if name.startswith('"'):
-                self._include(path.parent / name.strip('"'))
+        if directive == "include" and self.follows_includes:
+            self._include("".join(operands), path)
         elif directive == "undef":
-            self._macros.pop(name, None)
-        elif name.isidentifier() and name not in _GE_MACROS:
-            call = split_call(operands, 1) if operands[1:2] == ["("] else None
-            parameters = call and tuple("".join(each).strip() for each in call[0])
-            self._macros[name] = _Macro(parameters, _tightened(operands[call[1] if call else 1 :]))
+            self._macros.undefine(name)
+        elif directive == "define" and name.isidentifier() and name not in self.kept:
+            self._macros.define(operands)
 
-    def _include(self, path: Path) -> None:
+    def _find(self, operand: str, includer: Path) -> Path | None:
+        name = operand.strip()[1:-1].strip()
+        for path in self.flags.places_of(name, includer, is_quoted=operand.startswith('"')):
+            self.files.add(path)
+            if path.is_file():
+                return path
+        return None
+
+    def _include(self, operand: str, includer: Path) -> None:
         try:
-            if path.is_file() and path.resolve() not in self._included:
-                self._included.add(path.resolve())
-                if len(self._included) <= INCLUDED_FILES:
-                    own_warnings = len(self.warnings)
-                    for _ in self._stretches(path, read_source(path)):
-                        pass
-                    del self.warnings[own_warnings:]
+            path = self._find(operand, includer)
+            if not path or path.resolve() in self._included or len(self._included) > INCLUDED_FILES:
+                return
+            self._included.add(path.resolve())
+            text = read_source(path)
+            if self.expands_includes:
+                self.included_code[path] = self._code(path, text)
+            else:
+                for _ in self._stretches(path, text):
+                    pass
         except UnreadableFile:
             raise
         except (OSError, InputError):
             pass  # like a header that is elsewhere: the rest of its macros stay unknown
 
-    def _expand(
-        self, tokens: Sequence[str], open_macros: frozenset[str], depth: int, out: list[str]
-    ) -> None:
-        if depth > MACRO_DEPTH:
-            raise InputError(f"macros are nested more than {MACRO_DEPTH} deep")
-        if self._macros.keys().isdisjoint(tokens):
-            out += tokens
-            return
-        index = 0
-        while index < len(tokens):
-            name, index = tokens[index], index + 1
-            macro = None if name in open_macros else self._macros.get(name)
-            call = split_call(tokens, index) if macro and macro.parameters else None
-            if macro is None or (macro.parameters and call is None):
-                out.append(name)
-                continue
-            arguments, end = call or ([], index)
-            self._spend(end - index + 1)
-            body = self._substituted(macro, arguments, open_macros, depth)
-            out.append(" ")
-            self._expand(body, open_macros | {name}, depth + 1, out)
-            out.append(" " + "\n" * "".join(tokens[index:end]).count("\n"))
-            index = end
 
-    def _substituted(
-        self, macro: _Macro, arguments: list[list[str]], open_macros: frozenset[str], depth: int
-    ) -> list[str]:
-        parameters = macro.parameters or ()
-        values = dict(zip(parameters, arguments, strict=False))
-        if "..." in parameters:
-            values["__VA_ARGS__"] = joined(arguments[len(parameters) - 1 :])
-        pieces: list[str] = []
-        padded = ("", *macro.body, "")
-        for before, token, after in zip(padded, macro.body, padded[2:], strict=False):
-            value = values.get(token, [] if token in ("#", "##") else [token])
-            if token in values and before != "#" and "##" not in (before, after):
-                value = []
-                self._expand(values[token], open_macros, depth + 1, value)
-            text = "".join(value).strip() if token in values else "".join(value)
-            if before == "#":
-                text = '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
-            self._spend(len(text) + 1)
-            pieces.append(text)
-        return _tokens("".join(pieces))
+def written_includes(text: str) -> Iterator[tuple[str, bool]]:
+    """The name in each `#include` of any branch, and whether it is in quotes."""
+    for piece in _pieces(text):
+        if piece.directive == "include" and piece.operands:
+            yield "".join(piece.operands).strip()[1:-1], piece.operands[0].startswith('"')
 
-    def _spend(self, characters: int) -> None:
-        self._budget -= characters
-        if self._budget < 0:
-            raise InputError(f"macros expand to more than {EXPANDED_CHARACTERS} characters")
+
+@lru_cache(maxsize=1024)
+def _is_true(condition: str) -> bool:
+    try:
+        return bool(evaluate_text(condition))
+    except UnknownValue:
+        return False
+
+
+@lru_cache(maxsize=2 * INCLUDED_FILES)  # operators share headers
+def _pieces(text: str) -> list[_Piece]:
+    pieces: list[_Piece] = []
+    code: list[str] = []
+    start = number = 1
+    for line in logical_lines(text):
+        written = "".join(line)
+        breaks = written.count("\n")
+        if written.lstrip().startswith("#"):
+            pieces.append(_Piece(start, number - start, code, None, []))
+            at = [index for index, token in enumerate(line) if not token.isspace()]
+            name, operands = line[at[1]] if at[1:] else "", line[at[2] :] if at[2:] else []
+            pieces.append(_Piece(number, breaks, line, name, operands))
+            code, start = [], number + breaks
+        else:
+            code += line
+        number += breaks
+    return [*pieces, _Piece(start, number - start, code, None, [])]
 
 
 def _refuse_stray_bytes(path: Path, tokens: list[str]) -> None:
@@ -273,36 +228,3 @@ def _refuse_stray_bytes(path: Path, tokens: list[str]) -> None:
         if len(token) == 1 and not token.isascii():
             require_text(token, Location(str(path), line))
         line += token.count("\n")
-
-
-def _tokens(text: str) -> list[str]:
-    return [
-        " " + "\n" * token.count("\n") if token.startswith(("//", "/*")) else token
-        for token, _ in _TOKEN.findall(text)
-    ]
-
-
-def _tightened(body: list[str]) -> tuple[str, ...]:
-    """A macro's body on one line, with `#` and `##` right beside their operands."""
-    tight: list[str] = []
-    for token in body:
-        if token == "##" and tight[-1:] == [" "]:
-            tight.pop()
-        if not token.isspace():
-            tight.append(token)
-        elif tight and tight[-1] not in (" ", "#", "##"):
-            tight.append(" ")
-    return tuple(tight)
-
-
-def _lines(text: str) -> Iterator[list[str]]:
-    """The tokens of each logical line: a comment or a backslash may carry one over a break."""
-    text = _CONTINUED_LINE.sub(
-        lambda line: re.sub(r"\\[ \t]*\n", "", line[0]) + "\n" * line[0].count("\n"), text
-    )
-    tokens = _tokens(text + "\n")
-    start = 0
-    for index, token in enumerate(tokens, 1):
-        if token == "\n" or index == len(tokens):
-            yield tokens[start:index]
-            start = index

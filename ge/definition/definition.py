@@ -89,6 +89,20 @@ class Definition:
         kept = ((each, [s for s in each.socs if s.lower() in wanted]) for each in self.configs)
         return [attrs.evolve(config, socs=names) for config, names in kept if names]
 
+    def setting(self, soc: str, key: str) -> str | None:
+        """What `ExtendCfgInfo` sets for this short SoC name."""
+        return next((each.settings.get(key) for each in self.configs if each.covers(soc)), None)
+
+    def for_soc(self, soc: str) -> "Definition":
+        """With the ports that only the config of this SoC has. GE puts them after the others."""
+        added: dict[str, Any] = {}
+        for config in (each for each in self.configs if each.covers(soc)):
+            for key in ("inputs", "outputs"):
+                own = {port.name: port for port in getattr(self, key)}
+                if more := [port for port in getattr(config, key) if port.name not in own]:
+                    added[key] = [*own.values(), *more]
+        return Definition(**attrs.asdict(self, recurse=False) | added) if added else self
+
     @classmethod
     def from_json(cls, value: object) -> "Definition":
         """The definition whose IR a case holds."""

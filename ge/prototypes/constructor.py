@@ -157,7 +157,7 @@ class Constructor:
                 raise InputError(reason, self._place(each), hint=hint)
             if each.type == "call_expression" and _callee(each)[1] in ("AddConfig", "HcclGroup"):
                 reason = f"left out this {_callee(each)[1]}: cannot tell whether it runs"
-                self.draft.warn(reason, self._place(each))
+                self.draft.miss(reason, self._place(each))
             if changed := _changed_variable(each):
                 if isinstance(config := scope.get(changed), Config):
                     config.calls.append(Call("code", [UNKNOWN], self._place(each)))
@@ -215,7 +215,7 @@ class Constructor:
         if method in self.functions:
             return self._call_function(method, arguments, node, scope)
         if any(isinstance(argument, Part | Constructor) for argument in arguments):
-            self.draft.warn(f"{method} is not in this file; what it adds is missing", place)
+            self.draft.miss(f"{method} is not in this file; what it adds is missing", place)
         if owner is None:
             return UNKNOWN
         self.other_calls.append(Call(method, arguments, place))

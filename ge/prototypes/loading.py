@@ -2,10 +2,13 @@
 
 import warnings
 from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 
 from gentask.ge.api import Operator
-from gentask.ge.errors import calling_line
+from gentask.ge.cpp_reading import Flags
+from gentask.ge.decoding import expect
+from gentask.ge.errors import InputError, calling_line
 from gentask.ge.prototypes.reading import read_files
 
 
@@ -15,20 +18,26 @@ def read_prototypes(path: Path | str) -> list[Operator]:
 
 
 def load_prototype(
-    path: Path | str,
+    path: Path | str | Iterable[Path | str],
     name: str,
     *,
     groups: Iterable[str] | None = None,
     socs: Iterable[str] | None = None,
+    defines: Iterable[str] = (),
+    includes: Iterable[Path | str] = (),
 ) -> Operator:
-    """The operator `name` of a prototype file, ready for its callbacks.
+    """The operator `name` of a prototype file, or merged from several, ready for its callbacks.
 
     A relative path starts at the folder of the calling file. `groups` and `socs` replace the
-    prototype's; a `REG_OP` has neither.
+    prototype's; a `REG_OP` has neither. `defines` and `includes` are a compiler's `-D` and `-I`.
     """
     caller = calling_line()
-    path = Path(caller.file).parent / path if caller else Path(path)
-    (prototype,) = read_files([path]).select([name]).prototypes
+    folder = Path(caller.file).parent if caller else Path()
+    paths = [folder / each for each in ([path] if isinstance(path, str | PathLike) else path)]
+    if not paths:
+        raise InputError("load_prototype needs at least one file")
+    flags = Flags(expect(defines, list[str], "defines"), [folder / each for each in includes])
+    (prototype,) = read_files(paths, flags).select([name]).prototypes
     for message in (*prototype.warnings, *prototype.disagreements):
         warnings.warn(message, stacklevel=2)
     op = prototype.operator
@@ -37,5 +46,5 @@ def load_prototype(
         socs=op.socs if socs is None else socs,
         other_socs=op.other_socs if socs is None else (),
     )
-    op.location, op.prototype_file = caller, str(path.absolute())
+    op.location, op.prototype_file = caller, str(paths[0].absolute())
     return op

@@ -31,6 +31,7 @@ _MINDSPORE = re.compile(r"(BOOL|[IUF]\d+)_(\w+)")
 _MINDSPORE_DTYPES = {"B": "B", "I": "int", "U": "uint", "F": "float"}
 _MINDSPORE_FORMATS = {"None": "ND", "Default": "ND", "5HD": "NC1HWC0", "FracZ": "FRACTAL_Z"}
 _MINDSPORE_FORMATS |= {"FracNZ": "FRACTAL_NZ", "FracZNLSTM": "FRACTAL_ZN_LSTM"}
+_EMPTY = re.compile(r"\s*(\{\s*\}\s*)?")  # in C++; as JSON, the braces would be an object
 
 
 def read(path: str, text: str) -> Iterator[Prototype]:
@@ -49,13 +50,28 @@ def read(path: str, text: str) -> Iterator[Prototype]:
     last = {entry["op"]: entry for entry in entries}  # as in msopgen, a repeat replaces
     for name, entry in last.items():
         draft = Draft(name, Form.MSOPGEN, whole)
+        start = _start_of(text, name)
         with draft.reading(whole):
             for key, (side, cls) in _SIDES.items():
-                for index, port in enumerate(_objects(entry, key)):
-                    draft.add(side, _port(draft, cls, port, f"{key}[{index}]"), whole)
-            for index, attr in enumerate(_objects(entry, "attr")):
-                draft.add("attrs", _attr(draft, attr, f"attr[{index}]"), whole)
+                for index, given in enumerate(_objects(entry, key)):
+                    port = _port(draft, cls, given, f"{key}[{index}]")
+                    draft.add(side, port, _place(path, text, start, key, port.name))
+            for index, given in enumerate(_objects(entry, "attr")):
+                attr = _attr(draft, given, f"attr[{index}]")
+                draft.add("attrs", attr, _place(path, text, start, "attr", attr.name))
         yield draft.finish()
+
+
+def _start_of(text: str, op_type: str) -> int:
+    found = re.finditer(rf'"op"\s*:\s*"{re.escape(op_type)}"', text)
+    return max((each.start() for each in found), default=0)
+
+
+def _place(path: str, text: str, start: int, key: str, name: str) -> Location:
+    """The line of a member's name, if the file has its keys in the usual order."""
+    listed = text.find(f'"{key}"', start)
+    found = re.compile(rf'"name"\s*:\s*"{re.escape(name)}"').search(text, max(listed, 0))
+    return Location(path, text.count("\n", 0, found.start()) + 1 if found else 0)
 
 
 def _lookalike(entries: list[Any]) -> str | None:
@@ -133,14 +149,14 @@ def _attr(draft: Draft, given: dict[str, Any], what: str) -> Attr:
 def _default(kind: str, value: Any) -> Any:
     """A default is a JSON value, or the text of one."""
     scalar = SCALAR_KINDS.get(kind)
-    if value is None or (value == "" and scalar is not str):
+    if value is None or (scalar is not str and isinstance(value, str) and _EMPTY.fullmatch(value)):
         return []
     if isinstance(value, list):
         return [_default(ITEM_KINDS.get(kind, kind), item) for item in value]
     if not isinstance(value, str) or scalar is str:
         return value
     if scalar is DataType:
-        return DTYPES[meant_dtype(value.strip())]
+        return DTYPES[meant_dtype(value.strip().removeprefix("ge::"))]
     try:
         return _default(kind, parsed) if type(parsed := json.loads(value)) is not str else parsed
     except ValueError:

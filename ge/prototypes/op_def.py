@@ -2,7 +2,7 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from gentask.ge.cpp_reading import (
@@ -14,8 +14,8 @@ from gentask.ge.cpp_reading import (
     text_of,
     top_level,
 )
-from gentask.ge.definition import ALL_SOCS, OP_DEF_KINDS, Attr, Input, Output
-from gentask.ge.errors import InputError, Location
+from gentask.ge.definition import ALL_SOCS, OP_DEF_KINDS, Attr, Input, Output, SocConfig
+from gentask.ge.errors import InputError, Location, listing
 from gentask.ge.products import product_named
 from gentask.ge.prototypes.constructor import Call, Constructor, Part
 from gentask.ge.prototypes.op_def_settings import Option, option_of, read_configs, read_port
@@ -81,16 +81,35 @@ def _prototype(draft: Draft, parts: Mapping[tuple[str, str], Part]) -> Prototype
             elif method in ("Input", "Output"):
                 port = read_port(draft, Input if method == "Input" else Output, name, part)
                 draft.add(f"{method.lower()}s", port, part.location)
-    _loosen_unpaired_lists(draft)
     socs = _names(draft, parts.get(("AICore", "")), "AddConfig")
+    configs = read_configs(draft, parts, socs or ALL_SOCS)
+    _adopt_ports(draft, configs, socs)
+    _loosen_unpaired_lists(draft)
     groups = _names(draft, parts.get(("MC2", "")), "HcclGroup")
     known = [soc for soc in socs if _is_known_soc(soc)]
     return draft.finish(
         groups=_declared_groups(draft, groups),
         socs=known if socs else None,
         other_socs=[soc for soc in socs if soc not in known],
-        configs=read_configs(draft, parts, socs or ALL_SOCS),
+        configs=configs,
     )
+
+
+def _adopt_ports(draft: Draft, configs: Sequence[SocConfig], socs: Sequence[str]) -> None:
+    """A port that only configs declare is the operator's if every SoC has it."""
+    for key in ("inputs", "outputs"):
+        for port in (port for config in configs for port in getattr(config, key)):
+            if (key, port.name) in draft.places:
+                continue
+            having = [c for c in configs if port.name in (each.name for each in getattr(c, key))]
+            place = draft.config_places[key, port.name]
+            if lacking := [soc for soc in socs if not any(each.covers(soc) for each in having)]:
+                reason = (
+                    f"{port.name!r} is no port on {listing(lacking)}, so only its configs have it"
+                )
+                draft.warn(reason, place)
+            else:
+                draft.add(key, port, place)
 
 
 def _loosen_unpaired_lists(draft: Draft) -> None:
@@ -142,7 +161,7 @@ def _names(draft: Draft, part: Part | None, method: str) -> list[str]:
                 if isinstance(name, str):
                     names.append(name)
                 else:
-                    draft.warn(f"cannot work out what {method} is given", call.location)
+                    draft.miss(f"cannot work out what {method} is given", call.location)
     return names
 
 

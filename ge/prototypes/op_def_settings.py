@@ -64,7 +64,7 @@ def read_port(draft: Draft, cls: type[_Port], name: str, part: Part) -> _Port:
                     keys[key] = items
                 case _:
                     reason = f"cannot work out the {call.method} of {name!r}, so it is left out"
-                    draft.warn(reason, call.location)
+                    (draft.miss if member is DataType else draft.warn)(reason, call.location)
         elif setting := _setting(call):
             settings |= setting
         else:
@@ -77,6 +77,9 @@ def read_port(draft: Draft, cls: type[_Port], name: str, part: Part) -> _Port:
                 if other.name == leader:
                     keys |= {key: getattr(other, key) for key in followed}
     port = cls(name, **keys)
+    side = "inputs" if cls is Input else "outputs"
+    for dtype in {*port.dtypes, *port.any_dtype}:
+        draft.dtype_places.setdefault((side, name, dtype), part.location)
     # Unless it is told otherwise, the writer repeats the formats for unknown shapes.
     if settings.setdefault("UnknownShapeFormat", ((),)) == (port.formats,):
         del settings["UnknownShapeFormat"]
@@ -143,6 +146,8 @@ def _config_keys(draft: Draft, config: Config) -> dict[str, Any]:
                 settings[key] = text
             case _:
                 draft.lose(f"what this {call.method} sets", call.location)
+    for (method, name), part in config.ports.items():
+        draft.config_places.setdefault((f"{method.lower()}s", name), part.location)
     inputs, outputs = (
         [read_port(draft, cls, name, part) for (on, name), part in config.ports.items() if on == by]
         for by, cls in (("Input", Input), ("Output", Output))

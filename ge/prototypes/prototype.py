@@ -3,7 +3,8 @@
 import enum
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -11,6 +12,8 @@ from gentask.ge.api import Operator
 from gentask.ge.cpp_reading import UnknownValue, attribute_value
 from gentask.ge.definition import Attr, dtype_name
 from gentask.ge.errors import InputError, Location
+
+AI_CPU_FOLDER = "op_kernel_aicpu"
 
 # What people write for a dtype, though GE has no such name. Keys are without `DT_`.
 _MEANT = {"HALF": "FLOAT16", "FP16": "FLOAT16", "BFLOAT16": "BF16", "FLOAT64": "DOUBLE"}
@@ -30,6 +33,14 @@ class Form(enum.Enum):
     OP_DEF = "OpDef"
     MSOPGEN = "msopgen JSON"
     PYTHON = "Python"
+    BINARY = "binary configuration"
+
+
+class Gap(NamedTuple):
+    """Something that a reader could not tell, and that was therefore compared with nothing."""
+
+    reason: str
+    location: Location
 
 
 @attrs.frozen
@@ -43,6 +54,19 @@ class Prototype:
     warnings: tuple[str, ...]
     disagreements: tuple[str, ...] = ()
     losses: tuple[str, ...] = ()  # what an OpDef that is generated from `operator` would lack
+    gaps: tuple[Gap, ...] = ()  # each is among the warnings too
+    unread_defaults: frozenset[str] = frozenset()  # the attributes that became required
+    dtype_places: Mapping[tuple[str, str, str], Location] = {}  # where a port first gets each
+    names_socs: bool = False  # else `operator` has them all
+
+    @property
+    def is_for_ai_cpu(self) -> bool:
+        """Whether it is the second OpDef that the vendor's repositories keep for that engine."""
+        return Path(self.location.file).parent.name == AI_CPU_FOLDER
+
+    @classmethod
+    def of_python(cls, op: Operator) -> "Prototype":
+        return cls(op, Form.PYTHON, op.location or Location(op.type), {}, ())
 
 
 @attrs.define
@@ -54,8 +78,12 @@ class Draft:
     location: Location
     members: dict[str, list[Any]] = attrs.Factory(dict)
     places: dict[tuple[str, str], Location] = attrs.Factory(dict)
+    config_places: dict[tuple[str, str], Location] = attrs.Factory(dict)  # of the configs' ports
+    dtype_places: dict[tuple[str, str, str], Location] = attrs.Factory(dict)
     warnings: list[str] = attrs.Factory(list)
     losses: list[str] = attrs.Factory(list)
+    gaps: list[Gap] = attrs.Factory(list)
+    unread_defaults: set[str] = attrs.Factory(set)
 
     def add(self, key: str, member: Any, location: Location) -> None:
         """Append to the `Operator` argument `key`."""
@@ -66,6 +94,10 @@ class Draft:
 
     def warn(self, message: str, location: Location) -> None:
         self.warnings.append(f"{location}: {self.type}: {message}")
+
+    def miss(self, message: str, location: Location) -> None:
+        self.warn(message, location)
+        self.gaps.append(Gap(message, location))
 
     def lose(self, what: str, location: Location) -> None:
         self.losses.append(f"{location}: {self.type}: a generated OpDef will lack {what}")
@@ -84,7 +116,8 @@ class Draft:
             return Attr(attr.name, attr.type, attribute_value(attr.type, evaluate()))
         except (UnknownValue, InputError):
             reason = f"cannot work out the default of {attr.name!r} as {attr.type}"
-            self.warn(f"{reason}, so the attribute became required", at)
+            self.miss(f"{reason}, so the attribute became required", at)
+            self.unread_defaults.add(attr.name)
             return attr
 
     @contextmanager
@@ -101,6 +134,15 @@ class Draft:
         with self.reading(self.location):
             operator = Operator(self.type, **keys)
         operator.location = self.location
-        warnings = tuple(dict.fromkeys(self.warnings))
-        losses = tuple(dict.fromkeys(self.losses))
-        return Prototype(operator, self.form, self.location, self.places, warnings, losses=losses)
+        return Prototype(
+            operator,
+            self.form,
+            self.location,
+            self.config_places | self.places,
+            tuple(dict.fromkeys(self.warnings)),
+            losses=tuple(dict.fromkeys(self.losses)),
+            gaps=tuple(dict.fromkeys(self.gaps)),
+            unread_defaults=frozenset(self.unread_defaults),
+            dtype_places=self.dtype_places,
+            names_socs=keys.get("socs") is not None,
+        )

@@ -7,12 +7,20 @@ from pathlib import Path
 import attrs
 
 from gentask.ge.api import Operator
-from gentask.ge.cpp_reading import Preprocessor, read_source
-from gentask.ge.errors import InputError, Location, did_you_mean
+from gentask.ge.cpp_reading import NO_FLAGS, Flags, Preprocessor, read_source
+from gentask.ge.errors import InputError, Location, did_you_mean, listing
 from gentask.ge.files import require_utf8
 from gentask.ge.prototypes import msopgen, op_def, reg_op
 from gentask.ge.prototypes.merging import merge
-from gentask.ge.prototypes.prototype import Prototype
+from gentask.ge.prototypes.prototype import Gap, Prototype
+
+# The readers look for these, so GE's own definitions of them must not be expanded.
+_GE_MACROS = frozenset(
+    {"REG_OP", "OP_END_FACTORY_REG", "OP_ADD", "ATTR", "REQUIRED_ATTR", "DATATYPE"}
+    | {prefix + name for prefix in ("", "DYNAMIC_") for name in ("INPUT", "OUTPUT", "GRAPH")}
+    | {"OPTIONAL_INPUT"}
+)
+_DECLARING = _GE_MACROS | {"Input", "Output", "Attr", "AddConfig", "HcclGroup"}
 
 
 @attrs.frozen
@@ -21,6 +29,8 @@ class Reading:
 
     prototypes: tuple[Prototype, ...]
     warnings: tuple[str, ...]
+    gaps: tuple[Gap, ...] = ()  # among those warnings
+    files: frozenset[Path] = frozenset()  # that were looked for
 
     @property
     def operators(self) -> list[Operator]:
@@ -47,36 +57,46 @@ class Reading:
             yield from (f"disagreement: {line}" for line in prototype.disagreements)
 
 
-def read_files(paths: Iterable[Path | str]) -> Reading:
+def read_files(paths: Iterable[Path | str], flags: Flags = NO_FLAGS) -> Reading:
     """One prototype for each operator, merged from all its declarations."""
+    readings = [read_file(Path(path), flags) for path in paths]
     declarations: dict[str, list[Prototype]] = {}
-    warnings: list[str] = []
-    for path in map(Path, paths):
-        reading = _read(path, read_source(path))
-        warnings += reading.warnings
-        for prototype in reading.prototypes:
-            declarations.setdefault(prototype.operator.type, []).append(prototype)
-    return Reading(tuple(map(merge, declarations.values())), tuple(warnings))
+    for prototype in (each for reading in readings for each in reading.prototypes):
+        declarations.setdefault(prototype.operator.type, []).append(prototype)
+    warnings = tuple(warning for reading in readings for warning in reading.warnings)
+    return Reading(tuple(map(merge, declarations.values())), warnings)
 
 
-def _read(path: Path, text: str) -> Reading:
+def read_file(path: Path, flags: Flags = NO_FLAGS) -> Reading:
+    """Each declaration as it is written."""
+    text = read_source(path)
     try:
         if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
             require_utf8(text, Location(str(path), 1))
-            return Reading(tuple(msopgen.read(str(path), text)), ())
-        return _read_cpp(path, text)
+            return Reading(tuple(msopgen.read(str(path), text)), (), files=frozenset([path]))
+        return _read_cpp(path, text, flags)
     except RecursionError:
         raise InputError("the file is nested too deeply", Location(str(path))) from None
 
 
-# `load_prototype` is called once for each operator of a header.
-@lru_cache(maxsize=4)
-def _read_cpp(path: Path, text: str) -> Reading:
-    preprocessor = Preprocessor()
+# One header may serve many operators.
+@lru_cache(maxsize=8)
+def _read_cpp(path: Path, text: str, flags: Flags) -> Reading:
+    preprocessor = Preprocessor(flags, _GE_MACROS)
     tokens = preprocessor.run(path, text)
     prototypes = list(reg_op.read(str(path), tokens)) if "REG_OP" in tokens else []
     if "OpDef" in tokens:
         prototypes += op_def.read(str(path), tokens)
+    gaps = tuple(
+        Gap(
+            f"skipped declarations: this branch is off with no -D for {listing(sorted(b.unknown))}",
+            b.location,
+        )
+        for b in preprocessor.branches
+        if b.location.file == str(path) and not b.is_on
+        if b.unknown and not _DECLARING.isdisjoint(b.words)
+    )
+    warnings = [f"{gap.location}: {gap.reason}" for gap in gaps]
     if not prototypes:
-        preprocessor.warnings.append(f"{Location(str(path))}: there is no REG_OP or OpDef in it")
-    return Reading(tuple(prototypes), tuple(preprocessor.warnings))
+        warnings.append(f"{Location(str(path))}: there is no REG_OP or OpDef in it")
+    return Reading(tuple(prototypes), tuple(warnings), gaps, frozenset(preprocessor.files))

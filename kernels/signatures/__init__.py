@@ -3,17 +3,27 @@
 from gentask.kernels.signatures.comparison import SignatureComparison, compare_signature
 from gentask.kernels.signatures.entry import Argument, entry_arguments, tensor_arguments
 from gentask.kernels.signatures.entry_options import compiled_node, options_of
+from gentask.kernels.signatures.parameters import (
+    Mismatch,
+    computes_shapes,
+    misplaced_parameters,
+    parameter_faults,
+)
 from gentask.kernels.signatures.reading import read_signature
 from gentask.kernels.signatures.signature import Signature
 
 __all__ = [
     "Argument",
+    "Mismatch",
     "Signature",
     "SignatureComparison",
     "compare_signature",
     "compiled_node",
+    "computes_shapes",
     "entry_arguments",
+    "misplaced_parameters",
     "options_of",
+    "parameter_faults",
     "read_signature",
     "tensor_arguments",
 ]

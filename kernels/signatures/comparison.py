@@ -10,6 +10,7 @@ from gentask.ge.api import Context
 from gentask.ge.layout import BlockPointer, CustomValue, Layout, Placeholder, Word
 from gentask.kernels.signatures.entry import Argument, entry_arguments
 from gentask.kernels.signatures.entry_options import options_of
+from gentask.kernels.signatures.parameters import Mismatch, parameter_faults, parameter_names
 from gentask.kernels.signatures.signature import Declaration, Signature
 
 _NOTHING = "nothing"
@@ -27,13 +28,18 @@ class Row(NamedTuple):
 
 @attrs.frozen
 class SignatureComparison:
-    """A kernel's parameters beside a task's words, in `rows`, and the `mismatches` among them.
+    """A kernel's parameters beside a task's words, in `rows`, and the `faults` among them.
 
     `str()` gives the rows as a table.
     """
 
     rows: tuple[Row, ...]
-    mismatches: tuple[str, ...]
+    faults: tuple[Mismatch, ...]
+
+    @property
+    def mismatches(self) -> tuple[str, ...]:
+        """Each of `faults` as text."""
+        return tuple(map(str, self.faults))
 
     def __str__(self) -> str:
         from tabulate import tabulate
@@ -44,28 +50,33 @@ class SignatureComparison:
 
 
 def compare_signature(
-    signature: Signature, context: Context, layout: Layout
+    signature: Signature, context: Context, layout: Layout, *, contexts: bool = True
 ) -> SignatureComparison:
     """Compare by position, since a kernel may call its parameters what it likes.
 
     Give generated nodes to `compiled_node` first: most would not be built for this kernel.
+    `contexts` is false for the compiler's own task, which no callback has given its HCCL contexts.
     """
     declarations = signature.declarations_for(context.definition) or (None,)
-    found = [_compare(signature, declared, context, layout) for declared in declarations]
+    found = [_compare(signature, declared, context, layout, contexts) for declared in declarations]
     return next((comparison for comparison in found if comparison.mismatches), found[0])
 
 
 def _compare(
-    signature: Signature, declared: Declaration | None, context: Context, layout: Layout
+    signature: Signature,
+    declared: Declaration | None,
+    context: Context,
+    layout: Layout,
+    contexts: bool,
 ) -> SignatureComparison:
-    words = layout.arguments
-    options = options_of(signature, context, words)
-    usual_count = len(context.definition.inputs) + len(context.definition.outputs) + 2
+    op, words = context.definition, layout.arguments
+    options = attrs.evolve(options_of(signature, context, words), contexts=contexts)
+    # Only an OpDef says that the kernel computes a shape, but the task's words may show it.
+    if declared and len(declared.parameters) == len(parameter_names(op, output_shapes=True)):
+        with_shapes = attrs.evolve(options, output_shapes=True)
+        if len(words) == sum(bool(one.accepts) for one in entry_arguments(context, with_shapes)):
+            options = with_shapes
     arguments = entry_arguments(context, options)
-    if declared and len(declared.parameters) == usual_count + 1:
-        with_shapes = entry_arguments(context, attrs.evolve(options, output_shapes=True))
-        if len(words) == sum(bool(argument.accepts) for argument in with_shapes):
-            arguments, usual_count = with_shapes, usual_count + 1
 
     taken = [argument for argument in arguments if argument.accepts]
     rows = []
@@ -77,8 +88,8 @@ def _compare(
             differs = word not in argument.accepts
             expected = _shown(argument.accepts[0]) if differs else loaded
             rows.append(Row(index, _name(argument, declared), expected, loaded, differs))
-    mismatches = [*_declaration_faults(declared, usual_count, context), *_first_difference(rows)]
-    return SignatureComparison(tuple(rows), tuple(mismatches))
+    faults = parameter_faults(declared, op, output_shapes=options.output_shapes) if declared else ()
+    return SignatureComparison(tuple(rows), (*faults, *map(Mismatch, _first_difference(rows))))
 
 
 def _shown(word: Word) -> str:
@@ -98,22 +109,6 @@ def _name(argument: Argument, declared: Declaration | None) -> str:
     if argument.position >= len(declared.parameters):
         return "(not declared)"
     return declared.parameters[argument.position].name or argument.name
-
-
-def _declaration_faults(
-    declared: Declaration | None, count: int, context: Context
-) -> Iterator[str]:
-    if declared is None:
-        return
-    kernel, op = f"{declared.location}: {declared.name}", context.definition
-    if len(declared.parameters) != count:
-        yield (
-            f"{kernel} has {len(declared.parameters)} parameters, but {op.type} needs {count}: "
-            f"{len(op.inputs)} for inputs, {len(op.outputs)} for outputs, workspace and tiling"
-        )
-    for parameter in declared.parameters:
-        if not parameter.is_address:
-            yield f"{kernel} takes `{parameter.text}`, but the entry passes only GM_ADDR"
 
 
 def _first_difference(rows: list[Row]) -> Iterator[str]:

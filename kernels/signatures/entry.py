@@ -41,7 +41,7 @@ def entry_arguments(context: Context, options: EntryOptions) -> list[Argument]:
     """The entry's parameters in order, with those that get no word."""
     op, loaded_groups = context.definition, group_attributes(context)
     arguments = [Argument("ffts_addr", (FFTS_ADDRESS,))] if options.ffts else []
-    for index, group in enumerate(op.groups):
+    for index, group in enumerate(op.groups if options.contexts else ()):
         by_name = [loaded_groups.index(group)] if group in loaded_groups else []
         contexts = tuple(map(ContextAddress, (*by_name, index)))
         arguments.append(Argument(f"mc2_context_{index}", contexts))

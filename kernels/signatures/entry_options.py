@@ -18,6 +18,7 @@ from gentask.ge.layout import (
     Word,
     load_tasks,
 )
+from gentask.kernels.signatures.parameters import computes_shapes
 from gentask.kernels.signatures.signature import Signature
 
 
@@ -31,6 +32,7 @@ class EntryOptions:
     folded_lists: bool
     tiling: bool
     output_shapes: bool = False
+    contexts: bool = True
 
 
 def options_of(signature: Signature, context: Context, words: Sequence[Word] = ()) -> EntryOptions:
@@ -47,11 +49,12 @@ def options_of(signature: Signature, context: Context, words: Sequence[Word] = (
         output_placeholders=_known(signature.output_placeholders, build.output_placeholders),
         folded_lists=_known(signature.folded_lists, build.folded_lists),
         tiling=has_tiling or TilingAddress() in words,
+        output_shapes=computes_shapes(context.definition),
     )
 
 
 def compiled_node(signature: Signature, op: Operator, node: Node | None = None) -> Node:
-    """`node` as the compiler would make it for this kernel: its `compile`, and one workspace.
+    """`node` as the compiler would make it for this kernel: its `compile`, and its workspaces.
 
     A node that was made up without the kernel in mind says nothing about a callback until then.
     """
@@ -59,7 +62,8 @@ def compiled_node(signature: Signature, op: Operator, node: Node | None = None) 
     context = Context(op, node)
     build = _build_for(signature, context)
     values = dict(node.attrs)
-    changes: dict[str, Any] = {"workspaces": node.workspaces[:1] or Node().workspaces}
+    count = 1 + computes_shapes(op.definition)
+    changes: dict[str, Any] = {"workspaces": (*node.workspaces, *Node().workspaces * 2)[:count]}
     if node.product.has_overflow_slot:
         values[OVERFLOW_ATTR], changes["overflow_buffer"] = 0, True
     if node.tasks is not None:

@@ -1,50 +1,47 @@
 """Reading a signature from Ascend C source, or from the compiler's JSON."""
 
 import re
-from collections.abc import Collection, Iterator
-from functools import cache
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from gentask.ge.cpp_reading import read_source, require_text
+import attrs
+
+from gentask.ge.cpp_reading import NO_FLAGS, Branch, Flags, Preprocessor, read_source
 from gentask.ge.definition import CoreType
 from gentask.ge.errors import InputError, Location
 from gentask.kernels.compiler_json import KERNEL_FILE_BYTES, read_compiler_json
-from gentask.kernels.signatures.signature import Declaration, Parameter, Signature
+from gentask.kernels.signatures.declarations import GLOBAL, Head, declaration, heads
+from gentask.kernels.signatures.signature import Signature
 
-if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+VIEWS = 32  # of one file, each with another branch turned on
 
-DECLARATION_CHARACTERS = 16_384
-DECLARATIONS = 256
-
-# Comments, literals and macro definitions. Each takes the rest of its line or file if it is left
-# open, so that no text is scanned twice. Repeated groups are bounded, as `re` keeps a state for
-# each turn.
-_NOT_CODE = re.compile(
-    r"""(?://|\#[ \t]*define\b).*(?:(?<=\\)\n.*){0,9999}
-    | /\*(?s:.*?)(?:\*/|\Z)
-    | R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)
-    | "[^"\\\n]*(?:\\[\s\S][^"\\\n]*){0,9999}"?
-    | '(?:\\.[0-9a-fA-F]{0,8}|[^'\\\n])'
-    """,
-    re.VERBOSE,
-)
-_GLOBAL = re.compile(r"\b__global__\b")
-_HEAD_END = re.compile("[{;]")
-# Ascend C's own keywords, which C++ has no grammar for.
-_QUALIFIERS = re.compile(
-    r"\b__(?:global|aicore|aicpu|gm|cube|vector|inline|forceinline)__\b"
-    r"|\b__(?:mix|schedmode|launch_bounds)__\s*\([^()]*\)"
-)
-_KERNEL_TYPE = re.compile(r"\bKERNEL_TYPE_(\w+)")
-_ADDRESS_TYPES = ("GM_ADDR", "uint64_t", "uintptr_t")
+_KEYWORDS = frozenset({GLOBAL, "__aicore__", "GM_ADDR"})
+_KERNEL_TYPE = "KERNEL_TYPE_"
+# The compiler builds one source many times, and sets these anew for each binary.
+_PER_BINARY = r"(ORIG_)?DTYPE_\w+|FORMAT_\w+|TILING_KEY_VAR|__DAV_\w*(CUBE|VEC)__"
+_PER_CHIP = r"__CCE_AICORE__|__NPU_ARCH__|__DAV_\w+"
+_ON_A_HOST = r"__CCE_\w+_TEST__|ASCENDC_CPU_DEBUG"  # in unit tests only
+# By NpuArch: `__CCE_AICORE__`, and the chip's own macro.
+_CHIP_MACROS = {
+    "1001": (100, "__DAV_C100__"),
+    "2002": (200, "__DAV_M200__"),
+    "2201": (220, "__DAV_C220__"),
+    "3002": (300, "__DAV_M300__"),
+    "3510": (310, "__DAV_C310__"),
+}
 
 
-def read_signature(path: Path | str) -> Signature:
-    """The signature in a `.json` file from the compiler, or else in a kernel's source."""
+def read_signature(
+    path: Path | str, flags: Flags = NO_FLAGS, npu_arch: str | None = None
+) -> Signature:
+    """The signature in a `.json` file from the compiler, or else in a kernel's source.
+
+    A source gives the declarations of every binary that is built from it for `npu_arch`, or
+    without that for any chip.
+    """
     if Path(path).suffix.lower() != ".json":
-        return _from_source(read_source(path, limit=KERNEL_FILE_BYTES), str(path))
+        return _from_source(Path(path), flags, npu_arch)
     compiled = read_compiler_json(path)
     return Signature(
         path=str(path),
@@ -53,87 +50,107 @@ def read_signature(path: Path | str) -> Signature:
         output_placeholders=compiled.optional_output_mode == "gen_placeholder",
         folded_lists=compiled.dynamic_param_mode == "folded_with_desc",
         split_core_type=_splitting([compiled.core_type]),
+        files=frozenset([Path(path)]),
     )
 
 
-def _from_source(text: str, path: str) -> Signature:
-    code = _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
-    declarations = tuple(_declaration(head, place) for head, place in _heads(code, path))
-    if not declarations:
-        hint = (
-            "Give the file that defines the kernel, or the compiler's .json. Macros are not read."
+@attrs.frozen
+class _View:
+    """The source after one run of the preprocessor."""
+
+    heads: list[Head]
+    words: set[str]
+    branches: list[Branch]  # that could change a head, or add one
+    off_words: set[str]
+    files: set[Path]
+
+
+def _view(path: Path, text: str, preprocessor: Preprocessor) -> _View:
+    code = {path: preprocessor.run(path, text), **preprocessor.included_code}
+    found = [head for file, tokens in code.items() for head in heads(tokens, str(file))]
+    words = {word for tokens in code.values() for word in tokens}
+    lines = text.split("\n")
+    own = [head for head in found if head.location.file == str(path)]
+    written = " ".join(line for head in own for line in lines[head.lines[0] - 1 : head.lines[-1]])
+    expanded = set(re.findall(r"[A-Za-z_]\w*", written)) - words
+
+    def matters(branch: Branch) -> bool:
+        at = branch.location
+        if any(at.file == head.location.file and at.line in head.lines for head in found):
+            return True
+        is_macro = "define" in branch.words and not expanded.isdisjoint(branch.words)
+        return GLOBAL in branch.words or is_macro or (not own and "include" in branch.words)
+
+    branches = preprocessor.branches
+    off = (b.words for b in branches if not b.is_on and b.unknown and b.location.file == str(path))
+    return _View(found, words, [*filter(matters, branches)], set().union(*off), preprocessor.files)
+
+
+def _from_source(path: Path, flags: Flags, npu_arch: str | None) -> Signature:
+    text = read_source(path, limit=KERNEL_FILE_BYTES)
+    # Most entries are written out, and their headers run to megabytes.
+    with suppress(InputError):
+        plain = _view(path, text, Preprocessor(flags, _KEYWORDS, follows_includes=False))
+        if plain.heads and not plain.branches:
+            return _signature(path, [plain])
+    if npu_arch:
+        version, name = _CHIP_MACROS.get(npu_arch, (0, "__DAV_OTHER__"))
+        chip = f"__NPU_ARCH__={npu_arch}", f"__CCE_AICORE__={version}", name
+        flags = attrs.evolve(flags, defines=(*chip, *flags.defines))
+    varying = re.compile(_PER_BINARY if npu_arch else f"{_PER_BINARY}|{_PER_CHIP}")
+    views = list(_views(path, text, flags, varying))
+    if not any(view.heads for view in views):  # the build must define a macro of the project's
+        views = list(_views(path, text, flags, re.compile(r"\w+" if not npu_arch else r"[^_]\w*")))
+    return _signature(path, views)
+
+
+def _views(path: Path, text: str, flags: Flags, varying: re.Pattern[str]) -> Iterator[_View]:
+    """The file as it is, then with each branch turned on that one of these macros decides."""
+    pending: list[Mapping[Location, bool]] = [{}]
+    seen: set[Location] = set()
+    for number, assumed in enumerate(pending):
+        if number == VIEWS:
+            reason = f"more than {VIEWS} branches of #if change the kernel's entry, the limit"
+            raise InputError(reason, Location(str(path)), hint="Choose among them with -D.")
+        view = _view(
+            path, text, Preprocessor(flags, _KEYWORDS, assumed, expands_includes=GLOBAL not in text)
         )
-        raise InputError("there is no __global__ function in it", Location(path), hint=hint)
+        seen.update(branch.location for branch in view.branches if branch.is_on)
+        for branch in view.branches:
+            if branch.location not in seen and any(map(varying.fullmatch, branch.unknown)):
+                seen.add(branch.location)
+                pending.append({**assumed, **branch.assumptions})
+        yield view
+
+
+def _signature(path: Path, views: list[_View]) -> Signature:
+    declarations = tuple(dict.fromkeys(declaration(head) for view in views for head in view.heads))
+    if not declarations:
+        hint = "Give the file that defines the kernel, or the compiler's .json."
+        raise InputError("there is no __global__ function in it", Location(str(path)), hint=hint)
     # Without a mixed type the compiler may still find a hardware sync in the body.
-    types = set(_KERNEL_TYPE.findall(code))
+    words = {word for view in views for word in view.words | view.off_words}
+    types = {word.removeprefix(_KERNEL_TYPE) for word in words if word.startswith(_KERNEL_TYPE)}
     is_mixed = bool(types) and all(name.startswith("MIX_") for name in types)
+    branches = [branch for view in views for branch in view.branches if branch.unknown]
+    seen = {branch.location for view in views for branch in view.branches if branch.is_on}
+    skipped = (
+        branch.location
+        for branch in branches
+        if GLOBAL in branch.words and branch.location not in seen
+        if not all(re.fullmatch(f"{_PER_CHIP}|{_ON_A_HOST}", name) for name in branch.unknown)
+    )
     return Signature(
-        path=path,
+        path=str(path),
         declarations=declarations,
         syncs_cores=is_mixed or None,
         folded_lists=True,
         split_core_type=_splitting(types),
+        depends_on_chip=any(re.fullmatch(_PER_CHIP, name) for b in branches for name in b.unknown),
+        skipped=tuple(dict.fromkeys(skipped)),
+        files=frozenset(file for view in views for file in view.files),
     )
 
 
 def _splitting(names: Collection[str]) -> CoreType | None:
     return next((type for type in CoreType if type.can_split and type.value in names), None)
-
-
-def _heads(code: str, path: str) -> Iterator[tuple[str, Location]]:
-    """From each `__global__` to the function's body. The bodies would defeat a C++ parser."""
-    line, counted = 1, 0
-    for number, found in enumerate(_GLOBAL.finditer(code)):
-        line += code.count("\n", counted, found.start())
-        counted, place = found.start(), Location(path, line)
-        if number == DECLARATIONS:
-            raise InputError(f"there are more than {DECLARATIONS} kernels, the limit", place)
-        end = _HEAD_END.search(code, counted, counted + DECLARATION_CHARACTERS)
-        if end is None:
-            reason = f"the declaration does not end within {DECLARATION_CHARACTERS} characters"
-            raise InputError(reason, place)
-        yield code[counted : end.start()], place
-
-
-def _declaration(head: str, place: Location) -> Declaration:
-    require_text(head, place)
-    if "#" in head:
-        hint = "Preprocess the file first, or give the compiler's .json."
-        raise InputError("the kernel's declaration has a directive inside it", place, hint=hint)
-    plain = _QUALIFIERS.sub(" ", head).replace("\\\n", " ")
-    root = _parser().parse(f"{plain};".encode()).root_node
-    function = None if root.has_error else root.children[0].child_by_field_name("declarator")
-    name = function and function.child_by_field_name("declarator")
-    listed = function and function.child_by_field_name("parameters")
-    if name is None or listed is None:
-        raise InputError(f"cannot read this as a function: {' '.join(head.split())[:200]}", place)
-    nodes = [node for node in listed.children if node.type not in ("(", ",", ")")]
-    if [_text(node) for node in nodes] == ["void"]:
-        nodes = []
-    bare_name = _text(name).partition("<")[0].rpartition("::")[2].strip()
-    return Declaration(bare_name, tuple(_parameter(node, place) for node in nodes), place)
-
-
-def _parameter(node: "Node", place: Location) -> Parameter:
-    text = _text(node)
-    is_address = _text(node.child_by_field_name("type")) in _ADDRESS_TYPES
-    part = node.child_by_field_name("declarator")
-    if part is None and not is_address:
-        hint = "Macros are not read: preprocess the file first, or give the compiler's .json."
-        raise InputError(f"cannot tell which parameters {text!r} stands for", place, hint=hint)
-    while part is not None and part.type != "identifier":
-        is_address |= "pointer" in part.type or "array" in part.type
-        part = part.child_by_field_name("declarator") or next(iter(part.named_children), None)
-    return Parameter(_text(part), text, is_address)
-
-
-def _text(node: "Node | None") -> str:
-    return " ".join(node.text.decode(errors="replace").split()) if node and node.text else ""
-
-
-@cache
-def _parser() -> "Parser":
-    import tree_sitter
-    import tree_sitter_cpp
-
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))

@@ -15,6 +15,7 @@ class Parameter:
     name: str  # empty if it has none
     text: str
     is_address: bool
+    location: Location
 
 
 @attrs.frozen
@@ -35,6 +36,11 @@ class Signature:
     tensor keeps its word. With `folded_lists`, a dynamic port is one pointer. `split_core_type` is
     set if the compiler may split the kernel in two. None means that the file does not say, so the
     node's own task decides.
+
+    `socs` are the short names of those that it is built for, or None for all. `function` is the
+    entry's name, if the OpDef gives one. With `depends_on_chip`, an `#if` on the chip changes the
+    declarations. `skipped` are the branches with a kernel that only a `-D` would turn on. `files`
+    were looked for to read it.
     """
 
     path: str = ""
@@ -44,13 +50,27 @@ class Signature:
     output_placeholders: bool | None = None
     folded_lists: bool | None = None  # a dynamic port is one pointer to a descriptor
     split_core_type: CoreType | None = None  # of a kernel that the compiler may split in two
+    socs: frozenset[str] | None = None
+    function: str | None = None
+    depends_on_chip: bool = False
+    skipped: tuple[Location, ...] = ()
+    files: frozenset[Path] = frozenset()
+
+    def serves(self, short_soc_version: str) -> bool:
+        """Whether the kernel is built for this family of SoCs."""
+        return self.socs is None or short_soc_version in self.socs
+
+    def is_named_after(self, op: Definition) -> bool:
+        """Whether the file or one of its functions has the name of this operator."""
+        names = [Path(self.path).stem, *(found.name for found in self.declarations)]
+        return _plain(self.function or op.type) in map(_plain, names)
 
     def declarations_for(self, op: Definition) -> tuple[Declaration, ...]:
         """The function named after the operator or the file, once for each `#if` branch."""
         names = list(dict.fromkeys(found.name for found in self.declarations))
         if len(names) <= 1:
             return self.declarations
-        for wanted in (op.type, Path(self.path).stem):
+        for wanted in (self.function or op.type, op.type, Path(self.path).stem):
             if named := tuple(d for d in self.declarations if _plain(d.name) == _plain(wanted)):
                 return named
         reason = f"none of its kernels is named after {op.type} or the file: {', '.join(names)}"

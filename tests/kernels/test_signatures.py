@@ -197,7 +197,6 @@ def test_of_several_kernels_the_operators_or_the_files_is_taken(read):
         ("k.cpp", "__global__;", "cannot read this as a function"),
         ("k.cpp", source("GM_ADDR x,, y"), "cannot read this as a function"),
         ("k.cpp", source("TENSORS, GM_ADDR w"), "which parameters 'TENSORS' stands for"),
-        ("k.cpp", source("GM_ADDR x\n#if A\n, GM_ADDR y\n#endif\n"), "directive"),
         ("k.cpp", source() * 257, "more than 256"),
         ("k.json", "{", "not a compiled kernel's JSON"),
         ("k.json", "{}", "kernelName"),

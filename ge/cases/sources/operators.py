@@ -20,23 +20,36 @@ class NoOperators(InputError):
     """The source runs, but defines no operator."""
 
 
-def load_operators(source: Path | str, *, only: Iterable[str] = ()) -> list[Operator]:
+def load_operators(
+    source: Path | str | Sequence[Path], *, only: Iterable[str] = ()
+) -> list[Operator]:
     """Run a Python file, or each one in a folder that leads to gentask, and collect the operators.
 
     A folder's sub-folders count too, but not its tests, hidden folders or virtual environments.
-    Each file runs as if it were alone, with its own copy of the user's modules.
+    Each file runs as if it were alone, with its own copy of the user's modules. Several
+    paths count as one folder.
     """
-    source = Path(source)
+    paths = [Path(source)] if isinstance(source, str | os.PathLike) else list(source)
     importlib.invalidate_caches()
     linecache.checkcache()
-    if source.is_dir():
-        files = dict.fromkeys(Path(os.path.realpath(f)) for f in sorted(_python_files(source)))
-        loads = _load_each(leading_to_gentask(list(files)))
-    else:
-        loads = {Path(os.path.realpath(source)): Load(source)}
-    if not (operators := _operators_of(loads, source)):
-        raise NoOperators("no ge.Operator is defined here", Location(str(source)))
-    return select_operators(operators, list(only), source)
+    loads: dict[Path, Load] = {}
+    for path in paths:
+        if path.is_dir():
+            files = dict.fromkeys(Path(os.path.realpath(f)) for f in sorted(_python_files(path)))
+            own = _load_each(leading_to_gentask(list(files)))
+        else:
+            own = {Path(os.path.realpath(path)): Load(path)}
+        if not (operators := _operators_of(own, path)):
+            raise NoOperators("no ge.Operator is defined here", Location(str(path)))
+        loads = own | loads
+    if paths[1:]:
+        operators = _operators_of(dict(sorted(loads.items())), paths[0])
+    return select_operators(operators, list(only), paths[0])
+
+
+def is_source_name(path: Path) -> bool:
+    """Whether a folder's operators are looked for in a file or folder of this name."""
+    return not any(map(path.match, _NOT_SOURCES))
 
 
 def select_operators(
@@ -53,7 +66,7 @@ def select_operators(
 
 def _python_files(folder: Path) -> Iterator[Path]:
     for path in folder.iterdir():
-        if any(map(path.match, _NOT_SOURCES)):
+        if not is_source_name(path):
             continue
         if path.is_dir() and not path.is_symlink() and not (path / "pyvenv.cfg").exists():
             yield from _python_files(path)

@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 
 from gentask import ge
-from gentask.checks.cpp import CompileError, Options, build, cache
+from gentask.checks import cache
+from gentask.checks.cpp import CompileError, Options, build
 from gentask.checks.cpp.compiler import Compiler
 
 CASE = ge.Case.of(ge.Operator("Tiny"))

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from gentask import ge
 from gentask.ge.prototypes import read_files
 
+from trees import CLAUSES, GROUP, ON_A2, PORTS, op_def, reg_op
+
 
 def test_an_op_def_completes_a_reg_op(data):
     reading = read_files([data / "shuffle_def.cpp", data / "shuffle_proto.h"]).select(["Shuffle"])
@@ -97,3 +99,11 @@ def test_a_damaged_file_gives_operators_or_a_placed_error(data, tmp_path, name, 
             assert ge.Operator.from_json(op.to_json()).to_json() == op.to_json()
     except ge.InputError as error:
         assert error.location.file == str(tmp_path / name)
+
+
+def test_load_prototype_merges_several_files(tmp_path):
+    proto, source = tmp_path / "a.h", tmp_path / "a.cpp"
+    proto.write_text(reg_op("A", CLAUSES + ".REQUIRED_ATTR(group, String)"))
+    source.write_text(f"#if NEW\n{op_def('A', PORTS + GROUP + ON_A2)}#endif")
+    op = ge.load_prototype([proto, source], "A", defines=["NEW"])
+    assert (op.socs, op.groups) == (("Ascend910B",), ("group",))

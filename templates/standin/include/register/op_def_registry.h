@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/operator_reg.h"
+#include "register/op_impl_registry.h"
 
 namespace ops {
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
@@ -46,6 +47,8 @@ struct OpAttrDef {
 
 class OpAICoreConfig {
  public:
+  OpAICoreConfig() = default;
+  explicit OpAICoreConfig(const char *) {}
   OpParamDef &Input(const char *) { return port_; }
   OpParamDef &Output(const char *) { return port_; }
   OpAICoreConfig &DynamicCompileStaticFlag(bool) { return *this; }
@@ -61,6 +64,12 @@ class OpAICoreConfig {
 };
 
 struct OpAICoreDef {
+  template <typename Function>
+  OpAICoreDef &SetTiling(Function) { return *this; }
+  template <typename Function>
+  OpAICoreDef &SetCheckSupport(Function) { return *this; }
+  template <typename Function>
+  OpAICoreDef &SetOpSelectFormat(Function) { return *this; }
   OpAICoreDef &AddConfig(const char *, OpAICoreConfig &) { return *this; }
   OpAICoreDef &AddConfig(const char *) { return *this; }
 };
@@ -78,6 +87,12 @@ class OpDef {
   OpParamDef &Output(const char *) { return port_; }
   OpAttrDef &Attr(const char *) { return attr_; }
   OpAICoreDef &AICore() { return ai_core_; }
+  template <typename Function>
+  OpDef &SetInferShape(Function) { return *this; }
+  template <typename Function>
+  OpDef &SetInferShapeRange(Function) { return *this; }
+  template <typename Function>
+  OpDef &SetInferDataType(Function) { return *this; }
   OpMC2Def &MC2() { return mc2_; }
 
  private:

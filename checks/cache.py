@@ -1,4 +1,4 @@
-"""The folder of compiled files. Each is named by a hash of all that went into it."""
+"""The folder of compiled files and reports. Each is named by a hash of all that went into it."""
 
 import hashlib
 import json

@@ -1,0 +1,58 @@
+"""The rule `prototype-mismatch`: all declarations of one operator must say the same."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import attrs
+
+from gentask.checks.findings import Finding, Severity
+from gentask.checks.rules import NOT_CHECKED, PROTOTYPE_MISMATCH
+from gentask.ge import Operator
+from gentask.ge.errors import listing
+from gentask.ge.prototypes import (
+    BinaryConfig,
+    Disagreement,
+    Form,
+    Prototype,
+    disagreements_of,
+    dtype_disagreements,
+)
+
+
+def mismatches_in(declarations: Sequence[Prototype]) -> Iterator[Finding]:
+    """Each against the most trusted one. What a reader could not tell is a warning."""
+    forms = list(Form)
+    first, *others = sorted(declarations, key=lambda p: (forms.index(p.form), p.is_for_ai_cpu))
+    for other in others:
+        yield from _findings(disagreements_of(first, other))
+        if first.form is not other.form and Form.OP_DEF in (first.form, other.form):
+            lister, op_def = (other, first) if first.form is Form.OP_DEF else (first, other)
+            yield from _findings(dtype_disagreements(lister, op_def))
+    for each in declarations:
+        if each.gaps and not each.is_for_ai_cpu:
+            reason, location = each.gaps[0]
+            more = f", and {len(each.gaps) - 1} more such things" if each.gaps[1:] else ""
+            yield Finding(
+                NOT_CHECKED, "warning", f"{reason}{more}; the rest was compared", location
+            )
+
+
+def group_mismatches(op: Operator, op_def: Prototype) -> Iterator[Finding]:
+    """The kernel takes a context for each group of its OpDef, whatever the callback gives it."""
+    if set(op.groups) != set(op_def.operator.groups):
+        here, there = (listing(each.groups) or "none" for each in (op_def.operator, op))
+        reason = f"the HCCL groups are {here} here, but {there} in the Python ({op.location})"
+        yield Finding(PROTOTYPE_MISMATCH, "error", reason, op_def.location)
+
+
+def binary_mismatches(config: BinaryConfig, op_def: Prototype) -> Iterator[Finding]:
+    """One for a SoC that the operator does not declare is never built, so it does no harm."""
+    op, soc = op_def.operator, config.path.parent.name.lower()
+    is_built = not op_def.names_socs or soc in map(str.lower, (*op.socs, *op.other_socs))
+    found = config.disagreements_with(op_def)
+    return _findings(found if is_built else (attrs.evolve(d, is_harmless=True) for d in found))
+
+
+def _findings(disagreements: Iterable[Disagreement]) -> Iterator[Finding]:
+    for each in disagreements:
+        severity: Severity = "warning" if each.is_harmless else "error"
+        yield Finding(PROTOTYPE_MISMATCH, severity, each.reason, each.location)

@@ -1,0 +1,68 @@
+"""Checking every operator of a project."""
+
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+from gentask import ge
+from gentask.checks.project.callbacks import python_operators
+from gentask.checks.project.folders import OperatorFolder, Project
+from gentask.checks.project.inspection import Inspection, Inspector
+from gentask.checks.project.linking import Linker
+from gentask.checks.project.memory import Memory
+from gentask.checks.project.results import OperatorReport, Part
+from gentask.checks.project.workers import inspecting
+from gentask.ge.cpp_reading import distance
+from gentask.ge.errors import Location
+
+Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+
+
+def check_project(
+    project: Project, only: Collection[str], progress: Progress
+) -> list[OperatorReport]:
+    """A report for each operator, or for those of the types in `only`, in the order of paths."""
+    inspector = Inspector(project, only, Linker(project.tree, project.flags))
+    memory = Memory(project, only)
+    operators, errors = python_operators(project)
+    in_python = _by_folder(project, operators)
+    reports = [_unloadable(file, error) for file, error in errors.items()]
+    pending = []
+    for folder in project.folders:
+        is_wanted = not only or not folder.types or not folder.types.isdisjoint(only)
+        if is_wanted and folder.path not in in_python:
+            known = memory.recall(folder)
+            reports += known or ()
+            pending += [folder] * (known is None)
+    try:
+        with inspecting(inspector, pending) as outcomes:
+            for folder, files, found in progress(outcomes, "Checking", len(pending)):
+                memory.note(folder, files, found)
+                reports += found
+    finally:  # a run that is interrupted has not worked for nothing
+        if pending:
+            memory.save()
+    # Python callbacks live in this process, and may read anything, so they always run.
+    for folder, own in progress(in_python.values(), "Checking Python", len(in_python)):
+        reports += Inspection(inspector, folder, own).run()
+    return sorted(reports, key=lambda report: (report.folder, report.type))
+
+
+def _by_folder(
+    project: Project, operators: Iterable[ge.Operator]
+) -> dict[Path, tuple[OperatorFolder, list[ge.Operator]]]:
+    known = {folder.path: folder for folder in project.folders}
+    found: dict[Path, tuple[OperatorFolder, list[ge.Operator]]] = {}
+    for op in operators:
+        file = Path(op.location.file) if op.location else project.path
+        declaring = [folder for folder in project.folders if op.type in folder.types]
+        own = known.get(file.parent) or OperatorFolder(file.parent)
+        folder = min(declaring, key=lambda each: distance(each.path, file), default=own)
+        found.setdefault(folder.path, (folder, []))[1].append(op)
+    return found
+
+
+def _unloadable(file: Path, error: ge.InputError) -> OperatorReport:
+    report = OperatorReport(file.name, file.parent)
+    report.failed(Part.CALLBACKS, error, Location(str(file)))
+    return report

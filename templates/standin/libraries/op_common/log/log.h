@@ -1,0 +1,4 @@
+// Another path to the operator library's log.
+#pragma once
+
+#include "log/log.h"

@@ -1,0 +1,4 @@
+// Another path to the SoC queries of tiling.
+#pragma once
+
+#include "platform/platform_ascendc.h"
