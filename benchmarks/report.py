@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import projects
 import search
 import streams
 from tabulate import tabulate
@@ -157,6 +158,7 @@ def main() -> None:
         # Children report at least their parent's memory, so they go first.
         figures = [*commands(scratch), *searching(scratch), *verification(scratch)]
         figures += [*scaling(scratch), *compiled_models(scratch)]
+        figures += (Figure(*row) for row in projects.measure(scratch))
     rows = [
         (
             work,
