@@ -5,44 +5,36 @@ import os
 import sys
 import warnings
 from contextlib import suppress
+from importlib import import_module
+from keyword import iskeyword
 from typing import Annotated
 
 import typer
 
 from gentask import ge
-from gentask.cli.commands import (
-    cases,
-    check,
-    explain,
-    generate,
-    import_,
-    new,
-    run,
-    simulate,
-    verify,
-)
 from gentask.cli.options import repeat_cpp_option
 from gentask.cli.parsing import Command
 
 _CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
-app = typer.Typer(
-    help="Write GenTask callbacks for Ascend's Graph Engine in Python; test them; get the C++.",
-    epilog="Exit status: 0 all is well, 1 the answer is bad, 2 the input is.",
-    rich_markup_mode=None,  # usage errors stay plain lines, like all others
-    pretty_exceptions_enable=False,
-    add_completion=False,
-    no_args_is_help=True,
-)
-app.command("run", cls=Command)(run.command)
-app.command("check", cls=Command)(check.command)
-app.command("explain", cls=Command)(explain.command)
-app.command("simulate", cls=Command)(simulate.command)
-app.command("generate", cls=Command)(generate.command)
-app.command("verify", cls=Command)(verify.command)
-app.command("import", cls=Command)(import_.command)
-app.command("new", cls=Command)(new.command)
-app.command("cases", cls=Command)(cases.command)
+_COMMANDS = ("run", "check", "explain", "simulate", "generate", "verify", "import", "new", "cases")
+
+
+def app_for(arguments: list[str]) -> typer.Typer:
+    """With only the command that is asked for, since importing the others would take long."""
+    app = typer.Typer(
+        help="Write GenTask callbacks for Ascend's Graph Engine in Python; test them; get the C++.",
+        epilog="Exit status: 0 all is well, 1 the answer is bad, 2 the input is.",
+        rich_markup_mode=None,  # usage errors stay plain lines, like all others
+        pretty_exceptions_enable=False,
+        add_completion=False,
+        no_args_is_help=True,
+        callback=_common_options,
+    )
+    for name in [name for name in _COMMANDS if name in arguments[:1]] or _COMMANDS:
+        module = import_module(f"gentask.cli.commands.{name}{'_' * iskeyword(name)}")
+        app.command(name, cls=Command)(module.command)
+    return app
 
 
 def _print_version(is_asked: bool) -> None:
@@ -56,7 +48,6 @@ def _print_version(is_asked: bool) -> None:
 _VERSION = typer.Option("--version", callback=_print_version, help="Print the version, and exit.")
 
 
-@app.callback()
 def _common_options(version: Annotated[bool, _VERSION] = False) -> None:
     pass
 
@@ -81,7 +72,7 @@ def _run(arguments: list[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not suit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="gentask")
+        app_for(arguments)(arguments, prog_name="gentask")
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):  # typer gives it 1, a bad answer here
             raise stop.__context__ from None

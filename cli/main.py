@@ -18,6 +18,6 @@ def main() -> None:
     from gentask.cli.app import run_command  # only now, since importing makes most of the objects
 
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     gc.enable()
     run_command(sys.argv[1:])

@@ -2,7 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from gentask import ge
-from gentask.cli.app import app
+from gentask.cli.app import app_for
 
 OPERATOR = """\
 from gentask import ge
@@ -41,7 +41,7 @@ class Project:
 
     def generate(self, source, *options, folder="out"):
         """The exit status, and all that was printed."""
-        done = CliRunner().invoke(app, ["generate", source, "-o", folder, *options])
+        done = CliRunner().invoke(app_for([]), ["generate", source, "-o", folder, *options])
         if isinstance(done.exception, ge.Error):
             return 2, str(done.exception)
         assert not isinstance(done.exception, Exception), done.exc_info
