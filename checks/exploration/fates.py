@@ -16,7 +16,6 @@ from gentask.checks.faults import Fault
 from gentask.ge.api import Aspect, Read
 from gentask.ge.compiler import ContractError
 
-
 _SLIPS = (NameError, AttributeError)  # no callback means to reject a node with these
 
 
