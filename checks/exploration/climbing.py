@@ -198,7 +198,7 @@ class Climb:
             inner = self._inner(goal, run, self._pins)
             if inner.descend():
                 yield inner.best
-            elif not self._depth:
+            elif not (self._depth or self._effort.is_wandering):
                 self._effort.unturned[goal] = run.answers(goal.question)[-1]
 
     # One change
