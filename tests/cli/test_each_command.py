@@ -28,7 +28,7 @@ def test_each_command_has_help(command):
     ("arguments", "message"),
     [
         (["run", SOURCE, "--unknown"], "No such option"),
-        (["generate"], "Missing argument"),
+        (["generate"], "give SRC and -o DIR"),
         (["import"], "Missing argument"),
         (["run", SOURCE, "--op"], "requires an argument"),
     ],

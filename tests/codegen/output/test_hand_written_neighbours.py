@@ -69,7 +69,7 @@ def test_the_old_macro_is_a_warning(project):
     [
         ("x", "", 2, f"put `{WITH_GROUP}` in its constructor"),
         ("x", WITH_GROUP + 'this->Input("z");', 2, "this OpDef has 2 inputs"),
-        ("z", WITH_GROUP, 0, "input 'x' is at index 0 in the Python"),
+        ("z", WITH_GROUP, 0, "but called 'z' in the OpDef"),
         ("x", WITH_GROUP, 0, '"multi_kernel")'),
         ("x", f"if (Has()) {WITH_GROUP}", 0, "cannot tell which groups"),
     ],
