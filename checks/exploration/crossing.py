@@ -98,7 +98,7 @@ class Crossing:
         return list(found.values())
 
     def _keep(self, choices: Choices) -> None:
-        if (run := self._runner.attempt(choices)) and not run.is_unfinished:
+        if run := self._runner.attempt_ordinary(choices):
             self._corpus.keep(run)
 
 

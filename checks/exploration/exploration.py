@@ -77,9 +77,7 @@ def _explore(runner: Runner, inference: Inference | None) -> Exploration:
 
 def _finished(run: Run) -> Run:
     if run.is_unfinished and (failure := run.trace.result.failure):
-        error = EndlessError(str(failure.exception), failure.location)
-        error.hint += f"\ncase: {run.case.to_line({})}"
-        raise error
+        raise run.naming_case(EndlessError(str(failure.exception), failure.location))
     return run
 
 

@@ -27,7 +27,8 @@ class Prober:
 
     def _probe(self, run: Run, variable: Variable) -> None:
         corpus = self._corpus
-        tried = [corpus.probe(variable.set_in(run.choices, each), run) for each in variable.probes]
+        nodes = [variable.set_in(run.choices, each) for each in variable.probes]
+        tried = [corpus.probe(each, run) for each in nodes if corpus.runner.attempt_ordinary(each)]
         working = [other for other in tried if other and other.succeeds]
         for other in working:
             corpus.accepted.add(other.choices)

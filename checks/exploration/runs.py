@@ -24,6 +24,7 @@ from gentask.checks.exploration.traces import (
 )
 from gentask.checks.exploration.variables import COUNTS, Choices, Variable, variables_of
 from gentask.ge.api import Aspect, Read
+from gentask.ge.compiler import EndlessError
 
 _CHIP, _FAMILY = Read(Aspect.SOC), Read(Aspect.FAMILY)
 _REMEMBERED_RUNS = 1024
@@ -110,6 +111,10 @@ class Run:
     def is_unfinished(self) -> bool:
         failure = self.trace.result.failure
         return failure is not None and isinstance(failure.exception, UnfinishedError)
+
+    def naming_case(self, error: EndlessError) -> EndlessError:
+        error.hint += f"\ncase: {self.case.to_line({})}"
+        return error
 
     @cached_property
     def outcome(self) -> Hashable:
@@ -207,6 +212,18 @@ class Runner:
         self._runs[name] = run
         if len(self._runs) > _REMEMBERED_RUNS:
             del self._runs[next(iter(self._runs))]
+        return run
+
+    def attempt_ordinary(self, choices: Choices) -> Run | None:
+        """For a node with no large value, on which a callback that hangs is at fault."""
+        run = self.attempt(choices)
+        if run and run.is_unfinished:
+            try:
+                with _quiet():
+                    run.case.run()  # it may only be long
+            except EndlessError as error:
+                raise run.naming_case(error) from None
+            return None
         return run
 
     def forget(self) -> None:

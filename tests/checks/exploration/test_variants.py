@@ -17,7 +17,7 @@ from gentask.checks.exploration import search, variants
 from gentask.checks.exploration.pairs import covering_rows
 from gentask.checks.exploration.python import flow
 from gentask.checks.reports import check_case, check_operator
-from gentask.ge import recipes
+from gentask.ge import limits, recipes
 from gentask.ge.definition import CoreType, KernelBuild
 from gentask.ge.layout import load_layout
 
@@ -395,6 +395,21 @@ def test_a_callback_that_does_not_end_is_refused_at_its_line(monkeypatch):
 
     monkeypatch.setattr(flow, "MOST_STEPS", 1000)
     with pytest.raises(ge.InputError, match=r"test_variants\.py:\d+: .* still running"):
+        variants(operator(generate))
+
+
+@pytest.mark.parametrize(
+    "hangs", [lambda context, _: 1 - level(context), lambda _, tasks: 2 - len(tasks)]
+)
+def test_a_callback_that_hangs_on_an_ordinary_node_is_refused_with_it(hangs, monkeypatch):
+    def generate(context, tasks):
+        step, done = hangs(context, tasks), 0
+        while done < 4:
+            done += step
+
+    monkeypatch.setattr(flow, "MOST_STEPS", 1000)
+    monkeypatch.setattr(limits, "CALLBACK_SECONDS", 0.2)
+    with pytest.raises(ge.InputError, match=r'(?s)still running.*("level": 1|"memset": true)'):
         variants(operator(generate))
 
 
