@@ -1,4 +1,4 @@
-"""Jinja templates, the C++ support header and the stand-in GE headers."""
+"""The Jinja templates, the C++ support code, and the stand-in for GE's headers and libraries."""
 
 from functools import cache
 from pathlib import Path
@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import jinja2
 
-__all__ = ["FOLDER", "render"]
+__all__ = ["FOLDER", "SUPPORT_HEADER", "SUPPORT_SOURCE", "render"]
 
 FOLDER = Path(__file__).parent
+# The names of the two generated files that hold the support code.
+SUPPORT_HEADER = "gentask_support.h"
+SUPPORT_SOURCE = "gentask_support.cpp"
 
 
 def render(template: str, /, **values: object) -> str:

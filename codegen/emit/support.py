@@ -11,8 +11,6 @@ from gentask.codegen.emit.wrapping import wrap
 from gentask.ge import limits, raw
 from gentask.ge.api import KIND_OF_TYPE
 
-SUPPORT_HEADER = "gentask_support.h"
-SUPPORT_SOURCE = "gentask_support.cpp"
 # Each is plain C++ with its functions inline, and may use those before it.
 _PARTS = (
     "place",
@@ -52,9 +50,10 @@ def support_files(users: Iterable[str]) -> dict[str, str]:
             source += [each.definition for each in (piece, *members)]
         else:
             source += [*(each.text for each in (piece, *members)), piece.end]
+    parts = {templates.SUPPORT_HEADER: header, templates.SUPPORT_SOURCE: source}
     return {
         name: templates.render(f"support/{name}.j2", code=_laid_out("".join(texts)))
-        for name, texts in ((SUPPORT_HEADER, header), (SUPPORT_SOURCE, source))
+        for name, texts in parts.items()
     }
 
 

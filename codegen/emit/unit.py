@@ -8,7 +8,6 @@ from gentask.codegen import ir
 from gentask.codegen.emit.arrangement import Arrangement, Callbacks, Entity, Unit
 from gentask.codegen.emit.definitions import Thing, Writer, is_defined_in_header
 from gentask.codegen.emit.names import Names
-from gentask.codegen.emit.support import SUPPORT_HEADER
 from gentask.codegen.emit.wrapping import WIDTH, wrap
 from gentask.codegen.text import camel_case, comment_lines, string_literal
 
@@ -145,7 +144,7 @@ def _in_python_order(entities: Sequence[Entity]) -> list[Entity]:
 
 
 def _headers(units: Iterable[Unit]) -> list[str]:
-    return sorted({header_name(unit) for unit in units}) or [SUPPORT_HEADER]
+    return sorted({header_name(unit) for unit in units}) or [templates.SUPPORT_HEADER]
 
 
 def _extern_headers(unit: Unit) -> Iterable[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import attrs
 
-from gentask import ge
+from gentask import ge, templates
 from gentask.codegen.emit import support_files, words
 from gentask.codegen.output.files import GeneratedFile, State, read, stamp_of
 from gentask.codegen.output.layouts import Artefact
@@ -18,7 +18,7 @@ from gentask.codegen.translation import Module, Translator
 from gentask.ge.cpp_reading import parse, text_of, top_level
 
 _SHARED_INCLUDE = re.compile(r'^#\s*include\s*"(?:[^"]*/)?(gentask_\w+)\.h"', re.MULTILINE)
-_SUPPORT = "gentask_support"
+_SUPPORT = Path(templates.SUPPORT_HEADER).stem
 
 
 @attrs.frozen(kw_only=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import attrs
 
-from gentask import ge
+from gentask import ge, templates
 from gentask.codegen.output import files, ops_transformer
 from gentask.codegen.output.callbacks import CallbackFiles, callback_files
 from gentask.codegen.output.cmake import Build, with_run
@@ -176,7 +176,7 @@ class _Plan:
     def _old_support_headers(self) -> Iterator[Path]:
         """Release 0.1.0 put one beside each source."""
         written = {file.path for file in self._callbacks.files}
-        for header in {path.with_name("gentask_support.h") for path in written} - written:
+        for header in {path.with_name(templates.SUPPORT_HEADER) for path in written} - written:
             if (stamp := files.stamp_of(header)) and stamp.is_intact:
                 yield header
 
