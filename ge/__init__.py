@@ -1,5 +1,8 @@
 """A model of GE: args formats, tasks, operators, nodes and the callbacks' context."""
 
+import importlib
+import typing
+
 from gentask.ge.api import (
     AnchorInstanceInfo,
     ArgDescInfo,
@@ -47,10 +50,12 @@ from gentask.ge.formats import (
     float_bits,
     padding,
 )
-from gentask.ge.models import Model, read_model
 from gentask.ge.products import PRODUCTS, Product
-from gentask.ge.prototypes import load_prototype, read_prototypes
 from gentask.ge.raw import ArgDescType, HiddenInputSubType
+
+if typing.TYPE_CHECKING:
+    from gentask.ge.models import Model, read_model
+    from gentask.ge.prototypes import load_prototype, read_prototypes
 
 __all__ = [
     "PRODUCTS",
@@ -108,3 +113,22 @@ __all__ = [
     "read_prototypes",
     "run",
 ]
+
+# Most programs read no model and no prototype, so these names are imported at their first use.
+_LAZY_NAMES = {
+    "Model": "gentask.ge.models",
+    "read_model": "gentask.ge.models",
+    "load_prototype": "gentask.ge.prototypes",
+    "read_prototypes": "gentask.ge.prototypes",
+}
+
+if not typing.TYPE_CHECKING:  # a type checker that saw `__getattr__` would accept any name
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY_NAMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(importlib.import_module(_LAZY_NAMES[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LAZY_NAMES})

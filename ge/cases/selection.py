@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import attrs
 
@@ -9,10 +10,12 @@ from gentask.ge.api import Operator
 from gentask.ge.cases.case import Case
 from gentask.ge.cases.reading import read_cases
 from gentask.ge.cases.sources import load_operators, select_operators
-from gentask.ge.cpp_reading import NO_FLAGS, Flags
+from gentask.ge.cpp_flags import NO_FLAGS, Flags
 from gentask.ge.errors import InputError, Location
-from gentask.ge.prototypes import Prototype, merge, read_file
 from gentask.ge.releases import current_release
+
+if TYPE_CHECKING:
+    from gentask.ge.prototypes import Prototype
 
 
 @attrs.frozen
@@ -24,7 +27,7 @@ class Selection:
     cases_are_given: bool = False  # else they are the default node of each operator
     skipped: Mapping[str, int] = attrs.Factory(dict)  # cases for other operators, by type
     missing_socs: Mapping[str, Sequence[str]] = attrs.Factory(dict)  # that the release lacks
-    declarations: Mapping[str, Sequence[Prototype]] = attrs.Factory(dict)  # in prototype files
+    declarations: Mapping[str, Sequence["Prototype"]] = attrs.Factory(dict)  # in prototype files
 
     def of_types(self, types: Collection[str]) -> "Selection":
         operators = tuple(op for op in self.operators if op.type in types)
@@ -80,8 +83,15 @@ def is_python(source: Path) -> bool:
 
 def _operators_in(
     sources: Sequence[Path], flags: Flags
-) -> tuple[list[Operator], dict[str, list[Prototype]]]:
-    """Python wins over a prototype of the same type."""
+) -> tuple[list[Operator], dict[str, list["Prototype"]]]:
+    """The operators, and the declarations of each that a prototype file has.
+
+    An operator that is defined in Python replaces a prototype of the same type.
+    """
+    if all(map(is_python, sources)):
+        return load_operators(sources) if sources else [], {}
+    from gentask.ge.prototypes import Prototype, merge, read_file  # slow to import
+
     declarations: dict[str, list[Prototype]] = {}
     for path in (source for source in sources if not is_python(source)):
         reading = read_file(path, flags)

@@ -1,5 +1,6 @@
 """Reading C++ without compiling it: macros, syntax and constant values."""
 
+from gentask.ge.cpp_flags import NO_FLAGS, Flags, HeaderIndex, distance
 from gentask.ge.cpp_reading.constants import declare, declared_name, file_scope, top_level
 from gentask.ge.cpp_reading.expressions import (
     SCALAR_KINDS,
@@ -12,7 +13,6 @@ from gentask.ge.cpp_reading.expressions import (
     parse,
     text_of,
 )
-from gentask.ge.cpp_reading.flags import NO_FLAGS, Flags, HeaderIndex, distance
 from gentask.ge.cpp_reading.preprocessor import Branch, Preprocessor, written_includes
 from gentask.ge.cpp_reading.source import read_source, require_text
 from gentask.ge.cpp_reading.tokens import joined, split_call, written_tokens

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import attrs
 
+from gentask.ge.cpp_flags import NO_FLAGS, Flags
 from gentask.ge.cpp_reading.expressions import UnknownValue, evaluate_text
-from gentask.ge.cpp_reading.flags import NO_FLAGS, Flags
 from gentask.ge.cpp_reading.macros import Macros
 from gentask.ge.cpp_reading.source import read_source, require_text
 from gentask.ge.cpp_reading.tokens import logical_lines, tokens_of

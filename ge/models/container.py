@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 
 from gentask.ge.errors import InputError
-from gentask.ge.models.file_kinds import BUNDLE_START, MAGIC
+from gentask.ge.file_kinds import BUNDLE_START, MAGIC
 from gentask.ge.models.spans import DamagedModel, Span
 
 # version, length, is_encrypt, modeltype, model_num, model_length, is_unknow_model

@@ -11,8 +11,8 @@ from typing import Any, TextIO
 import attrs
 
 from gentask.ge.errors import InputError, Location
+from gentask.ge.file_kinds import HEAD_BYTES, FileKind, kind_of_file
 from gentask.ge.files import opened
-from gentask.ge.models.file_kinds import HEAD_BYTES, FileKind, kind_of_file
 
 Process = tuple[str, str]  # the launcher's label and the process id; a line may have neither
 

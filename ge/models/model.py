@@ -10,9 +10,9 @@ import attrs
 from gentask.ge.api import Operator
 from gentask.ge.cases import ACLNN_REASON, Case, OtherTask, on_ports_of_model
 from gentask.ge.errors import InputError, Location, listing, nearest
+from gentask.ge.file_kinds import HEAD_BYTES, MAGIC, FileKind, kind_of_file
 from gentask.ge.files import opened
 from gentask.ge.models.container import models_in
-from gentask.ge.models.file_kinds import HEAD_BYTES, MAGIC, FileKind, kind_of_file
 from gentask.ge.models.node_cases import case_of
 from gentask.ge.models.spans import DamagedModel, Span
 from gentask.ge.models.stored_nodes import StoredNode, stored_nodes

@@ -4,8 +4,6 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
-
 # "number type name", with `*` for repeated and `?` for a member of the message's one oneof.
 # `Opaque` stands for a message that we never look into: its fields survive as unknown ones.
 # Every number of TaskDef is listed all the same, as unknown fields would be written last.
@@ -51,6 +49,8 @@ def task_def_class() -> Any:
 
 def message_classes(messages: Mapping[str, str]) -> dict[str, Any]:
     """A class for each message of a table that is written as `_MESSAGES` is."""
+    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory  # slow to import
+
     file = descriptor_pb2.FileDescriptorProto(name="ge.proto", syntax="proto3")
     for name, fields in messages.items():
         message = file.message_type.add(name=name)
