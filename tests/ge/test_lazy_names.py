@@ -12,9 +12,7 @@ READERS = ("gentask.ge.models", "gentask.ge.prototypes", "gentask.ge.cpp_reading
 
 def readers_loaded_by(code):
     script = f"import sys\nfrom gentask import ge\n{code}\nprint(*sys.modules)"
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     return [name for name in READERS if name in loaded]
 
 
