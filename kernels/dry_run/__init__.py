@@ -1,16 +1,15 @@
-"""Running a callback's tasks on the modelled runtime."""
+"""Dry runs: whether a callback's tasks load, and whether they all finish on their streams."""
 
-from gentask.kernels.dry_run.computation import simulate_ranks
-from gentask.kernels.dry_run.hccl import HcclContext
+from gentask.kernels.dry_run.rank import Rank
 from gentask.kernels.dry_run.report import DryRun, TaskRun
-from gentask.kernels.dry_run.simulation import simulate, simulate_case, simulate_loaded
+from gentask.kernels.dry_run.simulation import failed_load, simulate, simulate_case, simulate_loaded
 
 __all__ = [
     "DryRun",
-    "HcclContext",
+    "Rank",
     "TaskRun",
+    "failed_load",
     "simulate",
     "simulate_case",
     "simulate_loaded",
-    "simulate_ranks",
 ]

@@ -1,4 +1,4 @@
-"""Dry runs of a callback's tasks: whether they load, and whether they all finish."""
+"""The functions that start a dry run of one rank."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,9 @@ from gentask.ge.errors import InputError
 from gentask.ge.layout import LoadedTask, load_tasks
 from gentask.kernels.dry_run.rank import Rank
 from gentask.kernels.dry_run.report import DryRun, TaskRun
-from gentask.kernels.runtime import Device
+from gentask.kernels.scheduling import Scheduler
 
-TASKS = 1_024  # of one node
+MAX_TASKS = 1_024  # of one node
 
 
 def simulate(context: Context, tasks: Sequence[KernelLaunchInfo]) -> DryRun:
@@ -20,11 +20,11 @@ def simulate(context: Context, tasks: Sequence[KernelLaunchInfo]) -> DryRun:
 
 def simulate_loaded(context: Context, tasks: Sequence[LoadedTask]) -> DryRun:
     """`simulate` tasks that are loaded already."""
-    if refused := refusal(tasks):
+    if refused := failed_load(tasks):
         return refused
-    device = Device(context.node.product)
-    rank = Rank(device, context, tasks)
-    device.scheduler.run()
+    scheduler = Scheduler()
+    rank = Rank(scheduler, context, tasks)
+    scheduler.run()
     return rank.report()
 
 
@@ -39,10 +39,10 @@ def simulate_case(case: Case) -> DryRun:
         return simulate(result.context, result.tasks)
 
 
-def refusal(tasks: Sequence[LoadedTask]) -> DryRun | None:
+def failed_load(tasks: Sequence[LoadedTask]) -> DryRun | None:
     """The run that never starts, if GE would refuse to load any of the tasks."""
-    if len(tasks) > TASKS:
-        raise InputError(f"there are {len(tasks)} tasks; the limit for a dry run is {TASKS}")
+    if len(tasks) > MAX_TASKS:
+        raise InputError(f"there are {len(tasks)} tasks; the limit for a dry run is {MAX_TASKS}")
     runs = []
     for task in tasks:
         reasons = (defect.reason for defect in task.defects if not defect.shows_on_device)

@@ -1,7 +1,7 @@
 """A deterministic model of the ACL runtime: no threads, no device, a virtual clock.
 
-Each layer imports only those before it: the `Chip` that tasks work on, the tasks and their
-scheduler, `BaseStream`, models and their capture, then `Stream` and `Device`.
+Each layer imports only those before it: the `Chip` that tasks work on, the tasks, `BaseStream`,
+models and their capture, then `Stream` and `Device`.
 """
 
 from gentask.kernels.runtime.attributes import CONTINUE_ON_FAILURE, STOP_ON_FAILURE, StreamAttr
@@ -10,7 +10,7 @@ from gentask.kernels.runtime.bodies import run_body
 from gentask.kernels.runtime.capture import CaptureInfo, CaptureStatus
 from gentask.kernels.runtime.capture_modes import CaptureMode
 from gentask.kernels.runtime.device import Device
-from gentask.kernels.runtime.errors import AclError, Blocked, Deadlock, ErrorCode
+from gentask.kernels.runtime.errors import Blocked, Deadlock
 from gentask.kernels.runtime.events import Event, EventFlag, EventRecord, EventReset, EventWait
 from gentask.kernels.runtime.functions import Function, FunctionAddr
 from gentask.kernels.runtime.kernel import Body, Kernel, KernelType
@@ -18,7 +18,6 @@ from gentask.kernels.runtime.kernel_launch import KernelLaunch, pack_args
 from gentask.kernels.runtime.memory import Memory
 from gentask.kernels.runtime.model import Model, ModelState, ModelTask
 from gentask.kernels.runtime.notifies import Notify, NotifyRecord, NotifyWait
-from gentask.kernels.runtime.scheduler import Scheduler
 from gentask.kernels.runtime.stream import Stream
 from gentask.kernels.runtime.task_groups import TaskGroup
 from gentask.kernels.runtime.task_params import (
@@ -33,12 +32,10 @@ from gentask.kernels.runtime.task_params import (
 )
 from gentask.kernels.runtime.tasks import Launch, Task
 from gentask.kernels.runtime.values import ValueWait, ValueWrite, WaitFlag
-from gentask.kernels.runtime.waiting import Signal, Until
 
 __all__ = [
     "CONTINUE_ON_FAILURE",
     "STOP_ON_FAILURE",
-    "AclError",
     "Blocked",
     "Body",
     "CaptureInfo",
@@ -46,7 +43,6 @@ __all__ = [
     "CaptureStatus",
     "Deadlock",
     "Device",
-    "ErrorCode",
     "Event",
     "EventFlag",
     "EventRecord",
@@ -69,8 +65,6 @@ __all__ = [
     "Notify",
     "NotifyRecord",
     "NotifyWait",
-    "Scheduler",
-    "Signal",
     "Stream",
     "StreamAttr",
     "StreamKind",
@@ -78,7 +72,6 @@ __all__ = [
     "TaskGroup",
     "TaskParams",
     "TaskType",
-    "Until",
     "ValueWait",
     "ValueWaitTaskParams",
     "ValueWrite",

@@ -5,7 +5,8 @@ import enum
 import attrs
 
 from gentask.ge.products import Product
-from gentask.kernels.runtime.errors import AclError, ErrorCode, unsigned
+from gentask.kernels.runtime.errors import unsigned
+from gentask.kernels.scheduling import AclError, ErrorCode
 
 CONTINUE_ON_FAILURE = 0
 STOP_ON_FAILURE = 1

@@ -7,9 +7,11 @@ from typing import TypeVar
 
 from gentask.kernels.runtime.attributes import StreamAttributes
 from gentask.kernels.runtime.chip import Chip
-from gentask.kernels.runtime.errors import AclError, ErrorCode
-from gentask.kernels.runtime.scheduler import FOREVER, Lane, Scheduler
+from gentask.kernels.runtime.errors import Blocked, Deadlock
 from gentask.kernels.runtime.tasks import Launch, Task
+from gentask.kernels.scheduling import AclError, ErrorCode, Lane, Scheduler
+
+FOREVER = -1  # as a timeout
 
 _Stream = TypeVar("_Stream", bound="BaseStream")
 
@@ -44,10 +46,26 @@ class StreamTable:
         return f"stream {next(self._numbers)}"
 
     def drain(self, streams: Sequence["BaseStream"], timeout_ms: int = FOREVER) -> None:
+        """Run the device until these streams are empty. Raise if that cannot happen."""
         for stream in streams:
             stream.release()
         self.chip.memory.changed.fire()  # the host may have written through an array
-        self.scheduler.drain([stream.lane for stream in streams], timeout_ms)
+        scheduler = self.scheduler
+        if timeout_ms != FOREVER and timeout_ms <= 0:
+            raise AclError(f"the timeout is {timeout_ms}; expected milliseconds, or -1 for none")
+        if scheduler.is_running:
+            raise AclError("a running task cannot wait for a stream")
+        limit_ms = None if timeout_ms == FOREVER else scheduler.now_ms + timeout_ms
+        scheduler.run()
+        while stuck := next((s.lane.queue[0].task for s in streams if s.lane.queue), None):
+            if scheduler.expire_first(limit_ms):
+                scheduler.run()
+            elif limit_ms is None:
+                raise Deadlock(self._blocked_tasks(), stuck)
+            else:
+                scheduler.now_ms = limit_ms
+                code = ErrorCode.RT_STREAM_SYNC_TIMEOUT
+                raise AclError(f"not finished after {timeout_ms} ms", code, stuck)
 
     def note_failure(self, error: AclError) -> None:
         """Once any stream is set to stop, a failure on any stream stops them all."""
@@ -59,6 +77,12 @@ class StreamTable:
     def raise_if_stopped(self) -> None:
         if self._stopped_by:
             raise self._stopped_by
+
+    def _blocked_tasks(self) -> list[Blocked]:
+        return [
+            Blocked(lane.queue[0].task, lane.name, until.waits_for)
+            for lane, until in self.scheduler.blocked.items()
+        ]
 
 
 class BaseStream:

@@ -10,22 +10,24 @@ from typing import Any, get_args, get_origin
 
 from gentask.ge.errors import did_you_mean, raising_line
 from gentask.ge.layout import WORD_BYTES
-from gentask.kernels.runtime.errors import AclError, ErrorCode
 from gentask.kernels.runtime.kernel import Kernel
 from gentask.kernels.runtime.memory import Memory
-from gentask.kernels.runtime.tasks import Launch
-from gentask.kernels.runtime.waiting import Until
+from gentask.kernels.scheduling import AclError, ErrorCode, Until
 
 
 async def run_body(
-    kernel: Kernel, args: bytes, launch: Launch, absent: Collection[str] = ()
+    kernel: Kernel,
+    args: bytes,
+    memory: Memory,
+    *,
+    checks_overflow: bool = False,
+    absent: Collection[str] = (),
 ) -> None:
     """Run the body. Whatever it raises becomes the error of a kernel that faults.
 
     The `absent` parameters have no word, and are None.
     """
     assert kernel.body
-    memory, checks_overflow = launch.chip.memory, bool(launch.attributes.float_overflow_check)
     try:
         arguments = _arguments(kernel, absent, args, memory)
         with _float_mode(checks_overflow):

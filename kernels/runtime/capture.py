@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from gentask.kernels.runtime.base_stream import BaseStream, StreamTable
 from gentask.kernels.runtime.capture_modes import CaptureMode, ThreadMode, capture_mode
-from gentask.kernels.runtime.errors import AclError, ErrorCode
 from gentask.kernels.runtime.events import (
     Event,
     EventFlag,
@@ -17,6 +16,7 @@ from gentask.kernels.runtime.events import (
 from gentask.kernels.runtime.model import Model, ModelState
 from gentask.kernels.runtime.open_capture import OpenCapture
 from gentask.kernels.runtime.tasks import Task
+from gentask.kernels.scheduling import AclError, ErrorCode
 
 _UNSUPPORTED = ErrorCode.RT_FEATURE_NOT_SUPPORT
 

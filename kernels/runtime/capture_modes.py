@@ -3,7 +3,7 @@
 import enum
 import threading
 
-from gentask.kernels.runtime.errors import AclError
+from gentask.kernels.scheduling import AclError
 
 
 class CaptureMode(enum.IntEnum):

@@ -3,9 +3,9 @@
 import attrs
 
 from gentask.ge.products import Product
-from gentask.kernels.runtime.errors import AclError, ErrorCode
 from gentask.kernels.runtime.functions import FunctionTable
 from gentask.kernels.runtime.memory import Memory
+from gentask.kernels.scheduling import AclError, ErrorCode
 
 
 class Chip:

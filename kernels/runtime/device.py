@@ -5,17 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from gentask.ge.products import DEFAULT_SOC, Product, product_of
 from gentask.kernels.runtime.attributes import OVERFLOW_ATTRIBUTES, StreamAttr
-from gentask.kernels.runtime.base_stream import StreamKind, StreamTable
+from gentask.kernels.runtime.base_stream import FOREVER, StreamKind, StreamTable
 from gentask.kernels.runtime.capture import Captures
 from gentask.kernels.runtime.capture_modes import CaptureMode
 from gentask.kernels.runtime.chip import Chip
-from gentask.kernels.runtime.errors import AclError, ErrorCode
 from gentask.kernels.runtime.events import Event, checked_flag
 from gentask.kernels.runtime.functions import Function, FunctionAddr
 from gentask.kernels.runtime.kernel import Kernel, KernelType
 from gentask.kernels.runtime.notifies import Notify
-from gentask.kernels.runtime.scheduler import FOREVER, Scheduler
 from gentask.kernels.runtime.stream import Stream
+from gentask.kernels.scheduling import AclError, ErrorCode, Scheduler
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -31,13 +30,10 @@ class Device:
     [1, 2]
     """
 
-    def __init__(
-        self, soc: str | Product = DEFAULT_SOC, *, scheduler: Scheduler | None = None
-    ) -> None:
+    def __init__(self, soc: str | Product = DEFAULT_SOC) -> None:
         self.product = soc if isinstance(soc, Product) else product_of(soc)
-        self.scheduler = scheduler or Scheduler()
         self._chip = Chip(self.product)
-        self._streams = StreamTable(self._chip, self.scheduler)
+        self._streams = StreamTable(self._chip, Scheduler())
         self._captures = Captures(self._streams)
         self._event_numbers = itertools.count(1)
         self._notifies = 0

@@ -5,9 +5,9 @@ import enum
 import attrs
 
 from gentask.kernels.runtime.chip import Chip, Resource
-from gentask.kernels.runtime.errors import AclError, ErrorCode, unsigned
+from gentask.kernels.runtime.errors import unsigned
 from gentask.kernels.runtime.tasks import Launch, Task
-from gentask.kernels.runtime.waiting import Signal, Until
+from gentask.kernels.scheduling import AclError, ErrorCode, Signal, Until
 
 _UNSUPPORTED = ErrorCode.RT_FEATURE_NOT_SUPPORT
 
@@ -143,10 +143,10 @@ class EventWait(PairedTask):
 
     def bind(self, launch: Launch) -> None:
         if (records := self._model_records(launch)) is not None:
-            launch.bound = records.get(self.event)
+            launch.awaited_record = records.get(self.event)
         elif self.event.flag != EventFlag.EXTERNAL:
-            launch.bound = self.event.last_queued
-            if launch.bound is None and not self.event.flag:
+            launch.awaited_record = self.event.last_queued
+            if launch.awaited_record is None and not self.event.flag:
                 raise AclError(f"{self.event} was never recorded")
 
     async def run(self, launch: Launch) -> None:
@@ -159,7 +159,7 @@ class EventWait(PairedTask):
         return f"wait for {self.event}"
 
     def _is_free(self, launch: Launch) -> bool:
-        event, record = self.event, launch.bound
+        event, record = self.event, launch.awaited_record
         if self._model_records(launch) is not None:
             return record is not None and record.finished is not None
         if record is None:

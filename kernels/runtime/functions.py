@@ -6,9 +6,9 @@ import attrs
 
 from gentask.ge.errors import did_you_mean
 from gentask.ge.products import Product
-from gentask.kernels.runtime.errors import AclError, ErrorCode
 from gentask.kernels.runtime.kernel import Kernel
 from gentask.kernels.runtime.memory import Memory
+from gentask.kernels.scheduling import AclError, ErrorCode
 
 _CODE_BYTES = 4096
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import attrs
 
 from gentask.kernels.compiler_json import MIX_RATIOS, CompilerJson, read_compiler_json
-from gentask.kernels.runtime.errors import AclError, ErrorCode
+from gentask.kernels.scheduling import AclError, ErrorCode
 
 Body = Callable[..., object]
 

@@ -8,9 +8,10 @@ import attrs
 from gentask.kernels.runtime.attributes import StreamAttributes
 from gentask.kernels.runtime.bodies import run_body
 from gentask.kernels.runtime.chip import Chip
-from gentask.kernels.runtime.errors import AclError, unsigned
+from gentask.kernels.runtime.errors import unsigned
 from gentask.kernels.runtime.functions import Function
 from gentask.kernels.runtime.tasks import Launch, Task
+from gentask.kernels.scheduling import AclError
 
 
 def pack_args(args: bytes | Iterable[int | None]) -> bytes:
@@ -41,7 +42,8 @@ class KernelLaunch(Task):
     async def run(self, launch: Launch) -> None:
         kernel = launch.chip.functions.live(self.function).kernel
         if kernel.body:
-            await run_body(kernel, self.args, launch)
+            checks = bool(launch.attributes.float_overflow_check)
+            await run_body(kernel, self.args, launch.chip.memory, checks_overflow=checks)
 
     def as_captured(self, attributes: StreamAttributes) -> "KernelLaunch":
         """This launch as a model keeps it: without `op_info`, unless the stream caches that."""

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from gentask.ge.layout import WORD_BYTES
-from gentask.kernels.runtime.errors import AclError, ErrorCode, unsigned
-from gentask.kernels.runtime.waiting import Signal
+from gentask.kernels.runtime.errors import unsigned
+from gentask.kernels.scheduling import AclError, ErrorCode, Signal
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray

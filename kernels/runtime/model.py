@@ -9,9 +9,7 @@ import attrs
 from gentask.kernels.runtime.attributes import StreamAttributes
 from gentask.kernels.runtime.base_stream import BaseStream, StreamKind, StreamTable
 from gentask.kernels.runtime.chip import Chip, Resource
-from gentask.kernels.runtime.errors import AclError, ErrorCode
 from gentask.kernels.runtime.kernel_launch import KernelLaunch
-from gentask.kernels.runtime.scheduler import Lane
 from gentask.kernels.runtime.task_params import (
     TaskParams,
     TaskType,
@@ -20,7 +18,7 @@ from gentask.kernels.runtime.task_params import (
     task_type,
 )
 from gentask.kernels.runtime.tasks import Launch, Task
-from gentask.kernels.runtime.waiting import Until
+from gentask.kernels.scheduling import AclError, ErrorCode, Lane, Until
 
 
 class ModelState(enum.Enum):

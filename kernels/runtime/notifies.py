@@ -3,18 +3,19 @@
 import attrs
 
 from gentask.kernels.runtime.chip import Chip, Resource
-from gentask.kernels.runtime.errors import AclError, ErrorCode, unsigned
+from gentask.kernels.runtime.errors import unsigned
 from gentask.kernels.runtime.tasks import Launch, Task
-from gentask.kernels.runtime.waiting import Signal, Until
+from gentask.kernels.scheduling import NotifyFlag
 
 
 @attrs.define(eq=False, repr=False)
 class Notify(Resource):
     """A flag that a record sets and one wait takes (`aclrtNotify`)."""
 
-    is_set: bool = attrs.field(default=False, init=False)
-    is_awaited: bool = attrs.field(default=False, init=False)
-    signal: Signal = attrs.field(factory=Signal, init=False)
+    flag: NotifyFlag = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self.flag = NotifyFlag(self.name)
 
 
 @attrs.frozen(eq=False)
@@ -30,8 +31,7 @@ class NotifyRecord(_NotifyTask):
     """Sets a `notify` (`aclrtRecordNotify`). Two records before a wait count once."""
 
     async def run(self, launch: Launch) -> None:
-        self.notify.is_set = True
-        self.notify.signal.fire()
+        self.notify.flag.record()
 
     def __str__(self) -> str:
         return f"record of {self.notify}"
@@ -51,15 +51,7 @@ class NotifyWait(_NotifyTask):
         unsigned(self.timeout_s, 32, "the timeout")
 
     async def run(self, launch: Launch) -> None:
-        notify, waits_for = self.notify, f"a record of {self.notify}"
-        if notify.is_awaited:
-            raise AclError(f"another task waits for {notify} already", ErrorCode.RT_TS_ERROR)
-        notify.is_awaited = True
-        try:
-            await Until(notify.signal, lambda: notify.is_set, waits_for, self.timeout_s)
-        finally:
-            notify.is_awaited = False
-        notify.is_set = False
+        await self.notify.flag.wait(self.timeout_s)
 
     def __str__(self) -> str:
         return f"wait for {self.notify}"

@@ -4,12 +4,12 @@ import threading
 
 from gentask.kernels.runtime.base_stream import BaseStream
 from gentask.kernels.runtime.capture_modes import CaptureMode
-from gentask.kernels.runtime.errors import AclError, ErrorCode
 from gentask.kernels.runtime.events import Event, EventRecord, EventWait, PairedTask
 from gentask.kernels.runtime.kernel_launch import KernelLaunch
 from gentask.kernels.runtime.model import Model, ModelExecute, ModelTask
 from gentask.kernels.runtime.task_groups import TaskGroup, group_kernel
 from gentask.kernels.runtime.tasks import Task
+from gentask.kernels.scheduling import AclError, ErrorCode
 
 _GROUP_STATUS = ErrorCode.STREAM_TASK_GROUP_STATUS
 

@@ -7,10 +7,10 @@ from gentask.kernels.runtime.attributes import OVERFLOW_ATTRIBUTES, StreamAttr, 
 from gentask.kernels.runtime.base_stream import BaseStream, StreamKind, StreamTable
 from gentask.kernels.runtime.capture import CaptureInfo, Captures
 from gentask.kernels.runtime.capture_modes import CaptureMode
-from gentask.kernels.runtime.errors import AclError, ErrorCode
 from gentask.kernels.runtime.model import Model
 from gentask.kernels.runtime.task_groups import GroupUpdate, TaskGroup
 from gentask.kernels.runtime.tasks import Task
+from gentask.kernels.scheduling import AclError, ErrorCode
 
 
 class Stream(BaseStream):

@@ -3,11 +3,11 @@
 import attrs
 
 from gentask.kernels.runtime.chip import Resource
-from gentask.kernels.runtime.errors import AclError, ErrorCode
 from gentask.kernels.runtime.kernel_launch import KernelLaunch
 from gentask.kernels.runtime.model import Model, ModelState, ModelTask
 from gentask.kernels.runtime.task_params import TaskType, task_type
 from gentask.kernels.runtime.tasks import Launch, Task
+from gentask.kernels.scheduling import AclError, ErrorCode
 
 
 @attrs.define(eq=False, repr=False)

@@ -5,12 +5,12 @@ import enum
 from ctypes import Structure, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
 
 from gentask.kernels.runtime.chip import Chip
-from gentask.kernels.runtime.errors import AclError
 from gentask.kernels.runtime.events import EventRecord, EventReset, EventWait
 from gentask.kernels.runtime.kernel import KernelType
 from gentask.kernels.runtime.kernel_launch import KernelLaunch
 from gentask.kernels.runtime.tasks import Task
 from gentask.kernels.runtime.values import ValueWait, ValueWrite
+from gentask.kernels.scheduling import AclError
 
 BLOCK_BYTES = 1 << 20  # the most that args or opInfo may hold
 

@@ -1,48 +1,47 @@
 """What every task has: a check, a way to run, and a launch for each time it is submitted."""
 
+from collections.abc import Coroutine
+
 import attrs
 
 from gentask.kernels.runtime.attributes import StreamAttributes
 from gentask.kernels.runtime.chip import Chip, Resource
-from gentask.kernels.runtime.errors import AclError
-from gentask.kernels.runtime.work import Work
+from gentask.kernels.scheduling import Job, Until
 
 
 @attrs.frozen(eq=False)
-class Task(Work):
-    """Work that a stream can run."""
+class Task:
+    """Work that a stream can run. `str()` names it in messages.
+
+    A task that is `lazy` stays queued until something waits for its stream.
+    """
+
+    lazy: bool = attrs.field(default=False, kw_only=True)
 
     def check(self, chip: Chip) -> None:
         """Raise `AclError` if `chip` cannot take this task."""
 
     def bind(self, launch: "Launch") -> None:
-        """Note what must be settled when the task is queued, not when it runs."""
+        """Decide what depends on the moment when the task is queued, not on when it runs."""
 
     async def run(self, launch: "Launch") -> None:
-        """Do the work. `AclError` fails the task."""
+        """Do the work. Raise `AclError` if the task fails."""
 
 
 @attrs.define(eq=False)
-class Launch:
+class Launch(Job):
     """One submission of a `task` to a `chip`, with its stream's `attributes` as they were then.
 
-    `started` and `finished` are steps of the scheduler, and `error` is the task's failure.
-    `is_dropped` means that its stream was stopped first. An event wait is `bound` to the launch of
-    its record; in a model, it finds that in the `model_records` of the same run.
+    An event wait has the launch of the record that it waits for as its `awaited_record`. In a
+    model, it finds that launch in `model_records`, which holds the latest record of each event in
+    the same run of the model.
     """
 
     task: Task
     chip: Chip
     attributes: StreamAttributes
-    # In a model: the latest record of each event that this run of the model keeps to itself.
     model_records: "dict[Resource, Launch] | None" = None
-    bound: "Launch | None" = None  # of an event wait: the record that it waits for
-    started: int | None = None  # steps
-    finished: int | None = None
-    error: AclError | None = None
-    is_dropped: bool = False  # its stream was stopped first
+    awaited_record: "Launch | None" = None
 
-    @property
-    def is_over(self) -> bool:
-        """Whether the task has finished, has failed or was dropped."""
-        return self.is_dropped or self.finished is not None
+    def run(self) -> Coroutine[Until, None, None]:
+        return self.task.run(self)

@@ -6,9 +6,9 @@ import attrs
 
 from gentask.ge.layout import WORD_BYTES
 from gentask.kernels.runtime.chip import Chip
-from gentask.kernels.runtime.errors import AclError, unsigned
+from gentask.kernels.runtime.errors import unsigned
 from gentask.kernels.runtime.tasks import Launch, Task
-from gentask.kernels.runtime.waiting import Until
+from gentask.kernels.scheduling import AclError, Until
 
 _ALL_BITS = 2**64 - 1
 

@@ -9,12 +9,13 @@ from gentask.kernels.signatures.parameters import (
     misplaced_parameters,
     parameter_faults,
 )
-from gentask.kernels.signatures.reading import read_signature
-from gentask.kernels.signatures.signature import Signature
+from gentask.kernels.signatures.signature import Declaration, Parameter, Signature
 
 __all__ = [
     "Argument",
+    "Declaration",
     "Mismatch",
+    "Parameter",
     "Signature",
     "SignatureComparison",
     "compare_signature",
@@ -24,6 +25,5 @@ __all__ = [
     "misplaced_parameters",
     "options_of",
     "parameter_faults",
-    "read_signature",
     "tensor_arguments",
 ]

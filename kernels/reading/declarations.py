@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gentask.ge.cpp_reading import parse, require_text, text_of
 from gentask.ge.errors import InputError, Location
-from gentask.kernels.signatures.signature import Declaration, Parameter
+from gentask.kernels.signatures import Declaration, Parameter
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -11,8 +11,8 @@ from gentask.ge.cpp_reading import NO_FLAGS, Branch, Flags, Preprocessor, read_s
 from gentask.ge.definition import CoreType
 from gentask.ge.errors import InputError, Location
 from gentask.kernels.compiler_json import KERNEL_FILE_BYTES, read_compiler_json
-from gentask.kernels.signatures.declarations import GLOBAL, Head, declaration, heads
-from gentask.kernels.signatures.signature import Signature
+from gentask.kernels.reading.declarations import GLOBAL, Head, declaration, heads
+from gentask.kernels.signatures import Signature
 
 VIEWS = 32  # of one file, each with another branch turned on
 

@@ -4,7 +4,7 @@ from collections import Counter
 from copy import copy
 from typing import Any, TypeVar
 
-from gentask.kernels.runtime import Signal, Until
+from gentask.kernels.scheduling import Signal, Until
 
 _T = TypeVar("_T")
 

@@ -1,36 +1,63 @@
-"""Running queues of tasks side by side, one step at a time.
+"""The lanes, which are queues of jobs, and the scheduler that advances them.
 
-A task is a coroutine that awaits `Until`. In each step every lane that can go on advances its
-first task, so the same submissions always give the same run.
+A job is a coroutine that awaits `Until`. In each step, every lane that is not blocked advances its
+first job. So the same jobs always give the same run.
 """
 
+import abc
 from collections import deque
 from collections.abc import Callable, Coroutine, Sequence
 
-from gentask.kernels.runtime.errors import AclError, Blocked, Deadlock, ErrorCode
-from gentask.kernels.runtime.tasks import Launch
-from gentask.kernels.runtime.waiting import Signal, Until
+import attrs
 
-FOREVER = -1
+from gentask.kernels.scheduling.errors import AclError, ErrorCode
+from gentask.kernels.scheduling.waiting import Signal, Until
+
+
+@attrs.define(eq=False)
+class Job(abc.ABC):
+    """One run of a `task` on a lane.
+
+    `started` and `finished` are steps of the scheduler, and `error` is the task's failure.
+    `is_dropped` means that the lane was cleared before the job finished.
+    """
+
+    task: object
+    started: int | None = attrs.field(default=None, init=False)
+    finished: int | None = attrs.field(default=None, init=False)
+    error: AclError | None = attrs.field(default=None, init=False)
+    is_dropped: bool = attrs.field(default=False, init=False)
+
+    @abc.abstractmethod
+    def run(self) -> Coroutine[Until, None, None]:
+        """The coroutine that does the work. It raises `AclError` if the task fails."""
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the task has finished, has failed or was dropped."""
+        return self.is_dropped or self.finished is not None
 
 
 class Lane:
-    """Launches that run in order: the device's side of a stream."""
+    """Jobs that run in order: the device's side of a stream."""
 
     def __init__(
-        self, scheduler: "Scheduler", name: str, on_failure: Callable[[AclError], None]
+        self,
+        scheduler: "Scheduler",
+        name: str,
+        on_failure: Callable[[AclError], None] = lambda error: None,
     ) -> None:
         self.name = name
-        self.queue: deque[Launch] = deque()
+        self.queue: deque[Job] = deque()
         self.emptied = Signal()
         self._scheduler = scheduler
         self._on_failure = on_failure
         self._running: Coroutine[Until, None, None] | None = None
 
-    def extend(self, launches: Sequence[Launch]) -> None:
-        if launches and not self.queue:
+    def extend(self, jobs: Sequence[Job]) -> None:
+        if jobs and not self.queue:
             self._scheduler.ready[self] = None
-        self.queue.extend(launches)
+        self.queue.extend(jobs)
 
     def is_empty(self) -> bool:
         return not self.queue
@@ -40,11 +67,11 @@ class Lane:
             self._scheduler.ready[self] = None
 
     def advance(self) -> None:
-        """Run the first task until it ends or has to wait."""
+        """Run the first job until it ends or has to wait."""
         if self._running is None:
-            launch = self.queue[0]
-            launch.started = self._scheduler.step
-            self._running = launch.task.run(launch)
+            job = self.queue[0]
+            job.started = self._scheduler.step
+            self._running = job.run()
         try:
             until = self._running.send(None)
         except StopIteration:
@@ -58,15 +85,17 @@ class Lane:
             self._scheduler.blocked[self] = until
 
     def fail(self, error: AclError) -> None:
-        """End the first task with `error`."""
-        launch = self.queue[0]
-        launch.error, error.task, error.while_running = error, error.task or launch.task, True
+        """End the first job with `error`."""
+        job = self.queue[0]
+        job.error = error
+        error.task = error.task or job.task
+        error.while_running = True
         self._abandon()
         self._finish()
         self._on_failure(error)
 
     def clear(self) -> None:
-        """Drop every task, the running one included."""
+        """Drop every job, the running one included."""
         while self.queue:
             self.queue.pop().is_dropped = True
         self._scheduler.ready.pop(self, None)
@@ -99,13 +128,13 @@ class Scheduler:
         self.now_ms = 0
         self.ready: dict[Lane, None] = {}  # an ordered set
         self.blocked: dict[Lane, Until] = {}
-        self._is_running = False
+        self.is_running = False
 
     def run(self) -> None:
         """Go on until every lane is empty or blocked."""
-        if self._is_running:  # a kernel's body has submitted a task
+        if self.is_running:  # a kernel's body has submitted a task
             return
-        self._is_running = True
+        self.is_running = True
         try:
             while self.ready:
                 for lane in tuple(self.ready):
@@ -114,37 +143,14 @@ class Scheduler:
                         lane.advance()
                 self.step += 1
         finally:
-            self._is_running = False
+            self.is_running = False
 
-    def drain(self, lanes: Sequence[Lane], timeout_ms: int = FOREVER) -> None:
-        """Go on until these lanes are empty. Raises if they cannot be."""
-        if timeout_ms != FOREVER and timeout_ms <= 0:
-            raise AclError(f"the timeout is {timeout_ms}; expected milliseconds, or -1 for none")
-        if self._is_running:
-            raise AclError("a running task cannot wait for a stream")
-        limit = None if timeout_ms == FOREVER else self.now_ms + timeout_ms
-        self.run()
-        while stuck := next((lane.queue[0].task for lane in lanes if lane.queue), None):
-            if self._expire_first(limit):
-                self.run()
-            elif limit is None:
-                raise Deadlock(self.blocked_tasks(), stuck)
-            else:
-                self.now_ms = limit
-                code = ErrorCode.RT_STREAM_SYNC_TIMEOUT
-                raise AclError(f"not finished after {timeout_ms} ms", code, stuck)
-
-    def blocked_tasks(self) -> list[Blocked]:
-        return [
-            Blocked(lane.queue[0].task, lane.name, until.waits_for)
-            for lane, until in self.blocked.items()
-        ]
-
-    def _expire_first(self, limit: int | None) -> bool:
+    def expire_first(self, limit_ms: int | None) -> bool:
+        """Fail the job whose timeout ends first. False if none ends by `limit_ms`."""
         deadlines: dict[Lane, int] = {
             lane: until.deadline_ms
             for lane, until in self.blocked.items()
-            if until.deadline_ms is not None and (limit is None or until.deadline_ms <= limit)
+            if until.deadline_ms is not None and (limit_ms is None or until.deadline_ms <= limit_ms)
         }
         if deadlines:
             lane = min(deadlines, key=deadlines.__getitem__)

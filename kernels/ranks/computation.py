@@ -1,4 +1,4 @@
-"""Dry runs that compute: several ranks, with Python bodies for kernel and server."""
+"""Running the tasks on every rank, and giving each body the parameters that it names."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,13 +8,12 @@ import attrs
 from gentask.ge.api import Context, KernelLaunchInfo
 from gentask.ge.errors import InputError
 from gentask.ge.layout import LoadedTask, group_attributes, load_tasks
-from gentask.kernels.dry_run.binding import Binding
-from gentask.kernels.dry_run.hccl import Group, HcclContext
-from gentask.kernels.dry_run.parameters import server_parameters
-from gentask.kernels.dry_run.rank import Rank
-from gentask.kernels.dry_run.report import DryRun
-from gentask.kernels.dry_run.simulation import refusal
-from gentask.kernels.runtime import Body, Device, Kernel, KernelType, Launch, Scheduler, run_body
+from gentask.kernels.dry_run import DryRun, Rank, failed_load
+from gentask.kernels.ranks.binding import Binding
+from gentask.kernels.ranks.hccl import Group, HcclContext
+from gentask.kernels.ranks.server_parameters import server_parameters
+from gentask.kernels.runtime import Body, Kernel, KernelType, run_body
+from gentask.kernels.scheduling import Scheduler
 from gentask.kernels.signatures import Signature, entry_arguments, options_of, tensor_arguments
 
 
@@ -36,7 +35,7 @@ def simulate_ranks(
     if context.node.is_dynamic:
         raise InputError("a dynamic graph ignores args formats, so no body can get words from one")
     loaded = load_tasks(context, tasks)
-    if refused := refusal(loaded):
+    if refused := failed_load(loaded):
         return [refused] * len(tensors)
     values = (context.raw.values[attribute] for attribute in group_attributes(context))
     groups = {value: Group(value, len(tensors)) for value in values}
@@ -45,11 +44,10 @@ def simulate_ranks(
     scheduler = Scheduler()
     ranks = []
     for number, given in enumerate(tensors):
-        device = Device(context.node.product, scheduler=scheduler)
         contexts = {value: HcclContext(group, number) for value, group in groups.items()}
-        binding = Binding(context, device.memory, given, contexts)
+        binding = Binding(context, given, contexts)
         bodies = _Bodies(context, binding, last_kernel, kernel, server)
-        ranks.append((Rank(device, context, loaded, bodies), binding))
+        ranks.append((Rank(scheduler, context, loaded, bodies), binding))
     scheduler.run()
     return [attrs.evolve(rank.report(), tensors=binding.tensors()) for rank, binding in ranks]
 
@@ -62,7 +60,7 @@ class _Bodies:
     kernel: Body | None
     server: Body | None
 
-    async def __call__(self, task: LoadedTask, launch: Launch) -> None:
+    async def __call__(self, task: LoadedTask) -> None:
         if task.layout is None:
             return
         options = options_of(Signature(), self.context)
@@ -79,4 +77,4 @@ class _Bodies:
         else:
             return
         absent = [argument.name for argument in arguments if not argument.accepts]
-        await run_body(kernel, self.binding.pack(task.layout), launch, absent)
+        await run_body(kernel, self.binding.pack(task.layout), self.binding.memory, absent=absent)

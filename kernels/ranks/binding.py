@@ -19,7 +19,7 @@ from gentask.ge.layout import (
     WorkspaceAddress,
     group_attributes,
 )
-from gentask.kernels.dry_run.hccl import HcclContext
+from gentask.kernels.ranks.hccl import HcclContext
 from gentask.kernels.runtime import Memory, pack_args
 
 
@@ -30,13 +30,9 @@ class Binding:
     """
 
     def __init__(
-        self,
-        context: Context,
-        memory: Memory,
-        tensors: Mapping[str, Any],
-        contexts: Mapping[str, HcclContext],
+        self, context: Context, tensors: Mapping[str, Any], contexts: Mapping[str, HcclContext]
     ) -> None:
-        self._memory = memory
+        self.memory = memory = Memory()
         self._addresses: dict[Word, int] = {}
         self._given: dict[str, int | list[int]] = {}
         self._store_tensors(context, tensors)
@@ -49,13 +45,13 @@ class Binding:
     def pack(self, layout: Layout) -> bytes:
         """The args block. A copy goes to the device, for the words that point into it."""
         size = max(len(layout.words), 1) * WORD_BYTES
-        base = self._memory.malloc(size)
+        base = self.memory.malloc(size)
         block = pack_args(self._value(word, base) for word in layout.words)
-        self._memory.span(base, len(block))[:] = block
+        self.memory.span(base, len(block))[:] = block
         return block
 
     def tensors(self) -> dict[str, Any]:
-        array = self._memory.array
+        array = self.memory.array
         return {
             name: list(map(array, place)) if isinstance(place, list) else array(place)
             for name, place in self._given.items()
@@ -67,7 +63,7 @@ class Binding:
         if isinstance(word, BlockPointer) and word.target is not None:
             return base + word.target
         if word not in self._addresses:  # an address that only the hardware would use
-            self._addresses[word] = self._memory.malloc(WORD_BYTES)
+            self._addresses[word] = self.memory.malloc(WORD_BYTES)
         return self._addresses[word]
 
     def _store_tensors(self, context: Context, tensors: Mapping[str, Any]) -> None:
@@ -80,7 +76,7 @@ class Binding:
             if name not in names:
                 raise InputError(f"the node has no tensor {name!r}; {did_you_mean(name, names)}")
             is_dynamic = any(port.name == name and port.kind == "dynamic" for _, port, _ in ports)
-            store = self._memory.store
+            store = self.memory.store
             self._given[name] = [store(array) for array in value] if is_dynamic else store(value)
         if isinstance(tiling := self._given.get("tiling"), int):
             self._addresses[TilingAddress()] = tiling
