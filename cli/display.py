@@ -1,7 +1,7 @@
 """Tables and progress for people. Whatever is shown is plain text, never markup."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from gentask.ge import KernelLaunchInfo
@@ -29,6 +29,20 @@ def progress(items: Iterable[_T], description: str, total: int | None = None) ->
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def print_silenced(op_type: str, reasons: Mapping[str, str]) -> None:
+    for rule, reason in reasons.items():
+        print(f"{op_type} silences {rule}: {reason}")
+
+
+def print_totals(operators: int, nodes: int | None, severities: Sequence[str]) -> None:
+    """The last line of `check`."""
+    checked = plural(operators, "operator") + (
+        "" if nodes is None else f", {plural(nodes, 'node')}"
+    )
+    counts = (plural(severities.count(name), name) for name in ("error", "warning"))
+    print(f"{checked}: {', '.join(counts)}", flush=True)
 
 
 def print_tasks(tasks: Sequence[KernelLaunchInfo]) -> None:

@@ -12,8 +12,8 @@ import attrs
 from gentask import ge
 from gentask.cli.display import plural, progress
 from gentask.ge.cases import Selection, is_python, select
-from gentask.ge.cpp_reading import NO_FLAGS, Flags
-from gentask.ge.models import refuse_build_file
+from gentask.ge.cpp_flags import NO_FLAGS, Flags
+from gentask.ge.file_kinds import refuse_build_file
 from gentask.ge.releases import current_release
 
 if TYPE_CHECKING:

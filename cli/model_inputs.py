@@ -10,7 +10,7 @@ import typer
 from gentask import ge
 from gentask.cli.display import plural
 from gentask.ge.errors import listing
-from gentask.ge.models import is_model
+from gentask.ge.file_kinds import is_model
 
 Nodes = Annotated[
     list[str] | None,
@@ -27,7 +27,7 @@ def model_at(
     ops: Sequence[str] | None,
     soc: str | None,
     others: dict[str, object],
-) -> ge.Model | None:
+) -> "ge.Model | None":
     """The model, if `source` is one. `others` holds the options that cannot go with a model."""
     if source is None or not is_model(source):
         if nodes or soc is not None:

@@ -1,1 +1,1 @@
-"""One module for each command. Those that need the translator import it when they run."""
+"""One module for each command. Only that of the command that runs is imported."""

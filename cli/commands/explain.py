@@ -10,7 +10,7 @@ import typer
 
 from gentask import ge
 from gentask.checks.rules import judge_format
-from gentask.cli import inputs, logged_words, model_inputs, options
+from gentask.cli import inputs, model_inputs, options
 from gentask.ge.cases import guess_case, load_text, unquoted
 from gentask.ge.layout import LoadedTask, explain, load_tasks
 
@@ -55,6 +55,8 @@ def command(
     else:
         selected = model.cases()
     if words is not None:
+        from gentask.cli import logged_words
+
         raise typer.Exit(not logged_words.show(_only(selected), words, task, as_json))
     loaded = [
         _text(case, as_json, names_kind=task is not None)

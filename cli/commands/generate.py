@@ -8,6 +8,7 @@ import typer
 
 from gentask import ge
 from gentask.cli import display, inputs, options
+from gentask.codegen import output
 from gentask.ge.releases import targeting
 
 _EMIT = "impl (the callbacks; the default), regop, opdef, cmake or all. Repeat it, or use commas."
@@ -35,8 +36,6 @@ def command(
     ] = False,
 ) -> None:
     """Write the callbacks as C++, and on request the REG_OP, OpDef and CMake."""
-    from gentask.codegen import output
-
     if not sources or not folder:
         raise ge.InputError("give SRC and -o DIR, or `src` and `output` in gentask.toml")
     with targeting(cann), inputs.user_output():

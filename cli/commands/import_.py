@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from gentask.cli import options
-from gentask.ge.cpp_reading import Flags
+from gentask.codegen import output
+from gentask.codegen.registration import python_module
+from gentask.ge.cpp_flags import Flags
 from gentask.ge.prototypes import read_files
 
 
@@ -29,9 +31,6 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Turn prototypes into Python; exit 1 if two of one operator disagree."""
-    from gentask.codegen import output
-    from gentask.codegen.registration import python_module
-
     reading = read_files(files, Flags(defines, includes)).select(op or ())
     for line in reading.report():
         typer.echo(line, err=True)

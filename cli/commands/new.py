@@ -9,7 +9,8 @@ import typer
 
 from gentask import ge
 from gentask.cli import options
-from gentask.ge.cpp_reading import Flags
+from gentask.codegen import output
+from gentask.ge.cpp_flags import Flags
 from gentask.ge.prototypes import read_files
 
 
@@ -28,8 +29,6 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
     """Start a project: an operator, its tests, its C++ and CMake."""
-    from gentask.codegen import output
-
     if prototypes:
         reading = read_files(prototypes, Flags(defines, includes)).select([op] if op else [])
         operator = output.only_operator(reading.operators)

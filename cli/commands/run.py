@@ -8,7 +8,7 @@ import typer
 from gentask import ge
 from gentask.cli import display, inputs, model_inputs, options
 from gentask.ge.compiler import NodeChanges
-from gentask.ge.cpp_reading import Flags
+from gentask.ge.cpp_flags import Flags
 
 
 def command(

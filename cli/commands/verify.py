@@ -2,21 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import attrs
 import typer
 
 from gentask import ge
+from gentask.checks.cpp import Comparison, Verification, installed_toolkit, verify, with_callbacks
+from gentask.checks.project import completed
 from gentask.cli import cpp_branches, display, inputs, options
 from gentask.cli.accepting import open_baseline
+from gentask.cli.differences import Differences
 from gentask.cli.parsing import typed
-from gentask.ge.cpp_reading import Flags
+from gentask.ge.cpp_flags import Flags
 from gentask.ge.releases import targeting
-
-if TYPE_CHECKING:
-    from gentask.checks.cpp import Comparison, Verification
-    from gentask.cli.differences import Differences
 
 
 def command(
@@ -37,10 +35,6 @@ def command(
     The C++ is the translation of SRC, or else the files of --cpp. Without --cases, each operator
     runs on the node variants of `check`; with --cpp, on those of both sides.
     """
-    from gentask.checks.cpp import installed_toolkit, verify, with_callbacks
-    from gentask.checks.project import completed
-    from gentask.cli.differences import Differences
-
     if not sources:
         raise ge.InputError("give SRC, or `src` in gentask.toml")
     if not cpp and typed(invocation, "accept", "baseline"):
@@ -75,7 +69,7 @@ def command(
     raise typer.Exit(bool(verification.errors or differences.groups()))
 
 
-def _print_json(verification: "Verification", differences: "Differences") -> None:
+def _print_json(verification: Verification, differences: Differences) -> None:
     """Each line of an operator also says what was not looked at in that operator."""
     for index, comparison in enumerate(verification):
         op_type = comparison.case.op.type
@@ -91,7 +85,7 @@ def _print_json(verification: "Verification", differences: "Differences") -> Non
         print(comparison.case.to_line(results))
 
 
-def _print_text(comparisons: "Verification", toolkit: Path | None, accepted: int) -> None:
+def _print_text(comparisons: Verification, toolkit: Path | None, accepted: int) -> None:
     by_type: dict[str, list[Comparison]] = {}
     for comparison in comparisons:
         by_type.setdefault(comparison.case.op.type, []).append(comparison)
@@ -100,7 +94,7 @@ def _print_text(comparisons: "Verification", toolkit: Path | None, accepted: int
         differing = sum(not comparison.agrees for comparison in own)
         failed = sum(bool(comparison.agrees and comparison.cpp.failure) for comparison in own)
         rows.append((op_type, len(own), len(own) - differing - failed, failed, differing))
-    display.print_table(("operator", "cases", "same tasks", "fail alike", "differ"), rows)
+    display.print_table(("operator", "cases", "same tasks", "both fail", "differ"), rows)
     if unreached := dict.fromkeys(one for own in comparisons.unreached.values() for one in own):
         print("No variant reached these places in the Python, which `gentask check` fails on:")
         for one in unreached:

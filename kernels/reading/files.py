@@ -7,7 +7,8 @@ from pathlib import Path
 
 import attrs
 
-from gentask.ge.cpp_reading import NO_FLAGS, Branch, Flags, Preprocessor, read_source
+from gentask.ge.cpp_flags import NO_FLAGS, Flags
+from gentask.ge.cpp_reading import Branch, Preprocessor, read_source
 from gentask.ge.definition import CoreType
 from gentask.ge.errors import InputError, Location
 from gentask.kernels.compiler_json import KERNEL_FILE_BYTES, read_compiler_json
