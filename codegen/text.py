@@ -27,7 +27,7 @@ def string_literal(text: str) -> str:
     # Octal escapes end after three digits; hexadecimal ones would swallow the next character.
     body = "".join(
         _ESCAPES.get(chr(byte), chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}")
-        for byte in text.encode()
+        for byte in text.encode(errors="surrogateescape")  # a file's name may have any bytes
     )
     return '"' + re.sub(r"(?<=\?)\?", r"\\?", body) + '"'  # `??/` is a trigraph before C++17
 

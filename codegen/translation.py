@@ -85,7 +85,13 @@ class Translator:
                 for role, (callback, parameters) in roles.items()
                 if callback
             }
-            self._added[op] = Callbacks(op, calls, Reach.of(calls.values()))
+            forwarders = {
+                role: self._pipeline.forwarder(role, call)
+                for role, call in calls.items()
+                if call.labelled
+            }
+            callbacks = {role: call.function for role, call in calls.items()}
+            self._added[op] = Callbacks(op, callbacks, forwarders, Reach.of(calls.values()))
 
     def externs(self, op: ge.Operator) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
         """The hand-written sources that `op` needs, and the folders of their headers."""

@@ -31,7 +31,9 @@ class Callbacks:
     """An operator's callbacks, ready to be written."""
 
     op: ge.Operator
-    calls: Mapping[str, ir.Call]  # by role
+    functions: Mapping[str, ir.Function]  # by role: "calc_op_param" or "generate_task"
+    # GE cannot call a function that has further parameters, so it calls a forwarder in its place.
+    forwarders: Mapping[str, ir.Function]
     reach: Reach
 
     @property
@@ -91,8 +93,7 @@ class Arrangement:
                 entity.name = names.declare(entity, name_for(entity.thing))
 
     def callees(self, callbacks: Callbacks) -> list[Entity]:
-        functions = (call.function for call in callbacks.calls.values())
-        return [self.entity_of[each] for each in functions if isinstance(each, ir.Function)]
+        return [self.entity_of[function] for function in callbacks.functions.values()]
 
     def _entities(self, callbacks: Callbacks) -> Iterator[Entity]:
         reach = callbacks.reach

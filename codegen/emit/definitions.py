@@ -1,10 +1,9 @@
 """One function, constant or type as C++."""
 
-from collections.abc import Sequence
 from typing import TypeAlias
 
 from gentask.codegen import ir
-from gentask.codegen.emit.externs import define_extern
+from gentask.codegen.emit.externs import extern_wrapper
 from gentask.codegen.emit.names import Names, constant_name, type_name
 from gentask.codegen.emit.places import Places
 from gentask.codegen.emit.records import define_type
@@ -47,21 +46,16 @@ class Writer:
         if not isinstance(thing, ir.Function):
             return define_type(thing, self._names)
         doc = comment_lines(thing.doc) if has_doc else []
-        return doc + self._function(thing, "static " * is_static)
+        head, body = self._function(thing, is_static=is_static)
+        return [*doc, f"{head} {{", *body, "}"]
 
     def declaration(self, thing: ir.Function | ir.Global) -> list[str]:
         if isinstance(thing, ir.Global):
             return [
                 f"extern const {spell_type(thing.value.type, self._names)} {self._names[thing]};"
             ]
-        return [*comment_lines(thing.doc), self._function(thing)[0].removesuffix(" {") + ";"]
-
-    def forwarder(self, name: str, call: ir.Call) -> list[str]:
-        """A callback that gives the further parameters of another their constant values."""
-        given: Sequence[ir.Variable] = [
-            a.variable for a in call.arguments if isinstance(a, ir.Local)
-        ]
-        return self._statements.function(f"void {name}({{}})", given, (ir.Evaluate(call),))
+        head, _ = self._function(thing, is_static=False)
+        return [*comment_lines(thing.doc), f"{head};"]
 
     def _constant(self, constant: ir.Global) -> list[str]:
         type = constant.value.type
@@ -69,11 +63,13 @@ class Writer:
         value = self._statements.initializer(constant.value)
         return [f"{head} {self._names[constant]} = {value};"]
 
-    def _function(self, function: ir.Function, linkage: str = "") -> list[str]:
+    def _function(self, function: ir.Function, *, is_static: bool) -> tuple[str, list[str]]:
+        """The head of the function, and the lines between its braces."""
         names = self._names
         result = "void" if function.result is types.NONE else spell_type(function.result, names)
-        head = f"{'[[noreturn]] ' * function.always_fails}{linkage}{result} {names[function]}({{}})"
         if function.extern:
-            return define_extern(function, head, names)
-        self._statements.expressions.function_name = names[function]
-        return self._statements.function(head, function.parameters, function.body)
+            parameters, body = extern_wrapper(function, names)
+        else:
+            parameters, body = self._statements.function(function)
+        specifiers = "[[noreturn]] " * function.always_fails + "static " * is_static
+        return f"{specifiers}{result} {names[function]}({parameters})", body

@@ -20,14 +20,11 @@ _COMPARISONS = (Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.G
 _PLAIN_INTS = INT32[1:]  # the lowest is minus a literal that is no `int`
 _SUMS = (Op.ADD, Op.SUBTRACT, Op.CONCATENATE)
 
-# Gives the braces and statements of a lambda that takes these parameters.
-LambdaWriter = Callable[[Sequence[ir.Variable], types.Type, ir.Body], str]
-
 
 class Expressions:
-    def __init__(self, names: Names, write_lambda: LambdaWriter) -> None:
+    def __init__(self, names: Names, write_block: Callable[[ir.Block], str]) -> None:
         self._names = names
-        self._write_lambda = write_lambda
+        self._write_block = write_block
         self.function_name = ""  # of the one that is being written
 
     def exact(self, node: Expr) -> str:
@@ -65,7 +62,7 @@ class Expressions:
             case ir.Let():
                 raise AssertionError("flattening leaves no Let")
             case ir.Block():
-                return self._write_lambda((), node.type, node.body) + "()"
+                return self._write_block(node)
         assert_never(node)
 
     def initializer(self, node: Expr) -> str:

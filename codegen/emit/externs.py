@@ -1,4 +1,4 @@
-"""The function that carries a call from translated code to hand-written C++."""
+"""The wrapper through which translated code calls a hand-written C++ function."""
 
 from gentask import ge
 from gentask.codegen import ir
@@ -8,47 +8,40 @@ from gentask.codegen.emit.statements import INDENT
 from gentask.codegen.ir import types
 from gentask.codegen.text import string_literal
 
+_CONTEXT = types.ApiType(ge.Context)
+# How a parameter of each type becomes the argument of the hand-written function.
+_ARGUMENTS: dict[types.Type, str] = {
+    types.INT: 'Signed({0}, 64, "{0}")',
+    types.BOOL: "{0}",
+    types.STR: "{0}.CStr()",
+    _CONTEXT: "{0}.Get()",
+    types.ApiType(ge.KernelLaunchInfo): "{0}.Info()",
+}
 
-def define_extern(function: ir.Function, head: str, names: Names) -> list[str]:
-    """`head` holds `{}` where the parameters go."""
+
+def extern_wrapper(function: ir.Function, names: Names) -> tuple[str, list[str]]:
+    """The wrapper's parameter list, and the lines between its braces."""
     assert function.extern is not None
-    declared, arguments, before, after = [], [], [], []
+    parameters, arguments, before, after = [], [], [], []
     with names.block():
-        by_type = {p.type: names.declare_variable(p) for p in function.parameters}
+        name_by_type = {each.type: names.declare_variable(each) for each in function.parameters}
         for parameter in function.parameters:
             name, type = names[parameter], spell_type(parameter.type, names)
             is_text = parameter.type is types.STR
-            declared.append(f"const {type} &{name}" if is_text else f"{type} {name}")
-            if isinstance(parameter.type, types.ListType):
+            parameters.append(f"const {type} &{name}" if is_text else f"{type} {name}")
+            if isinstance(parameter.type, types.ListType):  # tasks are passed as their bytes
                 data = names.declare((parameter, "bytes"), f"{name}_bytes")
                 before.append(f"std::vector<TaskBytes> {data} = SerializeTasks({name});")
-                after.append(f"LoadTasks({by_type[types.ApiType(ge.Context)]}, {data}, {name});")
+                after.append(f"LoadTasks({name_by_type[_CONTEXT]}, {data}, {name});")
                 arguments.append(data)
             else:
                 arguments.append(_ARGUMENTS[parameter.type].format(name))
         call = f"::{function.extern.name}({', '.join(arguments)})"
         if function.result is types.NONE:
-            body = [
-                f"CheckStatus({call}, {string_literal(function.extern.name + ' failed')});",
-                *after,
-            ]
+            reason = string_literal(f"{function.extern.name} failed")
+            body = [f"CheckStatus({call}, {reason});", *after]
         else:
-            result, type = (
-                names.declare(function.extern, "result"),
-                spell_type(function.result, names),
-            )
+            result = names.declare(function.extern, "result")
+            type = spell_type(function.result, names)
             body = [f"const {type} {result}({call});", *after, f"return {result};"]
-    return [
-        head.replace("{}", ", ".join(declared), 1) + " {",
-        *(INDENT + line for line in before + body),
-        "}",
-    ]
-
-
-_ARGUMENTS: dict[types.Type, str] = {
-    types.INT: 'Signed({0}, 64, "{0}")',
-    types.BOOL: "{0}",
-    types.STR: "{0}.CStr()",
-    types.ApiType(ge.Context): "{0}.Get()",
-    types.ApiType(ge.KernelLaunchInfo): "{0}.Info()",
-}
+    return ", ".join(parameters), [INDENT + line for line in before + body]

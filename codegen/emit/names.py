@@ -21,7 +21,7 @@ _MACROS = """alloca assert assert_perror errno i386 issubnormal linux major make
     minor offsetof pthread_cleanup_pop pthread_cleanup_push sched_priority setjmp stderr stdin
     stdout strdupa strndupa unix Dlog DlogSub DlogWithKV L_ctermid L_cuserid L_tmpnam P_tmpdir"""
 _USED_BY_THE_EMITTER = """fe ge gentask gert std int64_t uint8_t uint64_t kDefinition kLoggedNames
-    kPythonFile"""
+    kPythonFile AsTuple Fields"""
 _RESERVED = frozenset(f"{_KEYWORDS} {_MACROS} {_USED_BY_THE_EMITTER}".split())
 # Macros are too many to list, but follow these patterns.
 _LIKE_A_MACRO = re.compile(

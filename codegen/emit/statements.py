@@ -30,26 +30,25 @@ class Statements:
         self._places = places
         self._place: Location | None = None
         self._yields = 0  # so far, in this generator
-        self.expressions = Expressions(names, self._lambda)
+        self._expressions = Expressions(names, self._called_lambda)
 
-    def function(self, head: str, parameters: Sequence[ir.Variable], body: ir.Body) -> list[str]:
-        """`head` holds `{}` where the parameters go."""
+    def function(self, function: ir.Function) -> tuple[str, list[str]]:
+        """The function's parameter list, and the lines between its braces."""
+        self._place = None
+        self._expressions.function_name = self._names[function]
         with self._names.block():
-            read = ir.variables_read(*body)
-            declared = [
-                self._parameter(parameter, parameter in read, body) for parameter in parameters
-            ]
-            lines = self._block(body)
-        return [head.replace("{}", ", ".join(declared), 1) + " {", *lines, "}"]
+            body, read = function.body, ir.variables_read(*function.body)
+            parameters = [self._parameter(each, each in read, body) for each in function.parameters]
+            return ", ".join(parameters), self._block(body)
 
     def initializer(self, value: ir.Expr) -> str:
         """For a constant. A lambda outside any function cannot capture."""
         self._place = None
         if not any(isinstance(node, ir.Block) for node in ir.walk(value)):
-            return self.expressions.initializer(value)
+            return self._expressions.initializer(value)
         body = value.body if isinstance(value, ir.Block) else (ir.Return(value),)
-        head = f"[]({{}}) -> {spell_type(value.type, self._names)}"
-        return "\n".join(self.function(head, (), body)) + "()"
+        head = f"[]() -> {spell_type(value.type, self._names)} {{"
+        return "\n".join([head, *self._block(body), "}()"])
 
     def _parameter(self, variable: ir.Variable, is_read: bool, body: ir.Body) -> str:
         type, name = spell_type(variable.type, self._names), self._names.declare_variable(variable)
@@ -58,12 +57,12 @@ class Statements:
         shown = name if is_read else f"/*{name}*/"
         return f"{type} {shown}" if by_value else f"const {type} &{shown}"
 
-    def _lambda(self, parameters: Sequence[ir.Variable], result: types.Type, body: ir.Body) -> str:
-        is_void = result is types.NONE and not any(
-            isinstance(node, ir.Return) for node in ir.walk(*body)
-        )
-        returns = "" if is_void else f" -> {spell_type(result, self._names)}"
-        lines = self.function("[&]({})" + returns, parameters, body)
+    def _called_lambda(self, block: ir.Block) -> str:
+        """C++ has no statements inside an expression, so they become a lambda that runs at once."""
+        has_return = any(isinstance(node, ir.Return) for node in ir.walk(block))
+        is_void = block.type is types.NONE and not has_return
+        returns = "" if is_void else f" -> {spell_type(block.type, self._names)}"
+        lines = [f"[&](){returns} {{", *self._block(block.body), "}()"]
         if len(lines) == 3 and "\n" not in lines[1]:
             return " ".join(line.strip() for line in lines)
         return "\n".join(lines)
@@ -82,13 +81,13 @@ class Statements:
 
     def _value(self, value: ir.Expr) -> str:
         """Its text, with its place in Python if it can fail."""
-        return self._places.mark(self._place, self.expressions.loose(value), value)
+        return self._places.mark(self._place, self._expressions.loose(value), value)
 
     def _action(self, text: str, node: ir.Node) -> list[str]:
         return [f"{self._places.mark(self._place, text, node)};"]
 
     def _statement(self, node: ir.Statement, rest: ir.Body) -> list[str]:
-        loose = self.expressions.loose
+        loose = self._expressions.loose
         match node:
             case ir.Declare():
                 return [self._declare(node, rest)]
@@ -96,10 +95,10 @@ class Statements:
                 return self._assign(node)
             case ir.SetField(owner, name, value):
                 assert isinstance(owner.type, types.RecordType)
-                field = self.expressions.field(owner, name)
+                field = self._expressions.field(owner, name)
                 is_late = name in dict(owner.type.late_fields)
                 text = (
-                    self.expressions.exact(value)
+                    self._expressions.exact(value)
                     if is_late
                     else checked_field(owner.type, name, loose(value))
                 )
@@ -149,7 +148,7 @@ class Statements:
             return f"{head}{{}};"
         if can_fail(node.value):
             return f"{head} = {self._value(node.value)};"
-        value = self.expressions.initializer(node.value)
+        value = self._expressions.initializer(node.value)
         constructor = f"{spell_type(node.variable.type, self._names)}("
         if value == "{}":
             return f"{head};"
@@ -179,7 +178,7 @@ class Statements:
             ):
                 if left is node.variable and step != ir.local(left):  # clang warns of `x -= x`
                     sign = spelling_of(operation).text
-                    return self._action(f"{name} {sign}= {self.expressions.loose(step)}", node)
+                    return self._action(f"{name} {sign}= {self._expressions.loose(step)}", node)
         return [f"{name} = {self._value(node.value)};"]
 
     def _if(self, node: ir.If, keyword: str) -> list[str]:
@@ -212,7 +211,9 @@ class Statements:
 
     def _for(self, node: ir.For) -> list[str]:
         variable, body = node.variable, node.body
-        items = self._places.mark(self._place, self.expressions.exact(node.iterable), node.iterable)
+        items = self._places.mark(
+            self._place, self._expressions.exact(node.iterable), node.iterable
+        )
         with self._names.block():
             head = f"for ({self._declaration(variable, body)} : {items}) {{"
             return [head, *self._block(body), "}"]

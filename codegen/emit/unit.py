@@ -11,11 +11,13 @@ from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.wrapping import WIDTH, wrap
 from gentask.codegen.text import camel_case, comment_lines, string_literal
 
+SHARED_PREFIX = "gentask_"  # starts the name of each shared file
+
 _Paragraph = Sequence[str]
 
 
 def header_name(unit: Unit) -> str:
-    return f"gentask_{unit.name}.h"
+    return f"{SHARED_PREFIX}{unit.name}.h"
 
 
 def operator_source(arrangement: Arrangement, callbacks: Callbacks, shared_folder: str) -> str:
@@ -25,11 +27,11 @@ def operator_source(arrangement: Arrangement, callbacks: Callbacks, shared_folde
     writer = Writer(names, unit.python_file)
     paragraphs = list(_definitions(unit.entities, writer))
     registration = [f"IMPL_OP({callbacks.op.type})"]
-    for role, call in callbacks.calls.items():
-        callback = names[call.function]
-        if call.labelled:
-            callback = names.declare(role, role)
-            paragraphs.append(writer.forwarder(callback, call))
+    for role, function in callbacks.functions.items():
+        callback = names[function]
+        if forwarder := callbacks.forwarders.get(role):
+            callback = names.declare(forwarder, role)
+            paragraphs.append(writer.definition(forwarder))
         registration.append(f".{camel_case(role)}({camel_case(role)}<&kDefinition, {callback}>)")
     needed = [arrangement.unit_of[entity] for entity in arrangement.callees(callbacks)]
     headers = _headers([*unit.needs, *(each for each in needed if each is not unit)])
@@ -39,7 +41,7 @@ def operator_source(arrangement: Arrangement, callbacks: Callbacks, shared_folde
         includes=[*(shared_folder + name for name in headers), *_extern_headers(unit)],
         namespace="",
         code=_code(
-            writer.places.declarations() + _reads(unit),
+            writer.places.declarations() + _logged_names(unit),
             *paragraphs,
             _definition(callbacks.op),
             [_on_one_line_if_it_fits(registration, ";")],
@@ -75,7 +77,7 @@ def shared_files(arrangement: Arrangement, unit: Unit) -> dict[str, str]:
         header.removesuffix(".h") + ".cpp": templates.render(
             "unit.cpp.j2",
             includes=[header, *_extern_headers(unit)],
-            code=_code(writer.places.declarations() + _reads(unit), *paragraphs),
+            code=_code(writer.places.declarations() + _logged_names(unit), *paragraphs),
             **values,
         ),
     }
@@ -152,18 +154,23 @@ def _extern_headers(unit: Unit) -> Iterable[str]:
     return dict.fromkeys(t.extern.header for t in things if isinstance(t, ir.Function) and t.extern)
 
 
-def _reads(unit: Unit) -> list[str]:
-    """For the log of a node: the names in this file that are read, but are no part of the IR."""
+def _logged_names(unit: Unit) -> list[str]:
+    """Declares the environment variables and the undeclared attributes that this file names.
+
+    GE cannot list them, and the debug log of a node needs their values.
+    """
     attributes: set[str] = set()
     variables: set[str] = set()
-    for entity in unit.entities:
-        thing = entity.thing
+    things = [(entity.thing, entity.operators) for entity in unit.entities]
+    if unit.operator:
+        things += ((each, [unit.operator]) for each in unit.operator.forwarders.values())
+    for thing, users in things:
         if isinstance(thing, ir.Function | ir.Global):
             nodes = ir.walk(*thing.body) if isinstance(thing, ir.Function) else ir.walk(thing.value)
             texts = {node.value for node in nodes if isinstance(node, ir.Literal)}
-            for user in entity.operators:
-                in_ir = {attr.name for attr in user.op.attrs}
-                attributes |= {name for name in user.reach.attr_names if name in texts} - in_ir
+            for user in users:
+                declared = {attr.name for attr in user.op.attrs}
+                attributes |= {name for name in user.reach.attr_names if name in texts} - declared
                 variables |= {name for name in user.reach.variable_names if name in texts}
     lists = f"/*attrs=*/{_texts(sorted(attributes))}, /*variables=*/{_texts(sorted(variables))}"
     return [f"const LoggedNames kLoggedNames({lists});"] if attributes or variables else []

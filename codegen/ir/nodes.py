@@ -34,12 +34,17 @@ class Variable:
 # Expressions
 
 
+def _comparable(value: object) -> object:
+    """Python has `0.0 == -0.0`, but these are different literals."""
+    return value.hex() if type(value) is float else value
+
+
 @attrs.frozen
 class Literal:
-    """An int, bool, str, bytes, enum member or None."""
+    """An int, float, bool, str, bytes, enum member, exception class or None."""
 
     type: Type
-    value: object
+    value: object = attrs.field(eq=_comparable)
 
 
 @attrs.frozen

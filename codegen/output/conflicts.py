@@ -13,7 +13,7 @@ from gentask.codegen.output.files import read
 from gentask.codegen.text import string_literal
 from gentask.ge.cpp_reading import written_tokens
 from gentask.ge.definition import MULTI_KERNEL
-from gentask.ge.files import CPP_SOURCE_SUFFIXES
+from gentask.ge.files import CPP_HEADER_SUFFIXES, CPP_SOURCE_SUFFIXES
 from gentask.ge.prototypes import (
     CALLBACKS,
     Prototype,
@@ -23,7 +23,7 @@ from gentask.ge.prototypes import (
     read_registrations,
 )
 
-_SUFFIXES = (*CPP_SOURCE_SUFFIXES, ".h", ".hpp")
+_SUFFIXES = (*CPP_SOURCE_SUFFIXES, *CPP_HEADER_SUFFIXES)
 _OLD_MACRO = "IMPL_OP_CT"
 
 

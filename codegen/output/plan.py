@@ -15,7 +15,7 @@ from gentask.codegen.output.files import GeneratedFile
 from gentask.codegen.output.layouts import OPS_TRANSFORMER, Artefact
 from gentask.codegen.output.request import Request
 from gentask.codegen.output.stamps import Owner
-from gentask.codegen.output.tree import Earlier, Tree, is_same_operator
+from gentask.codegen.output.tree import ExistingFile, Tree, is_same_operator
 from gentask.codegen.registration import op_def_source, reg_op_header, untyped_ports
 from gentask.codegen.text import snake_case
 from gentask.ge.cases import select_operators
@@ -135,19 +135,19 @@ class _Plan:
         return [op for op, each in self._own.values() if each == artefact]
 
     @cached_property
-    def _others(self) -> list[Earlier]:
+    def _others(self) -> list[ExistingFile]:
         return [each for path, each in self._tree.earlier.items() if path not in self._own]
 
     @cached_property
-    def _left_over(self) -> list[Earlier]:
+    def _left_over(self) -> list[ExistingFile]:
         """Files that no source gives any more. Those of other sources are for their own runs."""
         ours = {op.type: op for op in self._request.operators}
         return [
             each
             for each in self._others
-            if not each.is_still_given and not each.error
+            if not each.is_still_generated and not each.error
             if each.source is None or self._tree.is_within_source(each.source)
-            if not attrs.evolve(each, op=ours.get(each.op_type)).is_still_given
+            if not attrs.evolve(each, op=ours.get(each.op_type)).is_still_generated
         ]
 
     @cached_property
@@ -159,7 +159,7 @@ class _Plan:
             if not self._request.only
         }
 
-    def _staying(self, artefact: Artefact) -> list[Earlier]:
+    def _staying(self, artefact: Artefact) -> list[ExistingFile]:
         return [e for e in self._others if e.artefact == artefact and e.path not in self._removed]
 
     @cached_property
@@ -169,9 +169,7 @@ class _Plan:
             for path, (op, artefact) in self._own.items()
             if artefact == Artefact.IMPL
         }
-        found = callback_files(self._request, own, self._staying(Artefact.IMPL), force=self._force)
-        is_asked_for = Artefact.IMPL in self._request.emit
-        return found if is_asked_for else attrs.evolve(found, files=(), unused=())
+        return callback_files(self._request, own, self._staying(Artefact.IMPL), force=self._force)
 
     def _old_support_headers(self) -> Iterator[Path]:
         """Release 0.1.0 put one beside each source."""
@@ -199,7 +197,7 @@ class _Plan:
             return ours
         if earlier.op and is_same_operator(earlier.op, op, artefact):
             return Owner(op.type, earlier.source)
-        if self._force or not (earlier.is_still_given or earlier.error):
+        if self._force or not (earlier.is_still_generated or earlier.error):
             return ours
         state = f"does not load: {earlier.error}" if earlier.error else f"has {earlier.op_type} too"
         raise ge.InputError(
@@ -218,7 +216,7 @@ class _Plan:
 
         sources = [*callbacks.shared_sources, *callbacks.extern_sources]
         include_dirs = list(callbacks.include_dirs)
-        if not callbacks.knows_all:
+        if not callbacks.is_complete:
             removed = {each.resolve() for each in self.obsolete}
             sources += (each for each in before.sources if each not in removed)
             include_dirs += before.include_dirs
@@ -238,7 +236,7 @@ def _left_over(path: Path, reason: str) -> str:
     return f"{path} is left over: {reason}; delete the file"
 
 
-def _why_left_over(file: Earlier) -> str:
+def _why_left_over(file: ExistingFile) -> str:
     return f"{file.op_type} {'has no callbacks' if file.op else 'is gone'}"
 
 

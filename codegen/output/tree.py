@@ -14,7 +14,7 @@ from gentask.ge.cases import NoOperators
 
 
 @attrs.frozen(kw_only=True)
-class Earlier:
+class ExistingFile:
     """An operator's file from an earlier run."""
 
     path: Path
@@ -26,7 +26,7 @@ class Earlier:
     error: ge.InputError | None = None  # why that source does not load
 
     @property
-    def is_still_given(self) -> bool:
+    def is_still_generated(self) -> bool:
         return self.op is not None and (self.op.has_callbacks or self.artefact != Artefact.IMPL)
 
 
@@ -41,13 +41,13 @@ class Tree:
     _loaded: dict[Path, Sequence[ge.Operator] | ge.InputError] = attrs.Factory(dict)
 
     @cached_property
-    def earlier(self) -> dict[Path, Earlier]:
+    def earlier(self) -> dict[Path, ExistingFile]:
         return {each.path: each for each in self._find()}
 
     def is_within_source(self, path: Path | None) -> bool:
         return path is not None and path.is_relative_to(self.source.resolve())
 
-    def _find(self) -> Iterator[Earlier]:
+    def _find(self) -> Iterator[ExistingFile]:
         for artefact in (Artefact.IMPL, Artefact.REG_OP, Artefact.OP_DEF):
             for path in sorted(self.folder.glob(str(self.layout.path(artefact, "*")))):
                 stamp = stamp_of(path) if path.is_file() else None
@@ -55,7 +55,7 @@ class Tree:
                     source = self._existing(stamp.owner.source, path)
                     loaded = self._operators_in(source, op_type)
                     error, found = (loaded, ()) if isinstance(loaded, Exception) else (None, loaded)
-                    yield Earlier(
+                    yield ExistingFile(
                         path=path,
                         artefact=artefact,
                         stamp=stamp,

@@ -21,13 +21,25 @@ class Pipeline:
     def finish(self, call: ir.Call) -> ir.Call:
         """`call`, with every function that it reaches made ready for the emitter."""
         if call.function not in self._finished:
-            function = attrs.evolve(
-                call.function, body=ir.rewrite(call.function.body, self._relink)
-            )
-            for run in _PASSES:
-                function = run(function)
-            self._finished[call.function] = function
+            body = ir.rewrite(call.function.body, self._relink)
+            self._finished[call.function] = _run_passes(attrs.evolve(call.function, body=body))
         return attrs.evolve(call, function=self._finished[call.function])
+
+    def forwarder(self, name: str, call: ir.Call) -> ir.Function:
+        """A function that GE can call, which makes `call` with its constant arguments."""
+        parameters = tuple(each.variable for each in call.arguments if isinstance(each, ir.Local))
+        body = (ir.Evaluate(call),)
+        return _run_passes(
+            attrs.evolve(
+                call.function, name=name, doc="", parameters=parameters, body=body, extern=None
+            )
+        )
 
     def _relink(self, node: ir.Node) -> ir.Node:
         return self.finish(node) if isinstance(node, ir.Call) else node
+
+
+def _run_passes(function: ir.Function) -> ir.Function:
+    for run in _PASSES:
+        function = run(function)
+    return function

@@ -106,8 +106,6 @@ def columns(rows: list[Iterator[T]], strict: bool) -> Iterator[tuple[T, ...]]:
                 raise ValueError("the arguments of zip differ in length")
             if len(column) <= index and not strict:
                 return
-            if strict and index > 0 and len(column) == 1:
-                raise ValueError("the arguments of zip differ in length")
         if not column:
             return
         yield tuple(column)

@@ -103,16 +103,16 @@ def float_text(number: float) -> str:
     while True:
         mantissa, exponent = decimal_parts(size, count)
         # Above a power of two the floats lie further apart, so the next number may do instead.
-        for digits in (mantissa, mantissa + 1):
-            if native.from_decimal(str(digits), exponent - count + 1) == size:
+        for digits in (mantissa, str(small_number(mantissa) + 1)):
+            if native.from_decimal(digits, exponent - count + 1) == size:
                 return sign + shortest_layout(digits, exponent, 16, ".0")
         count += 1
 
 
-def decimal_parts(size: float, count: int) -> tuple[int, int]:
+def decimal_parts(size: float, count: int) -> tuple[str, int]:
     """The first `count` digits, and the power of ten of the first."""
     mantissa, exponent = native.printed(size, True, count - 1).split("e")
-    return small_number(mantissa.replace(".", "")), small_number(exponent)
+    return mantissa.replace(".", ""), small_number(exponent)
 
 
 def small_number(text: str) -> int:
@@ -122,8 +122,8 @@ def small_number(text: str) -> int:
     return -number if text[0] == "-" else number
 
 
-def shortest_layout(mantissa: int, exponent: int, most_digits: int, whole_mark: str) -> str:
-    digits = texts.rstrip(str(mantissa), "0") or "0"
+def shortest_layout(mantissa: str, exponent: int, most_digits: int, whole_mark: str) -> str:
+    digits = texts.rstrip(mantissa, "0") or "0"
     if not -4 <= exponent < most_digits:
         fraction = f".{digits[1:]}" if digits[1:] else ""
         return f"{digits[0]}{fraction}e{'-' if exponent < 0 else '+'}{abs(exponent):02}"

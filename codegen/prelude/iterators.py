@@ -10,13 +10,12 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from gentask.codegen.prelude.numbers import LARGEST_COUNT, as_count
 from gentask.codegen.prelude.table import replaces
 
 T = TypeVar("T")
 U = TypeVar("U")
 Test = Callable[[T], Any]
-
-LARGEST_INDEX = 2**63 - 1
 
 
 @replaces(builtins, "map")
@@ -133,14 +132,11 @@ def repeat_for_ever(object: T) -> Iterator[T]:
 
 @replaces(itertools, "repeat")
 def repeat(object: T, times: int) -> Iterator[T]:
-    check_index(times, -LARGEST_INDEX - 1)
-    return (object for _ in range(times))
+    return (object for _ in range(as_count(times)))
 
 
-def check_index(number: int, lowest: int) -> None:
-    if number > LARGEST_INDEX:
-        raise OverflowError("a count does not fit 63 bits")
-    if number < lowest:
+def check_at_least(number: int, lowest: int) -> None:
+    if as_count(number) < lowest:
         raise ValueError("a count is too small")
 
 
@@ -164,9 +160,9 @@ def islice(
     iterable: Iterable[T], start: int | None, stop: int | None, step: int | None = None, /
 ) -> Iterator[T]:
     first = 0 if start is None else start
-    end = LARGEST_INDEX if stop is None else stop
+    end = LARGEST_COUNT if stop is None else stop
     stride = 1 if step is None else step
-    if min(first, end) < 0 or stride < 1 or max(max(first, end), stride) > LARGEST_INDEX:
+    if min(first, end) < 0 or stride < 1 or max(max(first, end), stride) > LARGEST_COUNT:
         raise ValueError("islice() needs indices from 0, and a step from 1")
     numbered = zip(range(max(first, end)), iterable, strict=False)
     return (item for index, item in numbered if index >= first and (index - first) % stride == 0)
@@ -232,7 +228,7 @@ def group_of(
 
 @replaces(itertools, "batched")
 def batched(iterable: Iterable[T], n: int) -> Iterator[tuple[T, ...]]:
-    check_index(n, 1)
+    check_at_least(n, 1)
     items = iter(iterable)
     return ((first, *islice_to(items, n - 1)) for first in items)
 
@@ -266,7 +262,7 @@ def product_of_three(
 
 @replaces(itertools, "product")
 def product_with_itself(iterable: Iterable[T], /, *, repeat: int) -> Iterator[tuple[T, ...]]:
-    check_index(repeat, 0)
+    check_at_least(repeat, 0)
     pool = list(iterable) if repeat else []
     return (tuple(pool[i] for i in chosen) for chosen in index_rows(len(pool), repeat))
 
@@ -275,14 +271,14 @@ def product_with_itself(iterable: Iterable[T], /, *, repeat: int) -> Iterator[tu
 def permutations(iterable: Iterable[T], r: int | None = None) -> Iterator[tuple[T, ...]]:
     pool = list(iterable)
     size = len(pool) if r is None else r
-    check_index(size, 0)
+    check_at_least(size, 0)
     return (tuple(pool[i] for i in chosen) for chosen in arrangements(len(pool), size))
 
 
 @replaces(itertools, "combinations")
 def combinations(iterable: Iterable[T], r: int) -> Iterator[tuple[T, ...]]:
     pool = list(iterable)
-    check_index(r, 0)
+    check_at_least(r, 0)
     return (tuple(pool[i] for i in chosen) for chosen in rising_rows(len(pool), r))
 
 

@@ -10,11 +10,19 @@ from gentask.codegen.prelude import native
 from gentask.codegen.prelude.table import replaces
 
 INFINITY = math.inf
+LARGEST_COUNT = 2**63 - 1  # Python's `sys.maxsize`
 LARGEST_EXP_ARGUMENT = 709.782712893384
 # From these versions on, `sum` makes up for what rounding a float, and an int, has lost.
 COMPENSATES_FLOATS = sys.version_info >= (3, 12)
 COMPENSATES_INTS = sys.version_info >= (3, 14)
 INTS_HAVE_IS_INTEGER = sys.version_info >= (3, 12)
+
+
+def as_count(count: int) -> int:
+    """`count`, unless it is too large for a function of Python's library that takes a count."""
+    if count > LARGEST_COUNT:
+        raise OverflowError("a count does not fit 63 bits")
+    return count
 
 
 @replaces(math, "prod")
@@ -130,6 +138,8 @@ def bit_count(number: int, /) -> int:
 def round_int(number: int, ndigits: int) -> int:
     if ndigits >= 0:
         return number
+    if ndigits < -19:  # the unit would not fit 64 bits, and every number is below half of it
+        return 0
     unit: int = 10 ** abs(ndigits)
     units, rest = divmod(number, unit)
     is_up = rest > unit // 2 or (rest == unit // 2 and units % 2 == 1)

@@ -108,7 +108,7 @@ def from_bytes(bytes: bytes, byteorder: str, *, signed: bool = False) -> int:
 @replaces(int, "to_bytes")
 def to_bytes(number: int, /, length: int, byteorder: str, *, signed: bool = False) -> bytes:
     is_little = is_little_endian(byteorder)
-    if length < 0:
+    if numbers.as_count(length) < 0:
         raise ValueError("the length is negative")
     if length == 0 and number == -1 and signed:
         native.beyond_cpp("whether -1 fits no bytes depends on Python's version")

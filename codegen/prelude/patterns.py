@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from gentask.codegen.prelude import native, texts
+from gentask.codegen.prelude import native, numbers, texts
 
 
 class Action(enum.Enum):
@@ -86,6 +86,7 @@ class Pattern:
     def sub(self, repl: str | Callable[[Match], str], string: str, count: int = 0) -> str:
         if isinstance(repl, str) and "\\" in repl:
             native.beyond_cpp("a replacement has a backslash; pass a function in its place")
+        numbers.as_count(count)
         result, end, done = "", 0, 0
         for found in self.finditer(string):
             if count and done >= count:
@@ -95,6 +96,7 @@ class Pattern:
         return result + string[end:]
 
     def split(self, string: str, maxsplit: int = 0) -> list[Any]:
+        numbers.as_count(maxsplit)
         parts, end, done = [], 0, 0
         for found in self.finditer(string):
             if maxsplit and done >= maxsplit:

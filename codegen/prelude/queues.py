@@ -4,17 +4,19 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gentask.codegen.prelude.native import beyond_cpp
+from gentask.codegen.prelude.numbers import as_count
 
 
 class Deque:
     """Its items stand in a dict under rising numbers, so that both ends take constant time."""
 
     def __init__(self, iterable: Iterable[Any] = (), maxlen: int | None = None) -> None:
-        if maxlen is not None and maxlen < 0:
+        if maxlen is not None and as_count(maxlen) < 0:
             raise ValueError("maxlen must not be negative")
         self._items: dict[int, Any] = {}
         self._first = 0
         self._changes = 0
+        self._iterators_made = 0
         self.maxlen = maxlen
         for item in iterable:
             self.append(item)
@@ -42,15 +44,18 @@ class Deque:
         self._changes += 1
         return item
 
-    def extend(self, iterable: Iterable[Any]) -> None:
-        for item in list(iterable):
+    # With the hint `Iterable`, the caller would make the iterator, and `_new_items` must do that.
+
+    def extend(self, iterable: Any) -> None:
+        for item in self._new_items(iterable):
             self.append(item)
 
-    def extendleft(self, iterable: Iterable[Any]) -> None:
-        for item in list(iterable):
+    def extendleft(self, iterable: Any) -> None:
+        for item in self._new_items(iterable):
             self.appendleft(item)
 
     def rotate(self, n: int = 1) -> None:
+        as_count(n)
         for _ in range(n % len(self._items) if self._items else 0):
             self.appendleft(self.pop())
         self._changes += 1
@@ -69,7 +74,16 @@ class Deque:
         self._items[self._place(index)] = item
 
     def __iter__(self) -> Iterator[Any]:
+        self._iterators_made += 1
         return self._each(self._changes)
+
+    def _new_items(self, iterable: Any) -> Iterator[Any]:
+        """As in Python, the items are read one at a time, unless they come from this deque."""
+        made_before = self._iterators_made
+        items = iter(iterable)
+        # This is `iterable is self`, which does not translate if the two have different types.
+        is_self = self._iterators_made != made_before
+        return iter(list(items)) if is_self else items
 
     def _each(self, changes: int) -> Iterator[Any]:
         index = 0

@@ -1,6 +1,7 @@
 """The methods of `str`. Those that follow Unicode's tables fail outside ASCII."""
 
 from gentask.codegen.prelude import native
+from gentask.codegen.prelude.numbers import as_count
 from gentask.codegen.prelude.table import replaces
 
 ASCII_SPACES = " \t\n\v\f\r\x1c\x1d\x1e\x1f"
@@ -185,6 +186,7 @@ def rpartition(text: str, sep: str, /) -> tuple[str, str, str]:
 
 @replaces(str, "split")
 def split(text: str, /, sep: str | None = None, maxsplit: int = -1) -> list[str]:
+    as_count(maxsplit)
     if sep is None:
         return split_words(text, maxsplit)
     parts = text.split(sep)
@@ -227,7 +229,7 @@ def splitlines(text: str, /) -> list[str]:
 @replaces(str, "replace")
 def replace_first(text: str, old: str, new: str, count: int, /) -> str:
     parts = text.split(old) if old else ["", *text, ""]
-    if count < 0 or count >= len(parts):
+    if as_count(count) < 0 or count >= len(parts):
         return new.join(parts)
     return new.join([*parts[:count], old.join(parts[count:])])
 
@@ -240,21 +242,21 @@ def padding(fill: str, count: int) -> str:
 
 @replaces(str, "ljust")
 def ljust(text: str, width: int, fillchar: str = " ", /) -> str:
-    return text + padding(fillchar, width - len(text))
+    return text + padding(fillchar, as_count(width) - len(text))
 
 
 @replaces(str, "rjust")
 def rjust(text: str, width: int, fillchar: str = " ", /) -> str:
-    return padding(fillchar, width - len(text)) + text
+    return padding(fillchar, as_count(width) - len(text)) + text
 
 
 @replaces(str, "center")
 def center(text: str, width: int, fillchar: str = " ", /) -> str:
-    room = width - len(text)
+    room = as_count(width) - len(text)
     return ljust(padding(fillchar, room // 2 + (room & width & 1)) + text, width, fillchar)
 
 
 @replaces(str, "zfill")
 def zfill(text: str, width: int, /) -> str:
     sign = text[:1] if text[:1] in "+-" else ""
-    return sign + rjust(text[len(sign) :], width - len(sign), "0")
+    return sign + rjust(text[len(sign) :], as_count(width) - len(sign), "0")

@@ -34,6 +34,9 @@ inline ge::graphStatus Enter(const gert::ExeResGenerationContext *raw, const Def
   } catch (const std::exception &error) {
     LogError(Concat("[", Str(raw->GetNodeName()), "] ", error.what()));
     return ge::GRAPH_FAILED;
+  } catch (...) {  // hand-written C++ may throw anything
+    LogError(Concat("[", Str(raw->GetNodeName()), "] an exception of an unknown type was thrown"));
+    return ge::GRAPH_FAILED;
   }
 }
 

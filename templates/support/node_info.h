@@ -50,7 +50,12 @@ class Shape {
   List<Int> GetDims() const { return dims_; }
   Int GetDimNum() const { return dims_.Len(); }
   bool IsScalar() const { return !Truthy(dims_); }
-  Int GetDim(Int index) const { return dims_[Int(Position(index))]; }
+  Int GetDim(Int index) const {
+    if (index < 0 || index >= GetDimNum()) {
+      Throw("the dimension's index is " + index.Decimal() + ", but the shape has " + GetDimNum().Decimal());
+    }
+    return dims_[index];
+  }
   Int GetShapeSize() const {
     Int size = dims_.Contains(Int(0)) ? 0 : 1;
     for (const Int &dim : dims_.Items()) {

@@ -52,6 +52,13 @@ def test_other_registrations_are_normal(project, text):
     assert (status, "warning" in output) == (0, False)
 
 
+@pytest.mark.parametrize("suffix", [".h", ".hpp", ".hh", ".hxx", ".cc"])
+def test_a_registration_is_found_in_any_cpp_file(project, suffix):
+    project.operator("a.py", "OpA")
+    project.write(f"out/old{suffix}", "IMPL_OP(OpA).GenerateTask(Old);")
+    assert project.generate("a.py")[0] == 2
+
+
 def test_the_file_that_is_replaced_is_no_second_registration(project):
     project.operator("a.py", "OpA")
     project.write("out/op_a_gen_task.cpp", "IMPL_OP(OpA).GenerateTask(Old);")

@@ -1,6 +1,7 @@
 """Several sources and several runs in one tree."""
 
 import shutil
+import sys
 
 import pytest
 
@@ -122,3 +123,13 @@ def test_another_sources_file_is_for_its_own_run(two, text):
     before = two.files()
     status, output = two.generate("ops/b.py")
     assert (status, two.files(), "left over" in output) == (0, before, False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_the_path_of_a_source_need_not_be_utf8(project):
+    source = "\udcb2\udce2/\udcb2\udce2.py"  # in GBK
+    project.operator(source, "OpA")
+    assert project.generate(source, *CMAKE)[0] == 0
+    assert project.generate(source, *CMAKE, "--check")[0] == 0
+    assert r'"\262\342.py"' in project.read("out/op_a_gen_task.cpp")
+    assert b"/../\xb2\xe2/\xb2\xe2.py" in project.files()["gentask.cmake"]

@@ -195,3 +195,13 @@ def test_ops_transformer_needs_one_line(tree):
     subprocess.run([cmake, *arguments], check=True, capture_output=True)
     commands = tree.read("build/compile_commands.json")
     assert "gentask_support.cpp" in commands and "gentask_common.cpp" in commands
+
+
+def test_a_run_without_impl_lists_the_shared_files_that_are_there(tree):
+    tree.generate("ops", "--emit", "impl,cmake")
+    for name in ("a", "b"):
+        tree.write(f"ops/{name}.py", tree.read(f"ops/{name}.py").replace("common", "helpers"))
+    tree.write("ops/helpers.py", COMMON)
+    assert tree.generate("ops", "--emit", "regop")[0] == 0
+    listed = set(re.findall(r'/(\w+\.cpp)"', tree.read("out/gentask.cmake")))
+    assert listed == {name for name in tree.files() if name.endswith(".cpp")}
