@@ -1,5 +1,7 @@
 """The named constants of a C++ file, which defaults and type lists refer to."""
 
+import re
+from collections import ChainMap
 from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -17,22 +19,35 @@ from gentask.ge.cpp_reading.expressions import (
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_CONTAINERS = ("translation_unit", "namespace_definition", "declaration_list", "ERROR")
+_CONTAINERS = (
+    "translation_unit",
+    "namespace_definition",
+    "declaration_list",
+    "linkage_specification",
+    "template_declaration",
+    "ERROR",
+)
 
 
 def top_level(node: "Node") -> Iterator["Node"]:
     """What is declared outside any class or function, in all namespaces."""
     for child in node.named_children:
-        if child.type in (*_CONTAINERS, "linkage_specification", "template_declaration"):
+        if child.type in _CONTAINERS:
             yield from top_level(child)
         else:
             yield child
 
 
 def file_scope(root: "Node") -> dict[str, Any]:
+    """The value of each constant that a file declares outside its classes and functions."""
     scope: dict[str, Any] = {}
     for node in top_level(root):
-        declare(node, scope)
+        if node.type == "declaration" and re.match(rb"extern\b[^={(]*;", node.text or b""):
+            continue  # its value comes with the definition
+        declared: dict[str, Any] = {}
+        declare(node, ChainMap(declared, scope))
+        for name, value in declared.items():
+            _add_unless_ambiguous(name, value, scope)
     return scope
 
 
@@ -70,5 +85,9 @@ def _declare_enumerators(body: "Node", scope: MutableMapping[str, Any]) -> None:
             name = text_of(field(enumerator, "name"))
         except (UnknownValue, TypeError):
             return
-        # Scopes are not told apart, so two enums that share a name leave it unknown.
-        scope[name] = value if scope.get(name, value) == value else UNKNOWN
+        _add_unless_ambiguous(name, value, scope)
+
+
+def _add_unless_ambiguous(name: str, value: Any, scope: MutableMapping[str, Any]) -> None:
+    """Namespaces and enums are not told apart, so a name that has two values is unknown."""
+    scope[name] = UNKNOWN if name in scope and scope[name] != value else value

@@ -67,8 +67,6 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "|": operator.or_,
     "&": operator.and_,
     "^": operator.xor,
-    "&&": lambda a, b: bool(a and b),
-    "||": lambda a, b: bool(a or b),
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -76,12 +74,14 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+WORD_OPERATORS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!="}
+WORD_OPERATORS |= {"bitand": "&", "bitor": "|", "xor": "^", "compl": "~"}
 _METHODS: dict[str, Callable[[Any], Any]] = {
     "size": lambda of: len(of.encode(errors="surrogateescape") if isinstance(of, str) else of),
     "c_str": str.__str__,
 }
 _INTEGER = re.compile(r"([-+]?)(0x[0-9a-f]+|0b[01]+|\d+)[ulz]*")
-_WRAPS = re.compile(r"[-~]\s*\d[\w']*[uU][lL]*")  # to a value that depends on the type's width
+_UNSIGNED = re.compile(r"\b(\d[\w']*[uU][lL]*|UINT32_MAX)\b")
 _INTEGER_TYPE = re.compile(r"\b(u?int\d*(_t)?|size_t|long|short|unsigned)\b")
 _TYPE = re.compile(
     r"(\w*::)?((static_cast|vector|array)<.*|u?int\d*(_t)?|float|double|bool|string"
@@ -91,7 +91,7 @@ _ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|x([0-9a-fA-F]+)|(u\w{4}|U\w{8})|(.))",
 
 
 class UnknownValue(Exception):
-    """Only a compiler, or running the code, could tell."""
+    """The value cannot be worked out without compiling or running the code."""
 
 
 def parse(text: str) -> "Node":
@@ -116,7 +116,10 @@ def evaluate_text(text: str, scope: Scope | None = None) -> Any:
 
 
 def evaluate(node: "Node", scope: Scope) -> Any:
-    """A number, bool, str, `DataType`, `Format`, or a list of them for anything in braces."""
+    """The value of an expression. Raises `UnknownValue`.
+
+    It is a number, a bool, a str, a `DataType` or a `Format`. Anything in braces gives a list.
+    """
     try:
         return _evaluate(node, scope)
     except (ArithmeticError, LookupError, TypeError, ValueError):
@@ -140,18 +143,29 @@ def construct(type_name: str, arguments: "Node", scope: Scope) -> Any:
 
 
 def converted(type_name: str, value: Any) -> Any:
-    """`value` in a variable of this type."""
+    """What a variable of this C++ type holds when it is given `value`."""
     if not isinstance(value, int | float):
         return value
     if re.search(r"\b(float(32_t)?|double)\b", type_name):
         return float(value)
     if re.search(r"\bbool\b", type_name):
         return bool(value)
-    if integer := _INTEGER_TYPE.search(type_name):
-        if not math.isfinite(value) or (value < 0 and integer[0].startswith(("u", "size"))):
-            raise UnknownValue
-        return int(value)
+    if _INTEGER_TYPE.search(type_name):
+        fits = math.isfinite(value) and int(value) in _integer_range(type_name)
+        return int(value) if fits else _unknown()
     return value if re.search(r"\b(auto|DataType|Format)\b", type_name) else _unknown()
+
+
+def _integer_range(type_name: str) -> range:
+    """The values of an integer type, on the 64-bit Linux that CANN runs on."""
+    if sized := re.search(r"\bu?int(8|16|32|64)(_t)?\b", type_name):
+        bits = int(sized[1])
+    else:
+        words = re.findall(r"\w+", type_name)
+        widths = {"char": 8, "short": 16, "long": 64, "size_t": 64}
+        bits = next((widths[word] for word in words if word in widths), 32)
+    is_unsigned = re.search(r"\b(uint|unsigned|size_t)", type_name)
+    return range(2**bits) if is_unsigned else range(-(2 ** (bits - 1)), 2 ** (bits - 1))
 
 
 def attribute_value(kind: str, value: Any) -> Any:
@@ -171,18 +185,20 @@ def attribute_value(kind: str, value: Any) -> Any:
         return (
             next((name for name, member in DTYPES.items() if member == value), None) or _unknown()
         )
-    if scalar is int and isinstance(value, float) and not math.isfinite(value):
-        raise UnknownValue
-    return scalar(value)
+    try:
+        return scalar(value)
+    except (OverflowError, ValueError):  # an infinity or a NaN as an int; a huge int as a float
+        raise UnknownValue from None
 
 
 def _evaluate(node: "Node", scope: Scope) -> Any:
     parts = node.named_children
-    if node.type in ("number_literal", "unary_expression") and _WRAPS.fullmatch(text_of(node)):
-        raise UnknownValue
     match node.type:
         case "number_literal":
-            return _number(text_of(node))
+            return _unless_wrapping(node, _number(text_of(node)))
+        case "char_literal":
+            (code,) = _ESCAPE.sub(_unescaped, text_of(node)[1:-1].encode())
+            return code if code < 128 else _unknown()  # `char` is signed on some hosts only
         case "true" | "false":
             return node.type == "true"
         case "string_literal" | "raw_string_literal" | "concatenated_string":
@@ -196,10 +212,9 @@ def _evaluate(node: "Node", scope: Scope) -> Any:
         case "parenthesized_expression":
             return _evaluate(parts[0], scope)
         case "unary_expression":
-            return _UNARY[text_of(field(node, "operator"))](_operand(parts[0], scope))
+            return _unless_wrapping(node, _UNARY[_operator(node)](_operand(parts[0], scope)))
         case "binary_expression":
-            apply = _BINARY[text_of(field(node, "operator"))]
-            return _bounded(apply(_operand(parts[0], scope), _operand(parts[1], scope)))
+            return _binary(node, scope)
         case "conditional_expression":
             return _evaluate(parts[1 if _operand(parts[0], scope) else 2], scope)
         case "cast_expression":
@@ -209,6 +224,29 @@ def _evaluate(node: "Node", scope: Scope) -> Any:
         case "call_expression":
             return _call(parts[0], parts[1], scope)
     raise UnknownValue
+
+
+def _operator(node: "Node") -> str:
+    written = text_of(field(node, "operator"))
+    return WORD_OPERATORS.get(written, written)
+
+
+def _binary(node: "Node", scope: Scope) -> int | float:
+    symbol, left = _operator(node), _operand(field(node, "left"), scope)
+    if symbol == "&&":
+        return bool(left and _operand(field(node, "right"), scope))
+    if symbol == "||":
+        return bool(left or _operand(field(node, "right"), scope))
+    right = _operand(field(node, "right"), scope)
+    _unless_wrapping(node, min(left, right))
+    return _unless_wrapping(node, _bounded(_BINARY[symbol](left, right)))
+
+
+def _unless_wrapping(node: "Node", number: int | float) -> int | float:
+    """Refuse a negative integer in an unsigned expression, where C++ wraps it to a large one."""
+    if isinstance(number, int) and number < 0 and _UNSIGNED.search(text_of(node)):
+        raise UnknownValue
+    return number
 
 
 def _call(function: "Node", arguments: "Node", scope: Scope) -> Any:
@@ -266,7 +304,10 @@ def _bounded(number: int | float) -> int | float:
 
 
 def _limited(items: list[Any]) -> list[Any]:
-    """Lists of named lists could double with every line. No attribute nests three deep."""
+    """Refuse a list that is too long, or is nested more deeply than any attribute.
+
+    Without this limit, lists that are made of earlier lists could double with every line.
+    """
     rows = [row for row in items if isinstance(row, list)]
     is_long = len(items) + sum(map(len, rows)) > LIST_ITEMS
     if is_long or any(isinstance(item, list) for row in rows for item in row):

@@ -20,6 +20,8 @@ class _Macro:
 
 @attrs.define
 class Macros:
+    """A table of macros. It limits the total size of all that it expands."""
+
     _table: dict[str, _Macro] = attrs.Factory(dict)
     _budget: int = EXPANDED_CHARACTERS
 
@@ -38,7 +40,7 @@ class Macros:
         self._table.pop(name, None)
 
     def expand(self, tokens: Sequence[str], out: list[str]) -> None:
-        """Append to `out`, which after an error shows how far it came."""
+        """Append the expanded tokens to `out`. After an error, `out` shows where it happened."""
         self._expand(tokens, frozenset(), 0, out)
 
     def _expand(
@@ -49,9 +51,10 @@ class Macros:
         if self._table.keys().isdisjoint(tokens):
             out += tokens
             return
-        index = 0
-        while index < len(tokens):
-            name, index = tokens[index], index + 1
+        index, left_over = 0, ""
+        while left_over or index < len(tokens):
+            name, index = (left_over, index) if left_over else (tokens[index], index + 1)
+            left_over = ""
             macro = None if name in open_macros else self._table.get(name)
             call = split_call(tokens, index) if macro and macro.parameters else None
             if macro is None or (macro.parameters and call is None):
@@ -61,17 +64,31 @@ class Macros:
             self._spend(end - index + 1)
             body = self._substituted(macro, arguments, open_macros, depth)
             out.append(" ")
+            start = len(out)
             self._expand(body, open_macros | {name}, depth + 1, out)
+            left_over = self._pop_uncalled_macro(out, start, name)
             out.append(" " + "\n" * "".join(tokens[index:end]).count("\n"))
             index = end
+
+    def _pop_uncalled_macro(self, out: list[str], start: int, expanded: str) -> str:
+        """Remove and return the name of a function-like macro, if one ends `out[start:]`.
+
+        Its arguments may stand after the macro that was `expanded`, as in `CONCAT(a, b)(x)`.
+        """
+        last = next((at for at in reversed(range(start, len(out))) if out[at].strip()), None)
+        if last is None or out[last] == expanded:
+            return ""
+        macro = self._table.get(out[last])
+        return out.pop(last) if macro and macro.parameters else ""
 
     def _substituted(
         self, macro: _Macro, arguments: list[list[str]], open_macros: frozenset[str], depth: int
     ) -> list[str]:
         parameters = macro.parameters or ()
         values = dict(zip(parameters, arguments, strict=False))
-        if "..." in parameters:
-            values["__VA_ARGS__"] = joined(arguments[len(parameters) - 1 :])
+        if parameters and parameters[-1].endswith("..."):
+            rest = parameters[-1].removesuffix("...").strip() or "__VA_ARGS__"
+            values[rest] = joined(arguments[len(parameters) - 1 :])
         pieces: list[str] = []
         padded = ("", *macro.body, "")
         for before, token, after in zip(padded, macro.body, padded[2:], strict=False):

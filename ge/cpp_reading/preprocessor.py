@@ -1,6 +1,7 @@
-"""C++ up to its syntax: conditions, includes and macros, which tree-sitter leaves alone.
+"""The C++ preprocessor: conditions, includes and macros, none of which tree-sitter handles.
 
-Every line keeps its number. An included file gives its macros, and its code only on request.
+Every line keeps its number. The macros of an included file are used, but its code is read only on
+request.
 """
 
 import re
@@ -12,7 +13,7 @@ from typing import NamedTuple
 import attrs
 
 from gentask.ge.cpp_flags import NO_FLAGS, Flags
-from gentask.ge.cpp_reading.expressions import UnknownValue, evaluate_text
+from gentask.ge.cpp_reading.expressions import WORD_OPERATORS, UnknownValue, evaluate_text
 from gentask.ge.cpp_reading.macros import Macros
 from gentask.ge.cpp_reading.source import read_source, require_text
 from gentask.ge.cpp_reading.tokens import logical_lines, tokens_of
@@ -21,6 +22,8 @@ from gentask.ge.files import UnreadableFile
 
 INCLUDED_FILES = 64
 
+_PREDEFINED = ("__cplusplus=201703L",)  # CANN builds with C++17
+_KEYWORDS_IN_CONDITIONS = frozenset({"true", "false", *WORD_OPERATORS})
 _DEFINED = re.compile(r"\bdefined (?:\( (\w+) \)|(\w+))")
 _HAS_INCLUDE = re.compile(r"""\b__has_include \( ("[^"]*"|<[^>]*>) \)""")
 
@@ -29,7 +32,7 @@ class _Piece(NamedTuple):
     """One directive, or all the code between two."""
 
     line: int
-    breaks: int
+    breaks: int  # the number of line breaks in it
     tokens: list[str]
     directive: str | None  # its name; None for code
     operands: list[str]
@@ -37,7 +40,7 @@ class _Piece(NamedTuple):
 
 @attrs.define
 class Branch:
-    """One arm of an `#if` whose own place is compiled."""
+    """One arm of an `#if`, `#elif` or `#else`. The code around the whole `#if` is compiled."""
 
     location: Location
     is_on: bool
@@ -47,17 +50,17 @@ class Branch:
 
     @property
     def assumptions(self) -> dict[Location, bool]:
-        """What turns it on."""
+        """What to give a `Preprocessor` as `assumed`, to turn this arm on."""
         return {self.location: True} | ({self.rival: False} if self.rival else {})
 
 
 @attrs.define
 class Preprocessor:
-    """Sees a file as a compiler would that is given `flags`. Use it for one file.
+    """Preprocesses one file, as a compiler with these `flags` would.
 
-    `kept` are the macros that the caller looks for, so their definitions are ignored. `assumed`
-    decides conditions by their place. With `expands_includes`, the code of each included file goes
-    to `included_code`.
+    The macros in `kept` are never expanded, since the caller looks for them. `assumed` overrides
+    the conditions at some places. With `expands_includes`, the code of each included file goes to
+    `included_code`.
     """
 
     flags: Flags = NO_FLAGS
@@ -68,12 +71,13 @@ class Preprocessor:
     branches: list[Branch] = attrs.Factory(list)
     included_code: dict[Path, list[str]] = attrs.Factory(dict)
     files: set[Path] = attrs.Factory(set)  # that were looked for, whether they exist or not
+    includes: list[Location] = attrs.Factory(list)  # the place of each `#include` that is compiled
     _macros: Macros = attrs.Factory(Macros)
     _included: set[Path] = attrs.Factory(set)
 
     def run(self, path: Path, text: str) -> list[str]:
         """The tokens of the code that is compiled. Comments have become white space."""
-        for define in self.flags.defines:
+        for define in (*_PREDEFINED, *self.flags.defines):
             name, is_given, value = define.partition("=")
             self._macros.define(tokens_of(f"{name} {value if is_given else 1}"))
         self.files.add(path)
@@ -121,9 +125,13 @@ class Preprocessor:
                     for arm in filter(None, arms):
                         arm.words.update(piece.tokens)
                     if is_on and piece.operands:
-                        self._obey(name, piece.operands, path)
+                        self._obey(name, piece.operands, here)
             except InputError as error:
                 raise error.at(here) from None
+        # Real headers do lack an #endif. That does no harm unless it hides the rest of the file.
+        for arm in filter(None, arms):
+            if not arm.is_on:
+                raise InputError("this branch has no #endif", arm.location)
         yield first_line, code
 
     def _arm(self, piece: _Piece, earlier: Branch | None, at: Location) -> Branch:
@@ -147,14 +155,16 @@ class Preprocessor:
         text = _HAS_INCLUDE.sub(lambda m: str(int(bool(self._find(m[1], path)))), " ".join(words))
         expanded: list[str] = []
         self._macros.expand(tokens_of(_DEFINED.sub(defined, text)), expanded)
-        undefined = {word for word in expanded if word.isidentifier()} - {"true", "false"}
+        undefined = {word for word in expanded if word.isidentifier()} - _KEYWORDS_IN_CONDITIONS
         unknown |= undefined
         return _is_true("".join("0" if word in undefined else word for word in expanded))
 
-    def _obey(self, directive: str, operands: list[str], path: Path) -> None:
+    def _obey(self, directive: str, operands: list[str], at: Location) -> None:
         name = operands[0]
-        if directive == "include" and self.follows_includes:
-            self._include("".join(operands), path)
+        if directive == "include":
+            self.includes.append(at)
+            if self.follows_includes:
+                self._include("".join(operands), Path(at.file))
         elif directive == "undef":
             self._macros.undefine(name)
         elif directive == "define" and name.isidentifier() and name not in self.kept:
@@ -183,7 +193,7 @@ class Preprocessor:
         except UnreadableFile:
             raise
         except (OSError, InputError):
-            pass  # like a header that is elsewhere: the rest of its macros stay unknown
+            pass  # as with a header that is not found, the rest of its macros stay undefined
 
 
 def written_includes(text: str) -> Iterator[tuple[str, bool]]:
@@ -222,9 +232,9 @@ def _pieces(text: str) -> list[_Piece]:
 
 
 def _refuse_stray_bytes(path: Path, tokens: list[str]) -> None:
-    """Outside a literal, a compiler refuses them too. Each is a token of its own."""
+    """Refuse bytes that are not UTF-8 and stand outside any literal, as a compiler does."""
     line = 1
     for token in tokens:
-        if len(token) == 1 and not token.isascii():
+        if len(token) == 1 and not token.isascii():  # each such byte is a token of its own
             require_text(token, Location(str(path), line))
         line += token.count("\n")

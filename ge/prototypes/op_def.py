@@ -3,7 +3,7 @@
 import re
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gentask.ge.cpp_reading import (
     declare,
@@ -25,12 +25,13 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-def read(path: str, tokens: list[str]) -> Iterator[Prototype]:
+def read(path: str, tokens: list[str], includes: Sequence[Location]) -> Iterator[Prototype]:
+    """Each `OpDef` in the preprocessed file. `includes` are the places of its `#include` lines."""
     text = "".join(tokens)
     root = parse(text)
     nodes = list(top_level(root))
     scope = file_scope(root) | dict(Option.__members__)
-    functions = _functions(nodes)
+    functions = [node for node in nodes if _is_function(node)]
     aliases = {name: alias for alias, name in re.findall(r"\busing\s+(\w+)\s*=\s*(\w+)\s*;", text)}
     types = set()
     for node in nodes:
@@ -40,33 +41,45 @@ def read(path: str, tokens: list[str]) -> Iterator[Prototype]:
             at = Location(path, node.start_point[0] + 1)
             draft = Draft(aliases.get(name, name), Form.OP_DEF, at)
             types |= {name, draft.type}
-            yield _prototype(draft, _parts(draft, name, node, functions, scope))
+            members = list(top_level(node.named_children[-1]))
+            callable_here = _functions_seen_from(name, members, functions)
+            constructor = Constructor(draft, callable_here, ChainMap({}, scope), includes)
+            yield _prototype(draft, _parts(constructor, name, members))
     for added in re.finditer(r"\bOP_ADD\s*\(\s*(\w+)", text):
         if added[1] not in types:
             place = Location(path, text.count("\n", 0, added.start()) + 1)
             raise InputError(f"cannot find or parse `class {added[1]} : public OpDef`", place)
 
 
-def _functions(nodes: list["Node"]) -> dict[str, "Node"]:
-    """By name, without class or namespace."""
-    return {
-        declared_name(node.child_by_field_name("declarator") or node).rpartition(":")[2]: node
-        for node in nodes
-        if node.type == "function_definition" and node.child_by_field_name("body")
-    }
+def _is_function(node: "Node") -> bool:
+    return node.type == "function_definition" and node.child_by_field_name("body") is not None
+
+
+def _functions_seen_from(
+    class_name: str, members: Sequence["Node"], functions: Sequence["Node"]
+) -> dict[str, list["Node"]]:
+    """The overloads of each function, by its bare name. The class's methods hide the others."""
+    methods: dict[str, list[Node]] = {}
+    others: dict[str, list[Node]] = {}
+    for node in (*filter(_is_function, members), *functions):
+        *owners, name = declared_name(node.child_by_field_name("declarator") or node).split("::")
+        is_method = owners[-1:] == [class_name] or node in members
+        (methods if is_method else others).setdefault(name, []).append(node)
+    return others | methods
 
 
 def _parts(
-    draft: Draft, name: str, node: "Node", functions: dict[str, "Node"], scope: dict[str, Any]
+    constructor: Constructor, name: str, members: Sequence["Node"]
 ) -> Mapping[tuple[str, str], Part]:
-    members = list(top_level(node.named_children[-1]))
-    constructor = Constructor(draft, ChainMap(_functions(members), functions), ChainMap({}, scope))
+    """Follow the constructor of the class `name`."""
+    draft = constructor.draft
     with draft.reading(draft.location):
         for member in members:
             declare(member, constructor.globals)
         if name not in constructor.functions:
             raise InputError("its constructor is not in this file, or cannot be parsed")
-        constructor.follow(constructor.functions[name])
+        # OP_ADD passes one argument, the operator's name.
+        constructor.follow(constructor.overload(name, 1, draft.location))
     for call in constructor.other_calls:
         draft.lose(f"this {call.method}", call.location)
     return constructor.parts

@@ -1,6 +1,7 @@
 """From files to prototypes, whichever form each is in."""
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -74,19 +75,33 @@ def read_file(path: Path, flags: Flags = NO_FLAGS) -> Reading:
         if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
             require_utf8(text, Location(str(path), 1))
             return Reading(tuple(msopgen.read(str(path), text)), (), files=frozenset([path]))
-        return _read_cpp(path, text, flags)
+        reading, stamps = _read_cpp(path, text, flags)
+        if stamps != _stamps(reading.files):  # an included file has changed
+            _read_cpp.cache_clear()
+            reading, _ = _read_cpp(path, text, flags)
+        return reading
     except RecursionError:
         raise InputError("the file is nested too deeply", Location(str(path))) from None
 
 
-# One header may serve many operators.
-@lru_cache(maxsize=8)
-def _read_cpp(path: Path, text: str, flags: Flags) -> Reading:
+def _stamps(files: Iterable[Path]) -> dict[Path, tuple[int, int, int]]:
+    """The inode, size and time of change of each file that exists."""
+    stamps = {}
+    for file in files:
+        with suppress(OSError):
+            status = file.stat()
+            stamps[file] = status.st_ino, status.st_size, status.st_mtime_ns
+    return stamps
+
+
+@lru_cache(maxsize=8)  # one header may declare many operators, which are loaded one by one
+def _read_cpp(path: Path, text: str, flags: Flags) -> tuple[Reading, object]:
+    """The reading, and the stamps of the files that it depends on."""
     preprocessor = Preprocessor(flags, _GE_MACROS)
     tokens = preprocessor.run(path, text)
     prototypes = list(reg_op.read(str(path), tokens)) if "REG_OP" in tokens else []
     if "OpDef" in tokens:
-        prototypes += op_def.read(str(path), tokens)
+        prototypes += op_def.read(str(path), tokens, preprocessor.includes)
     gaps = tuple(
         Gap(
             f"skipped declarations: this branch is off with no -D for {listing(sorted(b.unknown))}",
@@ -99,4 +114,5 @@ def _read_cpp(path: Path, text: str, flags: Flags) -> Reading:
     warnings = [f"{gap.location}: {gap.reason}" for gap in gaps]
     if not prototypes:
         warnings.append(f"{Location(str(path))}: there is no REG_OP or OpDef in it")
-    return Reading(tuple(prototypes), tuple(warnings), gaps, frozenset(preprocessor.files))
+    files = frozenset(preprocessor.files)
+    return Reading(tuple(prototypes), tuple(warnings), gaps, files), _stamps(files)

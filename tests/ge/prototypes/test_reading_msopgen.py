@@ -58,6 +58,11 @@ def test_other_json_is_refused_by_name(read, document, message):
         read(json.dumps(document), "a.json")
 
 
+def test_a_default_that_no_float_can_hold_is_a_warning(read):
+    attr = {"name": "a", "type": "float", "param_type": "optional", "default_value": 10**400}
+    assert read(json.dumps({"op": "A", "attr": [attr]}), "a.json").unread_defaults == {"a"}
+
+
 def test_invalid_json_has_a_line(read):
     with pytest.raises(ge.InputError, match=r"a\.json:2: invalid JSON"):
         read('{"op":\n}', "a.json")

@@ -53,12 +53,72 @@ def test_a_constructor_may_stand_outside_a_class_with_another_name(read):
         ('Input("x"); AddTheRest(*this);', "AddTheRest is not in this file"),
         ('Input("x"); if (f()) AICore().AddConfig("a");', "left out this AddConfig"),
         ('Input("x"); MC2().HcclGroup("group");', "left out the group 'group'"),
+        ('Input("x"); if (f()) AddTheRest(*this);', "AddTheRest is not in this file"),
+        ('Input("x");\n#include "ports.inc"', "input.h:4: A: this #include is not read"),
+        ('if (f()) { return; } Input("x");', "this return is ignored"),
+        ('for (auto n : {"x"}) { if (f(n)) continue; Input(n); }', "this continue is ignored"),
     ],
 )
 def test_what_cannot_be_known_is_left_out_with_a_warning(read, body, warning):
     prototype = read(op_def(body))
     assert prototype.operator.inputs == (ge.Input("x"),)
     assert warning in prototype.warnings[0]
+
+
+CHANGERS = """void Fill(std::vector<ge::DataType> &list) { list.clear(); }
+    void Look(const std::vector<ge::DataType> &list) {}"""
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_kept"),
+    [
+        ("Fill(t);", False),
+        ("if (f()) Fill(t);", False),
+        ("FromAnotherFile(t);", False),
+        ("FromAnotherFile(&t);", False),
+        ("auto &same = t; same.clear();", False),
+        ("auto clear = [](auto &list) { list.clear(); }; clear(t);", False),
+        ("for (auto &each : t) each = DT_INT8;", False),
+        ("for (auto each : t) each = DT_INT8;", True),
+        ("for (auto &each : t) f(each);", True),
+        ("const auto &same = t;", True),
+        ("Look(t); if (f()) Look(t);", True),
+        ("while (f()) { break; }", True),
+    ],
+)
+def test_a_list_that_other_code_could_change_is_not_guessed(read, statement, is_kept):
+    body = f'std::vector<ge::DataType> t = {{DT_BOOL}}; {statement} Input("x").DataType(t);'
+    prototype = read(op_def(body, CHANGERS))
+    assert prototype.operator.inputs[0].dtypes == (("DT_BOOL",) if is_kept else ())
+    assert len(prototype.warnings) == (0 if is_kept else 1)
+
+
+def test_a_number_that_a_helper_changes_is_not_guessed(read):
+    body = 'int n = 1; Double(n); Attr("a").AttrType(OPTIONAL).Int(n);'
+    assert read(op_def(body, "void Double(int &n) { n *= 2; }")).unread_defaults == {"a"}
+
+
+def test_nothing_is_declared_after_a_return(read):
+    prototype = read(op_def('Input("x"); return; Input("y");'))
+    assert (prototype.operator.inputs, prototype.warnings) == ((ge.Input("x"),), ())
+
+
+def test_an_overload_is_chosen_by_its_number_of_arguments(read):
+    helpers = """void Add(OpDef &o) { o.Input("x"); }
+        void Add(OpDef &o, int n) { o.Input("y"); }
+        void Add(OpDef &o, float n) { o.Input("z"); }"""
+    prototype = read(op_def("Add(*this);", helpers))
+    assert (prototype.operator.inputs, prototype.warnings) == ((ge.Input("x"),), ())
+    (gap,) = read(op_def("Add(*this, 1);", helpers)).gaps
+    assert "which of the 2 functions called Add" in gap.reason
+
+
+def test_each_class_calls_its_own_method(tmp_path):
+    text = """struct @ : OpDef { @(const char *n) : OpDef(n) { Ports(); } void Ports(); };
+        void @::Ports() { Input("of_@"); }"""
+    (tmp_path / "two.cpp").write_text(text.replace("@", "A") + text.replace("@", "B"))
+    operators = ge.read_prototypes(tmp_path / "two.cpp")
+    assert [op.inputs[0].name for op in operators] == ["of_A", "of_B"]
 
 
 def test_lists_of_different_lengths_are_sets(read):

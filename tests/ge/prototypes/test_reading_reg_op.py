@@ -57,6 +57,11 @@ def test_a_windows_copy_reads_the_same(data, tmp_path, name):
         ("Int", "ge::DT_BF16", 27),
         ("Int", "-7 / 2", -3),
         ("Int", "(int64_t)2.9", 2),
+        ("Int", "(unsigned long)4294967296", 2**32),
+        ("Int", "'a' + '\\n'", 107),
+        ("Int", "3u - 2", 1),
+        ("Bool", "0 && 1 / 0", False),
+        ("Bool", "not 0 and 2", True),
         ("Int", "std::numeric_limits<int64_t>::min()", -(2**63)),
         ("Float", "1e-5f", 1e-5),
         ("Float", "0", 0.0),
@@ -82,7 +87,13 @@ def test_defaults_have_the_value_that_cpp_gives_them(read, kind, written, value)
     assert repr(prototype.operator.attrs[0].default) == repr(value)
 
 
-@pytest.mark.parametrize("written", ["kElsewhere", "Compute(1)", "1 / 0", '"1"', "1 << 63", "-1U"])
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("kElsewhere", "Compute(1)", "1 / 0", '"1"', "1 << 63", "-1U", "~0u"),
+        *("1u - 2", "-1 < 1u", "(uint8_t)300", "static_cast<int32_t>(0xFFFFFFFF)"),
+    ],
+)
 def test_a_default_is_never_guessed(read, written):
     prototype = read(chain(f".ATTR(a, Int, {written})"))
     assert prototype.operator.attrs == (ge.Attr("a", int),)
@@ -122,6 +133,47 @@ def test_conditions_choose_clauses_and_say_what_they_skip(tmp_path):
     assert "a.h:8: skipped declarations" in reading.warnings[-1]
 
 
+@pytest.mark.parametrize(
+    "condition",
+    ["not defined(OLD)", "1 and 2", "0 or 1", "1 || 1 / 0", "'a' == 97", "defined(__cplusplus)"],
+)
+def test_a_condition_holds_as_it_does_for_a_compiler(read, condition):
+    clauses = f"#if {condition}\n.ATTR(a, Int, 1)\n#else\n.ATTR(a, Int, 2)\n#endif"
+    assert read(chain(clauses)).operator.attrs == (ge.Attr("a", int, 1),)
+
+
+def test_a_guard_without_its_endif_does_no_harm(read):
+    assert read(chain("", "#ifndef GUARD")).operator.type == "A"
+
+
+@pytest.mark.parametrize(
+    ("before", "default"),
+    [
+        ("namespace a { const int K = 1; } namespace b { const int K = 2; }", None),
+        ("namespace a { const int K = 1; } namespace b { const int K = 1; }", 1),
+        ("namespace a { extern const int K; const int K = 1; }", 1),
+    ],
+)
+def test_a_name_with_two_values_is_not_guessed(read, before, default):
+    assert read(chain(".ATTR(a, Int, a::K)", before)).operator.attrs[0].default == default
+
+
+def test_an_edit_to_an_included_file_is_seen_by_the_next_reading(tmp_path):
+    (tmp_path / "a.h").write_text(chain(".ATTR(a, Int, K)", '#include "k.h"'))
+    for value in (1, 22):
+        (tmp_path / "k.h").write_text(f"#define K {value}")
+        assert ge.read_prototypes(tmp_path / "a.h")[0].attrs[0].default == value
+
+
+def test_a_macro_can_give_the_name_of_another_macro(read):
+    macros = """
+        #define CONCAT(a, b) a ## b
+        #define LIST_OF(name, items...) .ATTR(name, ListInt, {items})
+        #define ALIAS LIST_OF"""
+    op = read(chain("CONCAT(LIST, _OF)(a, 1, 2)\nALIAS (b, 3)", macros)).operator
+    assert [attr.default for attr in op.attrs] == [(1, 2), (3,)]
+
+
 def test_macros_can_quote_paste_and_take_any_number_of_arguments(read):
     macros = """
         #define NAMED(name, ...) .INPUT(name ## _in, TensorType({__VA_ARGS__})) \\
@@ -147,6 +199,7 @@ DOUBLING = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(60))
         ('REG_OP(A)\n.INPUT(x, "T")\nREG_OP(B)', 3, "expected another clause"),
         ("REG_OP(A)\n.OP_END_FACTORY_REG(B)", 2, "ends with the name 'B'"),
         ("\n#endif", 2, "has no #if"),
+        (chain("", "\n#if 0"), 2, "has no #endif"),
         (f"#define M0 {'x' * 1000}\n{DOUBLING}M60", 62, "macros expand to more than"),
         (chain(f".ATTR(a, Int, {'(' * 3000}1{')' * 3000})"), 0, "nested too deeply"),
     ],
