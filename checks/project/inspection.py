@@ -186,7 +186,6 @@ class Inspection:
         in_python: ge.Operator | None,
     ) -> None:
         from gentask.checks.cpp import CompileError, build
-        from gentask.codegen.output import stamp_of
 
         active = [each for each in registrations if each.is_compiled]
         if not active:
@@ -198,8 +197,9 @@ class Inspection:
             report.coverage[Part.CALLBACKS] = Coverage.FAILED
             return
         files = list(dict.fromkeys(Path(each.location.file) for each in active))
-        if in_python and all(map(stamp_of, files)):
-            return  # its Python has been judged, and `generate --check` holds the file to that
+        linker = self.inspector.linker
+        if in_python and all(_is_as_generated(file, linker) for file in files):
+            return  # the Python was checked, and `generate --check` compares the C++ with it
         declarations = self._declarations.get(report.type)
         if not declarations and not in_python:
             raise ge.InputError(f"no REG_OP or OpDef of {report.type} could be read")
@@ -209,7 +209,6 @@ class Inspection:
             raise ge.InputError(f"gentask knows none of its SoCs in CANN {current_release().name}")
         op = op.on_socs(socs)
         op.location = active[0].location
-        linker = self.inspector.linker
         try:
             sources = linker.with_helpers(files)
             program = build(files=sources, options=linker.options_for(sources))
@@ -241,3 +240,13 @@ class Inspection:
                     self._report(name).checked(Part.PROTOTYPES)
                     for finding in binary_mismatches(config, declared):
                         self._report(name).add(finding)
+
+
+def _is_as_generated(source: Path, linker: Linker) -> bool:
+    """Whether gentask wrote this source, and nobody has edited it or the shared files it uses."""
+    from gentask.codegen.output import stamp_of
+
+    headers = linker.inclusion(source).headers
+    shared = [stamp_of(path) for header in headers for path in (header, header.with_suffix(".cpp"))]
+    stamp = stamp_of(source)
+    return bool(stamp and stamp.is_intact and all(each.is_intact for each in shared if each))

@@ -100,3 +100,24 @@ def test_generated_cpp_beside_its_python_is_no_second_registration(check, tmp_pa
     write(tmp_path, SHARE | {"mc2/share/share.py": PYTHON})
     done = gentask("generate", "mc2/share/share.py", "-o", "mc2", "--layout", "ops-transformer")
     assert done.returncode == 0 and not check({})["Share"].findings
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "rule"),
+    [
+        (FILE, "recipes::add_kfc_server", "recipes::no_such_function", "not-checked"),
+        (
+            "mc2/common/op_graph/gentask_recipes.cpp",
+            "libccl_kernel.so",
+            "libmc2_server.so",
+            "server-library",
+        ),
+    ],
+)
+def test_generated_cpp_that_was_edited_is_run(check, tmp_path, file, old, new, rule):
+    write(tmp_path, SHARE | {"CMakeLists.txt": "", "mc2/share/share.py": PYTHON})
+    gentask("generate", "mc2/share/share.py", "-o", "mc2", "--layout", "ops-transformer")
+    text = (tmp_path / file).read_text()
+    assert old in text
+    findings = check({file: text.replace(old, new)})["Share"].findings
+    assert [finding.rule for finding in findings] == [rule]
