@@ -1,4 +1,4 @@
-"""Whatever judges: rules, node variants, the C++ comparison and the pytest plugin.
+"""Everything that finds mistakes: rules, variants, C++ runs, repositories and the pytest plugin.
 
-pytest imports this package in every project, for the plugin, so it imports nothing itself.
+pytest imports this package in every project to load the plugin, so it must import nothing itself.
 """

@@ -17,17 +17,18 @@ from gentask.ge.files import read_text
 BASELINE_NAME = "gentask-baseline.json"
 FORMAT = 1
 
-# A place in a message. Its line moves with every edit, and its path with the current folder.
+# A place in a message. Edits change its line and the current folder changes its path, so an entry
+# keeps only the file's name.
 _PLACE = re.compile(r"(?:[^\s()]*/)?([\w+.-]+\.(?:c|cc|cpp|cxx|h|hpp|py|json))\b(?::\d+)*")
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{9,}\b")
 
 
 class Entry(msgspec.Struct, frozen=True, order=True, forbid_unknown_fields=True):
-    """It has no line, so that it outlasts edits elsewhere in its file."""
+    """One accepted finding. It has no line, so it still matches after other edits in its file."""
 
     op: str
     rule: str  # for a difference, its kind
-    file: str  # from the baseline's folder
+    file: str  # relative to the baseline's folder
     message: str
 
 
@@ -51,7 +52,7 @@ class Baseline:
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
-        """Empty if there is no such file."""
+        """The baseline is empty if there is no such file."""
         if not path.exists():
             return cls(path.absolute())
         text, place = read_text(path), Location(str(path))
@@ -61,14 +62,14 @@ class Baseline:
                 raise InputError(reason, place, hint="Upgrade gentask.")
             stored = msgspec.json.decode(text, type=_Stored)
         except (msgspec.DecodeError, RecursionError) as error:
-            hint = "Mend it, or delete it and run with --accept."
+            hint = "Fix it, or delete it and run with --accept."
             raise InputError(f"this is not a baseline: {error}", place, hint=hint) from None
         return cls(path.absolute(), Counter(stored.findings), Counter(stored.differences))
 
     def entry(self, op: str, rule: str, location: Location | None, message: str) -> Entry:
         file = os.path.relpath(Path(location.file).resolve(), self._folder) if location else ""
-        lasting = _ADDRESS.sub("0x", _PLACE.sub(r"\1", message.partition("\n")[0]))
-        return Entry(op, rule, Path(file).as_posix(), lasting)
+        stable = _ADDRESS.sub("0x", _PLACE.sub(r"\1", message.partition("\n")[0]))
+        return Entry(op, rule, Path(file).as_posix(), stable)
 
     def entry_of(self, op: str, finding: Finding) -> Entry:
         return self.entry(op, finding.rule, finding.location, finding.reason)
@@ -77,7 +78,7 @@ class Baseline:
         return (self._folder / entry.file).resolve()
 
     def text(self) -> str:
-        """An entry has one line, so that a diff shows which came and went."""
+        """Each entry is on one line, so that a diff shows which were added and removed."""
         lists = {"findings": self.findings, "differences": self.differences}
         parts = [f'  "format": {FORMAT}']
         for key, entries in lists.items():

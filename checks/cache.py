@@ -22,7 +22,7 @@ def digest(*parts: object) -> str:
 
 
 class Cache:
-    """A file appears here whole or not at all, so that runs can share the folder with no lock."""
+    """Only complete files are moved in, so several runs can share the folder without a lock."""
 
     def __init__(self) -> None:
         home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
@@ -58,7 +58,7 @@ class Cache:
             yield Path(name)
 
     def prune(self) -> None:
-        """Remove the longest unused files past the size limit, and what killed runs left."""
+        """Remove what killed runs left behind, and the oldest files that exceed the size limit."""
         spared = time.time() - _SPARED_SECONDS
         with suppress(FileNotFoundError):  # another run is pruning too
             for path in self.folder.glob(f"{_SCRATCH}*"):

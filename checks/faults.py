@@ -1,4 +1,4 @@
-"""The failure of a C++ callback that gives no status."""
+"""The ways in which a C++ callback can fail without returning a status."""
 
 from gentask import ge
 from gentask.ge.errors import Location
@@ -7,7 +7,7 @@ from gentask.ge.errors import Location
 class Fault(ge.GenTaskError):
     """A C++ callback did not return cleanly. `report` is all that its process printed.
 
-    `place` is the user's line, where it is known. The message names it too.
+    `place` is the user's line, if it is known. The message names it too.
     """
 
     def __init__(self, message: str, report: str = "", place: Location | None = None) -> None:
@@ -17,4 +17,4 @@ class Fault(ge.GenTaskError):
 
 
 class BadLogLine(Fault):
-    """A log line does not fit its values. The callback went on, so its tasks can still be had."""
+    """A log line does not fit its values. The callback continued, so it still gave its tasks."""

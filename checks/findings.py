@@ -12,7 +12,7 @@ Severity = Literal["error", "warning"]
 
 @attrs.frozen
 class Finding:
-    """An error fails to load, hangs or reads a wrong word. A warning is only suspect."""
+    """An error would fail to load, hang or read a wrong word. A warning may be intended."""
 
     rule: str
     severity: Severity
@@ -20,7 +20,7 @@ class Finding:
     location: Location | None = None  # the callback line that made the task
     task_index: int | None = None
     task_kind: TaskKind | None = None
-    unless_read: str | None = None  # it is no finding if another run asks for this attribute
+    unless_read: str | None = None  # drop the finding if another run reads this attribute
 
     @property
     def message(self) -> str:
@@ -29,7 +29,7 @@ class Finding:
 
     @property
     def identity(self) -> object:
-        """Equal for findings that are one mistake, seen on different nodes."""
+        """Two findings have the same identity if they show one mistake on different nodes."""
         return self.rule, self.severity, self.location, self.task_kind
 
     def to_json(self) -> dict[str, str | int | None]:

@@ -14,8 +14,8 @@ from gentask.kernels import Signature
 
 
 @attrs.define
-class LikeFindings:
-    """One mistake, on each node of an operator that has it. `verdict` is the first node's."""
+class RepeatedFinding:
+    """One mistake that several nodes of an operator may have. `verdict` is the first node's."""
 
     finding: Finding
     verdict: Verdict
@@ -32,22 +32,22 @@ class LikeFindings:
 
 @attrs.define
 class ModelCheck:
-    """The check of one model. It keeps the first verdict with each mistake, and no others."""
+    """The check of one model. To save memory, it keeps one verdict for each mistake."""
 
     model: ge.Model
     signatures: dict[str, Signature]  # by operator type
-    judged: dict[str, int] = attrs.Factory(dict)  # nodes, by operator type
-    soc_rules: set[str] = attrs.Factory(set)  # that could not judge some node without the SoC
-    matching_table: str = ""  # of the first kernel that is as its file says
+    judged: dict[str, int] = attrs.Factory(dict)  # the number of nodes, by operator type
+    soc_rules: set[str] = attrs.Factory(set)  # the rules that needed the SoC of some node
+    matching_table: str = ""  # for the first kernel that matches its file
     _dynamic_nodes: int = 0
-    _like: dict[object, LikeFindings] = attrs.Factory(dict)
+    _repeated: dict[object, RepeatedFinding] = attrs.Factory(dict)
 
     @classmethod
     def of(cls, model: ge.Model, kernels: Iterable[Signature] = ()) -> "ModelCheck":
         return cls(model, _by_op_type(kernels, model.op_types))
 
     def verdicts(self) -> Iterator[tuple[Verdict, Sequence[str]]]:
-        """Judge each node in turn. Beside its verdict stand the rules that needed its SoC."""
+        """Judge each node in turn. Each verdict comes with the rules that needed its SoC."""
         for case in self.model.cases():
             signature = self.signatures.get(case.op.type)
             rules: list[str] = []
@@ -69,18 +69,18 @@ class ModelCheck:
         self.soc_rules.update(soc_rules)
         first_of_each = {finding.identity: finding for finding in reversed(verdict.findings)}
         for identity, finding in reversed(first_of_each.items()):
-            if like := self._like.get((case.op.type, identity)):
-                like.nodes += 1
+            if repeated := self._repeated.get((case.op.type, identity)):
+                repeated.nodes += 1
             else:
-                self._like[case.op.type, identity] = LikeFindings(finding, verdict)
+                self._repeated[case.op.type, identity] = RepeatedFinding(finding, verdict)
         differs = any(finding.rule == "kernel-signature" for finding in verdict.findings)
         if not (self.matching_table or differs or soc_rules):
             self.matching_table = verdict.signature_table()
 
     @property
-    def like_findings(self) -> list[LikeFindings]:
-        """Errors first."""
-        return sorted(self._like.values(), key=lambda like: like.finding.severity)
+    def like_findings(self) -> list[RepeatedFinding]:
+        """Each mistake once for each operator type, with errors first."""
+        return sorted(self._repeated.values(), key=lambda each: each.finding.severity)
 
     @property
     def not_judged(self) -> list[str]:
@@ -100,7 +100,7 @@ class ModelCheck:
 
 
 def _by_op_type(kernels: Iterable[Signature], op_types: Sequence[str]) -> dict[str, Signature]:
-    """A model has many operators. A kernel is for the one that it, or its file, is named after."""
+    """Give each kernel to the operator that its function or its file is named after."""
     by_type: dict[str, Signature] = {}
     for kernel in kernels:
         stem = Path(kernel.path).stem

@@ -1,4 +1,4 @@
-"""Holding what callbacks give to the tasks that their case records."""
+"""Comparing the tasks that callbacks give with the tasks that their case records."""
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from gentask import ge
 from gentask.checks.findings import Finding, Severity
-from gentask.checks.rules import RECORDED_TASKS, Subject, arguments_of, judge
+from gentask.checks.rules import RECORDED_TASKS, Problem, Subject, arguments_of, judge
 from gentask.ge.compiler import task_to_json
 from gentask.ge.errors import listing
 from gentask.ge.layout import EventAddress, LoadedTask, Word, meaning_at
@@ -15,9 +15,9 @@ _FIELDS = ("stream_id", "block_dim", "so_name", "kernel_name", "groups", "sub_ta
 
 
 def differences(case: ge.Case, result: ge.Result, found: Sequence[Finding]) -> list[Finding]:
-    """Where `result` is not as the case records. `found` is what the rules say of that result.
+    """How `result` differs from the case. `found` has the findings of the other rules on it.
 
-    A difference from a model is an error, unless the model has a mistake that the callbacks mend.
+    A difference from a model is an error, unless the model has a mistake that the callbacks fix.
     """
     op = case.op
     if "tasks" not in case.data or not op.has_callbacks or RECORDED_TASKS in op.silenced:
@@ -32,32 +32,21 @@ def differences(case: ge.Case, result: ge.Result, found: Sequence[Finding]) -> l
         reason = "the callbacks succeed, but the case records a failure"
         return [Finding(RECORDED_TASKS, "warning", reason, op.location)]
     owner = "the model" if case.provenance else "the case"
-    unlike = list(_unlike(Subject(result).tasks, Subject(recorded).tasks, owner))
-    if not unlike:
+    differing = list(_task_differences(Subject(result).tasks, Subject(recorded).tasks, owner))
+    if not differing:
         return []
-    mended = _errors(judge(recorded)) - _errors(found)
-    severity: Severity = "error" if case.provenance and not mended else "warning"
-    note = f" ({owner} breaks {listing(sorted(mended))}, and the callbacks do not)" * bool(mended)
-    return [
-        Finding(RECORDED_TASKS, severity, reason + note, op.location)
-        if task is None
-        else Finding(
-            RECORDED_TASKS,
-            severity,
-            reason + note,
-            task.info.origin or op.location,
-            task.index,
-            task.kind,
-        )
-        for task, reason in unlike
-    ]
+    fixed = _errors(judge(recorded)) - _errors(found)
+    severity: Severity = "error" if case.provenance and not fixed else "warning"
+    note = f" ({owner} breaks {listing(sorted(fixed))}, and the callbacks do not)" * bool(fixed)
+    problems = (Problem(severity, task, reason + note) for task, reason in differing)
+    return [problem.as_finding(RECORDED_TASKS, op) for problem in problems]
 
 
 def _errors(findings: Sequence[Finding]) -> set[str]:
     return {finding.rule for finding in findings if finding.severity == "error"}
 
 
-def _unlike(
+def _task_differences(
     ours: Sequence[LoadedTask], theirs: Sequence[LoadedTask], owner: str
 ) -> Iterator[tuple[LoadedTask | None, str]]:
     """Tasks are paired by kind, so that one which is added does not shift the others."""
@@ -69,11 +58,14 @@ def _unlike(
     for our_start, their_start, count in matcher.get_matching_blocks():
         for step in range(count):
             task, other = ours[our_start + step], theirs[their_start + step]
-            if reasons := [*_unlike_fields(task, other, owner), *_unlike_words(task, other, owner)]:
+            if reasons := [
+                *_field_differences(task, other, owner),
+                *_word_differences(task, other, owner),
+            ]:
                 yield task, f"it differs from {owner}'s: {'; '.join(reasons)}"
 
 
-def _unlike_fields(task: LoadedTask, other: LoadedTask, owner: str) -> Iterator[str]:
+def _field_differences(task: LoadedTask, other: LoadedTask, owner: str) -> Iterator[str]:
     ours, theirs = task_to_json(task.info), task_to_json(other.info)
     for key in _FIELDS:
         if ours.get(key) != theirs.get(key):
@@ -82,7 +74,7 @@ def _unlike_fields(task: LoadedTask, other: LoadedTask, owner: str) -> Iterator[
         yield f"its group is {task.group_names}, and {owner} has {other.group_names}"
 
 
-def _unlike_words(task: LoadedTask, other: LoadedTask, owner: str) -> Iterator[str]:
+def _word_differences(task: LoadedTask, other: LoadedTask, owner: str) -> Iterator[str]:
     """Two spellings that load the same words are the same."""
     if task.text == other.text:
         return

@@ -47,9 +47,9 @@ class Verdict:
 
     case: ge.Case
     findings: tuple[Finding, ...]
-    signature: Signature | None = None  # that it was held to
-    choices: Choices | None = None  # that made it, if it is a variant
-    fate: Fate | None = None  # of that variant
+    signature: Signature | None = None  # the kernel that it was compared with
+    choices: Choices | None = None  # the choices that made it, if it is a variant
+    fate: Fate | None = None  # how that variant ended
 
     def signature_table(self) -> str:
         """The kernel's parameters beside the task's words; empty if they were not compared."""
@@ -62,7 +62,7 @@ class Verdict:
         """The lines that follow the findings."""
         rules = {finding.rule for finding in self.findings}
         lines = [self.signature_table()] if KERNEL_SIGNATURE in rules else []
-        if rules <= {UNREACHED_CODE}:  # of no one node
+        if rules <= {UNREACHED_CODE}:  # this finding is not about one node
             return [_HOW_TO_REACH]
         is_of_node = self.choices is not None and not rules <= {PARAMETER_ORDER, NOT_CHECKED}
         return [*lines, f"  case: {self.case.to_line({})}"] if is_of_node else lines
@@ -95,7 +95,8 @@ class Report:
 def check_case(case: ge.Case, signature: Signature | None = None) -> Verdict:
     """Judge what the callbacks give; for an operator without any, the case's own `tasks`."""
     gives_incoming = case.node.tasks is not None or case.node.compile is not None
-    if not signature and ("text" in case.data or not gives_incoming):  # else those are the question
+    # With a kernel file or given incoming tasks, there is something to check without a callback.
+    if not signature and ("text" in case.data or not gives_incoming):
         case.require_tasks()
     findings_of = partial(_findings, signature=signature)
     if case.lacks_soc:
@@ -118,7 +119,7 @@ def check_operator(
     kernels: Signature | Sequence[Signature] | None = None,
     watch: Watcher | None = None,
 ) -> Report:
-    """Judge each variant, and each again as compiled for the `kernels` of its SoC.
+    """Judge each variant. Then judge it again, as it is compiled for the `kernels` of its SoC.
 
     `watch` is for callbacks that are not Python.
     """
@@ -132,11 +133,11 @@ def check_operator(
     )
     verdicts = list(map(_verdict, variants, judged))
     for signature in [kernels] if isinstance(kernels, Signature) else kernels or ():
-        verdicts += _held_to(signature, op, variants)
+        verdicts += _kernel_verdicts(signature, op, variants)
     return Report(tuple(verdicts), exploration)
 
 
-def _held_to(
+def _kernel_verdicts(
     signature: Signature, op: ge.Operator, variants: Sequence[Variant]
 ) -> Iterator[Verdict]:
     compiled: dict[str, ge.Case] = {}
@@ -178,13 +179,13 @@ def _compiled_case(op: ge.Operator, choices: Choices, signature: Signature | Non
 
 
 def _shrink(finding: Finding, verdict: Verdict) -> Verdict:
-    """Take back each choice that the finding does not depend on."""
+    """Make the node smaller, by undoing each choice that the finding does not depend on."""
     op, signature, choices = verdict.case.op, verdict.signature, dict(verdict.choices or {})
 
-    def alike(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    def same_mistake(findings: Sequence[Finding]) -> tuple[Finding, ...]:
         return tuple(other for other in findings if other.identity == finding.identity)
 
-    findings = alike(verdict.findings)
+    findings = same_mistake(verdict.findings)
     is_of_this_node = verdict.fate in (Fate.FAILS_ON_EXAMPLE, Fate.NEVER_SUCCEEDS)
     if finding.rule == UNREACHED_CODE or (finding.rule == CALLBACK_FAILS and is_of_this_node):
         return attrs.evolve(verdict, findings=findings)
@@ -195,6 +196,6 @@ def _shrink(finding: Finding, verdict: Verdict) -> Verdict:
             if signature and not signature.serves(case.node.product.short_soc_version):
                 continue
             result = case.run()
-            if found := alike(judge(result, signature, [finding.rule])):
+            if found := same_mistake(judge(result, signature, [finding.rule])):
                 choices, findings = fewer, _advised(found, verdict.fate)
     return Verdict(_compiled_case(op, choices, signature), findings, signature, choices)

@@ -13,7 +13,7 @@ _KINDS_THAT_NEED_IT = (ge.TaskKind.AICPU_KFC, ge.TaskKind.FUSION, ge.TaskKind.CC
 
 
 class SocNeeded(ge.InputError):
-    """Some rules give different answers on different SoCs. `findings` hold on all of them."""
+    """Some rules give different answers on different SoCs. `findings` are true for all."""
 
     def __init__(self, case: ge.Case, rules: list[str], findings: tuple[Finding, ...]) -> None:
         super().__init__(
@@ -27,7 +27,7 @@ class SocNeeded(ge.InputError):
 def on_any_soc(
     case: ge.Case, judge: Callable[[ge.Case], tuple[Finding, ...]], has_kernel_file: bool
 ) -> tuple[Finding, ...]:
-    """The findings, if they are the same for each product. Else it raises `SocNeeded`."""
+    """The findings, if they are the same for each product. Otherwise raise `SocNeeded`."""
     findings = judge(case)
     op = case.op
     if not (

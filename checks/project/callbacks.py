@@ -18,7 +18,10 @@ from gentask.kernels import Signature
 
 
 def python_operators(project: Project) -> tuple[list[ge.Operator], dict[Path, ge.InputError]]:
-    """Those that load, and why the other files do not. Without a word of gentask, nothing runs."""
+    """The operators that load, and the error of each file that does not.
+
+    If no file mentions gentask, none of the repository's Python is run.
+    """
     files = [path for path in project.tree.with_suffix(".py") if path.is_relative_to(project.path)]
     files = [path for path in files if is_source_name(path) and b"gentask" in content(path)]
     if not files:
@@ -29,6 +32,7 @@ def python_operators(project: Project) -> tuple[list[ge.Operator], dict[Path, ge
         return [], {}
     except ge.InputError as error:
         failure = error
+    # Some file is broken. Load each one alone, so that the others are still checked.
     operators: dict[str, ge.Operator] = {}
     errors: dict[Path, ge.InputError] = {}
     for file in filter(_imports_gentask, files):
@@ -43,7 +47,7 @@ def python_operators(project: Project) -> tuple[list[ge.Operator], dict[Path, ge
 
 def _imports_gentask(file: Path) -> bool:
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the whole folder has had its say
+        warnings.simplefilter("ignore")  # loading the whole folder has given these warnings
         return bool(leading_to_gentask([file]))
 
 
@@ -53,7 +57,7 @@ def registered_twice(registrations: Sequence[Registration]) -> Iterator[Finding]
             if both := " and ".join(sorted(earlier.callbacks & later.callbacks)):
                 reason = (
                     f"{later.op_type}'s {both} is registered here and at {earlier.location}; "
-                    "GE keeps one, by the order of linking"
+                    "GE keeps only one, which depends on the order of linking"
                 )
                 yield Finding(REGISTERED_TWICE, "error", reason, later.location)
                 break

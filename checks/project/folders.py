@@ -10,7 +10,7 @@ from gentask.checks.project.tree import HOST_FOLDERS, KERNEL_FOLDER, Tree, conte
 from gentask.ge.cpp_reading import Flags, distance
 from gentask.ge.files import CPP_HEADER_SUFFIXES, CPP_SOURCE_SUFFIXES
 
-# The vendor's repositories define it in every public build. Its other branch needs closed headers.
+# Every public build of the vendor's repositories defines it. Without it, they need private headers.
 OPEN_BUILD = "BUILD_OPEN_PROJECT"
 
 _DECLARING_FOLDERS = HOST_FOLDERS | {"graph"}
@@ -30,7 +30,7 @@ class OperatorFolder:
     kernels: list[Path] = attrs.Factory(list)
     registrations: list[Path] = attrs.Factory(list)
     defined: set[str] = attrs.Factory(set)  # the types that have an OpDef here
-    borrowed: dict[str, Path] = attrs.Factory(dict)  # their REG_OP, from a header elsewhere
+    borrowed: dict[str, Path] = attrs.Factory(dict)  # REG_OPs and JSON that are elsewhere
     lent: set[str] = attrs.Factory(set)  # the types that are checked in another folder
 
     @property
@@ -84,7 +84,7 @@ def _folder(home: Path, files: Sequence[Path]) -> OperatorFolder:
             text = content(path)
             found = _DECLARATION.findall(text) if b"REG_OP" in text or b"OP_ADD" in text else []
             folder.defined |= {name.decode() for macro, name in found if macro == b"OP_ADD"}
-            # A macro of the project's may hide the declaration, and an empty file is news too.
+            # Read every `_def` source: a macro may hide its OpDef, and a missing one is a finding.
             if found or (path.stem.endswith("_def") and path.suffix in CPP_SOURCE_SUFFIXES):
                 folder.prototypes[path] = {name.decode() for _, name in found}
     folder.binary_configs = ending_in(files, "_binary.json")
@@ -107,7 +107,7 @@ def _share_reg_ops(folders: Sequence[OperatorFolder]) -> None:
 
 
 def _add_msopgen_files(folders: Sequence[OperatorFolder], tree: Tree) -> None:
-    """The JSON that a project was made from lies in it, or beside it."""
+    """The JSON that an msopgen project was made from is in its folder, or beside it."""
     near: dict[Path, list[OperatorFolder]] = {}
     for folder in folders:
         for place in (folder.path, folder.path.parent):

@@ -1,4 +1,4 @@
-"""All the checks of one operator's folder. A file that fails is a finding, and the rest go on."""
+"""All the checks of one operator's folder. A bad file is a finding, and does not stop the rest."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -37,7 +37,7 @@ from gentask.kernels import Signature
 
 @attrs.frozen
 class Inspector:
-    """Lasts as long as a process, so that its folders share what is known of the helpers."""
+    """What all the inspections of one process share, such as the helpers that were compiled."""
 
     project: Project
     only: Collection[str]
@@ -46,11 +46,13 @@ class Inspector:
 
 @attrs.define
 class Inspection:
+    """The check of one folder. `python` has those of its operators that Python defines."""
+
     inspector: Inspector
     folder: OperatorFolder
     python: Sequence[ge.Operator] = ()
     reports: dict[str, OperatorReport] = attrs.Factory(dict)
-    files: set[Path] = attrs.Factory(set)  # that the reports depend on
+    files: set[Path] = attrs.Factory(set)  # the files that the reports depend on
     _declarations: dict[str, list[Prototype]] = attrs.Factory(dict)
     _registrations: dict[str, list[Registration]] = attrs.Factory(dict)
 
@@ -73,6 +75,7 @@ class Inspection:
 
     @contextmanager
     def _trying(self, part: Part, names: Collection[str], place: Location) -> Iterator[None]:
+        """Turn bad input into a finding for each operator in `names`, or else of the folder."""
         try:
             yield
         except ge.InputError as error:
@@ -124,8 +127,8 @@ class Inspection:
             for finding in mismatches_in(compared):
                 report.add(finding)
         op_defs = self._op_defs(report.type)
-        built = op_defs[:1] or compared[:1]  # the compiler makes the kernel's entry from the OpDef
-        kernels = [each for op_def in op_defs or built for each in self._kernels(op_def, report)]
+        built = op_defs or compared[:1]  # the compiler makes the kernel's entry from the OpDef
+        kernels = [each for declared in built for each in self._kernels(declared, report)]
         registrations = self._registrations.get(report.type, [])
         has_python = bool(in_python and in_python.has_callbacks)
         for finding in group_mismatches(in_python, op_defs[0]) if in_python and op_defs else ():
@@ -144,7 +147,7 @@ class Inspection:
             report.add(Finding(NO_CALLBACK, "warning", reason, op_defs[0].location))
 
     def _op_defs(self, name: str) -> list[Prototype]:
-        """Those for the AI Core."""
+        """The operator's OpDefs, without those for the AI CPU."""
         return [
             each
             for each in self._declarations.get(name, ())

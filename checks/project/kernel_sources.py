@@ -17,7 +17,7 @@ from gentask.kernels import Signature, read_signature
 
 _ARCH_FOLDER = re.compile(r"arch(\d\d)")
 _CMAKE_CALL = re.compile(r"^[^#\n]*\badd_kernel_sources\s*\(([^)]*)\)", re.MULTILINE)
-_UNKNOWN_ARCH = "1"  # of a SoC that gentask does not know: no test for a known chip holds
+_UNKNOWN_ARCH = "1"  # for an unknown SoC, so that every `#if` for a known chip is false
 
 
 def cmake_files(folder: Path) -> list[Path]:
@@ -27,9 +27,9 @@ def cmake_files(folder: Path) -> list[Path]:
 def source_for(
     op: Definition, soc: str, folder: Path, sources: Sequence[Path], *, is_alone: bool = False
 ) -> Path | None:
-    """What the CMake names, else `opFile.value`, else the file that is named after the operator.
+    """The source that the CMake or `opFile.value` names, or else one named after the operator.
 
-    The CMake and the folder's name count only for an operator that `is_alone` in its folder.
+    The CMake and the folder's name are used only if the operator `is_alone` in its folder.
     """
     for listed in _from_cmake(folder, soc) if is_alone else ():
         if listed in sources:
@@ -45,13 +45,13 @@ def source_for(
 def signatures_of(
     op: Definition, path: Path, socs: Sequence[str], flags: Flags
 ) -> Iterator[Signature]:
-    """One for all these SoCs, unless they differ in the entry's name or in its declaration."""
+    """One signature for each group of SoCs that share the entry's name and declaration."""
     common = read_signature(path, flags)
-    alike: dict[tuple[str | None, str | None], list[str]] = {}
+    groups: dict[tuple[str | None, str | None], list[str]] = {}
     for soc in socs:
         arch = _arch(soc) if common.depends_on_chip else None
-        alike.setdefault((arch, op.setting(soc, "opInterface.value")), []).append(soc)
-    for (arch, function), own in alike.items():
+        groups.setdefault((arch, op.setting(soc, "opInterface.value")), []).append(soc)
+    for (arch, function), own in groups.items():
         signature = read_signature(path, flags, arch) if arch else common
         yield attrs.evolve(signature, socs=frozenset(own), function=function)
 
@@ -59,7 +59,7 @@ def signatures_of(
 def given_kernels(
     operators: Sequence[ge.Operator], paths: Sequence[Path], flags: Flags
 ) -> dict[str, list[Signature]]:
-    """The files of `--kernel`, by operator type. One file serves all; several go by their names."""
+    """The files of `--kernel`, by operator type. Several files are matched by their names."""
     kernels: dict[str, list[Signature]] = {op.type: [] for op in operators}
     for path, signature in [(path, read_signature(path, flags)) for path in paths]:
         is_for_all = len(paths) == 1 or len(operators) == 1
@@ -90,7 +90,7 @@ def _from_cmake(folder: Path, soc: str) -> Iterator[Path]:
 
 
 def _for_arch(paths: Iterable[Path], op: Definition, soc: str) -> Path | None:
-    """That of the SoC's own `archNN` folder, else one outside them, else one that no SoC claims."""
+    """Prefer the SoC's own `archNN` folder, then no such folder, then one of no declared SoC."""
     own, claimed = _arch(soc)[:2], {_arch(other)[:2] for other in op.socs}
 
     def rank(path: Path) -> tuple[int, int]:

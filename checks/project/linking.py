@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
@@ -20,7 +20,7 @@ from gentask.ge.files import CPP_SOURCE_SUFFIXES
 if TYPE_CHECKING:
     from gentask.checks.cpp import Options, Symbol
 
-# A function's head with its body, or a variable with its value. A call has no type before it.
+# A function with its body, or a variable with its value. A call does not match: it has no type.
 _DEFINITION = (
     rb"""^(?:[ \t]*\w[\w:<>,*&" \t]*[ \t:*&~])?%b\s*"""
     rb"(?:\([^;{}]*\)[\w\s]*[{:]|(?:\[\w*\])?\s*[={])"
@@ -29,20 +29,25 @@ _DEFINITION = (
 
 @attrs.frozen
 class Inclusion:
-    """What a source includes, in any branch."""
+    """What a source includes, in any branch of the preprocessor."""
 
     headers: set[Path]
-    folders: list[Path]  # that a build must name with -I to find them
+    folders: list[Path]  # a build needs these as -I to find the headers
+
+
+class _Symbols(NamedTuple):
+    defined: set[Symbol]
+    used: set[Symbol]
 
 
 @attrs.define(slots=False)
 class Linker:
-    """Stands for the project's build, which cannot run without a toolkit."""
+    """Takes the place of the project's build, which cannot run without a toolkit."""
 
     tree: Tree
     flags: Flags
     _inclusions: dict[Path, Inclusion] = attrs.Factory(dict)
-    _symbols: dict[Path, tuple[set[Symbol], set[Symbol]]] = attrs.Factory(dict)
+    _symbols: dict[Path, _Symbols] = attrs.Factory(dict)
 
     def options_for(self, sources: Iterable[Path]) -> Options:
         from gentask.checks.cpp import Options
@@ -51,20 +56,20 @@ class Linker:
         return Options(includes=self.flags.includes, defines=self.flags.defines, own_includes=own)
 
     def with_helpers(self, sources: Sequence[Path]) -> list[Path]:
-        """These sources, then those that define what they use."""
+        """These sources, followed by the sources that define what they use."""
         found = list(sources)
         sought: set[Symbol] = set()
-        for source in found:  # it grows
-            for symbol in sorted(self._symbols_of(source)[1] - sought):
+        for source in found:  # the list grows in this loop
+            for symbol in sorted(self._symbols_of(source).used - sought):
                 sought.add(symbol)
-                if not any(symbol in self._symbols_of(each)[0] for each in found):
+                if not any(symbol in self._symbols_of(each).defined for each in found):
                     found += filter(None, [self._definer(symbol, source)])
         return found
 
     def inclusion(self, source: Path) -> Inclusion:
         if source not in self._inclusions:
             inclusion, files = Inclusion(set(), []), [source]
-            for file in files:  # it grows
+            for file in files:  # the list grows in this loop
                 for header in self._included_by(file, inclusion.folders):
                     files += [header] * (header not in inclusion.headers)
                     inclusion.headers.add(header)
@@ -85,19 +90,19 @@ class Linker:
                 folders += [folder] * (folder not in folders)
                 yield header
 
-    def _symbols_of(self, source: Path) -> tuple[set[Symbol], set[Symbol]]:
+    def _symbols_of(self, source: Path) -> _Symbols:
         from gentask.checks.cpp import symbols_of
 
         if source not in self._symbols:
-            self._symbols[source] = symbols_of(source, self.options_for([source]))
+            self._symbols[source] = _Symbols(*symbols_of(source, self.options_for([source])))
         return self._symbols[source]
 
     def _definer(self, symbol: Symbol, user: Path) -> Path | None:
-        """A candidate that does not compile is at fault only if it is named after its header."""
+        """A candidate that does not compile is skipped, unless it belongs to a used header."""
         stems = {header.stem for header in self.inclusion(user).headers}
         for path in self._likely_to_define(symbol, user):
             try:
-                if symbol in self._symbols_of(path)[0]:
+                if symbol in self._symbols_of(path).defined:
                     return path
             except InputError:
                 if path.stem in stems:
@@ -105,7 +110,7 @@ class Linker:
         return None
 
     def _likely_to_define(self, symbol: Symbol, user: Path) -> list[Path]:
-        """Best first: named after a header that `user` includes, no stub, and near."""
+        """Prefer a source named after a header of `user`, then one that is no stub, then near."""
         name, owner = symbol.name.encode(), symbol.owner.encode()
         definition = re.compile(_DEFINITION % re.escape(name), re.MULTILINE)
         stems = {header.stem for header in self.inclusion(user).headers}
@@ -126,7 +131,7 @@ class Linker:
 
 
 def completed(files: Sequence[Path], flags: Flags) -> tuple[Sequence[Path], Options]:
-    """Files that the user names, and how to compile them. In a project, it supplies the rest."""
+    """The user's files with the helpers that their project has for them, and the options."""
     from gentask.checks.cpp import Options
 
     sources = [file.resolve() for file in ending_in(files, *CPP_SOURCE_SUFFIXES)]

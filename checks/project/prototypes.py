@@ -19,14 +19,14 @@ from gentask.ge.prototypes import (
 
 
 def mismatches_in(declarations: Sequence[Prototype]) -> Iterator[Finding]:
-    """Each against the most trusted one. What a reader could not tell is a warning."""
+    """Compare each with the most trusted one. A part that could not be read is a warning."""
     forms = list(Form)
     first, *others = sorted(declarations, key=lambda p: (forms.index(p.form), p.is_for_ai_cpu))
     for other in others:
         yield from _findings(disagreements_of(first, other))
         if first.form is not other.form and Form.OP_DEF in (first.form, other.form):
-            lister, op_def = (other, first) if first.form is Form.OP_DEF else (first, other)
-            yield from _findings(dtype_disagreements(lister, op_def))
+            declared, op_def = (other, first) if first.form is Form.OP_DEF else (first, other)
+            yield from _findings(dtype_disagreements(declared, op_def))
     for each in declarations:
         if each.gaps and not each.is_for_ai_cpu:
             reason, location = each.gaps[0]
@@ -45,7 +45,7 @@ def group_mismatches(op: Operator, op_def: Prototype) -> Iterator[Finding]:
 
 
 def binary_mismatches(config: BinaryConfig, op_def: Prototype) -> Iterator[Finding]:
-    """One for a SoC that the operator does not declare is never built, so it does no harm."""
+    """A config for a SoC that the operator lacks is never built, so it gives only warnings."""
     op, soc = op_def.operator, config.path.parent.name.lower()
     is_built = not op_def.names_socs or soc in map(str.lower, (*op.socs, *op.other_socs))
     found = config.disagreements_with(op_def)

@@ -18,7 +18,7 @@ class Part(enum.Enum):
 
 
 class Coverage(enum.Enum):
-    """In rising order: one file that fails is not made up for by another that was checked."""
+    """If one file of a part fails, the part is `FAILED`, even if other files were checked."""
 
     ABSENT = "absent"
     CHECKED = "checked"
@@ -31,8 +31,8 @@ class OperatorReport:
     folder: Path
     findings: dict[Finding, str] = attrs.Factory(dict)  # each with the lines that explain it
     coverage: dict[Part, Coverage] = attrs.Factory(lambda: dict.fromkeys(Part, Coverage.ABSENT))
-    nodes: int = 0  # that the callbacks ran on
-    branches: tuple[int, int] = (0, 0)  # of C++ callbacks: those that ran, and all
+    nodes: int = 0  # the number that the callbacks ran on
+    branches: tuple[int, int] = (0, 0)  # in C++ callbacks: how many ran, and the total
     is_repeatable: bool = True  # false if the cause of a finding may lie outside the project
     silenced: dict[str, str] = attrs.Factory(dict)
 

@@ -9,7 +9,7 @@ from gentask.checks.project.callbacks import python_operators
 from gentask.checks.project.folders import OperatorFolder, Project
 from gentask.checks.project.inspection import Inspection, Inspector
 from gentask.checks.project.linking import Linker
-from gentask.checks.project.memory import Memory
+from gentask.checks.project.report_cache import ReportCache
 from gentask.checks.project.results import OperatorReport, Part
 from gentask.checks.project.workers import inspecting
 from gentask.ge.cpp_reading import distance
@@ -23,7 +23,7 @@ def check_project(
 ) -> list[OperatorReport]:
     """A report for each operator, or for those of the types in `only`, in the order of paths."""
     inspector = Inspector(project, only, Linker(project.tree, project.flags))
-    memory = Memory(project, only)
+    cache = ReportCache(project, only)
     operators, errors = python_operators(project)
     in_python = _by_folder(project, operators)
     reports = [_unloadable(file, error) for file, error in errors.items()]
@@ -31,18 +31,20 @@ def check_project(
     for folder in project.folders:
         is_wanted = not only or not folder.types or not folder.types.isdisjoint(only)
         if is_wanted and folder.path not in in_python:
-            known = memory.recall(folder)
-            reports += known or ()
-            pending += [folder] * (known is None)
+            known = cache.recall(folder)
+            if known is None:
+                pending.append(folder)
+            else:
+                reports += known
     try:
         with inspecting(inspector, pending) as outcomes:
             for folder, files, found in progress(outcomes, "Checking", len(pending)):
-                memory.note(folder, files, found)
+                cache.note(folder, files, found)
                 reports += found
-    finally:  # a run that is interrupted has not worked for nothing
+    finally:  # keep the finished work of a run that is interrupted
         if pending:
-            memory.save()
-    # Python callbacks live in this process, and may read anything, so they always run.
+            cache.save()
+    # Python callbacks may read any file, so they are never cached. They run in this process.
     for folder, own in progress(in_python.values(), "Checking Python", len(in_python)):
         reports += Inspection(inspector, folder, own).run()
     return sorted(reports, key=lambda report: (report.folder, report.type))

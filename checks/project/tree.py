@@ -24,7 +24,7 @@ class Tree:
     """All paths are absolute. Tests, stubs, build output and hidden folders are left out."""
 
     root: Path
-    files: dict[Path, list[Path]]  # by the operator's folder that holds them; else by `root`
+    files: dict[Path, list[Path]]  # by their operator's folder, or else under `root`
     homes: list[Path]  # the operators' folders
 
     @classmethod
@@ -49,8 +49,10 @@ class Tree:
             self.homes.append(home := folder)
         for name, entry in entries.items():
             if entry.is_dir(follow_symlinks=False):
-                is_idle = name in _NOT_BUILT or name[0] == "." or (is_home and name == "examples")
-                if not is_idle or wanted.is_relative_to(entry.path):
+                is_left_out = (
+                    name in _NOT_BUILT or name[0] == "." or (is_home and name == "examples")
+                )
+                if not is_left_out or wanted.is_relative_to(entry.path):
                     self._add(folder / name, home, wanted)
             elif name.lower().endswith(_SUFFIXES) and entry.is_file():
                 self.files.setdefault(home, []).append(folder / name)
@@ -70,7 +72,7 @@ class Tree:
 
 
 def root_of(path: Path) -> Path:
-    """The highest folder of an unbroken line of CMake folders, but none above a repository."""
+    """Go up while the folders have a CMakeLists.txt, but not above a repository's top."""
     folder = path if path.is_dir() else path.parent
     for part in (folder, folder.parent):
         if part.name in (*HOST_FOLDERS, KERNEL_FOLDER):
@@ -81,7 +83,7 @@ def root_of(path: Path) -> Path:
     for each in above[1:]:
         if (each / "CMakeLists.txt").is_file():
             folder = each
-        elif each != above[1]:  # an operator's family may have none of its own
+        elif each != above[1]:  # the folder just above an operator may lack one
             break
     return folder
 
@@ -91,7 +93,7 @@ def ending_in(paths: Iterable[Path], *suffixes: str) -> list[Path]:
 
 
 def content(path: Path) -> bytes:
-    """For a quick search. UTF-16 matches too, so that the file's reader can name its encoding."""
+    """The bytes to search. Without NULs, UTF-16 matches too, and its reader can then refuse it."""
     try:
         return path.read_bytes().replace(b"\0", b"")
     except OSError:

@@ -18,7 +18,7 @@ _Outcome = tuple[OperatorFolder, set[Path], list[OperatorReport]]  # with the fi
 
 _FEW_FOLDERS = 8  # without callbacks, these take less time than starting the workers
 
-# In a worker.
+# These are set in each worker process.
 _inspector: Inspector
 _release: str
 
@@ -52,8 +52,8 @@ def inspecting(
 def _outcomes(
     pool: futures.Executor, jobs: list[futures.Future[_Outcome]], later: Sequence[OperatorFolder]
 ) -> Iterator[_Outcome]:
-    """The `later` ones wait for the first, which compiles what they all link to."""
-    for index, future in enumerate(jobs):  # it grows
+    """Start the `later` folders after the first job, which compiles the helpers they share."""
+    for index, future in enumerate(jobs):  # the list grows in this loop
         yield future.result()
         jobs += [pool.submit(_work, folder) for folder in later if index == 0]
 
@@ -72,12 +72,12 @@ def _start(inspector: Inspector, release: str) -> None:
 
 
 def _work(folder: OperatorFolder) -> _Outcome:
-    """Only while it works has a worker children and files to clean up."""
+    """SIGTERM interrupts a busy worker, so that it cleans up its child processes and files."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with targeting(_release):
             return _inspect(_inspector, folder)
-    except KeyboardInterrupt:  # the pool would only go on to the next folder
+    except KeyboardInterrupt:  # otherwise the pool would give it the next folder
         os._exit(1)
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)

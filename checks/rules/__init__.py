@@ -9,7 +9,7 @@ from gentask.checks.rules.signature import (
     comparisons,
     declaration_findings,
 )
-from gentask.checks.rules.subject import Subject, arguments_of
+from gentask.checks.rules.subject import Problem, Subject, arguments_of
 from gentask.checks.rules.table import (
     CALLBACK_FAILS,
     NO_CALLBACK,
@@ -33,6 +33,7 @@ __all__ = [
     "REGISTERED_TWICE",
     "RULES",
     "UNREACHED_CODE",
+    "Problem",
     "Subject",
     "arguments_of",
     "comparisons",

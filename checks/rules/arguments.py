@@ -35,11 +35,11 @@ def missing_slot(subject: Subject) -> Iterator[Problem]:
         yield warning(
             None,
             f"GE's compiler itself gives the kernel no address for {listing(outputs)}, because it "
-            "miscounts behind an empty or a dynamic output; build the kernel with "
+            "miscounts after an empty or a dynamic output; build the kernel with "
             "optionalOutputMode gen_placeholder, and declare dynamic outputs after optional ones",
         )
     if len(subject.pairs) > 1:
-        yield from _unlike_copies(*subject.pairs)
+        yield from _differing_copies(*subject.pairs)
     for pair in subject.pairs:
         before, after = pair
         if before is None:
@@ -98,7 +98,7 @@ def memset_task(subject: Subject) -> Iterator[Problem]:
 
 
 def _expected(pair: KernelPair) -> list[Word]:
-    """What the compiler gave the kernel, less what a fusion task has no use for."""
+    """The words that the compiler gave the kernel, except those that a fusion task skips."""
     before, after = pair
     if not (before and before.text and after and after.layout):
         return []
@@ -106,7 +106,7 @@ def _expected(pair: KernelPair) -> list[Word]:
     return [word for word in arguments_of(before) if not (word.slot and word.slot.kind in skipped)]
 
 
-def _unlike_copies(kernel: KernelPair, copy: KernelPair) -> Iterator[Problem]:
+def _differing_copies(kernel: KernelPair, copy: KernelPair) -> Iterator[Problem]:
     """One binary runs both tasks of a split kernel, so what is added to one belongs in both."""
     if not (kernel.after and kernel.after.layout and copy.after and copy.after.layout):
         return
@@ -119,7 +119,7 @@ def _unlike_copies(kernel: KernelPair, copy: KernelPair) -> Iterator[Problem]:
     if added(kernel.after) != added(copy.after):
         task, other = sorted([kernel.after, copy.after], key=lambda task: len(added(task)))
         reason = f"it has {task.text}, but the other task of this split kernel has {other.text}"
-        yield error(task, f"{reason}; edit tasks[-2] and tasks[-1] alike")
+        yield error(task, f"{reason}; edit tasks[-2] and tasks[-1] in the same way")
 
 
 def _wrong_order(task: LoadedTask, expected: Sequence[Word]) -> Iterator[Problem]:
@@ -140,7 +140,7 @@ def _wrong_order(task: LoadedTask, expected: Sequence[Word]) -> Iterator[Problem
 
 
 def _added_constant(expected: Sequence[Word], words: Sequence[Word]) -> int | None:
-    """The index of the first added literal that one of the compiler's addresses follows."""
+    """The index of the first added constant that comes before one of the compiler's addresses."""
     given = Counter(expected)
     addresses = {word for word in expected if not isinstance(word, CustomValue | Placeholder)}
     last = max((index for index, word in enumerate(words) if word in addresses), default=0)

@@ -24,7 +24,7 @@ _SCALAR_NAMES = {
     Scalar.CHAR: "char",
     Scalar.OTHER: "any type",
 }
-_NEAR = 0.8  # of difflib's ratio
+_NEAR = 0.8  # names with at least this ratio in difflib are taken for misspellings
 
 
 def attribute_read(subject: Subject) -> Iterator[Problem]:
@@ -39,7 +39,7 @@ def attribute_read(subject: Subject) -> Iterator[Problem]:
         elif subject.context.raw.values.get(name) is None and (
             meant := [other for other in declared if other not in asked and _is_near(name, other)]
         ):
-            closest = max(meant, key=lambda other: _likeness(name, other))
+            closest = max(meant, key=lambda other: _similarity(name, other))
             reason = f"{subject.op.type} has no attribute {name!r}, so reading it gives nothing"
             yield Problem(
                 "warning", None, f"{reason}; did you mean {closest!r}?", location, closest
@@ -47,7 +47,7 @@ def attribute_read(subject: Subject) -> Iterator[Problem]:
 
 
 def _wrong_type(subject: Subject, lookup: AttrLookup, attr: ge.Attr) -> str:
-    """Why the lookup does not give this attribute's value; empty if it does, or need not."""
+    """Why the lookup does not give the attribute's value. It is empty if there is no mistake."""
     declared = f"the attribute {attr.name!r} is of type {attr.type}"
     if isinstance(lookup.type, CType):
         kind, depth = attr.stored_type, 0
@@ -84,10 +84,10 @@ def _describe(asked: CType) -> str:
 
 
 def _is_near(name: str, other: str) -> bool:
-    """In a short name, two swapped letters change too much for the ratio."""
-    return _likeness(name, other) >= _NEAR or sorted(name.lower()) == sorted(other.lower())
+    """Swapped letters count too, since in a short name they lower the ratio too much."""
+    return _similarity(name, other) >= _NEAR or sorted(name.lower()) == sorted(other.lower())
 
 
 @lru_cache(maxsize=4096)
-def _likeness(name: str, other: str) -> float:
+def _similarity(name: str, other: str) -> float:
     return SequenceMatcher(None, name.lower(), other.lower()).ratio()

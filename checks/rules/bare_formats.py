@@ -1,4 +1,4 @@
-"""What the rules can see in a format that has no callback and no other task beside it."""
+"""The rules that apply to a format alone, without its callback or the other tasks."""
 
 from gentask import ge
 from gentask.checks.findings import Finding
@@ -21,14 +21,14 @@ _INSTANCE_KINDS = {SlotKind.INPUT_INSTANCE, SlotKind.OUTPUT_INSTANCE}
 
 
 def judge_format(case: ge.Case, task: LoadedTask, *, names_kind: bool) -> list[Finding]:
-    """The findings on a case's `text`, less those that a guess at its node or kind may cause."""
+    """The findings on a case's `text`, except those that a guessed node or kind may cause."""
     context = ge.Context(case.op, case.node, case.env)
     result = ge.Result(op=case.op, context=context, calc=CalcResult(), incoming=(), tasks=())
     subject = Subject(result)
     subject.tasks = [task]
     skipped = set(case.op.silenced)
     if "assumed" in case.data and task.layout:
-        skipped |= _open_on_other_nodes(task.layout)
+        skipped |= _may_pass_on_other_nodes(task.layout)
         if not (names_kind or task.layout.contexts):  # its first word may be a kernel's constant
             skipped |= {"descriptor", "tiling-offset", "server-workspace"}
     findings = (
@@ -40,7 +40,7 @@ def judge_format(case: ge.Case, task: LoadedTask, *, names_kind: bool) -> list[F
     return list(dict.fromkeys(findings))
 
 
-def _open_on_other_nodes(layout: Layout) -> set[str]:
+def _may_pass_on_other_nodes(layout: Layout) -> set[str]:
     """The rules that a node with more tensors or workspaces might satisfy."""
     slots = [token.slot for token in read_tokens(layout.text)]
     kinds = [slot.kind for slot in slots]
@@ -56,5 +56,5 @@ def _open_on_other_nodes(layout: Layout) -> set[str]:
         ):
             rules.add("tiling-offset")
     if _INSTANCE_KINDS.intersection(kinds) and not set(PORT_KINDS).isdisjoint(kinds):
-        rules.add("repeated-slot")  # which instance stands on which port is a guess
+        rules.add("repeated-slot")  # we guessed which port each instance belongs to
     return rules

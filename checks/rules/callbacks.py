@@ -22,7 +22,7 @@ class _Unused(NamedTuple):
     name: str
     location: Location
     takes_tasks: bool
-    other_operators: tuple[range, ...]  # the lines that define those which it does not follow
+    other_operators: tuple[range, ...]  # the lines of the operators that it does not belong to
 
 
 def no_callback(subject: Subject) -> Iterator[Problem]:
@@ -53,7 +53,7 @@ def _unregistered(name: str, location: Location, advice: str) -> Problem:
 
 
 def _unused_functions(op: ge.Operator, home: Location) -> Iterator[_Unused]:
-    """Those of the operator's own file; and beside its one callback, those for the other role."""
+    """Those in the operator's file. In a callback's file, only those for a missing callback."""
     callbacks = op.calc_op_param_callback, op.generate_task_callback
     codes = [c.__code__ for c in callbacks if c and hasattr(c, "__code__") and not is_ours(c)]
     registered = {Location(code.co_filename, code.co_firstlineno) for code in codes}
@@ -99,7 +99,7 @@ def _unused_in(file: str, source: str) -> list[_Unused]:
 
 
 def _is_shaped_like_callback(function: ast.FunctionDef) -> bool:
-    """It takes a context and perhaps the tasks, gives no value, and has no decorator."""
+    """It takes a context and perhaps the tasks, returns no value, and has no decorator."""
     parameters = _required(function)
     if function.decorator_list or len(parameters) not in (1, 2):
         return False
@@ -126,7 +126,7 @@ def _gives_value(node: ast.AST) -> bool:
 
 
 def _names_in(tree: ast.AST) -> set[str]:
-    """The variables and attributes that it uses, less decorators such as `op.generate_task`."""
+    """The variables and attributes that it uses, except decorators such as `op.generate_task`."""
     nodes = list(ast.walk(tree))
     decorators = {d for n in nodes if isinstance(n, ast.FunctionDef) for d in n.decorator_list}
     names = {node.id for node in nodes if isinstance(node, ast.Name)}

@@ -36,11 +36,11 @@ class UnusedFunction(NamedTuple):
 
 class _Source(NamedTuple):
     names: Counter[str]
-    shaped: list[UnusedFunction]  # used or not
+    shaped: list[UnusedFunction]  # all functions with the signature, used or not
 
 
 def unused_cpp_functions(files: tuple[Path, ...], op_type: str) -> Iterator[UnusedFunction]:
-    """Those of the files that name the operator. A shared file may have users elsewhere."""
+    """Look only in files that name the operator, since a shared file may have other users."""
     sources = [_read(str(file), read_source(file)) for file in files]
     for source in sources:
         if op_type in source.names:

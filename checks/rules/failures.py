@@ -1,4 +1,4 @@
-"""The rule on callbacks that fail. Whether a failure was to be expected is not known here."""
+"""The rule on callbacks that fail. The caller decides whether a failure was expected."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ def callback_fails(subject: Subject) -> Iterator[Problem]:
     if skipped := result.skipped_step:
         cause += f" ({skipped}; {DYNAMIC_ADVICE})"
     role = "calc_op_param" if result.status is None else "generate_task"
-    if isinstance(fault := result.failure.exception, Fault):  # which names the callback itself
+    if isinstance(fault := result.failure.exception, Fault):  # its message names the callback
         yield Problem("error", None, f"on {soc}, {cause}", fault.place)
     else:
         yield Problem("error", None, f"{role} fails on {soc}: {cause}", result.failure.location)

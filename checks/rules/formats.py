@@ -33,7 +33,7 @@ def _odd_tokens(text: str) -> list[Token]:
 
 
 def slot_width(subject: Subject) -> Iterator[Problem]:
-    """Tokens that take up other room than they seem to. The compiler's own are trusted."""
+    """Tokens that load another size than they seem to. The compiler's own tokens are trusted."""
     incoming = subject.incoming_kernel
     given = read_tokens(incoming.layout.text) if incoming and incoming.layout else ()
     trusted = {token.slot for token in given}
@@ -50,7 +50,7 @@ def slot_width(subject: Subject) -> Iterator[Problem]:
                     yield warning(
                         task, f"{slot} loads its addresses inline; {pointer} is a pointer"
                     )
-        # One that loads nothing shifts nothing if it is last, or if the node has nothing for it.
+        # A token without a word is harmless if it is last, or if the node has nothing for it.
         silent = [
             slot
             for slot in dict.fromkeys(layout.unloaded)

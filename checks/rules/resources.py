@@ -66,7 +66,7 @@ def _uses_ccu(task: LoadedTask) -> bool:
 
 
 def _is_from(recipe: _Recipe, stream: ge.StreamInfo) -> bool:
-    """Whether it is the stream that this recipe requests, by either of its names."""
+    """Whether it has the name or the reuse key of the stream that this recipe requests."""
     usual = _requested_by(recipe)
     return stream.name == usual.name or stream.reuse_key == usual.reuse_key
 

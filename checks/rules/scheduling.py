@@ -22,13 +22,14 @@ def stream_id(subject: Subject) -> Iterator[Problem]:
         stream, is_server = task.stream_id, task.is_server
         is_compilers = task.kind.is_vector_copy or (task.kind.is_notify and not task.is_hccl_notify)
         right = other if is_server else f"the main stream, {main}"
-        if stream == UINT32_MAX or (is_compilers and stream in compilers):  # the first is a defect
+        # The loader has already reported a stream of UINT32_MAX as a defect.
+        if stream == UINT32_MAX or (is_compilers and stream in compilers):
             continue
         if is_server and (stream == main or not attached):
             wrong = f"on the main stream, {main}, the server and the kernel wait for each other"
         elif subject.is_own_kernel(task) and stream in attached and stream != main:
             wrong = f"on stream {stream} the kernel does not wait for its inputs"
-        elif attached and stream != main and stream not in attached:  # with none, GE overrules it
+        elif attached and stream != main and stream not in attached:  # else GE moves it to main
             hint = ", where a new task is until set_stream_id is called," * (stream == 0)
             wrong = f"stream {stream}{hint} is not one of the node's"
         else:

@@ -22,7 +22,7 @@ _SKIPPED = "the kernel in this branch is off; to check it, define its macro with
 
 
 def comparisons(subject: Subject) -> Iterator[tuple[LoadedTask, SignatureComparison]]:
-    """One for each task of the kernel that loads; none without a signature."""
+    """Compare the signature, if there is one, with each of the kernel's tasks that loads."""
     contexts = not subject.awaits_callback
     for before, after in subject.pairs:
         # A dynamic graph gives the kernel the compiler's words, whatever the format says.
@@ -34,7 +34,8 @@ def comparisons(subject: Subject) -> Iterator[tuple[LoadedTask, SignatureCompari
 
 def kernel_signature(subject: Subject) -> Iterator[Problem]:
     op = _on_its_soc(subject)
-    if subject.signature and op is not subject.op.definition:  # no node has those further ports
+    # This SoC has ports of its own. No node has those, so compare only the declaration.
+    if subject.signature and op is not subject.op.definition:
         faults = _declaration_faults(subject.signature, op)
         yield from (Problem("error", None, *fault) for fault in faults)
         return

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import attrs
 
 from gentask import ge
-from gentask.checks.findings import Severity
+from gentask.checks.findings import Finding, Severity
 from gentask.ge.errors import Location
 from gentask.ge.layout import AbsentInput, Layout, LoadedTask, Placeholder, Word, load_tasks
 from gentask.kernels import Signature
@@ -26,6 +26,12 @@ class Problem:
     location: Location | None = None  # by default, the line that made the task
     unless_read: str | None = None
 
+    def as_finding(self, rule: str, op: ge.Operator) -> Finding:
+        task = self.task
+        location = self.location or (task and task.info.origin) or op.location
+        index, kind = (task.index, task.kind) if task else (None, None)
+        return Finding(rule, self.severity, self.reason, location, index, kind, self.unless_read)
+
 
 def error(task: LoadedTask | None, reason: str) -> Problem:
     return Problem("error", task, reason)
@@ -36,7 +42,7 @@ def warning(task: LoadedTask | None, reason: str) -> Problem:
 
 
 def arguments_of(task: LoadedTask) -> list[Word]:
-    """Its words, which are equal just when a kernel could take one for the other."""
+    """The task's words. Two words are equal if a kernel could not tell them apart."""
     words = task.layout.arguments if task.layout else ()
     return [NULL if isinstance(word, AbsentInput) else word for word in words]
 
@@ -80,7 +86,7 @@ class Subject:
 
     @cached_property
     def incoming_kernels(self) -> list[LoadedTask]:
-        """The compiler's: a MemSet at times, the node's own, then its copy if it is split."""
+        """In order: perhaps a MemSet, the node's own kernel, and its copy if it is split."""
         return _kernels(load_tasks(self.context, self.result.incoming))
 
     @cached_property
@@ -111,14 +117,14 @@ def _kernels(tasks: Sequence[LoadedTask]) -> list[LoadedTask]:
 
 
 def _last_pair(before: Sequence[LoadedTask], after: Sequence[LoadedTask]) -> KernelPair:
-    """The last kernel that came in, and of those past the MemSets, the one most like it."""
+    """Pair the last incoming kernel with the most similar outgoing one after the MemSets."""
     own = before[-1] if before else None
     candidates = after[max(len(before) - 1, 0) :] or after[-1:]
     if len(candidates) < 2 or own is None:
         return KernelPair(own, candidates[-1] if candidates else None)
     given = Counter(arguments_of(own))
 
-    def likeness(task: LoadedTask) -> tuple[bool, int, int]:
+    def similarity(task: LoadedTask) -> tuple[bool, int, int]:
         return bool(task.text), (given & Counter(arguments_of(task))).total(), task.index
 
-    return KernelPair(own, max(candidates, key=likeness))
+    return KernelPair(own, max(candidates, key=similarity))

@@ -53,8 +53,8 @@ PROTOTYPE_MISMATCH = "prototype-mismatch"
 REGISTERED_TWICE = "registered-twice"
 RULES: dict[str, Rule] = {
     CALLBACK_FAILS: callback_fails,
-    UNREACHED_CODE: lambda subject: (),  # no single node shows it; the search does
-    RECORDED_TASKS: lambda subject: (),  # it takes two results of one node
+    UNREACHED_CODE: lambda subject: (),  # the search finds this, not a single node
+    RECORDED_TASKS: lambda subject: (),  # this compares two results of one node
     NO_CALLBACK: no_callback,
     "attribute-read": attribute_read,
     "packed-index": packed_index,
@@ -89,13 +89,14 @@ RULES: dict[str, Rule] = {
     NOT_CHECKED: not_checked,
 }
 _NEED_NO_TASKS = (CALLBACK_FAILS, NO_CALLBACK, PARAMETER_ORDER, "attribute-read", "packed-index")
-_IN_DYNAMIC_GRAPHS = (*_NEED_NO_TASKS, "dynamic-graph", KERNEL_SIGNATURE)  # which load no format
+# A dynamic graph ignores the format, so the rules on layouts do not apply there.
+_IN_DYNAMIC_GRAPHS = (*_NEED_NO_TASKS, "dynamic-graph", KERNEL_SIGNATURE)
 
 
 def judge(
     result: ge.Result, signature: Signature | None = None, only: Iterable[str] = RULES
 ) -> list[Finding]:
-    """The findings on one result, less those of the rules that its operator silences."""
+    """The findings on one result, except for the rules that its operator silences."""
     op = result.op
     for name in op.silenced:
         if name not in RULES:
@@ -107,7 +108,7 @@ def judge(
     elif subject.node.is_dynamic:
         only = [name for name in only if name in _IN_DYNAMIC_GRAPHS]
     findings = (
-        _finding(name, problem, op)
+        problem.as_finding(name, op)
         for name in only
         if name not in op.silenced
         for problem in RULES[name](subject)
@@ -116,15 +117,6 @@ def judge(
 
 
 def judge_together(results: Sequence[ge.Result]) -> list[list[Finding]]:
-    """The findings on each of one operator's results, less those that another result refutes."""
+    """The findings on each result of one operator, except those that another result disproves."""
     asked = {lookup.name for result in results for lookup in result.context.reads.lookups.attrs}
     return [[f for f in judge(result) if f.unless_read not in asked] for result in results]
-
-
-def _finding(rule: str, problem: Problem, op: ge.Operator) -> Finding:
-    task = problem.task
-    location = problem.location or (task and task.info.origin) or op.location
-    index, kind = (task.index, task.kind) if task else (None, None)
-    return Finding(
-        rule, problem.severity, problem.reason, location, index, kind, problem.unless_read
-    )

@@ -1,7 +1,7 @@
-"""The rule on tensor indices that take no account of absent inputs and dynamic ports.
+"""The rule on tensor indices that ignore absent inputs and dynamic ports.
 
-An index is constant if the same calls use it again when a port has another number of tensors. The
-callbacks are run on such nodes to see, which works however the index is written, and for C++ too.
+An index is constant if the same call still uses it when a port has another number of tensors. The
+rule runs the callbacks on such nodes, so it works however the index is written, and also for C++.
 """
 
 from collections import defaultdict
@@ -69,7 +69,7 @@ def packed_index(subject: Subject) -> Iterator[Problem]:
 
     for site in here.by_site:
         indices = here.indices(site)
-        if indices[0] < 0 or _is_scan(indices):
+        if indices[0] < 0 or _is_loop(indices):
             continue
         reason = ""
         for port in _ports_that_move(here, site, indices[-1]):
@@ -87,12 +87,12 @@ def packed_index(subject: Subject) -> Iterator[Problem]:
             yield Problem("warning", None, reason, site.calls[0] if site.calls else None)
 
 
-def _is_scan(indices: Sequence[int]) -> bool:
+def _is_loop(indices: Sequence[int]) -> bool:
     return len(indices) > 1 and indices[-1] - indices[0] == len(indices) - 1
 
 
 def _ports_that_move(uses: _Uses, site: _Site, index: int) -> Iterator[Port]:
-    """The ports whose number of tensors decides what has this index. No output is ever absent."""
+    """The ports that can move a tensor to or from this index. An output is never absent."""
     last = uses.port_at(site, index)
     for port in uses.side(site).ports:
         if port.kind == "dynamic" or (port.kind == "optional" and not site.is_output):
@@ -102,7 +102,7 @@ def _ports_that_move(uses: _Uses, site: _Site, index: int) -> Iterator[Port]:
 
 
 def _difference(here: _Uses, there: _Uses, site: _Site, changed: Port) -> str:
-    """What an index names on each of the two nodes; empty if that is only ever one port."""
+    """Which port an index means on each of the two nodes. It is empty if they do not differ."""
     role = "output" if site.is_output else "input"
 
     def describe(uses: _Uses, index: int) -> str:

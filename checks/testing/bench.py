@@ -73,7 +73,7 @@ class Run:
         parts = [f"{self.case.op.type} {json.dumps(node, sort_keys=True)}"]
         for requests in self.result.calc.changes.requests_json().values():
             parts += [f"requests {json.dumps(request)}" for request in requests]
-        if self.result.failure:  # without its line, which any edit would move
+        if self.result.failure:  # without its line, which any edit would change
             parts.append(f"fails: {self.result.failure.exception}")
         for task in self._subject.tasks:
             fields = task_to_json(task.info)
@@ -110,7 +110,7 @@ class Bench:
     def assert_no_findings(
         self, target: Target, *, kernel: Path | str | None = None, allow_warnings: bool = False
     ) -> None:
-        """No rule fires on these cases, or on any variant of this operator.
+        """No rule finds anything on these cases, or on any variant of this operator.
 
         `kernel` is the Ascend C source or compiler JSON that the words must match.
         """

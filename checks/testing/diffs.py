@@ -34,7 +34,7 @@ class _Contents(list[str | int]):
 
 
 class TestedLayout(Layout):
-    """A layout as tests get it."""
+    """The layout that tests get. Its parts can explain a failed `==`."""
 
     __test__ = False
 

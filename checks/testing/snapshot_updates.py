@@ -19,7 +19,7 @@ _PARTIAL_RUN_OPTIONS = ("keyword", "lf", "maxfail", "stepwise")
 
 
 class _Usage(TypedDict):
-    """Of one test. It holds only what pytest-xdist can send."""
+    """What one test used. It holds only types that pytest-xdist can send."""
 
     file: str
     tests_in_file: int  # 0 if some may not have been collected
@@ -34,7 +34,7 @@ class _TestFile:
 
 
 class SnapshotUpdates:
-    """A pytest plugin."""
+    """The pytest plugin that is registered for `--gentask-update`."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config

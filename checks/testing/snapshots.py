@@ -48,7 +48,7 @@ def update_snapshot(path: Path, text: str) -> None:
 
 
 def snapshot_mismatch(path: Path, text: str) -> str:
-    """Why the file does not hold `text`; empty if it does."""
+    """Why the file does not hold `text`. The result is empty if it does."""
     if not path.exists():
         return f"there is no snapshot {path}; {_UPDATE}"
     header, _, saved = read_text(path).partition("\n")
@@ -62,7 +62,7 @@ def snapshot_mismatch(path: Path, text: str) -> str:
 def remove_unused_snapshots(test_file: Path, used: Iterable[Path]) -> list[Path]:
     """Remove the test file's other snapshots, and its folder if that leaves it empty."""
     folder = _folder(test_file)
-    # Where letter case does not count, a file's name may differ from the one that it was used by.
+    # Compare inodes, because a file system may ignore letter case.
     kept = {path.stat().st_ino for path in used if path.exists()}
     files = filter(_is_snapshot, sorted(folder.glob("*.txt")))
     unused = [path for path in files if path.stat().st_ino not in kept]

@@ -1,4 +1,4 @@
-"""The reports of the last run, each valid while the files behind it stay the same."""
+"""The reports of the last run, which stay valid until a file that they depend on changes."""
 
 import hashlib
 import os
@@ -29,22 +29,23 @@ class _Kept:
     reports: list[OperatorReport]
 
 
-class Memory:
-    """One file in the cache for each project. Without a cache, every run is a first one."""
+class ReportCache:
+    """Each project has one file in the cache. If that cannot be used, everything is checked."""
 
     def __init__(self, project: Project, only: Collection[str]) -> None:
         self._started = time.time()
         self._cache = Cache()
         self._hash = cache(_hash)
         flags, names = project.flags, [project.tree.headers.by_name, project.tree.host_sources]
-        # Messages name files from the current folder. A new file may be a header or a helper.
+        # The names count, because a new file may be a header or a helper of any operator.
         self._setting = digest(_our_code(), _compilers(), current_release().name, names)
+        # The current folder counts, because messages give paths relative to it.
         self._key = digest(project.path, Path.cwd(), flags.defines, flags.includes, sorted(only))
         self._kept: dict[Path, _Kept] = {}
         with suppress(OSError, pickle.UnpicklingError, EOFError):
             if found := self._cache.find(self._key):
                 setting, _, data = found.read_bytes().partition(b"\n")
-                # As trusted as the programs beside it.
+                # Pickle adds no risk: gentask also runs the programs in this folder.
                 self._kept = pickle.loads(data) if setting.decode() == self._setting else {}
 
     def recall(self, folder: OperatorFolder) -> list[OperatorReport] | None:
@@ -57,7 +58,7 @@ class Memory:
     def note(
         self, folder: OperatorFolder, files: Iterable[Path], reports: list[OperatorReport]
     ) -> None:
-        """A file that was saved during the run may not be the one that was checked."""
+        """Keep the reports, unless one of their files was saved during this run."""
         hashes = {path: self._hash(path) for path in files}
         is_repeatable = all(report.is_repeatable for report in reports)
         with suppress(OSError):
