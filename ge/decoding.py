@@ -1,7 +1,7 @@
 """Checking values that come from JSON or from a definition."""
 
 import reprlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any
 
 import msgspec
@@ -16,7 +16,7 @@ Text = Annotated[str, msgspec.Meta(pattern="\\A[^\0\ud800-\udfff]*\\Z")]
 
 
 def expect(value: object, type: Any, what: str) -> Any:
-    """`value` as `type`, or an error that names `what` and the place inside it."""
+    """`value` converted to `type`. If it does not fit, an `InputError` calls it `what`."""
     try:
         return msgspec.convert(value, type)
     except (msgspec.ValidationError, UnicodeError) as error:
@@ -28,8 +28,29 @@ def expect(value: object, type: Any, what: str) -> Any:
         ) from None
 
 
+def expect_list(values: object, item: Any, what: str) -> list[Any]:
+    """As `expect`, for a list. It takes a generator too, but never the letters of a str."""
+    if isinstance(values, Iterable) and not isinstance(values, str | bytes | dict):
+        values = list(values)
+    return list(expect(values, list[item], what))
+
+
+def expect_env(value: object) -> dict[str, str]:
+    """`value` as a process's environment variables."""
+    env: dict[str, str] = expect(value, dict[Text, Text], "env")
+    for name in env:
+        if not name or "=" in name:
+            raise InputError(f"env: {name!r} cannot be the name of a variable")
+    return env
+
+
+def without_empty(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Leave out the keys that are null, false or empty, as cases do."""
+    return {key: value for key, value in keys.items() if value}
+
+
 def known_keys(value: object, known: Collection[str], what: str) -> Mapping[str, Any]:
-    """`value` as a JSON object that has no keys but these."""
+    """`value` as a JSON object. Any key that is not `known` is an error."""
     found: Mapping[str, Any] = expect(value, dict[str, Any], what)
     for key in found:
         if key not in known:

@@ -64,6 +64,10 @@ def _columns(text: str) -> int:
 class Error(Exception):
     """The root of every exception that gentask raises on purpose."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # By default, pickle calls `cls(*self.args)`, which few of the subclasses accept.
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
 
 class InputError(Error):
     """A file, definition or option is wrong, or code cannot be translated."""

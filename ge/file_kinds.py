@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from gentask.ge.errors import InputError, Location
-from gentask.ge.files import CPP_SOURCE_SUFFIXES, opened
+from gentask.ge.files import CPP_HEADER_SUFFIXES, CPP_SOURCE_SUFFIXES, opened
 
 HEAD_BYTES = 1 << 16
 MAGIC = b"IMOD"
@@ -13,7 +13,7 @@ MAGIC = b"IMOD"
 BUNDLE_START = re.compile(rb"\0{4}.{4}\0{4}.{70}\x05", re.DOTALL)
 
 _MODEL_SUFFIXES = (".om", ".om2", ".exeom")
-_CODE_SUFFIXES = (".py", ".h", ".hpp", ".inc", *CPP_SOURCE_SUFFIXES)
+_CODE_SUFFIXES = (".py", ".inc", *CPP_HEADER_SUFFIXES, *CPP_SOURCE_SUFFIXES)
 _GIVE_THE_MODEL = (
     "Give the `.om` file: the one that ATC wrote, or for an online build the one that the option "
     "ge.graph_compiler_cache_dir saves."

@@ -9,7 +9,7 @@ from attrs import asdict, evolve
 
 from gentask.ge.api.context import Context
 from gentask.ge.api.tasks import KernelLaunchInfo
-from gentask.ge.decoding import Text, expect
+from gentask.ge.decoding import expect_env
 from gentask.ge.definition import (
     Attr,
     Definition,
@@ -169,7 +169,7 @@ class Operator:
         """
         example = Node.of(self.definition, **node)
         example.resolve(self.definition)  # so that a wrong name is an error at this line
-        self.examples.append(Example(example, expect(env or {}, dict[Text, Text], "env")))
+        self.examples.append(Example(example, expect_env(env or {})))
 
     def silence(self, rule: str, *, reason: str) -> None:
         """Stop `check` from reporting this rule for this operator."""

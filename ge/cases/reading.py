@@ -16,7 +16,7 @@ from gentask.ge.cases.migration import format_of, migrated
 from gentask.ge.cases.provenance import on_ports_of_model
 from gentask.ge.cases.stray_keys import letters_of, refuse_stray_attrs, stray_keys
 from gentask.ge.compiler import incoming_tasks
-from gentask.ge.decoding import Text, expect
+from gentask.ge.decoding import expect, expect_env, expect_list
 from gentask.ge.definition import Node
 from gentask.ge.errors import InputError, Location, listing
 
@@ -41,7 +41,7 @@ def read_cases(
     Without, a case must hold its IR, as `op` or `op_ir`. `only` narrows either to these types.
     """
     known = None if operators is None else {op.type: op for op in operators}
-    wanted = set(only)
+    wanted = set(expect_list(only, str, "only"))
     cases: list[Case] = []
     skipped: Counter[str] = Counter()
     for data, location in json_values(str(path)):
@@ -137,8 +137,5 @@ def _case(op: Operator, written: dict[str, Any], location: Location) -> Case:
     ):
         raise InputError('incoming tasks belong to the node: {"node": {"tasks": ...}}')
     incoming_tasks(Context(op, node))  # so that a bad case is refused before any is printed
-    env = expect(data.get("env", {}), dict[Text, Text], "env")
-    for name in env:
-        if not name or "=" in name:
-            raise InputError(f"env: {name!r} cannot be the name of a variable")
+    env = expect_env(data.get("env", {}))
     return Case(op, node, env, {**data, "op": data.get("op") or op.type}, location)

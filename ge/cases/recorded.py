@@ -16,7 +16,7 @@ from gentask.ge.compiler import (
 )
 from gentask.ge.decoding import Int64, Text, Uint32, expect, known_keys
 from gentask.ge.definition import Node
-from gentask.ge.errors import SUCCESS, GenTaskError, InputError
+from gentask.ge.errors import GRAPH_FAILED, SUCCESS, GenTaskError, InputError
 from gentask.ge.raw import UINT32_MAX
 
 _Request = TypeVar("_Request", StreamInfo, SyncResInfo)
@@ -28,6 +28,8 @@ def recorded_result(
     op: Operator, node: Node, env: Mapping[str, str], data: Mapping[str, Any]
 ) -> Result:
     """The `calc`, `status`, `tasks` and `error` of `data`. Null `tasks` stand for a failure."""
+    if "tasks" not in data:
+        raise InputError("the case has no `tasks`, so it holds no results")
     tasks = _tasks(data["tasks"], node)
     calc = expect(data.get("calc", {}), dict[str, Any], "calc")
     early, late = _changes(calc, data.get("node_changes", {}))
@@ -40,9 +42,6 @@ def recorded_result(
     incoming = incoming_tasks(context)
     context.end_calc_op_param()
     late.apply(context.raw)
-    failure = None
-    if tasks is None:
-        failure = Failure(GenTaskError(str(data.get("error") or "the case has no tasks")), None)
     status = expect(calc.get("status", SUCCESS), Uint32, "calc.status")
     return Result(
         op=op,
@@ -51,9 +50,15 @@ def recorded_result(
         incoming=incoming,
         tasks=tasks,
         late_changes=late,
-        failure=failure,
+        failure=_failure(data, status) if tasks is None else None,
         is_recorded=True,
     )
+
+
+def _failure(data: Mapping[str, Any], calc_status: int) -> Failure:
+    status = calc_status or data.get("status")
+    reason = str(data.get("error") or "the case has no tasks")
+    return Failure(GenTaskError(reason, status if type(status) is int else GRAPH_FAILED), None)
 
 
 def _tasks(value: object, node: Node) -> tuple[KernelLaunchInfo, ...] | None:

@@ -9,6 +9,7 @@ import attrs
 from gentask.ge.api import Context, KernelLaunchInfo, NodeState, Operator, StreamInfo, SyncResInfo
 from gentask.ge.compiler.advice import with_advice
 from gentask.ge.compiler.task_json import task_to_json
+from gentask.ge.decoding import without_empty
 from gentask.ge.errors import GRAPH_FAILED, SUCCESS, GenTaskError, Location, listing
 
 
@@ -142,15 +143,14 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         """The keys that `gentask run --json` adds to a case."""
         tasks = None if self.tasks is None else [task_to_json(task) for task in self.tasks]
-        late_requests = _filled(self.late_changes.requests_json())
+        late_requests = without_empty(self.late_changes.requests_json())
         changes = {
             "calc_op_param": self.calc.changes.settings_json(),
             "generate_task": self.late_changes.settings_json() | late_requests,
         }
-        optional = {"node_changes": _filled(changes), "error": self.failure and str(self.failure)}
-        return {"calc": self.calc.to_json(), "status": self.status, "tasks": tasks} | _filled(
-            optional
-        )
+        always = {"calc": self.calc.to_json(), "status": self.status, "tasks": tasks}
+        error = self.failure and str(self.failure)
+        return always | without_empty({"node_changes": without_empty(changes), "error": error})
 
     def __repr__(self) -> str:
         outcome = (
@@ -162,7 +162,3 @@ class Result:
 def _differ(one: object, other: object) -> bool:
     """Unlike `!=`, it tells 1 from True, and takes a NaN for itself."""
     return one is not other and (type(one) is not type(other) or one != other)
-
-
-def _filled(keys: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in keys.items() if value}

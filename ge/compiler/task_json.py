@@ -28,6 +28,14 @@ _KEY_TYPES: dict[str, Any] = {
     "sub_tasks": list[dict[str, Any]],
     "hex": str,
 }
+# The keys that only some kinds of task have. Real kernels have a name and private data too.
+_KINDS_WITH_KEY = {
+    "so_name": (TaskKind.AICPU_KFC,),
+    "kernel_name": (TaskKind.AICPU_KFC, *_KERNEL_TYPES),
+    "group_name": (TaskKind.HCOM_WAIT, TaskKind.HCOM_RECORD, *_KERNEL_TYPES),
+    "groups": (TaskKind.CCU,),
+    "sub_tasks": (TaskKind.FUSION,),
+}
 
 
 def task_to_json(task: KernelLaunchInfo) -> dict[str, Any]:
@@ -75,6 +83,9 @@ def task_from_json(value: object, op_id: int, stream: int, what: str) -> KernelL
     if "hex" in keys:
         return _from_hex(keys, op_id, what)
     task = KernelLaunchInfo(_create(keys, op_id, what))
+    for key, kinds in _KINDS_WITH_KEY.items():
+        if keys.get(key) and task.kind not in kinds:
+            raise InputError(f"{what}: a task of kind {task.kind} has no {key}")
     task.raw.set_stream_id(keys.get("stream_id", stream & UINT32_MAX))
     if keys.get("block_dim") and task.raw.set_block_dim(keys["block_dim"]):
         raise InputError(f"{what}: a task of kind {task.kind} has no block_dim")

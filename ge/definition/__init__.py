@@ -3,6 +3,7 @@
 from gentask.ge.definition.attributes import ATTR_KINDS, ITEM_KINDS, OP_DEF_KINDS, Attr
 from gentask.ge.definition.definition import ALL_SOCS, Definition
 from gentask.ge.definition.kernel_build import COMPILE_KEYS, CoreType, KernelBuild
+from gentask.ge.definition.members import is_identifier
 from gentask.ge.definition.node import (
     BLOCK_DIM_ATTR,
     DEFAULT_BLOCK_DIM,
@@ -64,4 +65,5 @@ __all__ = [
     "expand_sets",
     "format_name",
     "is_ambiguous_for",
+    "is_identifier",
 ]

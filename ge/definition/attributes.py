@@ -6,7 +6,8 @@ import attrs
 from msgspec import Meta
 
 from gentask.ge.decoding import Int64, Text, expect
-from gentask.ge.definition.ports import dtype_name, identifier
+from gentask.ge.definition.members import identifier
+from gentask.ge.definition.ports import dtype_name
 from gentask.ge.definition.tensor_types import DataType
 from gentask.ge.errors import InputError, did_you_mean
 

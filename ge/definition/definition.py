@@ -1,14 +1,14 @@
 """What an operator declares: its IR, its HCCL groups and its SoCs."""
 
-from collections import Counter
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import attrs
 
-from gentask.ge.decoding import Text, expect, known_keys
+from gentask.ge.decoding import Text, expect, expect_list, known_keys
 from gentask.ge.definition.attributes import Attr
-from gentask.ge.definition.ports import Input, Output, Subgraph, TypeSymbol, identifier
+from gentask.ge.definition.members import identifier, members_of
+from gentask.ge.definition.ports import Input, Output, Subgraph, TypeSymbol
 from gentask.ge.definition.soc_configs import SocConfig
 from gentask.ge.errors import InputError, did_you_mean
 from gentask.ge.products import DEFAULT_SOC, PRODUCTS, product_named, product_of
@@ -51,18 +51,18 @@ class Definition:
         configs: Iterable[SocConfig] = (),
         doc: str = "",
     ) -> None:
-        declared = _members(attrs, Attr, f"{identifier(type)}'s attrs")
+        declared = members_of(attrs, Attr, f"{identifier(type)}'s attrs")
         self.__attrs_init__(
             type=type,
-            inputs=_members(inputs, Input, f"{type}'s inputs"),
-            outputs=_members(outputs, Output, f"{type}'s outputs"),
+            inputs=members_of(inputs, Input, f"{type}'s inputs"),
+            outputs=members_of(outputs, Output, f"{type}'s outputs"),
             attrs=declared,
-            symbols=_members(symbols, TypeSymbol, f"{type}'s symbols"),
-            subgraphs=_members(subgraphs, Subgraph, f"{type}'s subgraphs"),
+            symbols=members_of(symbols, TypeSymbol, f"{type}'s symbols"),
+            subgraphs=members_of(subgraphs, Subgraph, f"{type}'s subgraphs"),
             groups=_default_groups(declared) if groups is None else _groups(groups, declared, type),
             socs=ALL_SOCS if socs is None else _checked_socs(socs),
             other_socs=tuple(map(identifier, _names(other_socs, "other_socs"))),
-            configs=tuple(expect(configs, list[Any], "configs")),
+            configs=tuple(expect_list(configs, Any, "configs")),
             doc=expect(doc, Text, "doc"),
         )
         _check_configs(self.configs, (*self.socs, *self.other_socs))
@@ -132,20 +132,6 @@ _MEMBER_CLASSES: dict[str, Any] = {
     "subgraphs": Subgraph,
 }
 _KEYS = ("type", *_MEMBER_CLASSES, "groups", "socs", "other_socs")
-_Member = TypeVar("_Member", Input, Output, Attr, TypeSymbol, Subgraph)
-
-
-def _members(given: Iterable[_Member], cls: type[_Member], what: str) -> tuple[_Member, ...]:
-    if not isinstance(given, Iterable) or isinstance(given, str | set | frozenset):
-        raise InputError(f"{what} must be a list of ge.{cls.__name__} objects, not {given!r}")
-    members = tuple(given)
-    for member in members:
-        if not isinstance(member, cls):
-            raise InputError(f"{what} must be ge.{cls.__name__} objects, not {member!r}")
-    for name, count in Counter(member.name for member in members).items():
-        if count > 1:
-            raise InputError(f"{what} have the name {name!r} {count} times")
-    return members
 
 
 def _member(cls: Any, value: object, what: str) -> Any:
@@ -162,7 +148,7 @@ def _is_set(field: "attrs.Attribute[Any]", value: object) -> bool:
 
 
 def _names(names: Iterable[str], what: str) -> tuple[str, ...]:
-    listed = expect(names, list[str], what)
+    listed = expect_list(names, str, what)
     # A set has no order of its own, and generated files must not change from run to run.
     return tuple(sorted(listed) if isinstance(names, set | frozenset) else dict.fromkeys(listed))
 

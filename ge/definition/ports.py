@@ -1,13 +1,13 @@
 """An operator's inputs, outputs and subgraphs, and the types that they take."""
 
 import enum
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import attrs
 
-from gentask.ge.decoding import Text, Uint32, expect
+from gentask.ge.decoding import Text, Uint32, expect, expect_list
+from gentask.ge.definition.members import identifier
 from gentask.ge.definition.tensor_types import DataType, Format
 from gentask.ge.errors import InputError, did_you_mean, nearest
 
@@ -85,14 +85,8 @@ def expand_sets(dtypes: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(each for name in dtypes for each in TYPE_SETS.get(name, (name,))))
 
 
-def identifier(name: str) -> str:
-    if not isinstance(name, str) or not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
-        raise InputError(f"{name!r} cannot be a name in GE: use ASCII letters, digits and '_'")
-    return name
-
-
 def _identifiers(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(map(identifier, expect(names, list[str], "promote")))
+    return tuple(map(identifier, expect_list(names, str, "promote")))
 
 
 def _by_position(spelling: _Spelling, given: object) -> tuple[str, ...]:

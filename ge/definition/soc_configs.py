@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 
 import attrs
 
-from gentask.ge.decoding import Text, expect
-from gentask.ge.definition.ports import Input, Output, identifier
+from gentask.ge.decoding import Text, expect, expect_list
+from gentask.ge.definition.members import identifier, members_of
+from gentask.ge.definition.ports import Input, Output
 from gentask.ge.errors import InputError, did_you_mean
 
 # The flags that have a method, with the values that `AddConfig(soc)` alone gives them.
@@ -23,7 +24,7 @@ MULTI_KERNEL = {"multiKernelSupportDynamicGraph.value": "multi_kernel"}
 
 
 def _socs(given: str | Iterable[str]) -> tuple[str, ...]:
-    names = expect([given] if isinstance(given, str) else given, list[str], "a SocConfig's socs")
+    names = expect_list([given] if isinstance(given, str) else given, str, "a SocConfig's socs")
     return tuple(map(identifier, names))
 
 
@@ -37,6 +38,14 @@ def _flags(given: Mapping[str, bool | None]) -> Mapping[str, bool | None]:
 
 def _settings(given: Mapping[str, str]) -> Mapping[str, str]:
     return dict(expect(given, dict[Text, Text], "settings"))
+
+
+def _inputs(given: Iterable[Input]) -> tuple[Input, ...]:
+    return members_of(given, Input, "a SocConfig's inputs")
+
+
+def _outputs(given: Iterable[Output]) -> tuple[Output, ...]:
+    return members_of(given, Output, "a SocConfig's outputs")
 
 
 @attrs.frozen
@@ -56,16 +65,13 @@ class SocConfig:
         default={}, converter=_settings, kw_only=True, hash=False
     )
     server: str | None = attrs.field(default=None, kw_only=True)
-    inputs: tuple[Input, ...] = attrs.field(default=(), converter=tuple, kw_only=True)
-    outputs: tuple[Output, ...] = attrs.field(default=(), converter=tuple, kw_only=True)
+    inputs: tuple[Input, ...] = attrs.field(default=(), converter=_inputs, kw_only=True)
+    outputs: tuple[Output, ...] = attrs.field(default=(), converter=_outputs, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if self.server not in (None, *SERVER_TYPES):
             hint = did_you_mean(str(self.server), SERVER_TYPES)
             raise InputError(f"unknown server type {self.server!r}; {hint}")
-        for ports, cls in ((self.inputs, Input), (self.outputs, Output)):
-            if strays := [port for port in ports if not isinstance(port, cls)]:
-                raise InputError(f"a SocConfig needs a ge.{cls.__name__} here, not {strays[0]!r}")
 
     def covers(self, soc: str) -> bool:
         """Whether this short SoC name, in any letter case, is one of `socs`."""

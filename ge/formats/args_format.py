@@ -2,8 +2,9 @@
 
 import enum
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import TypeVar
 
 import attrs
 
@@ -53,6 +54,7 @@ INDEXED_KINDS = frozenset(
     }
 )
 
+_T = TypeVar("_T")
 _KINDS = {kind.value: kind for kind in SlotKind}
 _KEYWORD = re.compile("|".join(map(re.escape, sorted(_KINDS, key=len, reverse=True))))
 _TOKENS = re.compile(r"(?:\{[^}]*\})*")
@@ -127,14 +129,7 @@ class ArgsFormat:
     @classmethod
     def parse(cls, text: str) -> "ArgsFormat":
         """Read `text` as GE does when it has no node at hand. Raises `FormatError`."""
-        tokens = split_tokens(text)
-        slots = []
-        for token in tokens:
-            try:
-                slots.append(read_token(token))
-            except ValueError as error:
-                raise token_error(tokens, len(slots), str(error)) from None
-        return cls(tuple(slots))
+        return cls(read_each_token(text, read_token))
 
     def __str__(self) -> str:
         return "".join(map(str, self.slots))
@@ -144,6 +139,18 @@ class ArgsFormat:
 
     def __len__(self) -> int:
         return len(self.slots)
+
+
+def read_each_token(text: str, read: Callable[[str], _T]) -> tuple[_T, ...]:
+    """Call `read` on each token. If it raises ValueError, a `FormatError` points at that token."""
+    tokens = split_tokens(text)
+    results = []
+    for token in tokens:
+        try:
+            results.append(read(token))
+        except ValueError as error:
+            raise token_error(tokens, len(results), str(error)) from None
+    return tuple(results)
 
 
 def split_tokens(text: str) -> list[str]:

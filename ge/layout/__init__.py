@@ -11,7 +11,14 @@ from gentask.ge.layout.loaded_task import LoadedTask
 from gentask.ge.layout.loader import kind_with_args, load_format, load_layout
 from gentask.ge.layout.servers import reads_descriptor
 from gentask.ge.layout.sizes import reserved_bytes
-from gentask.ge.layout.tensors import DESC_KINDS, PORT_KINDS, ROLE_OF_KIND, Role, Tensor
+from gentask.ge.layout.tensors import (
+    DESC_KINDS,
+    INSTANCE_KINDS,
+    PORT_KINDS,
+    ROLE_OF_KIND,
+    Role,
+    Tensor,
+)
 from gentask.ge.layout.validity import load_tasks, server_defects
 from gentask.ge.layout.words import (
     FFTS_ADDRESS,
@@ -34,6 +41,7 @@ from gentask.ge.layout.words import (
 __all__ = [
     "DESC_KINDS",
     "FFTS_ADDRESS",
+    "INSTANCE_KINDS",
     "PORT_KINDS",
     "ROLE_OF_KIND",
     "SKIPPED_IN_FUSION",

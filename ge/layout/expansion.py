@@ -11,10 +11,9 @@ from gentask.ge.formats import (
     Slot,
     SlotKind,
     join_digits,
+    read_each_token,
     read_token,
     split_keyword,
-    split_tokens,
-    token_error,
 )
 from gentask.ge.layout.args_block import LoadError, Stage, check_word_count
 from gentask.ge.layout.tensors import (
@@ -40,16 +39,9 @@ class Token:
 def read_tokens(text: str) -> tuple[Token, ...]:
     """The tokens as the loader reads them, before it looks at the node. Raises `LoadError`."""
     try:
-        texts = split_tokens(text)
-        tokens: list[Token] = []
-        for token in texts:
-            try:
-                tokens.append(_read(token))
-            except ValueError as error:
-                raise token_error(texts, len(tokens), str(error)) from None
+        return read_each_token(text, _read)
     except FormatError as error:
         raise LoadError(str(error), Stage.SYNTAX) from None
-    return tuple(tokens)
 
 
 def expand_format(context: Context, text: str) -> list[Slot]:

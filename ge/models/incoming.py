@@ -12,6 +12,7 @@ from gentask.ge.api import Context, KernelLaunchInfo, TaskKind, sub_tasks
 from gentask.ge.compiler import task_to_json
 from gentask.ge.formats import ALL, BITS_32, SlotKind
 from gentask.ge.layout import (
+    INSTANCE_KINDS,
     PORT_KINDS,
     WORD_BYTES,
     LoadError,
@@ -23,8 +24,7 @@ from gentask.ge.layout import (
 from gentask.ge.raw import UINT32_MAX
 
 _ADDED_BY_CALLBACKS = (SlotKind.HIDDEN_INPUT, SlotKind.CUSTOM_VALUE)
-_INSTANCE_KINDS = (SlotKind.INPUT_INSTANCE, SlotKind.OUTPUT_INSTANCE)
-_TENSOR_KINDS = (*PORT_KINDS, *_INSTANCE_KINDS)
+_TENSOR_KINDS = (*PORT_KINDS, *INSTANCE_KINDS)
 
 
 def incoming_of(
@@ -66,7 +66,7 @@ def _compilers_format(text: str, workspaces: int, context: Callable[[], Context]
     tokens = _with_numbered_workspaces(tokens, workspaces)
     kinds = {token.slot.kind for token in tokens}
     # Only with both forms, or with `{i*}`, can two tokens that differ name the same tensor.
-    is_mixed = not (kinds.isdisjoint(PORT_KINDS) or kinds.isdisjoint(_INSTANCE_KINDS))
+    is_mixed = not (kinds.isdisjoint(PORT_KINDS) or kinds.isdisjoint(INSTANCE_KINDS))
     has_star = any(t.slot.kind in _TENSOR_KINDS and t.slot.index == ALL for t in tokens)
     on_node = context() if is_mixed or has_star else None
     kept, seen = [], set[object]()

@@ -9,6 +9,7 @@ import attrs
 
 from gentask.ge.api import Operator
 from gentask.ge.cases import ACLNN_REASON, Case, OtherTask, on_ports_of_model
+from gentask.ge.decoding import expect_list
 from gentask.ge.errors import InputError, Location, listing, nearest
 from gentask.ge.file_kinds import HEAD_BYTES, MAGIC, FileKind, kind_of_file
 from gentask.ge.files import opened
@@ -60,8 +61,9 @@ class Model:
         those, and `Case.recorded` has the model's tasks.
         """
         known = {op.type: op for op in operators}
-        for type in known.keys() - set(self.op_types):
-            raise self._lack(f"no {type} node has tasks", type, self.op_types)
+        for type in known:
+            if type not in self.op_types:
+                raise self._not_found(f"no {type} node has tasks", type, self.op_types)
         for case_id, node in self._nodes.items():
             if not known or node.type in known:
                 yield self._case(case_id, known.get(node.type))
@@ -70,14 +72,14 @@ class Model:
         """The case of the node with this name; with `op`, for that operator's callbacks."""
         ids = [key for key, node in self._nodes.items() if name in (key, node.name)]
         if not ids:
-            raise self._lack(f"no node {name!r} has tasks", name, self._nodes)
+            raise self._not_found(f"no node {name!r} has tasks", name, self._nodes)
         if ids[1:]:
             raise InputError(f"{name!r} may be any of {listing(ids)}", self.location)
         if op and op.type != (type := self._nodes[ids[0]].type):
             raise InputError(f"{name!r} is a {type} node, not a {op.type} node", self.location)
         return self._case(ids[0], op)
 
-    def _lack(self, what: str, name: str, known: Iterable[str]) -> InputError:
+    def _not_found(self, what: str, name: str, known: Iterable[str]) -> InputError:
         return InputError(f"{what}; {_suggestion(name, list(known))}", self.location)
 
     def _case(self, case_id: str, op: Operator | None) -> Case:
@@ -110,6 +112,7 @@ def read_model(
     `soc` is for a model that names none, or one that gentask does not know.
     """
     location, given_soc = Location(str(path)), soc_named(soc) if soc is not None else None
+    nodes, ops = expect_list(nodes, str, "nodes"), expect_list(ops, str, "ops")
     notes: list[str] = []
     ownerless: Counter[OtherTask] = Counter()
     try:

@@ -8,14 +8,14 @@ from typing import Any
 from gentask.ge import limits
 from gentask.ge.api import Context, KernelLaunchInfo, Operator, StreamInfo
 from gentask.ge.cases import Case, Provenance
-from gentask.ge.compiler import task_to_json
-from gentask.ge.definition import NODE_KEYS, Attr, Input, Node, Output
+from gentask.ge.compiler import OVERFLOW_ATTR, task_to_json
+from gentask.ge.decoding import without_empty
+from gentask.ge.definition import NODE_KEYS, Attr, Input, Node, Output, is_identifier
 from gentask.ge.errors import InputError, Location
-from gentask.ge.formats import SlotKind
 from gentask.ge.layout import LoadError, read_tokens
 from gentask.ge.models.attributes import Attributes, Value
 from gentask.ge.models.incoming import incoming_of
-from gentask.ge.models.ports import StoredPort, dtype_of, format_of, is_identifier, stored_ports
+from gentask.ge.models.ports import StoredPort, dtype_of, format_of, stored_ports
 from gentask.ge.models.schema import message_class
 from gentask.ge.models.stored_nodes import StoredNode
 from gentask.ge.raw import RawTask
@@ -46,7 +46,6 @@ def case_of(stored: StoredNode, case_id: str, soc: str | None, location: Locatio
         _groups(declared, tasks),
     )
     streams = _attached_streams(values)
-    is_tiling_sink = values.get("_tiling_sink_op", "Bool", False)
     tiling_ids = values.get("_op_tiling_ids", "ListInt", [])
     keys = {
         "name": stored.name,
@@ -60,12 +59,11 @@ def case_of(stored: StoredNode, case_id: str, soc: str | None, location: Locatio
         "stream": message.stream_id,
         "attached_streams": [stream.stream_id for stream in streams],
         "tiling": stored.graph.tilings.has_data(message.id, tiling_ids),
-        **_filled(
-            tiling_sink=is_tiling_sink,
-            tiling_context=is_tiling_sink,
-            overflow_buffer="globalworkspace_type" in attrs,
-        ),
     }
+    if values.get("_tiling_sink_op", "Bool"):
+        keys |= {"tiling_sink": True, "tiling_context": True}
+    if OVERFLOW_ATTR in attrs:
+        keys["overflow_buffer"] = True
     incoming = incoming_of(
         tasks, message.stream_id, len(message.workspace_bytes), lambda: Context(op, Node(**keys))
     )
@@ -82,10 +80,6 @@ def case_of(stored: StoredNode, case_id: str, soc: str | None, location: Locatio
         data["calc"] = {"attached_streams": [stream.to_json() for stream in streams]}
     data |= {"tasks": [task_to_json(task) for task in tasks], "op_ir": _ir_of(op)}
     return Case(op, Node(**keys), {}, data, location)
-
-
-def _filled(**keys: Any) -> dict[str, Any]:
-    return {key: value for key, value in keys.items() if value}
 
 
 @lru_cache(maxsize=1024)
@@ -154,7 +148,7 @@ def _context_numbers(text: str) -> list[int]:
         slots = [token.slot for token in read_tokens(text)]
     except LoadError:
         return []
-    return [s.index for s in slots if s.kind is SlotKind.HIDDEN_INPUT and s.hidden == "hcom"]
+    return [slot.index for slot in slots if slot.hidden == "hcom"]
 
 
 def _tensor_keys(
@@ -189,15 +183,14 @@ def _tensor_keys(
         tensor = Attributes(entries, stored.graph.dictionary, stored.offset)
         return bool(tensor.get("_memory_size_calc_type", "Int") == _ALWAYS_EMPTY)
 
+    const_inputs = [p.name for p in inputs if p.tensors and constants.issuperset(p.tensors)]
+    empty_outputs = [p.name for p in outputs if p.tensors and all(map(is_empty, p.tensors))]
     return {
         "shapes": shapes,
         "dtypes": {name: dtype_of(own[0]) for name, own in on_ports.items()},
         "formats": {name: format_of(own[0]) for name, own in on_ports.items()},
         "dynamic_graph": is_dynamic,
-    } | _filled(
-        const_inputs=[p.name for p in inputs if p.tensors and constants.issuperset(p.tensors)],
-        empty_outputs=[p.name for p in outputs if p.tensors and all(map(is_empty, p.tensors))],
-    )
+    } | without_empty({"const_inputs": const_inputs, "empty_outputs": empty_outputs})
 
 
 def _attached_streams(values: Attributes) -> list[StreamInfo]:

@@ -1,10 +1,9 @@
 """Finding which of a stored node's tensors stand on each port of its IR."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gentask.ge.definition import DataType, Format
+from gentask.ge.definition import DataType, Format, is_identifier
 from gentask.ge.models.attributes import Attributes
 from gentask.ge.models.schema import text_of
 
@@ -25,17 +24,12 @@ _DTYPES = dict(
     )
 )
 _FORMATS = {name.upper(): name for name in Format.__members__}
-_IDENTIFIER = re.compile("[A-Za-z_][A-Za-z0-9_]*")
 
 
 class StoredPort(NamedTuple):
     name: str
     kind: str
     tensors: Sequence[int]  # the numbers of its descriptors
-
-
-def is_identifier(name: str) -> bool:
-    return bool(_IDENTIFIER.fullmatch(name))
 
 
 def dtype_of(descriptor: Any) -> str:

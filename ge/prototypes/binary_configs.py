@@ -13,8 +13,6 @@ from gentask.ge.files import read_text
 from gentask.ge.prototypes.comparing import NOUNS, Disagreement, Side, moved, paired, side_of
 from gentask.ge.prototypes.prototype import Form, Prototype
 
-FILE_BYTES = 64 << 20
-
 _KINDS = {"str": "string", "liststr": "liststring"}
 
 
@@ -115,7 +113,7 @@ class BinaryConfig:
 
 
 def read_binary_config(path: Path) -> BinaryConfig:
-    text = read_text(path, limit=FILE_BYTES)
+    text = read_text(path)
     try:
         file = msgspec.json.decode(text, type=_File)
     except (msgspec.DecodeError, RecursionError) as error:

@@ -4,10 +4,11 @@ import warnings
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from gentask.ge.api import Operator
-from gentask.ge.cpp_reading import Flags
-from gentask.ge.decoding import expect
+from gentask.ge.cpp_flags import Flags
+from gentask.ge.decoding import expect_list
 from gentask.ge.errors import InputError, calling_line
 from gentask.ge.prototypes.reading import read_files
 
@@ -36,7 +37,8 @@ def load_prototype(
     paths = [folder / each for each in ([path] if isinstance(path, str | PathLike) else path)]
     if not paths:
         raise InputError("load_prototype needs at least one file")
-    flags = Flags(expect(defines, list[str], "defines"), [folder / each for each in includes])
+    header_folders = [folder / each for each in expect_list(includes, Any, "includes")]
+    flags = Flags(expect_list(defines, str, "defines"), header_folders)
     (prototype,) = read_files(paths, flags).select([name]).prototypes
     for message in (*prototype.warnings, *prototype.disagreements):
         warnings.warn(message, stacklevel=2)

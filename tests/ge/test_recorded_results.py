@@ -38,3 +38,23 @@ def test_the_node_has_the_streams_that_calc_requested(requests, found):
 def test_a_load_that_succeeds_drops_the_reason_of_an_earlier_failure():
     case = ge.Case.of(OP, text="{t}", words=None, reason="it did not fit")
     assert "reason" not in json.loads(case.to_line({"words": ["tiling"]}))
+
+
+def test_a_recorded_failure_keeps_its_status():
+    assert ge.Case.of(OP, tasks=None, status=7).result().status == 7
+    assert ge.Case.of(OP, tasks=None, calc={"status": 9}).result().failure.status == 9
+
+
+@pytest.mark.parametrize(
+    ("task", "key"),
+    [
+        ({"so_name": "libccl_kernel.so"}, "so_name"),
+        ({"kind": "hcom_wait", "groups": ["group_ep"]}, "groups"),
+        ({"kind": "hcom_record", "kernel_name": "Run"}, "kernel_name"),
+        ({"kind": "ccu", "group_name": "group"}, "group_name"),
+        ({"kind": "aicore", "sub_tasks": [{"kind": "ccu"}]}, "sub_tasks"),
+    ],
+)
+def test_a_key_of_another_kind_of_task_is_not_ignored(task, key):
+    with pytest.raises(ge.InputError, match=rf"tasks\[0\]: a task of kind \w+ has no {key}"):
+        ge.Case.of(OP, tasks=[task]).result()

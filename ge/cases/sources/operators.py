@@ -11,6 +11,7 @@ from gentask.ge.api import Operator
 from gentask.ge.cases.sources.import_graph import leading_to_gentask
 from gentask.ge.cases.sources.loaded_files import Load, Sighting
 from gentask.ge.cases.sources.module_paths import root_and_name
+from gentask.ge.decoding import expect_list
 from gentask.ge.errors import InputError, Location, did_you_mean
 
 _NOT_SOURCES = ("test_*.py", "*_test.py", "conftest.py", "setup.py", "__main__.py", ".*")
@@ -21,7 +22,7 @@ class NoOperators(InputError):
 
 
 def load_operators(
-    source: Path | str | Sequence[Path], *, only: Iterable[str] = ()
+    source: Path | str | Sequence[Path | str], *, only: Iterable[str] = ()
 ) -> list[Operator]:
     """Run a Python file, or each one in a folder that leads to gentask, and collect the operators.
 
@@ -29,7 +30,10 @@ def load_operators(
     Each file runs as if it were alone, with its own copy of the user's modules. Several
     paths count as one folder.
     """
-    paths = [Path(source)] if isinstance(source, str | os.PathLike) else list(source)
+    paths = [Path(source)] if isinstance(source, str | os.PathLike) else list(map(Path, source))
+    if not paths:
+        raise InputError("load_operators needs at least one file or folder")
+    types = expect_list(only, str, "only")
     importlib.invalidate_caches()
     linecache.checkcache()
     loads: dict[Path, Load] = {}
@@ -44,7 +48,7 @@ def load_operators(
         loads = own | loads
     if paths[1:]:
         operators = _operators_of(dict(sorted(loads.items())), paths[0])
-    return select_operators(operators, list(only), paths[0])
+    return select_operators(operators, types, paths[0])
 
 
 def is_source_name(path: Path) -> bool:

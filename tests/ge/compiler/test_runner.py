@@ -1,4 +1,4 @@
-"""GE's contract round the two callbacks."""
+"""What GE does before, between and after the two callbacks."""
 
 import json
 
@@ -138,3 +138,21 @@ def test_the_shells_environment_does_not_leak_in(monkeypatch):
 def test_soc_queries(soc, short, arch):
     context = ge.Context(operator(), ge.Node(soc=soc))
     assert (context.soc_version, context.short_soc_version, context.npu_arch) == (soc, short, arch)
+
+
+@pytest.mark.parametrize(
+    ("kind", "setter", "value", "getter"),
+    [
+        (float, "set_int_attr_val", 3, "get_float_attr_val"),
+        (bool, "set_int_attr_val", 1, "get_bool_attr_val"),
+        (ge.DataType, "set_int_attr_val", 1, "get_data_type_attr_val"),
+        (list[int], "set_list_str", ["1"], "get_list_int_attr_val"),
+        (list[str], "set_str_attr_val", "ab", "get_list_str_attr_val"),
+    ],
+)
+def test_an_attribute_that_was_set_to_another_type_cannot_be_read(kind, setter, value, getter):
+    op = ge.Operator("Sample", attrs=[ge.Attr("a", kind)])
+    op.generate_task(lambda context, tasks: print(getattr(context, getter)("a")))
+    assert ge.run(op).failure is None
+    op.calc_op_param(lambda context: getattr(context, setter)("a", value))
+    assert "but calc_op_param set it to" in ge.run(op).failure.reason
