@@ -1,7 +1,7 @@
 """Sorting a tree's files by operator, from their places and a quick search of their text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import attrs
@@ -29,6 +29,7 @@ class OperatorFolder:
     binary_configs: list[Path] = attrs.Factory(list)
     kernels: list[Path] = attrs.Factory(list)
     registrations: list[Path] = attrs.Factory(list)
+    registered: set[str] = attrs.Factory(set)  # the types that those files seem to register
     defined: set[str] = attrs.Factory(set)  # the types that have an OpDef here
     borrowed: dict[str, Path] = attrs.Factory(dict)  # REG_OPs and JSON that are elsewhere
     lent: set[str] = attrs.Factory(set)  # the types that are checked in another folder
@@ -66,9 +67,8 @@ class Project:
 
     def answers_for(self, op_type: str, file: Path) -> bool:
         """Whether a finding in this file would be of an operator below `path`."""
-        declaring = (folder.path for folder in self.all_folders if op_type in folder.types)
-        nearest = min(declaring, key=lambda path: distance(path, file), default=file)
-        return nearest.is_relative_to(self.path)
+        folder = nearest_with(op_type, file, self.all_folders)
+        return (folder.path if folder else file).is_relative_to(self.path)
 
 
 def project_flags(tree: Tree, given: Flags) -> Flags:
@@ -125,21 +125,26 @@ def _add_registrations(folders: list[OperatorFolder], tree: Tree) -> None:
     for path in tree.host_sources:
         text = content(path)
         if (b"GenerateTask" in text or b"CalcOpParam" in text) and _CALLBACK.search(text):
-            for folder in _owners(path, text, folders):
-                folder.registrations.append(path)
+            for name in sorted({name.decode() for name in _IMPL_OP.findall(text)}):
+                folder = _owner(name, path, folders)
+                folder.registered.add(name)
+                if path not in folder.registrations:
+                    folder.registrations.append(path)
 
 
-def _owners(path: Path, text: bytes, folders: list[OperatorFolder]) -> Iterator[OperatorFolder]:
-    """For each type that the file may register, the nearest folder that declares it."""
-    if not (names := {name.decode() for name in _IMPL_OP.findall(text)}):
-        return
-    owners = {}
-    holders = [folder for folder in folders if path.is_relative_to(folder.path)]
-    for name in sorted(names):
-        known = [folder for folder in folders if name in folder.types] or holders[-1:]
-        if not known:
-            folders.append(OperatorFolder(path.parent))
-            known = holders = folders[-1:]
-        nearest = min(known, key=lambda folder: distance(folder.path, path))
-        owners[nearest.path] = nearest
-    yield from owners.values()
+def _owner(op_type: str, source: Path, folders: list[OperatorFolder]) -> OperatorFolder:
+    """The folder in which to check this registration. If there is none, a new one is added."""
+    holders = [folder for folder in folders if source.is_relative_to(folder.path)]
+    if owner := nearest_with(op_type, source, folders) or next(reversed(holders), None):
+        return owner
+    folders.append(OperatorFolder(source.parent))
+    return folders[-1]
+
+
+def nearest_with(
+    op_type: str, file: Path, folders: Sequence[OperatorFolder]
+) -> OperatorFolder | None:
+    """The nearest folder that declares the operator, or else the one that registers it."""
+    known = [folder for folder in folders if op_type in folder.types]
+    known = known or [folder for folder in folders if op_type in folder.registered]
+    return min(known, key=lambda folder: distance(folder.path, file), default=None)

@@ -114,7 +114,9 @@ class Inspection:
     def _is_ours(self, name: str) -> bool:
         """A file that registers several operators is read in the folder of each."""
         folders = self.inspector.project.all_folders
-        return name in self._declarations or not any(name in each.types for each in folders)
+        if name in self._declarations or name in self.folder.registered:
+            return True
+        return not any(name in each.types | each.registered for each in folders)
 
     def _check(self, report: OperatorReport, in_python: ge.Operator | None) -> None:
         declarations = self._declarations.get(report.type, [])

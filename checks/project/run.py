@@ -6,13 +6,12 @@ from typing import Any
 
 from gentask import ge
 from gentask.checks.project.callbacks import python_operators
-from gentask.checks.project.folders import OperatorFolder, Project
+from gentask.checks.project.folders import OperatorFolder, Project, nearest_with
 from gentask.checks.project.inspection import Inspection, Inspector
 from gentask.checks.project.linking import Linker
 from gentask.checks.project.report_cache import ReportCache
 from gentask.checks.project.results import OperatorReport, Part
 from gentask.checks.project.workers import inspecting
-from gentask.ge.cpp_reading import distance
 from gentask.ge.errors import Location
 
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
@@ -57,9 +56,8 @@ def _by_folder(
     found: dict[Path, tuple[OperatorFolder, list[ge.Operator]]] = {}
     for op in operators:
         file = Path(op.location.file) if op.location else project.path
-        declaring = [folder for folder in project.folders if op.type in folder.types]
         own = known.get(file.parent) or OperatorFolder(file.parent)
-        folder = min(declaring, key=lambda each: distance(each.path, file), default=own)
+        folder = nearest_with(op.type, file, project.folders) or own
         found.setdefault(folder.path, (folder, []))[1].append(op)
     return found
 

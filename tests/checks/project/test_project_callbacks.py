@@ -121,3 +121,17 @@ def test_generated_cpp_that_was_edited_is_run(check, tmp_path, file, old, new, r
     assert old in text
     findings = check({file: text.replace(old, new)})["Share"].findings
     assert [finding.rule for finding in findings] == [rule]
+
+
+def test_an_operator_of_python_alone_meets_its_generated_cpp_anywhere(check, tmp_path):
+    python = PYTHON.replace(
+        'load_prototype("op_host/share_def.cpp", "Share")',
+        'Operator("Share", [ge.Input("x")], [ge.Output("y")], [ge.Attr("group", str)])',
+    )
+    write(tmp_path, operator("Abs") | {"python/share.py": python})
+    assert gentask("generate", "python", "-o", "generated").returncode == 0
+    done = gentask("check", ".")
+    assert done.stdout.endswith("2 operators: 0 errors, 0 warnings\n"), done.stdout
+
+    assert gentask("generate", "python", "-o", "second_copy").returncode == 0
+    assert [finding.rule for finding in check({})["Share"].findings] == ["registered-twice"]
