@@ -10,9 +10,18 @@ from typing import Any
 from gentask.checks.exploration.climbing import Effort
 from gentask.checks.exploration.runs import Goal, Run, is_branch
 from gentask.checks.exploration.solving import asks_presence
-from gentask.checks.exploration.traces import Comparison, Mark, Relation, Role, Source, influences
+from gentask.checks.exploration.traces import (
+    Comparison,
+    Mark,
+    Opaque,
+    Relation,
+    Role,
+    Source,
+    holds_opaque,
+    influences,
+)
 from gentask.checks.exploration.variables import COUNTS, Variable
-from gentask.checks.exploration.wishes import is_number
+from gentask.checks.exploration.wishes import apart, is_number
 from gentask.ge.api import Aspect
 
 _AFFIXES = (Relation.STARTS_WITH, Relation.ENDS_WITH)
@@ -41,9 +50,27 @@ def is_exhausted(effort: Effort, goal: Goal, start: Run, source: Source) -> bool
         return True
     if len(own | others) > 1 or (worst and (worst > Mark.COMPUTED or effort.has_crossed)):
         return False
+    if not all(map(_is_explained, (comparison, *obstacles))):
+        return False
     [variable] = own | others
     is_plain = not worst and not any(map(_looks_inside_text, (comparison, *obstacles)))
     return is_number(variable.default) or is_plain or not others
+
+
+def _is_explained(comparison: Comparison) -> bool:
+    """Whether the recorded sides show why the comparison had its answer.
+
+    They do not for objects, for the values of a dict, for a class pattern, or for a collection that
+    was cut short. The solver then had nothing to aim at, so its failure proves nothing.
+    """
+    left, right, relation = comparison.left, comparison.right, comparison.relation
+    if relation is Relation.SAME or left is None or right is None:
+        return True
+    if holds_opaque((left, right), Opaque.OBJECT):
+        return False
+    if relation is Relation.IN and isinstance(right, tuple):
+        return comparison.holds == any(apart(left, member) == 0 for member in right)
+    return relation is not Relation.EQUAL or comparison.holds == (left == right)
 
 
 def _worst_mark(source: Source) -> Mark | None:
@@ -121,7 +148,9 @@ def _leads_there(goal: Goal, earlier: Goal, runs: Iterable[Run]) -> bool:
 
 def _condition(comparison: Comparison, holds: bool) -> _Condition | None:
     left, right = comparison.sources or (True, True)
-    relation = comparison.relation
+    relation, constant = comparison.relation, comparison.right if left else comparison.left
+    if any(holds_opaque(constant, kind) for kind in Opaque) or not _is_explained(comparison):
+        return None
     if left and right:  # then it is about their difference, taken in a fixed order
         if not (is_number(comparison.left) and is_number(comparison.right)) or left == right:
             return None
@@ -130,7 +159,7 @@ def _condition(comparison: Comparison, holds: bool) -> _Condition | None:
         relation is Relation.IN and not (left and isinstance(comparison.right, tuple))
     ):
         return None
-    return relation, comparison.right if left else comparison.left, not left, holds
+    return relation, constant, not left, holds
 
 
 def _candidates(constant: Any) -> list[Any]:

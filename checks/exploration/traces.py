@@ -31,6 +31,13 @@ class Opaque(enum.Enum):
     ANYTHING = enum.auto()  # a wildcard in a pattern
 
 
+def holds_opaque(value: object, kind: Opaque) -> bool:
+    """Whether `kind` is the value itself, or is anywhere inside it."""
+    if isinstance(value, tuple):
+        return any(holds_opaque(member, kind) for member in value)
+    return value is kind
+
+
 class Role(enum.IntEnum):
     """How a value that was read acts on another."""
 

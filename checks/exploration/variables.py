@@ -270,22 +270,29 @@ def _attribute(op: ge.Operator, key: Key) -> Iterator[Variable]:
     elif key.name == BLOCK_DIM_ATTR:
         yield Variable(key, DEFAULT_BLOCK_DIM, (), _is_in(range(1, 1 << 16)), (1, 48), (3, 100))
     elif _may_carry(op, key.name):
-        is_number = _is_in(INT64)
-
-        def accepts(value: object) -> bool:
-            return value is None or is_number(value) or _is_text(value)
-
-        scouts = (*_NUMBERS[2:5], *_TEXTS[1:])
-        yield Variable(key, None, (), accepts, (1, 0, UNKNOWN), scouts, is_invented=False)
+        yield _undeclared(key)
 
 
 def _may_carry(op: ge.Operator, name: str) -> bool:
-    """Nodes have attributes outside the IR, but not another group or a name like a declared one."""
+    """A node may have attributes outside the IR, unless the name is close to a declared one."""
     try:
         ge.Node.of(op.definition, attrs={name: 1}).resolve(op.definition)
     except ge.InputError:
         return False
-    return not name.startswith("group")
+    return True
+
+
+def _undeclared(key: Key) -> Variable:
+    """An attribute outside the IR. It is absent by default, and may be a number or a text."""
+    # A text under such a name would be a communication group that the operator does not have.
+    may_be_text, is_number = not key.name.startswith("group"), _is_in(INT64)
+
+    def accepts(value: object) -> bool:
+        return value is None or is_number(value) or (may_be_text and _is_text(value))
+
+    probes = tuple(filter(accepts, (1, 0, UNKNOWN)))
+    scouts = tuple(filter(accepts, (*_NUMBERS[2:5], *_TEXTS[1:])))
+    return Variable(key, None, (), accepts, probes, scouts, is_invented=False)
 
 
 def _declared(attr: ge.Attr, key: Key, default: Any, is_group: bool) -> Iterator[Variable]:

@@ -39,7 +39,7 @@ def gap(wish: Wish) -> Number | None:
     """By how much the value that was seen is too large; None if it is no matter of size."""
     seen, wanted = wish
     if is_number(seen) and is_number(wanted):
-        return seen - wanted
+        return difference if is_number(difference := seen - wanted) else None
     if isinstance(seen, tuple) and isinstance(wanted, tuple):
         gaps = (gap(Wish(*pair)) for pair in zip(seen, wanted, strict=False))
         return len(seen) - len(wanted) or next(filter(None, gaps), None)

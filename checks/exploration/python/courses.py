@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from types import FunctionType, ModuleType
@@ -38,21 +39,29 @@ def may_leave(statements: Iterable[ast.AST]) -> bool:
     return any(isinstance(n, ast.Return | ast.Break | ast.Continue) for n in own_nodes(statements))
 
 
-def only_logs(statements: Iterable[ast.stmt]) -> bool:
-    return all(map(_logs, statements))
+def only_logs(statements: Iterable[ast.stmt], names: Mapping[str, object]) -> bool:
+    """Whether these statements do nothing but log or print. `names` are the module's globals."""
+    return all(_logs(statement, names) for statement in statements)
 
 
-def _logs(statement: ast.stmt) -> bool:
+def _logs(statement: ast.stmt, names: Mapping[str, object]) -> bool:
     match statement:
         case ast.Pass() | ast.Expr(ast.Constant()):
             return True
-        case ast.Expr(ast.Call(ast.Name("print"))):
-            return True
-        case ast.Expr(ast.Call(ast.Attribute(attr=method))):
-            return method in _LOGGING
+        case ast.Expr(ast.Call(ast.Attribute(owner, method))):
+            return method in _LOGGING and _is_logger(owner, names)
+        case ast.Expr(ast.Call(callee)):
+            return resolved(callee, names) is print
         case ast.If() | ast.For():
-            return only_logs([*statement.body, *statement.orelse])
+            return only_logs([*statement.body, *statement.orelse], names)
     return False
+
+
+def _is_logger(node: ast.expr, names: Mapping[str, object]) -> bool:
+    if isinstance(node, ast.Call):
+        return resolved(node.func, names) is logging.getLogger
+    value = resolved(node, names)
+    return value is logging or isinstance(value, logging.Logger | logging.LoggerAdapter)
 
 
 def always_fails(

@@ -331,6 +331,9 @@ class ExpressionRewriter(ast.NodeTransformer):
             return node
         return self.hook("marked", node, sources.COMPUTED, self.generic_visit(node))
 
+    def visit_Set(self, node: ast.Set) -> ast.expr:
+        return self.hook("marked", node, sources.ROUGH, self.generic_visit(node))
+
     def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
         self.generic_visit(node)
         node.value = self.hook("marked", node.value, sources.TEXTUAL, node.value)
@@ -343,6 +346,9 @@ class ExpressionRewriter(ast.NodeTransformer):
             case ast.Call(ast.Name("any" | "all"), [ast.GeneratorExp() | ast.ListComp() as tests]):
                 node.args = [self._comprehension(tests, is_tested=True)]
                 return self.hook("decided", node, self._start(node), node)
+            case ast.Call(ast.Name("bool"), [value], []) if not isinstance(value, ast.Starred):
+                node.args = [self.tested(value, self._value_fork())]
+                return node
         lookup = self._lookup(node)
         node.func = self.hook("callee", node, self.visit(node.func))
         for index, given in enumerate(node.args):

@@ -2,6 +2,7 @@
 
 import enum
 import itertools
+from collections import deque
 from collections.abc import Mapping, MappingView
 from types import EllipsisType
 
@@ -10,11 +11,14 @@ from gentask.checks.exploration.traces import Opaque
 
 MOST_MEMBERS = 256  # of one collection
 _DEEPEST = 3  # collections inside collections
+_MOST_BITS = 512  # a larger integer would overflow when the solver mixes it with a float
 _PLAIN = (int, str, float, bool, type(None), range, Opaque)
 
 
 def plain(value: object, depth: int = _DEEPEST) -> object:
     """A number, text, None, range or tuple of these. A mapping gives its keys."""
+    if type(value) is int and value.bit_length() > _MOST_BITS:
+        return Opaque.OBJECT
     if type(value) in _PLAIN:
         return value
     match value:
@@ -26,7 +30,7 @@ def plain(value: object, depth: int = _DEEPEST) -> object:
             return value.dims
         case ge.StorageShape():
             return value.storage_shape.dims
-        case tuple() | list() | set() | frozenset() | Mapping() | MappingView() if depth:
+        case tuple() | list() | deque() | set() | frozenset() | Mapping() | MappingView() if depth:
             first = itertools.islice(value, MOST_MEMBERS + 1)  # type: ignore[arg-type]
             members = [plain(member, depth - 1) for member in first]
             is_ordered = not isinstance(value, set | frozenset)

@@ -13,7 +13,15 @@ from gentask.checks.exploration.python import sources
 from gentask.checks.exploration.python.flow import NOTHING, Call, Flow, Operand, Slot, length_of
 from gentask.checks.exploration.python.operands import MOST_MEMBERS, plain
 from gentask.checks.exploration.python.sources import as_decision, has_data, settled
-from gentask.checks.exploration.traces import CONSTANT, Comparison, Relation, Site, Source
+from gentask.checks.exploration.traces import (
+    CONSTANT,
+    Comparison,
+    Opaque,
+    Relation,
+    Site,
+    Source,
+    holds_opaque,
+)
 
 _MOST_VISITS = 2 * MOST_MEMBERS  # of one site with one outcome, after which they are not noted
 _CHANGING_METHODS = ("pop", "popleft", "popitem", "setdefault")  # and any whose result is unused
@@ -211,7 +219,7 @@ class Recorder(Flow):
             self.hints[key.value] = None
         if has_data(table.source) or not key.source:
             return table.source | key.source | sources.COMPUTED
-        if len(entries) > MOST_MEMBERS:
+        if len(entries) > MOST_MEMBERS or holds_opaque(wanted, Opaque.OBJECT):
             return table.source | key.source | sources.ROUGH
         self._note_members(entry.site, key, tuple(keys))
         return table.source | as_decision(key.source)

@@ -18,14 +18,20 @@ LARGEST_SMOOTH_DIVISOR = 256  # the search tries every remainder up to it
 
 _COPYING = (list, tuple, bool, isinstance, type, iter, reversed, enumerate, zip)
 _COMPUTING = (
-    *(len, min, max, sum, abs, int, float, round, range, sorted, set, frozenset, dict),
+    *(len, min, max, sum, abs, int, float, round, range, sorted, dict),
     *(any, all, next, map, filter, math.prod, math.ceil, math.floor, ge.atoi),
 )
 _MARKS = {
     **{id(function): CONSTANT for function in _COPYING},
     **{id(function): COMPUTED for function in _COMPUTING},
     **{id(function): TEXTUAL for function in (str, repr, format)},
+    **{id(function): ROUGH for function in (set, frozenset)},
 }
+# These methods of containers compare the members, where no hook can see it. So does making a set.
+_COMPARING_METHODS = frozenset(
+    {"count", "index", "remove", "add", "discard", "union", "intersection", "difference"}
+    | {"symmetric_difference", "isdisjoint", "issubset", "issuperset"}
+)
 _OUTSIDE_MODULES = frozenset(
     "os posix nt genericpath pathlib io _io time datetime random socket subprocess".split()  # noqa: SIM905
 )
@@ -106,5 +112,6 @@ def mark_of_call(callee: Any) -> Source:
         return OUTSIDE
     if is_ours(callee):
         return CONSTANT
-    is_container = isinstance(owner, list | tuple | dict | set | frozenset | deque)
-    return COMPUTED if is_container or isinstance(callee, type) else ROUGH
+    if isinstance(owner, list | tuple | dict | set | frozenset | deque):
+        return ROUGH if callee.__name__ in _COMPARING_METHODS else COMPUTED
+    return COMPUTED if isinstance(callee, type) else ROUGH

@@ -90,7 +90,7 @@ class FileRewriter(ExpressionRewriter):
             )
             inner = [(place.function, n) for n in own_nodes([statement] * leaves) if _steers(n)]
             rewritten.append(self._call("begin", statement, place.controls))
-            with self.mattering(not only_logs([statement])):
+            with self.mattering(not only_logs([statement], self.globals)):
                 here = attrs.evolve(place, then_fails=then_fails)
                 rewritten += self._statement(statement, slot, here)
             place = attrs.evolve(place, controls=(*place.controls, *inner))
@@ -113,7 +113,9 @@ class FileRewriter(ExpressionRewriter):
             case ast.With():
                 names = list(bound_names(node.items))
                 node.items = [self.visit(item) for item in node.items]
-                node.body = [self._assigned(node, names, place), *self._block(node.body, place)]
+                # A context manager may swallow a failure, as a handler does.
+                body = attrs.evolve(place, then_fails=False, is_guarded=True)
+                node.body = [self._assigned(node, names, place), *self._block(node.body, body)]
             case ast.Assert():
                 node.test = self.tested(node.test, Fork(self.arm(), self.arm(place.is_guarded)))
             case ast.Raise(ast.expr() as exception):
@@ -165,7 +167,7 @@ class FileRewriter(ExpressionRewriter):
         return self._call("assigned", node, tuple(slots))
 
     def _loop(self, node: ast.While | ast.For, slot: Slot, place: _Place) -> None:
-        entering = self.arm(not only_logs(node.body))
+        entering = self.arm(not only_logs(node.body, self.globals))
         if isinstance(node, ast.While):
             fork = Fork(entering, self._arm_into(node.orelse, place), slot, is_loop=True)
             node.test = self.tested(node.test, fork)
@@ -254,6 +256,8 @@ def _examples(pattern: ast.pattern) -> list[ast.expr]:
         case ast.MatchAs(ast.pattern() as inner):
             return _examples(inner)
         case ast.MatchSequence(patterns):
-            members = [_examples(p)[0] for p in patterns if not isinstance(p, ast.MatchStar)]
-            return [ast.Tuple(members, ast.Load(), **at)]
+            # A star stands for no member in the first example, and for one in the second.
+            fixed = [each for each in patterns if not isinstance(each, ast.MatchStar)]
+            rows = [fixed] if fixed == patterns else [fixed, patterns]
+            return [ast.Tuple([_examples(p)[0] for p in row], ast.Load(), **at) for row in rows]
     return [ast.Constant(Ellipsis, **at)]

@@ -1,3 +1,4 @@
+import collections
 import contextlib
 import enum
 import functools
@@ -139,6 +140,15 @@ def matches_shape(context):
     return False
 
 
+def matches_longer_shape(context):
+    match dims(context):
+        case (4096,):
+            return False
+        case (4096, *_):
+            return True
+    return False
+
+
 def reads_back(context):
     context.set_int_attr_val("_twice", level(context) % 1000 * 2)
     return context.get_int_attr_val("_twice") == 90
@@ -176,6 +186,10 @@ CONDITIONS = {
     "generator": lambda context: 70 in doubled(context.attrs.get_list_int(4)),
     "handler": handles,
     "pattern of a shape": matches_shape,
+    "pattern with a star": matches_longer_shape,
+    "deque": lambda context: level(context) in collections.deque([7777]),
+    "bool": lambda context: not bool(level(context) - 7777),
+    "a number named like a group": lambda context: context.get_int_attr_val("group_size") == 8,
     "number in the name": lambda context: ge.atoi(context.node_name.partition(".")[2]) == 31,
     "execute mode": lambda context: context.execute_mode == ge.ExecuteMode.DYNAMIC_EXECUTE,
     "unknown dimension": lambda context: -1 in dims(context),

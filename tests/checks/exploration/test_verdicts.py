@@ -1,5 +1,8 @@
 """Which failures and which missed branches are errors."""
 
+import contextlib
+import dataclasses
+import fractions
 import logging
 import os
 import re
@@ -187,6 +190,78 @@ def test_a_branch_that_the_search_cannot_reach_is_an_error(name, monkeypatch):
     assert errors(op) == []
 
 
+@dataclasses.dataclass(frozen=True, order=True)
+class Size:
+    ranks: int
+
+    def info(self, tasks):
+        tasks[-1].set_block_dim(self.ranks)
+
+
+SIZE = Size(7777)
+
+
+def chains_objects(context, tasks):
+    size = Size(level(context))
+    if size == Size(0):
+        tasks[-1].set_block_dim(1)
+    elif size == SIZE:
+        tasks[-1].set_block_dim(2)
+
+
+def matches_a_class(context, tasks):
+    match Size(level(context)):
+        case Size(0):
+            tasks[-1].set_block_dim(1)
+        case Size(7777):
+            tasks[-1].set_block_dim(2)
+
+
+def matches_a_mapping(context, tasks):
+    match {"level": level(context)}:
+        case {"level": 7777}:
+            tasks[-1].set_block_dim(1)
+
+
+def calls_a_method_named_like_logging(context, tasks):
+    if digest(mode(context)) == 1:
+        SIZE.info(tasks)
+
+
+def swallows_its_failure(context, tasks):
+    with contextlib.suppress(ValueError):
+        if digest(mode(context)) == 1:
+            raise ValueError
+        return
+    tasks[-1].set_block_dim(1)
+
+
+HIDDEN = {
+    "equal objects": behind(lambda c, _: Size(level(c)) == SIZE),
+    "ordered objects": behind(lambda c, _: Size(7776) < Size(level(c)) < Size(7778)),
+    "a chain of objects": chains_objects,
+    "an object as a key": behind(lambda c, _: {SIZE: 1}.get(Size(level(c)))),
+    "a fraction": behind(lambda c, _: fractions.Fraction(level(c), 3) == 2000),
+    "the values of a dict": behind(lambda c, _: {"a": level(c)} == {"a": 7777}),
+    "a class pattern": matches_a_class,
+    "a mapping pattern": matches_a_mapping,
+    "the end of a long list": behind(lambda c, _: [0] * 300 + [level(c)] == [0] * 300 + [7777]),
+    "a generator": behind(lambda c, _: level(c) in (7 * n for n in [1111])),
+    "a count": behind(lambda c, _: [7777].count(level(c))),
+    "the size of a set": behind(lambda c, _: len({level(c), 7777}) == 1),
+    "a method named like logging": calls_a_method_named_like_logging,
+    "a swallowed failure": swallows_its_failure,
+    "a power too large for a float": behind(lambda c, _: 2 ** abs(level(c)) == 1e300),
+    "a number too long to print": behind(lambda c, _: ge.atoi(mode(c)) == 7**5500),
+}
+
+
+@pytest.mark.parametrize("name", HIDDEN)
+def test_a_branch_that_the_search_cannot_see_into_is_not_called_impossible(name, monkeypatch):
+    monkeypatch.setattr(search, "_RUNS_FOR_A_GOAL", dict.fromkeys(Weight, 300))
+    assert {finding.rule for finding in errors(operator(HIDDEN[name]))} == {"unreached-code"}
+
+
 def only_fails(context, tasks):
     if digest(mode(context)) == 1:
         log.error("bad mode")
@@ -199,6 +274,9 @@ def only_fails(context, tasks):
 def only_logs(context, tasks):
     if digest(mode(context)) == 1:
         log.info("rare")
+    if digest(mode(context)) == 2:
+        logging.getLogger("other").debug("rare")
+        print("rare")
 
 
 def has_a_full_chain(context, tasks):
@@ -241,6 +319,7 @@ RULED_OUT = {
     "a constant argument": behind(lambda context, _: helper(level(context)) == 4),
     "an empty incoming format": behind(lambda _, tasks: not tasks[-1].args_format),
     "a None that cannot come": behind(lambda c, _: level(c) is None or c.get_input_desc(0) is None),
+    "past the largest float": behind(lambda c, _: level(c) * 1e307 == -1.75e308),
     "a block dim of 0": behind(lambda _, tasks: tasks[-1].block_dim < 1),
     "a stream that is not assigned": behind(lambda c, _: not c.attached_stream_infos[0].is_valid),
     "a tensor of no real size": behind(lambda context, _: shape(context).shape_size > 2**50),
