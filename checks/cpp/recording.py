@@ -1,4 +1,4 @@
-"""Reading the memory into which the stand-in's `watch/recorder.cpp` writes what a process does."""
+"""Reading the shared memory in which the stand-in's `watch/recorder.cpp` records a process."""
 
 import enum
 import itertools
@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 import attrs
 
 from gentask.checks.cpp.code_map import CodeMap
-from gentask.checks.exploration import Comparison, Relation
+from gentask.checks.exploration import Relation, TracedComparison
 
+# These follow `Shared` and `Record` in recorder.cpp. `_TEXTS` and `_TABLES` are offsets.
 _HEADER = struct.Struct("=IIQ")
 _RECORD = struct.Struct("=IIIIQqq")
 _TEXTS = _HEADER.size + (1 << 14) * _RECORD.size
@@ -23,7 +24,8 @@ _TABLES = _TEXTS + (1 << 19)
 _ADDRESSES = range(1 << 44, 1 << 48)  # of the heap and the stack
 _MOST_PER_CALL = 256  # of the comparisons that one call of the library makes
 
-# Mangled names: a member of a set or a map with plain keys, and what only keeps the books.
+# Mangled names: the methods of a set or map with plain keys, and the classes that compare only
+# their own sizes and pointers.
 _CONTAINER = re.compile(
     r"_ZNK?(St\d+(unordered_)?(?:multi)?(?:set|map)I(?!St4pair|St5tuple).*?E)"
     r"(?:(C[12]|aS|\d+(?:insert|emplace|try_emplace)\w*?)|(ix)|4find|5count|2at|8contains)[EI]"
@@ -38,6 +40,8 @@ def copied(members: Members) -> Members:
 
 
 class _Event(enum.IntEnum):
+    """The same as `Event` in recorder.h."""
+
     EDGE = 0
     INTS = enum.auto()
     TRUTH = enum.auto()
@@ -69,11 +73,13 @@ class Observations:
     """What some code did. The ids of its branches are blocks, and edges between them."""
 
     branches: set[Hashable] = attrs.Factory(set)
-    comparisons: list[Comparison] = attrs.Factory(list)
+    comparisons: list[TracedComparison] = attrs.Factory(list)
     members: Members = attrs.Factory(dict)
 
 
 class Recording:
+    """The memory that one process shares with us."""
+
     def __init__(self, code: CodeMap) -> None:
         self._code = code
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
@@ -94,14 +100,14 @@ class Recording:
         return int(_HEADER.unpack_from(self._memory)[2])
 
     def take(self, into: Observations | None) -> None:
-        """Empty the memory. The process must be waiting, or dead."""
+        """Move the records into `into`, or drop them. The process must be waiting, or dead."""
         count, _, statics = _HEADER.unpack_from(self._memory)
         _HEADER.pack_into(self._memory, 0, 0, 0, statics)
         if into is None:
             return
         data = self._memory[_HEADER.size : min(_HEADER.size + count * _RECORD.size, _TEXTS)]
         records = map(_Record._make, _RECORD.iter_unpack(data))
-        # What one call of the library does stands together.
+        # The records of one call of the library are next to each other.
         for _, group in itertools.groupby(
             records, lambda record: (record.user, record.library > 0)
         ):
@@ -120,8 +126,12 @@ class Recording:
             if (last, block) in self._code.branches:
                 yield last, block
 
-    def _through_library(self, call: list[_Record], members: Members) -> list[Comparison]:
-        """A look-up meets few of the keys, or none, so it is compared here with all of them."""
+    def _through_library(self, call: list[_Record], members: Members) -> list[TracedComparison]:
+        """The comparisons of one call into the standard library.
+
+        A lookup in a set or map meets only a few of the keys, so it is compared here with all of
+        them.
+        """
         symbol = self._code.symbol_at(call[0].library)
         container, is_bookkeeping = _classify(symbol)
         call = [
@@ -135,14 +145,15 @@ class Recording:
             if fills:
                 keys.update((key, None) for record in call for key in _keys(record))
                 return []
-            # A tree compares its key with the wanted one. A hash table does so the other way round.
+            # A tree puts the wanted key on the right of a comparison, and a hash table puts it on
+            # the left.
             wanted = first.left if is_hashed else first.right
             met = (key for record in call for key in _keys(record) if key != wanted)
             known = dict.fromkeys(key for key in [*keys, *met] if type(key) is type(wanted))
             if may_fill:
                 keys[wanted] = None
             return [
-                Comparison(
+                TracedComparison(
                     (first.user, first.callers, key), Relation.EQUAL, wanted, key, wanted == key
                 )
                 for key in itertools.islice(known, _MOST_PER_CALL)
@@ -172,21 +183,25 @@ def _keys(record: _Record) -> tuple[object, ...]:
     return (record.left,) if record.event in _HASHES else (record.left, record.right)
 
 
-def _comparisons(records: Iterable[_Record]) -> Iterator[Comparison]:
+def _comparisons(records: Iterable[_Record]) -> Iterator[TracedComparison]:
     for event, hook, _, user, callers, left, right in records:
         site = user, callers, hook, event
         match event:
             case _Event.INTS if left in _ADDRESSES and right in _ADDRESSES:
                 pass
             case _Event.INTS | _Event.FLOATS | _Event.TEXTS:
-                yield Comparison(site, Relation.EQUAL, left, right, left == right)
+                yield TracedComparison(site, Relation.EQUAL, left, right, left == right)
             case _Event.TRUTH:
-                yield Comparison(site, Relation.TRUE, left, None, bool(left))
+                yield TracedComparison(site, Relation.TRUE, left, None, bool(left))
             case _Event.TEXTS_IN_ANY_CASE:
-                yield Comparison(site, Relation.EQUAL, left, right, left.lower() == right.lower())
+                yield TracedComparison(
+                    site, Relation.EQUAL, left, right, left.lower() == right.lower()
+                )
             case _Event.HAS_PART:
-                yield Comparison(site, Relation.IN, right, left, right in left)
+                yield TracedComparison(site, Relation.IN, right, left, right in left)
             case _Event.STARTS_WITH:
-                yield Comparison(site, Relation.STARTS_WITH, left, right, left.startswith(right))
+                yield TracedComparison(
+                    site, Relation.STARTS_WITH, left, right, left.startswith(right)
+                )
             case _Event.ENDS_WITH:
-                yield Comparison(site, Relation.ENDS_WITH, left, right, left.endswith(right))
+                yield TracedComparison(site, Relation.ENDS_WITH, left, right, left.endswith(right))

@@ -1,4 +1,4 @@
-"""A process of a program, and what its static variables may remember."""
+"""One process of a program, together with what its static variables may remember."""
 
 from collections.abc import Hashable, Iterable, Sequence, Set
 from pathlib import Path
@@ -11,7 +11,7 @@ from gentask.checks.cpp.process import Process
 from gentask.checks.cpp.recording import Observations, Recording, copied
 from gentask.checks.cpp.services import Services
 from gentask.checks.cpp.wire import Value
-from gentask.checks.exploration import Comparison, Trace
+from gentask.checks.exploration import Trace, TracedComparison
 from gentask.ge.api import Aspect, Read
 
 START_SECONDS = 20.0
@@ -19,20 +19,21 @@ START_SECONDS = 20.0
 
 @attrs.frozen
 class _Initialization:
-    """What set a static variable. It does not run again, but later cases depend on it."""
+    """The code that set a static variable. It runs only once, but later cases depend on it."""
 
-    users: Set[Hashable]  # a case that runs one of these blocks does; any case if there is none
+    users: Set[Hashable]  # a case depends on it if it runs one of these blocks; all do if empty
     reads: Sequence[Read]
     branches: Set[Hashable]
-    comparisons: Sequence[Comparison]
+    comparisons: Sequence[TracedComparison]
 
 
 class Worker:
-    """In GE a process knows one SoC and one environment, so a callback may keep either in a static.
+    """A process, which serves only the cases that its static variables are valid for.
 
-    A worker is therefore bound to the answers that it got in each call that changed a static
-    variable, and serves every machine that gives the same ones. Without a code map, any call may
-    have changed one.
+    In GE a process has one SoC and one environment, so a callback may keep either in a static
+    variable. Whenever a call changes such a variable, the worker remembers the SoC and environment
+    values that the call read. From then on it serves only cases with the same values. Without a
+    code map, every call is assumed to change one.
     """
 
     def __init__(self, executable: Path, code: CodeMap | None, services: Services) -> None:
@@ -61,7 +62,7 @@ class Worker:
         seconds: float,
         seen: Observations | None,
     ) -> None:
-        """Add what the callback does to `seen`. After any exception, the worker is closed."""
+        """Run one callback, and add what it does to `seen`. Any exception closes the worker."""
         if seen:
             seen.members = copied(self._members)
         before = self._statics()
@@ -73,7 +74,7 @@ class Worker:
             self._members = seen.members if seen else self._members
 
     def note_initialization(self, first: Trace, again: Trace, code: CodeMap) -> None:
-        """Keep what only the first of two runs of one case did."""
+        """Remember what only the first of two runs of the same case did."""
         once = first.branches - again.branches
         if not once:  # the variable changes on every run
             return

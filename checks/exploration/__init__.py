@@ -1,25 +1,24 @@
-"""Finding the nodes on which an operator is worth trying. docs/search.md explains how."""
+"""The search for the nodes on which an operator is worth trying. See docs/search.md."""
 
 from gentask.checks.exploration.exploration import Exploration, Variant, explore, variants
 from gentask.checks.exploration.fates import Fate
-from gentask.checks.exploration.nodes import case_for, named, oddness
-from gentask.checks.exploration.traces import Comparison, Relation, Trace, Watcher
+from gentask.checks.exploration.nodes import case_for, oddness
+from gentask.checks.exploration.traces import Relation, Trace, TracedComparison, Watcher
 from gentask.checks.exploration.unreached import Unreached
 from gentask.checks.exploration.variables import Choices
 
 __all__ = [
     "Choices",
-    "Comparison",
     "Exploration",
     "Fate",
     "Relation",
     "Trace",
+    "TracedComparison",
     "Unreached",
     "Variant",
     "Watcher",
     "case_for",
     "explore",
-    "named",
     "oddness",
     "variants",
 ]

@@ -6,55 +6,60 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from gentask.checks.exploration.replacements import Number, Replacement, is_number
 from gentask.checks.exploration.traces import Opaque
 from gentask.checks.exploration.variables import LONGEST, Variable
-from gentask.checks.exploration.wishes import Number, Wish, is_number
 
 _DIGITS = re.compile(r"-?\d{1,18}", re.ASCII)
 _WORD = re.compile(r"[^\W_]+")
-_MOST_PLACES = 24  # in one text, at which a word is put
-_LENGTH = -1  # the last step of the path to a length
+_MOST_PLACES = 24  # the places in one text at which a word is tried
+_LENGTH = -1  # ends the position of a length
 
 
-class Dial(NamedTuple):
+Position = tuple[int, ...]  # the indices that lead to a number inside a value
+
+
+class NumberPart(NamedTuple):
     """A number in a value: the value itself, a member, the digits in a text, or a length."""
 
-    path: tuple[int, ...]
+    position: Position
     number: Number
-    turned: Callable[[Any], Any]  # gives the whole value with another number there
-
-    @property
-    def is_length(self) -> bool:
-        return self.path[-1:] == (_LENGTH,)
+    with_number: Callable[[Any], Any]  # gives the whole value with another number there
 
 
 class Edit(NamedTuple):
-    """A new value. `path` is that of the dial that it turns, if it turns just one."""
+    """A new value for a variable.
+
+    `position` says which part a repair must keep: one number, all of it for `()`, or none for None.
+    """
 
     value: Any
-    path: tuple[int, ...] | None = None
-
-    @property
-    def is_of_length(self) -> bool:
-        return self.path is not None and self.path[-1:] == (_LENGTH,)
+    position: Position | None = None
 
 
-def dials(value: Any, filler: Any) -> Iterator[Dial]:
+def is_length(position: Position | None) -> bool:
+    return position is not None and position[-1:] == (_LENGTH,)
+
+
+def number_parts(value: Any, filler: Any) -> Iterator[NumberPart]:
+    """Each number in the value. `filler` is the item with which a list gets longer."""
     if isinstance(value, tuple):
         for index, member in enumerate(value):
-            for dial in dials(member, 1):
-                yield Dial((index, *dial.path), dial.number, _in_place(value, index, dial.turned))
-        yield Dial((_LENGTH,), len(value), lambda length: _resized(value, length, (filler,)))
+            for part in number_parts(member, 1):
+                yield NumberPart(
+                    (index, *part.position), part.number, _in_place(value, index, part.with_number)
+                )
+        yield NumberPart((_LENGTH,), len(value), lambda length: _resized(value, length, (filler,)))
     elif isinstance(value, str):
         for index, digits in enumerate(_DIGITS.finditer(value)):
-            yield Dial((index,), int(digits[0]), _spliced(value, digits))
-        yield Dial((_LENGTH,), len(value), lambda length: _resized(value, length, "x"))
+            yield NumberPart((index,), int(digits[0]), _spliced(value, digits))
+        yield NumberPart((_LENGTH,), len(value), lambda length: _resized(value, length, "x"))
     elif is_number(value):
-        yield Dial((), value, lambda number: _like(value, number))
+        yield NumberPart((), value, lambda number: _like(value, number))
 
 
-def number_at(value: Any, path: tuple[int, ...]) -> Number | None:
-    return next((dial.number for dial in dials(value, 1) if dial.path == path), None)
+def number_at(value: Any, position: Position) -> Number | None:
+    return next((part.number for part in number_parts(value, 1) if part.position == position), None)
 
 
 def _like(value: Number, number: Number) -> Any:
@@ -67,8 +72,8 @@ def _like(value: Number, number: Number) -> Any:
     return next((member for member in members if member == number), Opaque.OBJECT)
 
 
-def _in_place(members: tuple[Any, ...], index: int, turned: Callable[[Any], Any]) -> Any:
-    return lambda number: (*members[:index], turned(number), *members[index + 1 :])
+def _in_place(members: tuple[Any, ...], index: int, with_number: Callable[[Any], Any]) -> Any:
+    return lambda number: (*members[:index], with_number(number), *members[index + 1 :])
 
 
 def _spliced(text: str, digits: re.Match[str]) -> Callable[[Any], str]:
@@ -76,17 +81,19 @@ def _spliced(text: str, digits: re.Match[str]) -> Callable[[Any], str]:
 
 
 def _resized(value: Any, length: Number, filler: Any) -> Any:
-    """No variable accepts what this gives for a length that cannot be."""
+    """For an impossible length, this gives a value that no variable accepts."""
     count = round(length)
     return (value + filler * count)[:count] if 0 <= count <= LONGEST else Opaque.OBJECT
 
 
-def aimed_edits(variable: Variable, value: Any, wish: Wish, words: Sequence[str]) -> Iterator[Edit]:
-    """Guesses at where `wish.seen` is in `value`, each with `wish.wanted` in its place.
+def aimed_edits(
+    variable: Variable, value: Any, replacement: Replacement, words: Sequence[str]
+) -> Iterator[Edit]:
+    """Edits that guess where the seen value is inside `value`, and put the wanted one there.
 
     `words` are the texts that the callback split by or looked for.
     """
-    seen, wanted = wish
+    seen, wanted = replacement
     if value is None or wanted is None or (type(value) is type(seen) and value == seen):
         yield Edit(_filled(wanted, value if is_number(value) else variable.filler), ())
     if isinstance(seen, tuple) and isinstance(wanted, tuple):
@@ -94,10 +101,11 @@ def aimed_edits(variable: Variable, value: Any, wish: Wish, words: Sequence[str]
     elif is_number(wanted) and isinstance(wanted, bool) == isinstance(variable.filler, bool):
         yield from _for_number(variable, value, seen, wanted)
     if isinstance(value, str) or (value is None and variable.accepts("")):
-        yield from map(Edit, _for_text(value or "", wish, words))
+        yield from map(Edit, _for_text(value or "", replacement, words))
 
 
 def _filled(wanted: Any, filler: Any) -> Any:
+    """`wanted` with `filler` for each wildcard, and with its numbers in the type of `filler`."""
     if isinstance(wanted, tuple):
         return tuple(_filled(member, filler) for member in wanted)
     if is_number(wanted) and is_number(filler):
@@ -116,15 +124,15 @@ def _for_members(
         whole = _filled(wanted, variable.filler)
         yield from map(Edit, (value + whole[len(seen) :], whole, whole + value))
     if len(seen) != len(wanted):
-        yield from aimed_edits(variable, value, Wish(len(seen), len(wanted)), words)
+        yield from aimed_edits(variable, value, Replacement(len(seen), len(wanted)), words)
     for pair in itertools.zip_longest(seen, wanted, fillvalue=""):
         if pair[0] != pair[1] and pair[1] is not Opaque.ANYTHING:
-            yield from aimed_edits(variable, value, Wish(*pair), words)
+            yield from aimed_edits(variable, value, Replacement(*pair), words)
 
 
 def _for_number(variable: Variable, value: Any, seen: Any, wanted: Number) -> Iterator[Edit]:
-    matching = [dial for dial in dials(value, variable.filler) if dial.number == seen]
-    yield from (Edit(dial.turned(wanted), dial.path) for dial in matching)
+    matching = [part for part in number_parts(value, variable.filler) if part.number == seen]
+    yield from (Edit(part.with_number(wanted), part.position) for part in matching)
     if isinstance(value, tuple):
         yield Edit(
             tuple(
@@ -134,8 +142,8 @@ def _for_number(variable: Variable, value: Any, seen: Any, wanted: Number) -> It
         yield Edit((*value, _filled(wanted, variable.filler)))
 
 
-def _for_text(text: str, wish: Wish, words: Sequence[str]) -> Iterator[str]:
-    seen, wanted = wish
+def _for_text(text: str, replacement: Replacement, words: Sequence[str]) -> Iterator[str]:
+    seen, wanted = replacement
     if isinstance(wanted, str):
         pieces = [wanted, wanted.lower(), wanted.upper(), wanted[::-1]]
     elif is_number(wanted) and not isinstance(wanted, bool):
@@ -147,6 +155,7 @@ def _for_text(text: str, wish: Wish, words: Sequence[str]) -> Iterator[str]:
 
 
 def _with_piece(text: str, old: str, new: str, separators: Sequence[str]) -> Iterator[str]:
+    """The text with `new` in place of `old`, and then with `new` at other likely places."""
     if old:
         found = itertools.islice(re.finditer(re.escape(old), text, re.IGNORECASE), _MOST_PLACES)
         yield from (text[: match.start()] + new + text[match.end() :] for match in found)

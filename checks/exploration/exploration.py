@@ -1,15 +1,13 @@
-"""The variants of an operator: where the search starts, and what is tried besides its runs."""
-
-from collections.abc import Hashable, Sequence
+"""Running the steps of the search in order, and collecting the variants that it finds."""
 
 import attrs
 
 from gentask import ge
+from gentask.checks.exploration.combining import Combiner
 from gentask.checks.exploration.corpus import Corpus
-from gentask.checks.exploration.crossing import Crossing
-from gentask.checks.exploration.fates import Fate, fate_of
+from gentask.checks.exploration.fates import Fate, fates_of
 from gentask.checks.exploration.inference import Inference
-from gentask.checks.exploration.nodes import choices_of, named
+from gentask.checks.exploration.nodes import choices_of, with_id
 from gentask.checks.exploration.python import PythonWatcher
 from gentask.checks.exploration.runs import Run, Runner
 from gentask.checks.exploration.search import Search
@@ -21,7 +19,10 @@ from gentask.ge.compiler import EndlessError
 
 @attrs.frozen
 class Variant:
-    """A node worth trying, and what the callbacks did on it. Its case records a rejection."""
+    """A node that is worth trying, and what the callbacks did on it.
+
+    If they rejected the node, the case records that failure as expected.
+    """
 
     choices: Choices
     case: ge.Case
@@ -31,10 +32,9 @@ class Variant:
 
 @attrs.frozen
 class Exploration:
-    """An operator's variants, the branches that they took, and those of Python that none did."""
+    """An operator's variants, and the places in its Python that no variant reached."""
 
     variants: tuple[Variant, ...]
-    branches: frozenset[Hashable]
     unreached: tuple[Unreached, ...]
 
 
@@ -60,44 +60,28 @@ def _explore(runner: Runner, inference: Inference | None) -> Exploration:
     for family in families:
         corpus.keep(_finished(runner.run(family)))
     examples = [corpus.keep(_finished(runner.run(choices_of(op, each)))) for each in op.examples]
-    search.settle()
-    crossing = Crossing(corpus, families)
-    crossing.cross_compilers_choices()
-    crossing.cross_settings()
-    search.settle()  # some questions are asked only on nodes other than the default
-    while crossing.spread_solutions():
-        search.settle()
-    fates = _fates(corpus.kept, examples, runner)
+    search.run()
+    combiner = Combiner(corpus, families)
+    combiner.combine_compile_choices()
+    combiner.combine_accepted_values()
+    search.run()  # some questions are asked only on nodes other than the default
+    while combiner.vary_solutions():
+        search.run()
+    fates = fates_of(corpus.kept, examples, runner)
     return Exploration(
         tuple(map(_variant, corpus.kept, fates)),
-        frozenset().union(*(run.trace.branches for run in corpus.kept)),
         tuple(unreached_branches(corpus, search)),
     )
 
 
 def _finished(run: Run) -> Run:
+    """The default node and the examples must finish, so a run that was stopped is an error."""
     if run.is_unfinished and (failure := run.trace.result.failure):
         raise run.naming_case(EndlessError(str(failure.exception), failure.location))
     return run
 
 
-def _fates(runs: Sequence[Run], examples: Sequence[Run], runner: Runner) -> list[Fate]:
-    working = {run.case.node.product for run in runs if run.succeeds}
-    fates = [
-        Fate.FAILS_ON_EXAMPLE if run in examples and not run.succeeds else fate_of(run, runner)
-        for run in runs
-    ]
-    working |= {
-        run.case.node.product for run, fate in zip(runs, fates, strict=True) if fate.is_error
-    }
-    for index, run in enumerate(runs):
-        if run.case.node.product not in working:
-            working.add(run.case.node.product)
-            fates[index] = Fate.NEVER_SUCCEEDS
-    return fates
-
-
 def _variant(run: Run, fate: Fate) -> Variant:
-    case, result = named(run.case), run.trace.result
+    case, result = with_id(run.case), run.trace.result
     recorded = case.with_failure(result) if fate is Fate.REJECTS else case
     return Variant(run.choices, recorded, result, fate)

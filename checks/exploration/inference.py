@@ -1,4 +1,4 @@
-"""Working out what the comparisons of C++ turn on, by changing one variable at a time."""
+"""Working out what the comparisons of C++ depend on, by changing one variable at a time."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 import attrs
 
 from gentask import ge
+from gentask.checks.exploration.replacements import is_number
 from gentask.checks.exploration.runs import Run, Runner
 from gentask.checks.exploration.traces import (
     CONSTANT,
-    Comparison,
     Influence,
     Mark,
     Relation,
     Role,
     Source,
     Trace,
+    TracedComparison,
     Watcher,
     influences,
 )
 from gentask.checks.exploration.variables import Choices, Key, Variable
-from gentask.checks.exploration.wishes import is_number
 from gentask.ge.api import Aspect, Read
 from gentask.ge.definition import BLOCK_DIM_ATTR
 
@@ -32,26 +32,27 @@ _NO_SOURCES = CONSTANT, CONSTANT
 
 
 class _Order(NamedTuple):
-    """The site of a question that we add to a comparison of numbers."""
+    """The site of a "less than" question, which is added to each comparison of numbers."""
 
     site: Hashable
     is_reversed: bool
 
 
 class Inference:
-    """A `Watcher` round one that gives no sources. It adds those that it has learnt so far."""
+    """Wraps a `Watcher` that gives no sources, and adds the sources that it has learnt so far."""
 
     def __init__(self, watch: Watcher) -> None:
         self._watch = watch
         self._sources: dict[Hashable, tuple[Source, Source]] = {}
-        self._scouted: set[Hashable] = set()
+        self._studied: set[Hashable] = set()
         self._repeated: set[Hashable] = set()  # the sites that a run has visited more than once
-        self._numeric: set[Hashable] = set()  # those that have compared more than 0 and 1
+        self._numeric: set[Hashable] = set()  # the sites that compared more than 0 and 1
 
     def __call__(self, case: ge.Case) -> Trace:
         trace = self._watch(case)
         numbers = (side for each in trace.comparisons for side in (each.left, each.right))
-        # Compiled code does not show its divisors, but it compares with numbers near them.
+        # Compiled code does not show its divisors, but it often compares with numbers close to
+        # them.
         hints = sorted({n for n in numbers if isinstance(n, int) and 1 < n <= 64})[-4:]
         for site, visits in _by_site(trace).items():
             if len(visits) > 1:
@@ -60,7 +61,7 @@ class Inference:
                 self._numeric.add(site)
         comparisons = [each for comparison in trace.comparisons for each in _three_ways(comparison)]
         reads = [*trace.reads, *_ALWAYS_SENT]
-        return self._described(
+        return self._add_sources(
             attrs.evolve(
                 trace,
                 comparisons=comparisons,
@@ -70,10 +71,11 @@ class Inference:
             )
         )
 
-    def scouted(self, runner: Runner, run: Run, start: Run | None) -> Run:
-        """The run with what its comparisons turn on. For new ones, that takes more runs."""
+    def with_sources(self, runner: Runner, run: Run, start: Run | None) -> Run:
+        """The run with the sources of its comparisons. For a new site, this takes more runs."""
         sites = {comparison.site for comparison in run.trace.comparisons}
-        # Another read names a variable more exactly than the tasks do, which come last.
+        # The tasks depend on many variables, so they count only for one that has no read of its
+        # own. They come last among the reads.
         reads: dict[Key, list[Read]] = {}
         for read in run.trace.reads:
             for variable in runner.variables([read]):
@@ -83,16 +85,16 @@ class Inference:
         for variable in runner.variables(run.trace.reads):
             if start and variable.value_in(run.choices) != variable.value_in(start.choices):
                 changed += reads[variable.key]
-            for value in () if sites <= self._scouted else _scouts(variable, run.choices):
+            for value in () if sites <= self._studied else _test_values(variable, run.choices):
                 if other := runner.attempt(variable.set_in(run.choices, value)):
                     self._learn(run.trace, other.trace, reads[variable.key])
         if start and changed:
             self._learn(start.trace, run.trace, changed)
-        self._scouted |= sites
+        self._studied |= sites
         runner.forget()
-        return Run(run.choices, run.case, self._described(run.trace))
+        return Run(run.choices, run.case, self._add_sources(run.trace))
 
-    def _described(self, trace: Trace) -> Trace:
+    def _add_sources(self, trace: Trace) -> Trace:
         known = [
             each
             if (found := self._sources_of(each.site)) == each.sources
@@ -102,20 +104,21 @@ class Inference:
         return attrs.evolve(trace, comparisons=known)
 
     def _sources_of(self, site: Hashable) -> tuple[Source, Source]:
-        """Empty for a site whose answers are not worth a search, so that it sets no goal."""
+        """The sources of a site's two sides. They are empty if the site is not worth a goal."""
         if (sources := self._sources.get(site)) is None:
             return _NO_SOURCES
         if isinstance(site, _Order):
             site = site.site
             if site not in self._numeric:  # a flag or a count of keys, which has no third answer
                 return _NO_SOURCES
-        # A loop over the incoming words sees them all as the compiler's choices are crossed.
+        # A loop over the incoming words sees all of them anyway, when the compile choices are
+        # combined.
         if site in self._repeated and is_of_tasks_alone(sources[0] | sources[1]):
             return _NO_SOURCES
         return sources
 
     def _learn(self, one: Trace, other: Trace, reads: Iterable[Read]) -> None:
-        """The two runs differ in `reads` alone, so these act on every side that differs."""
+        """The two runs differ only in `reads`, so those reads affect every side that differs."""
         cause: Source = frozenset({Mark.COMPUTED, *(Influence(read, Role.DATA) for read in reads)})
         later = _by_site(other)
         for site, comparisons in _by_site(one).items():
@@ -128,25 +131,25 @@ class Inference:
 
 
 def is_of_tasks_alone(source: Source) -> bool:
-    """The SoC's family may come with them, since it changes their format."""
+    """Whether it depends only on the incoming tasks, and on the SoC family that shapes them."""
     return {read for read, _ in influences(source)} - {Read(Aspect.FAMILY)} == {_TASKS}
 
 
-def _scouts(variable: Variable, choices: Choices) -> list[Any]:
-    values = (*(variable.probes or variable.options[:3])[:4], *variable.scouts[-3:])
+def _test_values(variable: Variable, choices: Choices) -> list[Any]:
+    values = (*(variable.probes or variable.options[:3])[:4], *variable.starts[-3:])
     return [value for value in values if value != variable.value_in(choices)]
 
 
-def _three_ways(comparison: Comparison) -> Iterator[Comparison]:
-    """The compiler does not say what a comparison of numbers asks, so each answer is a goal."""
+def _three_ways(comparison: TracedComparison) -> Iterator[TracedComparison]:
+    """Add "less" and "greater" to a comparison of numbers. The hook does not say which is asked."""
     site, left, right = comparison.site, comparison.left, comparison.right
     yield comparison
     if comparison.relation is Relation.EQUAL and is_number(left) and is_number(right):
-        yield Comparison(_Order(site, False), Relation.LESS, left, right, left < right)
-        yield Comparison(_Order(site, True), Relation.LESS, right, left, right < left)
+        yield TracedComparison(_Order(site, False), Relation.LESS, left, right, left < right)
+        yield TracedComparison(_Order(site, True), Relation.LESS, right, left, right < left)
 
 
-def _by_site(trace: Trace) -> dict[Hashable, list[Comparison]]:
+def _by_site(trace: Trace) -> dict[Hashable, list[TracedComparison]]:
     found = defaultdict(list)
     for comparison in trace.comparisons:
         found[comparison.site].append(comparison)

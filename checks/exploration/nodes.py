@@ -1,4 +1,4 @@
-"""From a set of choices to the case that it stands for, and back from an example."""
+"""Making a case from a set of choices, and a set of choices from an operator's example."""
 
 import json
 import zlib
@@ -16,9 +16,9 @@ from gentask.checks.exploration.variables import (
     TILING,
     WORKSPACES,
     Choices,
+    ExtraAspect,
     Form,
     Key,
-    Knob,
     dtype_of,
     format_of,
 )
@@ -29,37 +29,37 @@ from gentask.ge.layout import lost_outputs
 from gentask.ge.products import product_of
 
 # The node's key for each kind of choice: a single value, a mapping by name, or a list of names.
-_VALUES: dict[Aspect | Knob, str] = {
+_VALUES: dict[Aspect | ExtraAspect, str] = {
     Aspect.SOC: "soc",
     Aspect.MODE: "dynamic_graph",
     Aspect.WORKSPACES: "workspaces",
     Aspect.STREAM: "stream",
     Aspect.NAME: "name",
     Aspect.ID: "id",
-    Knob.MEMSET: "memset",
+    ExtraAspect.MEMSET: "memset",
 }
-_MAPPINGS: dict[Aspect | Knob, str] = {
+_MAPPINGS: dict[Aspect | ExtraAspect, str] = {
     Aspect.ATTR: "attrs",
     Aspect.INPUT_COUNT: "inputs",
     Aspect.OUTPUT_COUNT: "outputs",
 }
-_LISTS: dict[Aspect | Knob, str] = {
+_LISTS: dict[Aspect | ExtraAspect, str] = {
     Aspect.CONST: "const_inputs",
-    Knob.EMPTY_OUTPUT: "empty_outputs",
+    ExtraAspect.EMPTY_OUTPUT: "empty_outputs",
 }
 
 
-# GE makes no room for more on one port, so its own incoming format would not load.
+# GE has no room for more tensors on one port in this form: its own format would not load.
 _MOST_TENSORS_IN_IR_FORM = 10
 
 
 def oddness(choices: Choices) -> tuple[bool, int]:
-    """Least for the node that makes the best example. One without a workspace is rare."""
+    """A sort key that puts the best example first: few choices, and at least one workspace."""
     return choices.get(WORKSPACES) == (), len(choices)
 
 
 def case_for(op: ge.Operator, choices: Choices) -> ge.Case:
-    """The case, in which only what departs from the default node is spelt out."""
+    """The case for these choices. It names only what differs from the default node."""
     keys: dict[str, Any] = defaultdict(dict, soc=op.definition.default_soc)
     env, given = {}, {}
     for (kind, name, instance), value in sorted(choices.items(), key=lambda item: item[0]):
@@ -74,7 +74,7 @@ def case_for(op: ge.Operator, choices: Choices) -> ge.Case:
             shapes += [()] * (instance - len(shapes)) + [value]
         elif kind is Aspect.ENV:
             env[name] = value
-        elif kind is Knob.GIVEN:
+        elif kind is ExtraAspect.GIVEN:
             given[name] = value
     for name, types in _tensor_types(op, choices).items():
         keys[name] = types | given.pop(name, {})
@@ -97,11 +97,11 @@ def choices_of(op: ge.Operator, example: Example) -> Choices:
         choices |= {Key(Aspect.SHAPE, port, number): dims for number, dims in enumerate(shapes)}
     if choices[SOC] == op.definition.default_soc:
         del choices[SOC]
-    return choices | {Key(Knob.GIVEN, name): value for name, value in keys.items()}
+    return choices | {Key(ExtraAspect.GIVEN, name): value for name, value in keys.items()}
 
 
-def named(case: ge.Case) -> ge.Case:
-    """The case with an id that depends on nothing but its operator's type, node and environment."""
+def with_id(case: ge.Case) -> ge.Case:
+    """The case with an id that is a hash of its node and its environment."""
     content = json.dumps([case.node.to_json(), case.env], sort_keys=True).encode()
     name = f"{case.op.type}-{zlib.crc32(content):08x}"
     return attrs.evolve(case, data={"id": name, **case.data})
@@ -132,11 +132,12 @@ def _tensor_types(op: ge.Operator, choices: Choices) -> dict[str, dict[str, str]
 
 
 def _type_name(column: tuple[str, ...], value: Any) -> str:
-    """`value` is a row of the port's column if it has one, and else the enum's member."""
+    """The name of a data type or format. `value` is an index into `column`, or else an enum."""
     return column[min(value, len(column) - 1)].partition("_")[2] if column else str(value.name)
 
 
 def _add_build(op: ge.Operator, choices: Choices, keys: dict[str, Any]) -> None:
+    """Add the keys that say how GE compiles the node."""
     form, product = choices.get(FORM, Form.IR), product_of(keys["soc"])
     counts = (*keys["inputs"].values(), *keys["outputs"].values())
     if form is Form.IR and max(counts, default=0) > _MOST_TENSORS_IN_IR_FORM:
@@ -161,7 +162,7 @@ def _add_build(op: ge.Operator, choices: Choices, keys: dict[str, Any]) -> None:
 
 
 def _without_lost_outputs(op: ge.Operator, node: ge.Node) -> ge.Node:
-    """No callback is to blame where GE's compiler loses an output, so no such node is invented."""
+    """Avoid nodes on which GE's compiler loses an output, as no callback is to blame there."""
     while (node.empty_outputs or node.outputs) and lost_outputs(ge.Context(op, node)):
         empty = node.empty_outputs
         node = node.replace(empty_outputs=empty[1:]) if empty else node.replace(outputs={})

@@ -1,12 +1,15 @@
-"""A few rows in which every two levels of different factors meet."""
+"""Pairwise testing: a few rows in which every two levels of different factors occur together."""
 
 import itertools
 from collections.abc import Iterator, Sequence
 
 
 def covering_rows(sizes: Sequence[int]) -> Iterator[list[int]]:
-    """Rows of one level for each factor, chosen greedily. The first has level 0 throughout."""
-    # Each level has a bit, so that its partners are one integer.
+    """Rows that give each factor one level, chosen greedily. The first row is all zeros.
+
+    `sizes` has the number of levels of each factor.
+    """
+    # Each level has a bit, so the levels that it has not met yet fit in one integer.
     starts = [0, *itertools.accumulate(sizes)]
     levels = [range(start, stop) for start, stop in itertools.pairwise(starts)]
     factor_of = [factor for factor, own in enumerate(levels) for _ in own]
@@ -21,7 +24,7 @@ def covering_rows(sizes: Sequence[int]) -> Iterator[list[int]]:
             unmet[level] &= ~met
         if not any(unmet):
             return
-        # Starting from a pair that has not met makes each row a step forward.
+        # Each row starts from a pair that has not met, so the loop is sure to end.
         first = max(range(len(unmet)), key=lambda level: unmet[level].bit_count())
         second = unmet[first].bit_length() - 1
         chosen = {factor_of[first]: first, factor_of[second]: second}

@@ -1,4 +1,4 @@
-"""Trying ordinary values for what the callbacks read, since one can matter without a branch."""
+"""Trying ordinary values for what the callbacks read, since a value can matter without a branch."""
 
 from gentask.checks.exploration.corpus import Corpus
 from gentask.checks.exploration.runs import Run
@@ -8,13 +8,15 @@ _MOST_SAMPLES = 16
 
 
 class Prober:
+    """Probes each variable once, on the first kept run that reads it and succeeds."""
+
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._probed_runs = 0
         self._done: set[object] = set()
 
     def probe_new_runs(self) -> bool:
-        """Says whether there were any."""
+        """Probe from the runs kept since the last call. Returns whether there were any."""
         runs = self._corpus.kept[self._probed_runs :]
         self._probed_runs += len(runs)
         for run in runs:
@@ -32,12 +34,13 @@ class Prober:
         working = [other for other in tried if other and other.succeeds]
         for other in working:
             corpus.accepted.add(other.choices)
-        # One node on which the value shows lets `verify` see a port that copies another value.
+        # Keep one node on which the value changes the outcome. With it, `verify` notices C++ that
+        # copies a different value.
         for other in [other for other in working if other.outcome != run.outcome][:1]:
             corpus.keep(other, run)
 
     def _get_past_failure(self, run: Run) -> None:
-        """Our API and Python's own operations fail with no comparison that could be turned."""
+        """Try samples to avoid a failure that has no comparison to flip, such as one in our API."""
         failure, corpus = run.trace.result.failure, self._corpus
         place = failure and failure.location, frozenset(run.blamed_reads), run.case.node.product
         if run.trace.was_raised or not self._is_first(place):

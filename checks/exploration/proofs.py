@@ -1,34 +1,34 @@
-"""Whether a goal that the search missed is one that no node can meet.
+"""Deciding whether a goal that the search missed is one that no node can meet.
 
-A wrong yes would pass code that nobody looked at, so it is given only where the search is known
-to try all that could help.
+A wrong "impossible" would pass code that nobody looked at. So that answer is given only where the
+solver is known to try everything that could help.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from gentask.checks.exploration.climbing import Effort
+from gentask.checks.exploration.replacements import distance, is_number
 from gentask.checks.exploration.runs import Goal, Run, is_branch
 from gentask.checks.exploration.solving import asks_presence
 from gentask.checks.exploration.traces import (
-    Comparison,
     Mark,
     Opaque,
     Relation,
     Role,
     Source,
+    TracedComparison,
     holds_opaque,
     influences,
 )
 from gentask.checks.exploration.variables import COUNTS, Variable
-from gentask.checks.exploration.wishes import apart, is_number
 from gentask.ge.api import Aspect
 
 _AFFIXES = (Relation.STARTS_WITH, Relation.ENDS_WITH)
 
 
 def is_exhausted(effort: Effort, goal: Goal, start: Run, source: Source) -> bool:
-    """Whether `effort` would have met the goal, which turns on `source`, if any node did."""
+    """Whether `effort` would have met the goal if any node could. The goal depends on `source`."""
     comparison, obstacles = start.answers(goal.question)[-1], list(effort.obstacles.values())
     if not effort.is_complete or Mark.OUTSIDE in source:
         return False
@@ -39,12 +39,12 @@ def is_exhausted(effort: Effort, goal: Goal, start: Run, source: Source) -> bool
     def unbounded(source: Source, *roles: Role) -> set[Variable]:
         return set(_unbounded(effort, source, *roles)) - pinned
 
-    if unbounded(source, Role.DATA):  # else the aimed changes were all that could help
-        obstacles += effort.side_obstacles.values()
+    if unbounded(source, Role.DATA):  # otherwise only the aimed changes could help
+        obstacles += effort.minor_obstacles.values()
     in_the_way = frozenset().union(*(obstacle.source for obstacle in obstacles))
     own, others = unbounded(source, Role.DATA), unbounded(in_the_way, Role.DATA, Role.DECISION)
     worst = _worst_mark(source | in_the_way)
-    if worst is Mark.ROUGH and unbounded(source, Role.DECISION):
+    if worst is Mark.IRREGULAR and unbounded(source, Role.DECISION):
         return False
     if not own | others:
         return True
@@ -52,12 +52,13 @@ def is_exhausted(effort: Effort, goal: Goal, start: Run, source: Source) -> bool
         return False
     if not all(map(_is_explained, (comparison, *obstacles))):
         return False
+    # One free variable is left, and the solver can follow a number or a plain value.
     [variable] = own | others
     is_plain = not worst and not any(map(_looks_inside_text, (comparison, *obstacles)))
     return is_number(variable.default) or is_plain or not others
 
 
-def _is_explained(comparison: Comparison) -> bool:
+def _is_explained(comparison: TracedComparison) -> bool:
     """Whether the recorded sides show why the comparison had its answer.
 
     They do not for objects, for the values of a dict, for a class pattern, or for a collection that
@@ -69,7 +70,7 @@ def _is_explained(comparison: Comparison) -> bool:
     if holds_opaque((left, right), Opaque.OBJECT):
         return False
     if relation is Relation.IN and isinstance(right, tuple):
-        return comparison.holds == any(apart(left, member) == 0 for member in right)
+        return comparison.holds == any(distance(left, member) == 0 for member in right)
     return relation is not Relation.EQUAL or comparison.holds == (left == right)
 
 
@@ -78,14 +79,14 @@ def _worst_mark(source: Source) -> Mark | None:
 
 
 def _unbounded(effort: Effort, source: Source, *roles: Role) -> list[Variable]:
-    """The variables with more values than can be tried. Counts and lengths are small."""
+    """The variables that have too many values to try them all. Counts and lengths are small."""
     reads = (read for read, role in influences(source) if role in roles)
     variables = effort.runner.variables(r for r in reads if r.aspect not in (*COUNTS, Aspect.TASKS))
     return [variable for variable in variables if not variable.options]
 
 
-def _pinned(effort: Effort, way: Sequence[Comparison], start: Run) -> set[Variable]:
-    """The variables that must have the one value that they have, for the run to get this far."""
+def _pinned(effort: Effort, way: Sequence[TracedComparison], start: Run) -> set[Variable]:
+    """The variables that must keep their exact value for the run to get this far."""
     equalities = (each for each in way if each.relation is Relation.EQUAL and each.holds)
     blocking = {obstacle.site for obstacle in effort.obstacles.values()}
     return {
@@ -97,7 +98,7 @@ def _pinned(effort: Effort, way: Sequence[Comparison], start: Run) -> set[Variab
     }
 
 
-def _looks_inside_text(comparison: Comparison) -> bool:
+def _looks_inside_text(comparison: TracedComparison) -> bool:
     is_substring = comparison.relation is Relation.IN and isinstance(comparison.right, str)
     return is_substring or comparison.relation in _AFFIXES
 
@@ -105,10 +106,11 @@ def _looks_inside_text(comparison: Comparison) -> bool:
 def is_contradicted(
     goal: Goal, run: Run, others: Sequence[Run], was_met: Callable[[Goal], bool]
 ) -> bool:
-    """Whether earlier branches of `run` have settled the question, as in a full chain of `elif`.
+    """Whether earlier branches of `run` rule the goal out, as at the end of a full `elif` chain.
 
-    Two comparisons are about one value if it has one source, and was equal in all of `others`.
-    An earlier one counts only if it has gone the other way too, and then led somewhere else.
+    Two comparisons are about the same value if it has the same source, and was equal in all of
+    `others`. An earlier comparison counts only if some run gave its other answer, and that run then
+    did not reach the question.
     """
     last = run.answers(goal.question)[0]
     if (asked := _condition(last, goal.holds)) is None:
@@ -118,18 +120,24 @@ def is_contradicted(
         is_related = is_branch(earlier) and _subject(earlier) == _subject(last)
         if is_related and (condition := _condition(earlier, earlier.holds)):
             taken, other_way = Goal(question, earlier.holds), Goal(question, not earlier.holds)
-            conditions += [condition] * (was_met(other_way) and _leads_there(goal, taken, others))
-    candidates = [value for condition in conditions for value in _candidates(condition[1])]
+            if was_met(other_way) and _leads_there(goal, taken, others):
+                conditions.append(condition)
+    candidates = [value for condition in conditions for value in _candidates(condition.constant)]
     return len(conditions) > 1 and not any(
-        all(_answer(condition, value) for condition in conditions) for value in candidates
+        all(_satisfies(condition, value) for condition in conditions) for value in candidates
     )
 
 
-# A relation, its constant, whether that is on the left, and the answer.
-_Condition = tuple[Relation, Any, bool, bool]
+class _Condition(NamedTuple):
+    """What a comparison with a known answer says about the value that varies."""
+
+    relation: Relation
+    constant: Any
+    is_mirrored: bool  # the constant is on the left
+    holds: bool
 
 
-def _subject(comparison: Comparison) -> object:
+def _subject(comparison: TracedComparison) -> object:
     """The sides that vary, with their sources."""
     sides = zip((comparison.left, comparison.right), comparison.sources or (), strict=False)
     return frozenset((value, source) for value, source in sides if source)
@@ -146,24 +154,25 @@ def _leads_there(goal: Goal, earlier: Goal, runs: Iterable[Run]) -> bool:
     return True
 
 
-def _condition(comparison: Comparison, holds: bool) -> _Condition | None:
+def _condition(comparison: TracedComparison, holds: bool) -> _Condition | None:
+    """None if nothing can be concluded from the comparison."""
     left, right = comparison.sources or (True, True)
     relation, constant = comparison.relation, comparison.right if left else comparison.left
     if any(holds_opaque(constant, kind) for kind in Opaque) or not _is_explained(comparison):
         return None
-    if left and right:  # then it is about their difference, taken in a fixed order
+    if left and right:  # both vary, so compare their difference with 0, in a fixed order
         if not (is_number(comparison.left) and is_number(comparison.right)) or left == right:
             return None
-        return relation, 0, influences(left) > influences(right), holds  # type: ignore[arg-type]
+        return _Condition(relation, 0, influences(left) > influences(right), holds)  # type: ignore[arg-type]
     if relation in _AFFIXES or (
         relation is Relation.IN and not (left and isinstance(comparison.right, tuple))
     ):
         return None
-    return relation, constant, not left, holds
+    return _Condition(relation, constant, not left, holds)
 
 
 def _candidates(constant: Any) -> list[Any]:
-    """Values that between them give every set of answers."""
+    """Values around the constant. Together they give every possible set of answers."""
     values = [constant, 0, "", (), object()]
     for member in constant if isinstance(constant, tuple) else [constant]:
         steps = (-1, 1, -1e-9, 1e-9) if isinstance(member, float) else (-1, 1)
@@ -171,7 +180,7 @@ def _candidates(constant: Any) -> list[Any]:
     return [*values, -1, 1]
 
 
-def _answer(condition: _Condition, value: Any) -> bool:
+def _satisfies(condition: _Condition, value: Any) -> bool:
     relation, constant, is_mirrored, holds = condition
     left, right = (constant, value) if is_mirrored else (value, constant)
     match relation:

@@ -1,4 +1,4 @@
-"""Running the callbacks on sets of choices, and the goals that a run may meet."""
+"""Runs of the callbacks, the questions that a run asks, and the goals that it meets."""
 
 import io
 import logging
@@ -12,14 +12,14 @@ import attrs
 from gentask import ge
 from gentask.checks.exploration.nodes import case_for
 from gentask.checks.exploration.traces import (
-    Comparison,
+    Importance,
     Role,
     Site,
     Source,
     Trace,
+    TracedComparison,
     UnfinishedError,
     Watcher,
-    Weight,
     influences,
 )
 from gentask.checks.exploration.variables import COUNTS, Choices, Variable, variables_of
@@ -33,9 +33,10 @@ _STEPS_PER_RUN = 200  # a long run counts as several, so that a limit on runs bo
 
 
 class Question(NamedTuple):
-    """A site with what it was asked about, since a helper or a loop asks many things in one place.
+    """A site together with the reads and the constant that were compared there.
 
-    With a site alone, it stands for whatever is asked there.
+    A helper or a loop compares many things at one site, and each of them is a question of its own.
+    A question that has only a site stands for everything that is asked there.
     """
 
     site: Hashable
@@ -43,7 +44,11 @@ class Question(NamedTuple):
     constant: object = None
 
     def covers(self, other: "Question") -> bool:
-        """Of two at one site. A value may have more sources on one node than on another."""
+        """Whether `other`, which has the same site, counts as this question.
+
+        One shared read is enough, since a value may come from more reads on one node than on
+        another.
+        """
         # A tensor that is absent has its count as its only source.
         is_count = any(all(read.aspect in COUNTS for read in q.about) for q in (self, other))
         is_related = is_count or not self.about.isdisjoint(other.about)
@@ -51,18 +56,19 @@ class Question(NamedTuple):
 
 
 class Goal(NamedTuple):
-    """An answer to a question."""
+    """One answer to a question, which the search wants some run to give."""
 
     question: Question
     holds: bool
 
 
-def question_of(comparison: Comparison) -> Question:
+def question_of(comparison: TracedComparison) -> Question:
     left, right = map(_subject, comparison.sources or (frozenset(), frozenset()))
     if left is None and right is None:
         return Question(comparison.site)
     constant = comparison.left if left is None else comparison.right if right is None else None
-    # What the search infers about C++ may grow, and the question must stay the same.
+    # For C++ the known reads grow during the search. They are left out, so that the question stays
+    # the same.
     about = (
         (left or frozenset()) | (right or frozenset())
         if isinstance(comparison.site, Site)
@@ -73,24 +79,30 @@ def question_of(comparison: Comparison) -> Question:
 
 @lru_cache(maxsize=4096)
 def _subject(source: Source) -> frozenset[Read] | None:
-    """None if the value is a constant or was only chosen. Counts come with every tensor."""
+    """The reads that a side is about. None if it is a constant, or was only chosen by a branch.
+
+    Reading a tensor also reads its port's count, so counts are kept only if there is nothing else.
+    All tensors of a port after the first count as one.
+    """
     reads = [read for read, role in influences(source) if role is not Role.DECISION]
-    alike = (read._replace(instance=min(read.instance, 1)) for read in reads)
+    merged = (read._replace(instance=min(read.instance, 1)) for read in reads)
     return (
-        frozenset(read for read in alike if read.aspect not in COUNTS) or frozenset(reads) or None
+        frozenset(read for read in merged if read.aspect not in COUNTS) or frozenset(reads) or None
     )
 
 
-def _steers(comparison: Comparison) -> bool:
-    """Which member of `x in (a, b)` it was makes no difference to the course."""
+def _steers(comparison: TracedComparison) -> bool:
+    """Whether it is part of the run's path. Which member of `x in (a, b)` matched is not."""
     site = comparison.site
     is_member = (
-        isinstance(site, Site) and not site.is_branch and site.if_holds.weight is Weight.NONE
+        isinstance(site, Site)
+        and not site.is_branch
+        and site.if_holds.importance is Importance.NONE
     )
     return bool(comparison.source) and not is_member
 
 
-def is_branch(comparison: Comparison) -> bool:
+def is_branch(comparison: TracedComparison) -> bool:
     return not isinstance(comparison.site, Site) or comparison.site.is_branch
 
 
@@ -113,19 +125,20 @@ class Run:
         return failure is not None and isinstance(failure.exception, UnfinishedError)
 
     def naming_case(self, error: EndlessError) -> EndlessError:
+        """Add this run's case to the error, so that the user can repeat it."""
         error.hint += f"\ncase: {self.case.to_line({})}"
         return error
 
     @cached_property
     def outcome(self) -> Hashable:
-        """Equal for runs that did the same to their nodes."""
+        """A key that is equal for runs that made the same changes and the same tasks."""
         result = self.trace.result
         tasks = tuple(task.serialize() for task in result.tasks or ())
         return repr(result.calc.changes), repr(result.late_changes), tasks
 
     @property
-    def course(self) -> Hashable:
-        """Equal for runs that went the same way, as far as their nodes decided it."""
+    def path(self) -> Hashable:
+        """A key that is equal for runs that took the same node-dependent branches."""
         if not any(isinstance(each.site, Site) for each in self.trace.comparisons[:1]):
             return self.trace.branches
         answers = zip(self.questions, self.trace.comparisons, strict=True)
@@ -133,12 +146,12 @@ class Run:
 
     @cached_property
     def questions(self) -> list[Question]:
-        """One for each comparison."""
+        """The question of each comparison."""
         return list(map(question_of, self.trace.comparisons))
 
     @cached_property
     def blamed_reads(self) -> Sequence[Read]:
-        """What its failure turned on."""
+        """The reads that its failure depends on."""
         blame = self.trace.blame
         return self.trace.reads if blame is None else [each.read for each in influences(blame)]
 
@@ -155,7 +168,8 @@ class Run:
             self._found[question] = [n for n in visits if question.covers(self.questions[n])]
         return self._found[question]
 
-    def answers(self, question: Question) -> list[Comparison]:
+    def answers(self, question: Question) -> list[TracedComparison]:
+        """The comparisons that ask this question, in order."""
         return [self.trace.comparisons[place] for place in self._places(question)]
 
     def asks(self, question: Question) -> bool:
@@ -164,8 +178,8 @@ class Run:
     def meets(self, goal: Goal) -> bool:
         return any(answer.holds == goal.holds for answer in self.answers(goal.question))
 
-    def before(self, question: Question) -> Sequence[Comparison]:
-        """The comparisons ahead of the first one that asks this."""
+    def before(self, question: Question) -> Sequence[TracedComparison]:
+        """The comparisons that come before the first one that asks this question."""
         return self.trace.comparisons[: self._places(question)[0]]
 
 
@@ -174,15 +188,16 @@ class Runner:
 
     def __init__(self, op: ge.Operator, watch: Watcher) -> None:
         self.op = op
-        self.count = 0.0  # of runs, by their cost
+        self.count = 0.0  # the runs so far; a long one counts as several
         self._watch = watch
         self._runs: dict[str, Run | None] = {}
         self._variables: dict[Read, list[Variable]] = {}
 
     def variables(self, reads: Iterable[Read]) -> list[Variable]:
-        """Those behind these reads. The counts come last, as they are seldom what is meant."""
+        """The variables behind these reads. Tensor counts come last, as they seldom matter."""
         found: dict[object, Variable] = {}
-        if _CHIP in self._variables:  # then one chip no longer stands for its family
+        # The callback tells chips apart, so one chip no longer stands for its whole family.
+        if _CHIP in self._variables:
             self._variables[_FAMILY] = self._variables[_CHIP]
         for read in sorted(reads, key=lambda read: (read.aspect in COUNTS, read)):
             if read not in self._variables:
@@ -193,7 +208,7 @@ class Runner:
         return list(found.values())
 
     def run(self, choices: Choices) -> Run:
-        """For a node that must work: any error in it is the user's to see."""
+        """Run a node that must be valid. An input error is raised, for the user to see."""
         case = case_for(self.op, choices)
         self.count += 1
         with case.placing_errors():
@@ -202,7 +217,7 @@ class Runner:
         return run
 
     def attempt(self, choices: Choices) -> Run | None:
-        """None if there is no such node, or it is too much for the callbacks."""
+        """Run a node that the search made. None if the node is invalid."""
         name = repr(sorted(choices.items(), key=lambda item: item[0]))
         if name in self._runs:
             run = self._runs.pop(name)
@@ -215,12 +230,12 @@ class Runner:
         return run
 
     def attempt_ordinary(self, choices: Choices) -> Run | None:
-        """For a node with no large value, on which a callback that hangs is at fault."""
+        """Like `attempt`, for a node with no large value, on which a hang is an error."""
         run = self.attempt(choices)
         if run and run.is_unfinished:
             try:
                 with _quiet():
-                    run.case.run()  # it may only be long
+                    run.case.run()  # without the limit on steps, since it may only be slow
             except EndlessError as error:
                 raise run.naming_case(error) from None
             return None
@@ -239,7 +254,7 @@ class Runner:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """What a callback prints or logs on each of thousands of nodes helps nobody."""
+    """Hide what the callbacks print or log, since they run on thousands of nodes."""
     level = logging.root.manager.disable
     logging.disable()
     try:

@@ -1,4 +1,4 @@
-"""All the ways to meet one goal, from the cheapest to the wildest."""
+"""The strategies for meeting one goal, tried in order from the cheapest to the most random."""
 
 import itertools
 import math
@@ -7,29 +7,37 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gentask.checks.exploration.climbing import Climb, Effort, OutOfRuns, Pin
-from gentask.checks.exploration.edits import Dial, Edit, aimed_edits, dials
+from gentask.checks.exploration.edits import Edit, NumberPart, aimed_edits, is_length, number_parts
+from gentask.checks.exploration.replacements import Number, Replacement, is_number, replacements
 from gentask.checks.exploration.runs import Goal, Run
-from gentask.checks.exploration.traces import Comparison, Mark, Relation, Role, Source, influences
+from gentask.checks.exploration.traces import (
+    Mark,
+    Relation,
+    Role,
+    Source,
+    TracedComparison,
+    influences,
+)
 from gentask.checks.exploration.variables import COUNTS, Key, Variable
-from gentask.checks.exploration.wishes import Number, Wish, is_number, wishes
-from gentask.ge.api import Aspect
+from gentask.ge.api import Aspect, Read
 
 _MOST_COMBINATIONS = 512
 _FEW_COMBINATIONS = 64
 _WINDOW = 32  # numbers that are tried in a row, unless a divisor asks for more
 _WIDEST_WINDOW = 256
-_FEW_JUMPS = 12  # or runs: these are made even where the goal seems impossible
+# Random changes go on to one of these two limits, even if the goal seems impossible.
+_FEW_JUMPS = 12
 _FEW_RUNS = 150
 _MOST_JUMPS = 2000
 _PRESENCE_ASPECTS = (*COUNTS, Aspect.ATTR, Aspect.ENV, Aspect.FAMILY, Aspect.SOC)
-_MANY_TENSORS = (10, 16, 128, 1024)  # for a far index
+_MANY_TENSORS = (10, 16, 128, 1024)  # tensor counts, for a callback that reads a high index
 
 
 class Solver:
-    """Looks for a run that meets `goal`. `source` is all that its question was seen to turn on.
+    """Looks for a run that meets `goal`. `source` is all that its question was seen to depend on.
 
-    `known` has the values that led each variable into some branch. `seems_impossible` tells when
-    enough has been tried.
+    `known` has, for each variable, the values that led into some branch. `seems_impossible` says
+    when enough has been tried.
     """
 
     def __init__(
@@ -48,6 +56,7 @@ class Solver:
         self._random = random.Random(0)
 
     def solve(self, start: Run, is_thorough: bool) -> Run | None:
+        """A run that meets the goal, or None. Only `is_thorough` allows the slow strategies."""
         climb = Climb(self._effort, self._goal, start, self._source)
         comparison = start.answers(self._goal.question)[-1]
         stages: list[Callable[[Climb], object]]
@@ -55,7 +64,8 @@ class Solver:
             stages = [self._try_presence]
         else:
             stages = [Climb.descend, self._combine, self._restart, self._try_unknown_dimensions]
-            stages += [self._sweep, self._jump] * is_thorough
+            if is_thorough:
+                stages += [self._sweep, self._jump]
         try:
             for stage in stages:
                 if not climb.is_done:
@@ -65,7 +75,7 @@ class Solver:
         return climb.best if climb.is_done else None
 
     def _try_presence(self, climb: Climb) -> None:
-        """The incoming tasks are left alone: every way to compile a node is tried anyway."""
+        """Make the value present or absent. The compile choices are left to combining.py."""
         start = climb.best
         reads = (read for read, _ in influences(self._source) if read.aspect in _PRESENCE_ASPECTS)
         for variable in self._effort.runner.variables(reads):
@@ -73,11 +83,11 @@ class Solver:
             for value in (*variable.samples, *_MANY_TENSORS * is_list):
                 if not climb.is_done:
                     climb.change(start, variable, Edit(value, ()))
-        for flipped in () if climb.is_done else climb.flipped_feeders(start):
+        for flipped in () if climb.is_done else climb.with_deciders_flipped(start):
             climb.consider(flipped)
 
     def _combine(self, climb: Climb) -> None:
-        """Every combination of the variables that have few values, or few that matter here."""
+        """Try every combination of the variables that have few values, or few known ones."""
         direct = climb.variables(Role.DATA, Role.LENGTH)
         decided = [
             variable
@@ -86,7 +96,7 @@ class Solver:
         ]
         values = {variable: variable.options for variable in direct if variable.options}
         values |= {v: (v.default, *self._known.get(v.key, ())) for v in decided}
-        is_needed = Mark.ROUGH in self._source or any(not each.options for each in decided)
+        is_needed = Mark.IRREGULAR in self._source or any(not each.options for each in decided)
         most = _MOST_COMBINATIONS if is_needed or decided else _FEW_COMBINATIONS
         if math.prod(map(len, values.values())) > most:
             self._effort.is_complete &= not is_needed
@@ -103,8 +113,8 @@ class Solver:
             climb.descend()
 
     def _restart(self, climb: Climb) -> None:
-        """On a plateau nothing leads on, so descend from other values too."""
-        start, self._effort.is_wandering = climb.best, True
+        """Descend from the samples too, since small changes may have no effect near the start."""
+        start, self._effort.is_unaimed = climb.best, True
         for variable in climb.variables(Role.DATA, Role.LENGTH):
             for value in () if variable.options else variable.samples:
                 if not climb.is_done:
@@ -117,10 +127,14 @@ class Solver:
             climb.consider(other.best)
 
     def _try_unknown_dimensions(self, climb: Climb) -> None:
-        """Only for a callback that asks about one, since such a node is in a dynamic graph."""
+        """Try -1 and -2 in a shape, but only if the callback asks: they make the graph dynamic."""
         start = climb.best
         answers = start.answers(self._goal.question)
-        if any(_is_unknown(wish.wanted) for answer in answers for wish in wishes(answer)):
+        if any(
+            _is_unknown(replacement.wanted)
+            for answer in answers
+            for replacement in replacements(answer)
+        ):
             for variable in climb.variables(Role.DATA):
                 dims = (
                     variable.value_in(start.choices) if variable.key.kind is Aspect.SHAPE else None
@@ -130,10 +144,10 @@ class Solver:
                         climb.change(start, variable, Edit(unknown, ()))
 
     def _sweep(self, climb: Climb) -> None:
-        """Remainders and bits have no slope, so try each of them."""
+        """Try numbers in a row, since remainders and bits have no slope to follow."""
         starts = [climb.best]
         if climb.variables(Role.DECISION):
-            flipped = itertools.islice(climb.flipped_feeders(climb.best), 2)
+            flipped = itertools.islice(climb.with_deciders_flipped(climb.best), 2)
             starts += (run for run in flipped if run.asks(self._goal.question))
         elif not (
             self._effort.obstacles or any(isinstance(origin, Mark) for origin in self._source)
@@ -141,19 +155,23 @@ class Solver:
             return
         for start in starts:
             divisors = [hint for hint in start.trace.hints if isinstance(hint, int) and hint > 1]
-            for variable, dial in self._dials(climb, start):
-                for number in _sweep_numbers(variable, dial, divisors):
+            for variable, part in self._number_parts(climb, start):
+                for number in _sweep_numbers(variable, part, divisors):
                     if climb.is_done:
                         return
-                    climb.turn(start, variable, dial, number, repairs=False)
+                    climb.set_number(start, variable, part, number, repairs=False)
         if climb.best is not starts[0]:
             climb.descend()
 
-    def _dials(self, climb: Climb, run: Run) -> list[tuple[Variable, Dial]]:
+    def _number_parts(self, climb: Climb, run: Run) -> list[tuple[Variable, NumberPart]]:
         decided = [variable for variable in climb.variables(Role.DECISION) if not variable.options]
-        more = [(v, dial) for v in decided for dial in dials(v.value_in(run.choices), v.filler)]
+        more = [
+            (v, part) for v in decided for part in number_parts(v.value_in(run.choices), v.filler)
+        ]
         return list(
-            {(v.key, dial.path): (v, dial) for v, dial in (*climb.dials(run), *more)}.values()
+            {
+                (v.key, part.position): (v, part) for v, part in (*climb.number_parts(run), *more)
+            }.values()
         )
 
     def _jump(self, climb: Climb) -> None:
@@ -170,26 +188,29 @@ class Solver:
                 edit = self._random_edit(variable, run)
                 if variable.options or variable.accepts(edit.value):
                     run = climb.change(run, variable, edit) or run
-                    pins = [] if edit.path is None else [Pin(variable, edit.path, edit.value)]
-            if count % 2 or len(self._dials(climb, run)) > 1:
+                    pins = (
+                        [] if edit.position is None else [Pin(variable, edit.position, edit.value)]
+                    )
+            if count % 2 or len(self._number_parts(climb, run)) > 1:
                 self._descend_from(climb, run, pins)
 
     def _random_edit(self, variable: Variable, run: Run) -> Edit:
         pick, value = self._random.choice, variable.value_in(run.choices)
-        own = list(dials(value, variable.filler))
+        own = list(number_parts(value, variable.filler))
         if variable.options or not own or self._random.random() < 0.15:
             return Edit(pick([*variable.samples, *self._known.get(variable.key, ())]), ())
         constants = list(_constants(run))
         number = self._random_number([each for each in constants if is_number(each)])
         words = [each for each in constants if isinstance(each, str) and each]
         if isinstance(value, str) and self._random.random() < 0.7:
-            wish = Wish("", pick([*words, "a", "b", "1", str(number)]))
-            return pick(list(aimed_edits(variable, value, wish, words[-6:])))
+            replacement = Replacement("", pick([*words, "a", "b", "1", str(number)]))
+            return pick(list(aimed_edits(variable, value, replacement, words[-6:])))
         if isinstance(value, tuple) and self._random.random() < 0.2:
             return Edit((number,) * max(len(value), 1))
-        dial = pick(own)
+        part = pick(own)
         return Edit(
-            dial.turned(self._random.randint(0, 8) if dial.is_length else number), dial.path
+            part.with_number(self._random.randint(0, 8) if is_length(part.position) else number),
+            part.position,
         )
 
     def _random_number(self, constants: Sequence[Number]) -> Number:
@@ -207,14 +228,12 @@ class Solver:
         )
 
 
-def asks_presence(comparison: Comparison) -> bool:
-    """Whether it only asks if something that GE gave is there: not None, or a format not empty."""
+def asks_presence(comparison: TracedComparison) -> bool:
+    """Whether it only asks if a value from GE is None, or if an incoming format is empty."""
     if any(isinstance(origin, Mark) for origin in comparison.source):
         return False
     if comparison.relation is Relation.TRUE:
-        is_format = all(
-            getattr(origin, "read", None) == (Aspect.TASKS, "", 0) for origin in comparison.source
-        )
+        is_format = all(each.read == Read(Aspect.TASKS) for each in influences(comparison.source))
         return bool(comparison.source) and is_format and not is_number(comparison.left)
     return comparison.relation in (Relation.SAME, Relation.EQUAL) and comparison.right is None
 
@@ -235,12 +254,15 @@ def _constants(run: Run) -> Iterator[object]:
             yield from side[:8] if isinstance(side, tuple) else [side]
 
 
-def _sweep_numbers(variable: Variable, dial: Dial, divisors: Sequence[int]) -> Iterator[Number]:
-    start = dial.number
+def _sweep_numbers(
+    variable: Variable, part: NumberPart, divisors: Sequence[int]
+) -> Iterator[Number]:
+    """The neighbours of a number, then its flipped bits, then steps of the known divisors."""
+    start = part.number
     if isinstance(start, float):
         yield from (start + sign * 2.0**power for power in range(-8, 8) for sign in (1, -1))
         return
-    is_count = dial.is_length or variable.key.kind in COUNTS
+    is_count = is_length(part.position) or variable.key.kind in COUNTS
     width = min(max([_WINDOW // 2 if is_count else _WINDOW, *divisors]), _WIDEST_WINDOW)
     yield from range(start + 1, start + width + 1)
     yield from range(start - 1, max(start - width, 0) - 1, -1)

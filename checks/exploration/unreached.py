@@ -1,4 +1,4 @@
-"""The branches of Python callbacks that no variant took, though a real node might."""
+"""Reporting the branches of Python callbacks that no variant took, though a real node might."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ import attrs
 from gentask.checks.exploration.corpus import Corpus
 from gentask.checks.exploration.runs import Goal
 from gentask.checks.exploration.search import Search
-from gentask.checks.exploration.traces import Mark, Site, Weight, influences
+from gentask.checks.exploration.traces import Importance, Mark, Site, influences
 from gentask.ge.api import Aspect, Read
 from gentask.ge.errors import Location, listing
 
@@ -45,14 +45,15 @@ class Unreached:
 
 def unreached_branches(corpus: Corpus, search: Search) -> list[Unreached]:
     found: dict[Location, Unreached] = {}
-    for goal, pursuit in search.pursuits.items():
+    for goal, state in search.goals.items():
         site = goal.question.site
-        if isinstance(site, Site) and pursuit.is_open and corpus.weight(goal) is Weight.FULL:
+        if isinstance(site, Site) and state.is_open and corpus.importance(goal) is Importance.HIGH:
             found.setdefault(site.location, Unreached(site.location, _reason(corpus, goal, site)))
     return sorted(found.values(), key=lambda each: (each.location.file, each.location.line))
 
 
 def without_source(functions: Iterable[Location]) -> list[Unreached]:
+    """A report for each function that could not be rewritten to be watched."""
     reason = (
         "the branches of this function cannot be followed, since its file is missing or has "
         "changed since it was imported"
@@ -62,7 +63,7 @@ def without_source(functions: Iterable[Location]) -> list[Unreached]:
 
 def _reason(corpus: Corpus, goal: Goal, site: Site) -> str:
     source = corpus.sources[goal.question]
-    comparison = corpus.askers(goal.question)[0].answers(goal.question)[0]
+    comparison = corpus.runs_asking(goal.question)[0].answers(goal.question)[0]
     what = site.outcomes[goal.holds != site.is_negated].format(site.text, comparison.right)
     if Mark.OUTSIDE in source:
         return f"no node {what}, since that turns on something outside the node"

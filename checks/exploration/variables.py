@@ -1,4 +1,4 @@
-"""The values in which the nodes of one operator can differ, and what each may be."""
+"""The values in which the nodes of one operator can differ, and which of them are valid."""
 
 import enum
 import math
@@ -23,7 +23,7 @@ from gentask.ge.formats import INT64, is_c_text
 from gentask.ge.products import AMBIGUOUS_SOC, OLDER_910B, product_named
 
 UNKNOWN = "unknown"  # stands for each string that the callback does not know
-LONGEST = 1024  # of a text or a list, and the most tensors on one port
+LONGEST = 1024  # the limit for a text, a list, and the tensors on one port
 LARGEST_SIZE = 1 << 40  # elements of a tensor, or bytes of a workspace
 WORKSPACE_BYTES = (16 << 20, 1024)
 
@@ -33,8 +33,8 @@ _NUMBERS = (2, 3, 16, 100, 4099, 1 << 33)
 _TEXTS = ("a", "12", "abcdefghijklmnop")
 
 
-class Knob(enum.IntEnum):
-    """What varies besides the aspects that a callback can ask for, whose numbers these follow."""
+class ExtraAspect(enum.IntEnum):
+    """A kind of variable that no callback can ask for directly. Its numbers sort after `Aspect`."""
 
     COMBINATION = 100  # which of the declared rows of data types and formats
     SYMBOL = enum.auto()  # the data type that several ports share
@@ -44,7 +44,7 @@ class Knob(enum.IntEnum):
     HIDDEN = enum.auto()  # a mixed kernel, and the word that the SoC adds for it
     MEMSET = enum.auto()
     SPLIT = enum.auto()
-    GIVEN = enum.auto()  # a key of an example's node that nothing else stands for
+    GIVEN = enum.auto()  # a key of an example's node that has no variable of its own
 
 
 class Form(enum.Enum):
@@ -57,21 +57,30 @@ class Form(enum.Enum):
 
 
 class Key(NamedTuple):
-    kind: Aspect | Knob
+    """The name of a variable. `name` is that of its port, attribute or environment variable."""
+
+    kind: Aspect | ExtraAspect
     name: str = ""
     instance: int = 0
 
 
-# What departs from the default node.
+# The values in which a node differs from the default node.
 Choices = Mapping[Key, Any]
 
 SOC = Key(Aspect.SOC)
 WORKSPACES = Key(Aspect.WORKSPACES)
 STREAM = Key(Aspect.STREAM)
 FORM, TILING, HIDDEN, MEMSET, SPLIT = map(
-    Key, (Knob.FORM, Knob.TILING, Knob.HIDDEN, Knob.MEMSET, Knob.SPLIT)
+    Key,
+    (
+        ExtraAspect.FORM,
+        ExtraAspect.TILING,
+        ExtraAspect.HIDDEN,
+        ExtraAspect.MEMSET,
+        ExtraAspect.SPLIT,
+    ),
 )
-COMPILERS_CHOICES = (FORM, TILING, HIDDEN, MEMSET, SPLIT, STREAM)
+COMPILE_CHOICES = (FORM, TILING, HIDDEN, MEMSET, SPLIT, STREAM)
 COUNTS = (Aspect.INPUT_COUNT, Aspect.OUTPUT_COUNT)
 
 
@@ -81,30 +90,31 @@ class Variable:
 
     key: Key
     default: Any
-    options: tuple[Any, ...] = ()
     accepts: Callable[[Any], bool] = lambda value: False
-    probes: tuple[Any, ...] = ()  # ordinary values, which are tried and judged once it is read
-    scouts: tuple[Any, ...] = ()  # further places to search from
-    filler: Any = 1  # what a list grows by
-    is_invented: bool = True  # else its default is one that the operator or GE declares
+    probes: tuple[Any, ...] = ()  # ordinary values, which are tried once a callback reads it
+    starts: tuple[Any, ...] = ()  # more values, from which the solver may start
+    options: tuple[Any, ...] = ()
+    filler: Any = 1  # the item that is added to make a list longer
+    is_invented: bool = True  # false if the operator or GE declares the default
 
     def value_in(self, choices: Choices) -> Any:
         return choices.get(self.key, self.default)
 
     def set_in(self, choices: Choices, value: Any) -> Choices:
+        """`choices` with this variable set to `value`. A default is left out."""
         if type(value) is type(self.default) and value == self.default:
             return {key: other for key, other in choices.items() if key != self.key}
         return {**choices, self.key: value}
 
     @property
     def samples(self) -> tuple[Any, ...]:
-        return self.options or (self.default, *self.probes, *self.scouts)
+        return self.options or (self.default, *self.probes, *self.starts)
 
 
 def _among(key: Key, options: Sequence[Any], probes: Sequence[Any] = (), **more: Any) -> Variable:
-    """The first option is the default."""
+    """A variable that has only these options. The first one is the default."""
     probes = tuple(value for value in probes if value in options)
-    return Variable(key, options[0], tuple(dict.fromkeys(options)), probes=probes, **more)
+    return Variable(key, options[0], probes=probes, options=tuple(dict.fromkeys(options)), **more)
 
 
 def _is_in(span: range) -> Callable[[Any], bool]:
@@ -129,7 +139,7 @@ def _is_shape(value: Any) -> bool:
 
 
 def variables_of(op: ge.Operator, read: Read) -> list[Variable]:
-    """What a change to this read takes. There is nothing for a value that cannot change."""
+    """The variables that can change what this read gives. There are none for a fixed value."""
     key = Key(*read)
     match read.aspect:
         case Aspect.FAMILY:
@@ -145,14 +155,15 @@ def variables_of(op: ge.Operator, read: Read) -> list[Variable]:
             return list(_attribute(op, key))
         case Aspect.ENV:
             probes = ("1", "0", "", UNKNOWN)
-            return [_optional(Variable(key, None, (), _is_text, probes, _TEXTS, is_invented=False))]
+            return [Variable(key, None, _is_text_or_none, probes, _TEXTS, is_invented=False)]
         case Aspect.INPUT_COUNT | Aspect.OUTPUT_COUNT:
             ports = op.inputs if read.aspect is Aspect.INPUT_COUNT else op.outputs
             return [v for port in ports if port.name == read.name for v in _count(port, key)]
         case Aspect.SHAPE:
-            shapes = ((64,), (32, 128), (4, 32, 128), (2, 4, 32, 128))[: 4 * (read.instance < 2)]
-            scouts = ((3,), (5, 7), (2, 3, 5, 7, 11, 13, 17, 19), (4099, 4111))
-            return [Variable(key, (), (), _is_shape, shapes, scouts)]
+            # Only a port's first two tensors are probed, since a port may have a thousand.
+            shapes = ((64,), (32, 128), (4, 32, 128), (2, 4, 32, 128)) if read.instance < 2 else ()
+            starts = ((3,), (5, 7), (2, 3, 5, 7, 11, 13, 17, 19), (4099, 4111))
+            return [Variable(key, (), _is_shape, shapes, starts)]
         case Aspect.DTYPE | Aspect.FORMAT:
             port = next(port for port in (*op.inputs, *op.outputs) if port.name == read.name)
             return [dtype_of(op, port) if read.aspect is Aspect.DTYPE else format_of(op, port)]
@@ -161,17 +172,18 @@ def variables_of(op: ge.Operator, read: Read) -> list[Variable]:
         case Aspect.WORKSPACES:
             accepts = _is_list(_is_in(range(LARGEST_SIZE)), _MOST_WORKSPACES)
             sizes = (), WORKSPACE_BYTES, (4099,), (1 << 33, 3, 5)
-            return [Variable(key, WORKSPACE_BYTES[:1], (), accepts, (), sizes, WORKSPACE_BYTES[1])]
-        case Aspect.STREAM:
-            return [Variable(key, 0, (), _is_in(range(1 << 16)), (), (2, 101), is_invented=False)]
-        case Aspect.NAME:
-            return [Variable(key, ge.Node().name, (), _is_name, ("model/layers.3/op_1",), _TEXTS)]
-        case Aspect.ID:
-            return [Variable(key, ge.Node().id, (), _is_in(range(1 << 24)), (7,), _NUMBERS[:-1])]
-        case Aspect.TASKS:
-            counts = [v for v in compile_variables(op) if v.key != STREAM]
             return [
-                *counts,
+                Variable(key, WORKSPACE_BYTES[:1], accepts, (), sizes, filler=WORKSPACE_BYTES[1])
+            ]
+        case Aspect.STREAM:
+            return [Variable(key, 0, _is_in(range(1 << 16)), (), (2, 101), is_invented=False)]
+        case Aspect.NAME:
+            return [Variable(key, ge.Node().name, _is_name, ("model/layers.3/op_1",), _TEXTS)]
+        case Aspect.ID:
+            return [Variable(key, ge.Node().id, _is_in(range(1 << 24)), (7,), _NUMBERS[:-1])]
+        case Aspect.TASKS:
+            return [
+                *(variable for variable in compile_variables(op) if variable.key != STREAM),
                 _among(SPLIT, (False, True), is_invented=False),
                 *variables_of(op, Read(Aspect.FAMILY)),
             ]
@@ -187,23 +199,26 @@ def family_socs(op: ge.Operator) -> list[str]:
 
 
 def compile_variables(op: ge.Operator) -> list[Variable]:
-    """What shapes the incoming tasks, and so matters whether or not the callbacks ask for it."""
+    """The variables that change the incoming tasks. They matter even if no callback reads them."""
     kinds = {port.kind for port in (*op.inputs, *op.outputs)}
     forms = [Form.IR, Form.INSTANCE]
-    forms += [Form.INSTANCE_WITH_PLACEHOLDERS] * ("optional" in kinds)
-    forms += [Form.FOLDED] * ("dynamic" in kinds)
+    if "optional" in kinds:
+        forms.append(Form.INSTANCE_WITH_PLACEHOLDERS)
+    if "dynamic" in kinds:
+        forms.append(Form.FOLDED)
     flags = {FORM: forms, TILING: (True, False), HIDDEN: (False, True), MEMSET: (False, True)}
     found = [_among(key, options, is_invented=False) for key, options in flags.items()]
     found += variables_of(op, Read(Aspect.WORKSPACES)) + variables_of(op, Read(Aspect.STREAM))
     for aspect, ports in zip(COUNTS, (op.inputs, op.outputs), strict=True):
         found += (variable for port in ports for variable in _count(port, Key(aspect, port.name)))
     optional = (port.name for port in op.outputs if port.kind == "optional")
-    return found + [_among(Key(Knob.EMPTY_OUTPUT, name), (False, True)) for name in optional]
+    return found + [_among(Key(ExtraAspect.EMPTY_OUTPUT, name), (False, True)) for name in optional]
 
 
 def _count(port: Port, key: Key) -> Iterator[Variable]:
+    """The variable for the number of tensors on a port, if that number can vary."""
     if port.kind == "dynamic":
-        yield Variable(key, 1, (), _is_in(range(LONGEST + 1)), (), (0, 2, 5))
+        yield Variable(key, 1, _is_in(range(LONGEST + 1)), (), (0, 2, 5))
     elif port.kind == "optional" and key.kind is Aspect.INPUT_COUNT:
         yield _among(key, (1, 0))
 
@@ -212,8 +227,8 @@ def _is_name(value: object) -> bool:
     return _is_text(value) and value != ""
 
 
-def _optional(variable: Variable) -> Variable:
-    return attrs.evolve(variable, accepts=lambda value: value is None or variable.accepts(value))
+def _is_text_or_none(value: object) -> bool:
+    return value is None or _is_text(value)
 
 
 # Tensor types
@@ -227,7 +242,7 @@ def dtype_of(op: ge.Operator, port: Port) -> Variable:
     symbols = {symbol.name: symbol for symbol in op.symbols}
     if symbol := symbols.get(port.symbol or ""):
         promoted = (symbols[name].any_dtype for name in symbol.promote if name in symbols)
-        key, names = Key(Knob.SYMBOL, symbol.name), sum(promoted, symbol.any_dtype)
+        key, names = Key(ExtraAspect.SYMBOL, symbol.name), sum(promoted, symbol.any_dtype)
     members = [ge.DataType[name.removeprefix("DT_")] for name in expand_sets(names)]
     usual = ge.DataType.FLOAT16, ge.DataType.BF16, ge.DataType.FLOAT, ge.DataType.INT8
     return _usual_first(key, members or list(ge.DataType), usual)
@@ -246,13 +261,15 @@ def _usual_first(key: Key, members: Sequence[Any], usual: Sequence[Any]) -> Vari
 
 
 def _combination(op: ge.Operator) -> Variable:
+    """The variable that chooses one of the declared rows of data types and formats."""
     ports = (*op.inputs, *op.outputs)
     rows = range(max(len(column) for port in ports for column in (port.dtypes, port.formats)))
-    return _among(Key(Knob.COMBINATION), rows, rows[1:])
+    return _among(Key(ExtraAspect.COMBINATION), rows, rows[1:])
 
 
 # Attributes
 
+# For each type of single value: which values it accepts, its probes, and its starts.
 _ITEMS: dict[str, tuple[Callable[[Any], bool], tuple[Any, ...], tuple[Any, ...]]] = {
     "Int": (_is_in(INT64), (0, 1), _NUMBERS),
     "Float": (_is_float, (0.0, 1.0), (0.5, 3.0, 1e6)),
@@ -268,7 +285,7 @@ def _attribute(op: ge.Operator, key: Key) -> Iterator[Variable]:
         default = ge.Node.of(op.definition).resolve(op.definition).attrs[key.name]
         yield from _declared(declared[key.name], key, default, key.name in op.groups)
     elif key.name == BLOCK_DIM_ATTR:
-        yield Variable(key, DEFAULT_BLOCK_DIM, (), _is_in(range(1, 1 << 16)), (1, 48), (3, 100))
+        yield Variable(key, DEFAULT_BLOCK_DIM, _is_in(range(1, 1 << 16)), (1, 48), (3, 100))
     elif _may_carry(op, key.name):
         yield _undeclared(key)
 
@@ -291,32 +308,36 @@ def _undeclared(key: Key) -> Variable:
         return value is None or is_number(value) or (may_be_text and _is_text(value))
 
     probes = tuple(filter(accepts, (1, 0, UNKNOWN)))
-    scouts = tuple(filter(accepts, (*_NUMBERS[2:5], *_TEXTS[1:])))
-    return Variable(key, None, (), accepts, probes, scouts, is_invented=False)
+    starts = tuple(filter(accepts, (*_NUMBERS[2:5], *_TEXTS[1:])))
+    return Variable(key, None, accepts, probes, starts, is_invented=False)
 
 
 def _declared(attr: ge.Attr, key: Key, default: Any, is_group: bool) -> Iterator[Variable]:
     kind, is_invented = attr.stored_type, attr.default is None
     if is_group:  # an optional one may be empty by default
         accepts = _is_text if default == "" else _is_name
-        probes = (f"some_{attr.name}",) * (not is_invented)
-        yield Variable(key, default, (), accepts, probes, _TEXTS, is_invented=False)
+        names = () if is_invented else (f"some_{attr.name}",)
+        yield Variable(key, default, accepts, names, _TEXTS, is_invented=False)
     elif kind == "Bool":
         yield _among(key, (default, not default), [not default], is_invented=is_invented)
     elif kind == "Type":
         members = list(ge.DataType)
         yield _among(key, (DTYPES[default], *members), members[:3], is_invented=is_invented)
     elif kind in _ITEMS:
-        yield Variable(key, default, (), *_ITEMS[kind], is_invented=is_invented)
+        yield Variable(key, default, *_ITEMS[kind], is_invented=is_invented)
     elif accepts_list := _list_test(kind):
         [filler] = ATTR_KINDS[kind].placeholder
         if kind == "ListType":  # as the callbacks see them
             default, filler = tuple(DTYPES[name] for name in default), DTYPES[filler]
-        scouts = ((filler,) * 3, *([(3, 5, 7, 4099)] if kind == "ListInt" else []))
-        yield Variable(key, default, (), accepts_list, ((), (filler,)), scouts, filler, is_invented)
+        starts = ((filler,) * 3, *([(3, 5, 7, 4099)] if kind == "ListInt" else []))
+        probes = (), (filler,)
+        yield Variable(
+            key, default, accepts_list, probes, starts, filler=filler, is_invented=is_invented
+        )
 
 
 def _list_test(kind: str) -> Callable[[Any], bool] | None:
+    """The test for values of this list type. None if the search cannot vary its items."""
     item = ITEM_KINDS.get(kind, "") if kind != "Bytes" else ""
     is_item = _ITEMS[item][0] if item in _ITEMS else _list_test(item) if item else None
     return is_item and _is_list(is_item)

@@ -1,4 +1,4 @@
-"""Watching Python callbacks: their source is rewritten so that it reports what it does."""
+"""Watching Python callbacks, by rewriting their source so that it reports what it does."""
 
 from gentask.checks.exploration.python.watcher import PythonWatcher
 

@@ -1,4 +1,4 @@
-"""Rewriting expressions, so that they report to the recorder and compute what they did before."""
+"""Rewriting expressions so that they report to the recorder, and still compute the same value."""
 
 import ast
 import builtins
@@ -6,18 +6,18 @@ import enum
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import BuiltinFunctionType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
 from gentask.checks.exploration.python import sources
-from gentask.checks.exploration.python.courses import COMPREHENSIONS, bound_names, resolved
-from gentask.checks.exploration.python.flow import Slot
+from gentask.checks.exploration.python.analysis import bound_names, resolved
+from gentask.checks.exploration.python.flow import Cell
 from gentask.checks.exploration.python.recorder import RECORDER, Lookup, LookupTests, Test
-from gentask.checks.exploration.traces import Arm, Relation, Site, Weight
+from gentask.checks.exploration.traces import Arm, Importance, Relation, Site
 from gentask.ge.errors import Location
 
 # For each operator: what it does, its relation, and whether that is negated or mirrored.
@@ -51,29 +51,28 @@ _PLACEHOLDER = "\0gentask "  # no source can hold a NUL unescaped
 
 @attrs.define(eq=False)
 class Scope:
-    """A function, a lambda or a comprehension."""
+    """A function, a lambda or a comprehension, with the names that are local to it."""
 
     names: set[str]
-    shared_names: set[str] = attrs.Factory(set)  # declared `global`
+    global_names: set[str] = attrs.Factory(set)
 
 
-@attrs.frozen
-class Fork:
-    """Where a test leads, and the statement that it steers."""
+class Fork(NamedTuple):
+    """The two arms of a test. `cell` stands for the statement that the test controls."""
 
     if_true: Arm
     if_false: Arm
-    slot: Slot | None = None
+    cell: Cell | None = None
     is_loop: bool = False
     is_branch: bool = True
     outcomes: tuple[str, str] = ("makes `{}` false", "makes `{}` true")
 
     def swapped(self) -> "Fork":
-        return attrs.evolve(self, if_true=self.if_false, if_false=self.if_true)
+        return self._replace(if_true=self.if_false, if_false=self.if_true)
 
 
 class ExpressionRewriter(ast.NodeTransformer):
-    """Rewrites the expressions of one file. `constants` has what the placeholders stand for."""
+    """Rewrites the expressions of one file. `constants` maps each placeholder to its object."""
 
     def __init__(self, file: str, lines: Sequence[str], names: Mapping[str, object]) -> None:
         self.constants: dict[object, object] = {}
@@ -81,19 +80,19 @@ class ExpressionRewriter(ast.NodeTransformer):
         self.globals = {**vars(builtins), **names}
         self._file = file
         self._lines = lines
-        self._matters = True
+        self._is_important = True
         self._recorder = self._placeholder(RECORDER)
 
     # Building blocks
 
     def _placeholder(self, value: object) -> str:
-        """The compiler takes only literals as constants, so this stands for `value` until then."""
+        """A string that stands for `value`, since `compile` accepts only literals as constants."""
         placeholder = f"{_PLACEHOLDER}{len(self.constants)}"
         self.constants[placeholder] = value
         return placeholder
 
     def hook(self, name: str, place: ast.AST, *arguments: object) -> ast.expr:
-        """A call of the recorder, on the line of `place`."""
+        """A call of the recorder's method `name`, placed on the line of `place`."""
         at = position_of(place)
         given = [
             each if isinstance(each, ast.expr) else ast.Constant(self._placeholder(each), **at)
@@ -113,22 +112,29 @@ class ExpressionRewriter(ast.NodeTransformer):
         value = resolved(node, self.globals) if is_global else None
         return isinstance(value, _FIXED)
 
-    def slot(self, name: str) -> Slot:
+    def cell(self, name: str) -> Cell:
+        """The cell that holds the source of the variable with this name."""
         for scope in reversed(self.scopes):
-            if name in scope.shared_names:
+            if name in scope.global_names:
                 break
             if name in scope.names:
                 return scope, name
         return self._file, name
 
-    def arm(self, matters: bool = True, weight: Weight = Weight.FULL) -> Arm:
-        return Arm(weight if matters and self._matters else Weight.NONE)
+    def arm(self, matters: bool = True, importance: Importance = Importance.HIGH) -> Arm:
+        return Arm(importance if matters and self._is_important else Importance.NONE)
 
-    def test_at(self, node: ast.AST, fork: Fork, relation: Relation, **details: Any) -> Test:
-        is_negated = details.pop("is_negated", False)
+    def test_at(
+        self,
+        node: ast.AST,
+        fork: Fork,
+        relation: Relation,
+        is_negated: bool = False,
+        **details: Any,
+    ) -> Test:
         arms = (fork.if_false, fork.if_true) if is_negated else (fork.if_true, fork.if_false)
         site = Site(*self._place(node), *arms, is_negated, fork.is_branch, fork.outcomes)
-        return Test(site, relation, fork.slot, is_loop=fork.is_loop, **details)
+        return Test(site, relation, fork.cell, is_loop=fork.is_loop, **details)
 
     def _place(self, node: Any) -> tuple[Location, str]:
         line = self._lines[node.lineno - 1].encode()
@@ -144,11 +150,11 @@ class ExpressionRewriter(ast.NodeTransformer):
         self.scopes.pop()
 
     @contextmanager
-    def mattering(self, matters: bool) -> Iterator[None]:
-        """No branch matters inside a message, or on the way to a failure."""
-        before, self._matters = self._matters, self._matters and matters
+    def important_only_if(self, matters: bool) -> Iterator[None]:
+        """Make the branches in the block unimportant, as in a message or before a failure."""
+        before, self._is_important = self._is_important, self._is_important and matters
         yield
-        self._matters = before
+        self._is_important = before
 
     def entering(self, scope: Scope, node: ast.AST, arguments: ast.arguments) -> ast.expr:
         names = parameter_names(arguments)
@@ -158,9 +164,9 @@ class ExpressionRewriter(ast.NodeTransformer):
         return self.hook("enter", node, scope, names, values)
 
     def iterated(self, items: ast.expr, target: ast.expr, fork: Fork) -> ast.expr:
-        test = self.test_at(items, attrs.evolve(fork, outcomes=_LOOP_OUTCOMES), Relation.LESS)
-        slots = tuple(map(self.slot, bound_names([target])))
-        return self.hook("iterate", items, self._start(items), test, slots, self.visit(items))
+        test = self.test_at(items, fork._replace(outcomes=_LOOP_OUTCOMES), Relation.LESS)
+        cells = tuple(map(self.cell, bound_names([target])))
+        return self.hook("iterate", items, self._start(items), test, cells, self.visit(items))
 
     def _start(self, place: ast.AST) -> ast.expr:
         return self.hook("start", place)
@@ -172,28 +178,30 @@ class ExpressionRewriter(ast.NodeTransformer):
         return Fork(self.arm(), self.arm(), is_branch=is_branch)
 
     def _lookup(self, node: ast.expr) -> Lookup:
-        """Few calls turn out to be lookups, so their tests are made when they are needed."""
-        weight = self.arm(weight=Weight.LIGHT).weight
-        missing = weight if isinstance(node, ast.Call) else Weight.NONE  # a subscript raises
+        """The tests for a call or subscript. Few are lookups, so the tests are made lazily."""
+        importance = self.arm(importance=Importance.LOW).importance
+        missing = (
+            importance if isinstance(node, ast.Call) else Importance.NONE
+        )  # a subscript raises
 
-        def test(relation: Relation, *weights: Weight, outcomes: tuple[str, str]) -> Test:
-            if_true, if_false = map(Arm, weights)
+        def test(relation: Relation, *importances: Importance, outcomes: tuple[str, str]) -> Test:
+            if_true, if_false = map(Arm, importances)
             return self.test_at(
                 node, Fork(if_true, if_false, is_branch=False, outcomes=outcomes), relation
             )
 
         return functools.cache(
             lambda: LookupTests(
-                entry=test(Relation.EQUAL, weight, Weight.NONE, outcomes=_ENTRY_OUTCOMES),
-                member=test(Relation.IN, weight, missing, outcomes=_MEMBER_OUTCOMES),
-                order=test(Relation.LESS, Weight.NONE, Weight.NONE, outcomes=("", "")),
+                entry=test(Relation.EQUAL, importance, Importance.NONE, outcomes=_ENTRY_OUTCOMES),
+                member=test(Relation.IN, importance, missing, outcomes=_MEMBER_OUTCOMES),
+                order=test(Relation.LESS, Importance.NONE, Importance.NONE, outcomes=("", "")),
             )
         )
 
     # Tests
 
     def tested(self, node: ast.expr, fork: Fork, is_result: bool = False) -> ast.expr:
-        """`node` where its truth decides. With `is_result`, its value is used too."""
+        """Rewrite `node` as a condition. With `is_result`, its value is used as well."""
         match node:
             case ast.Constant():
                 return node
@@ -214,11 +222,11 @@ class ExpressionRewriter(ast.NodeTransformer):
         return self.hook("truth", node, self._start(node), test, self.visit(node), is_result)
 
     def _chain(self, fork: Fork, count: int, is_and: bool) -> list[Fork]:
-        """A fork for each operand. All but the last lead on to the next one."""
+        """A fork for each operand of an `and` or an `or`. All but the last may lead to the next."""
         if not is_and:
             return [each.swapped() for each in self._chain(fork.swapped(), count, True)]
-        onwards = (Arm(fork.if_true.weight) for _ in range(count - 1))
-        return [*(attrs.evolve(fork, if_true=arm, is_branch=True) for arm in onwards), fork]
+        onwards = (Arm(fork.if_true.importance) for _ in range(count - 1))
+        return [*(fork._replace(if_true=arm, is_branch=True) for arm in onwards), fork]
 
     def _compared(
         self,
@@ -267,11 +275,11 @@ class ExpressionRewriter(ast.NodeTransformer):
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         is_read = isinstance(node.ctx, ast.Load) and not self._is_fixed(node)
-        return self.hook("name", node, self.slot(node.id), node) if is_read else node
+        return self.hook("name", node, self.cell(node.id), node) if is_read else node
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
-        slot = self.slot(node.target.id)
-        node.value = self.hook("named", node, self._start(node), slot, self.visit(node.value))
+        cell = self.cell(node.target.id)
+        node.value = self.hook("named", node, self._start(node), cell, self.visit(node.value))
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
@@ -300,28 +308,23 @@ class ExpressionRewriter(ast.NodeTransformer):
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        repeats = isinstance(node.right, ast.List | ast.Tuple | ast.JoinedStr) or _is_text(
-            node.right
-        )
-        is_repeated = isinstance(node.left, ast.List | ast.Tuple | ast.JoinedStr) or _is_text(
-            node.left
-        )
+        is_left_sequence, is_right_sequence = map(_is_sequence_literal, (node.left, node.right))
         node.left, node.right = self.visit(node.left), self.right_side(node.op, node.right)
-        if isinstance(node.op, ast.Mult) and repeats:
+        if isinstance(node.op, ast.Mult) and is_right_sequence:
             node.left = self.hook("size", node, node.left)
-        if isinstance(node.op, ast.Mult) and is_repeated:
+        if isinstance(node.op, ast.Mult) and is_left_sequence:
             node.right = self.hook("size", node, node.right)
         return self.hook("marked", node, sources.COMPUTED, node)
 
     def right_side(self, op: ast.operator, node: ast.expr) -> ast.expr:
-        """The right side of a binary operator or of an augmented assignment."""
+        """Rewrite the right side of a binary operator, or of an augmented assignment."""
         right = self.visit(node)
         match op:
             case ast.Mod() | ast.BitAnd() | ast.FloorDiv():
                 right = self.hook("divisor", node, right, not isinstance(op, ast.FloorDiv))
             case ast.Pow() | ast.LShift():
                 right = self.hook("size", node, right)
-        mark = sources.ROUGH if isinstance(op, ast.BitXor) else sources.COMPUTED
+        mark = sources.IRREGULAR if isinstance(op, ast.BitXor) else sources.COMPUTED
         return self.hook("marked", node, mark, right)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
@@ -332,7 +335,7 @@ class ExpressionRewriter(ast.NodeTransformer):
         return self.hook("marked", node, sources.COMPUTED, self.generic_visit(node))
 
     def visit_Set(self, node: ast.Set) -> ast.expr:
-        return self.hook("marked", node, sources.ROUGH, self.generic_visit(node))
+        return self.hook("marked", node, sources.IRREGULAR, self.generic_visit(node))
 
     def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
         self.generic_visit(node)
@@ -375,8 +378,11 @@ class ExpressionRewriter(ast.NodeTransformer):
             node.body = self.hook("leave", node.body, entered, self.visit(node.body))
         return node
 
-    def _comprehension(self, node: Any, is_tested: bool = False) -> ast.expr:
-        assert isinstance(node, COMPREHENSIONS)
+    def _comprehension(
+        self,
+        node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp,
+        is_tested: bool = False,
+    ) -> ast.expr:
         scope = Scope(set())
         with self.scope(scope):
             for loop in node.generators:
@@ -385,8 +391,8 @@ class ExpressionRewriter(ast.NodeTransformer):
                 test = self.test_at(loop.iter, fork, Relation.LESS)
                 items = self.visit(loop.iter)  # it may use an outer variable of the same name
                 scope.names.update(names)
-                slots: tuple[Hashable, ...] = tuple(map(self.slot, names))
-                loop.iter = self.hook("iterate", items, self._start(items), test, slots, items)
+                cells = tuple(map(self.cell, names))
+                loop.iter = self.hook("iterate", items, self._start(items), test, cells, items)
                 loop.ifs = [
                     self.tested(each, self._value_fork(is_branch=True)) for each in loop.ifs
                 ]
@@ -399,7 +405,7 @@ class ExpressionRewriter(ast.NodeTransformer):
 
 
 def position_of(node: Any) -> dict[str, Any]:
-    """Where a node goes that is added for this one: at its start."""
+    """The position for a node that is added on behalf of this one: its start."""
     line, column = node.lineno, node.col_offset
     return {"lineno": line, "end_lineno": line, "col_offset": column, "end_col_offset": column}
 
@@ -421,5 +427,7 @@ def _is_affix_test(node: ast.expr) -> bool:
     return False
 
 
-def _is_text(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
+def _is_sequence_literal(node: ast.expr) -> bool:
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, str | bytes)
+    return isinstance(node, ast.List | ast.Tuple | ast.JoinedStr)

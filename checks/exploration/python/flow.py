@@ -1,8 +1,12 @@
 """Following each value of rewritten code back to what was read from the node.
 
-`flow` is the source of the expression that is being evaluated: each name and each read of the node
-adds to it. A hook that needs the source of one part takes `start()` as its first argument, which
-puts the flow so far aside, and gives that back at the end.
+`_flow` is the source of the expression that is being evaluated. Each name and each read of the node
+adds to it. A hook that needs the source of one sub-expression takes `start()` as its first
+argument. That call sets the earlier flow aside, and the hook adds it back at the end.
+
+`_control` is the source of the branches that decide whether the current statement runs.
+
+Most hooks return the value that they are given, so that they can wrap any expression.
 """
 
 import enum
@@ -18,22 +22,29 @@ import attrs
 
 from gentask import ge
 from gentask.checks.exploration.python import sources
-from gentask.checks.exploration.python.sources import settled
+from gentask.checks.exploration.python.sources import simplified
 from gentask.checks.exploration.traces import CONSTANT, Source, UnfinishedError
 from gentask.ge.api import Read
 from gentask.ge.errors import is_ours
 
 MOST_STEPS = 200_000  # statements and turns of loops in one run; real callbacks take hundreds
-_LARGEST_SIZE = 1 << 20  # of a range or a repetition that one call of Python's own may walk
+# The longest range or repetition that may be given to a built-in, since no step is counted inside
+# one.
+_LARGEST_SIZE = 1 << 20
 _UNCHANGING = (int, float, str, bytes, tuple, frozenset, enum.Enum, type(None), ModuleType, type)
+_NOT_STORED_INTO = (*_UNCHANGING, ge.Context)  # a context's changes are kept by attribute name
+_TENSOR_TYPES = (ge.StorageShape, ge.TensorDesc)
 _TAKES_ANY_NUMBER = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
-_CALLERS_FLOW = None  # the name under which a function keeps it
+_CALLERS_FLOW = None  # the key under which a function's scope keeps its caller's flow
 
 _T = TypeVar("_T")
-Slot = tuple[Hashable, Hashable]  # a function, and a variable or a branch of it
+# Where a source is stored: a scope, and one of its variables or branching statements.
+Cell = tuple[Hashable, Hashable]
 
 
 class Operand(NamedTuple):
+    """A value with its source."""
+
     value: Any
     source: Source
 
@@ -43,7 +54,7 @@ NOTHING = Operand(None, CONSTANT)
 
 @attrs.define(eq=False)
 class Call:
-    """A call that has begun."""
+    """A call whose arguments are being evaluated, or which is running."""
 
     outer: "Call | None"
     flow: Source  # of the expression around it
@@ -68,13 +79,14 @@ class Flow:
         self.raised: object = None
         self.steps_left = steps
         self._scopes: dict[Hashable, dict[Hashable, Source]] = {}
-        # What was stored into each object, which is kept so that its id stays its own.
+        # The source of all that was stored into each object, by its id. The object is kept too, so
+        # that its id is not reused.
         self._objects = {id(os.environ): Operand(None, sources.OUTSIDE)}
         self._tensors: dict[int, Operand] = {}  # each shape and description, as it was read
-        self._written: dict[str, Source] = {}  # into the node, by attribute name
-        self._history: list[Source] = []  # of each statement so far
+        self._written: dict[str, Source] = {}  # what was written to the node, by attribute
+        self._history: list[Source] = []  # the source of each statement so far
         self._targets: list[object] = []
-        self._lazy = CONSTANT  # of the arguments of generators, which run later
+        self._lazy = CONSTANT  # the source of the arguments of generators, which run later
         self.begin_callback([])
 
     def begin_callback(self, tasks: list[ge.KernelLaunchInfo]) -> None:
@@ -88,14 +100,14 @@ class Flow:
         self._flow |= sources.read_as_data(read) | self._written.get(read.name, CONSTANT)
 
     def blame(self) -> Source:
-        """What the statement that is running turns on."""
+        """What the running statement depends on."""
         call = self._call
         return self._flow | self._control | (call.source | call.control if call else CONSTANT)
 
     # Functions
 
     def enter(self, scope: Hashable, names: Sequence[str], values: Sequence[object]) -> Hashable:
-        """Give each parameter the source of its argument, which is told by its identity."""
+        """A function begins. Each parameter gets the source of the argument that is its value."""
         self._step()
         call, code = self._call, sys._getframe(1).f_code
         if call and not call.was_entered and getattr(call.callee.value, "__code__", None) is code:
@@ -104,14 +116,15 @@ class Flow:
             least = call.source if is_mixed else call.callee.source
             given = call.arguments
             bound = [least.union(*(a.source for a in given if a.value is v)) for v in values]
-        else:  # Python called it: a property, a key function, a generator that is resumed
+        else:  # it was called indirectly: a property, a key function, or a generator
             around = call.source if call and not call.was_entered else CONSTANT
             bound = [self._flow | self._lazy | around] * len(names)
         self._scopes[scope] = {**dict(zip(names, bound, strict=True)), _CALLERS_FLOW: self.start()}
         return scope
 
     def leave(self, scope: Hashable, value: _T, is_chosen: bool = False) -> _T:
-        self._flow |= self._slot((scope, _CALLERS_FLOW))
+        """A function returns or yields. With `is_chosen`, its branches chose the value."""
+        self._flow |= self._cell((scope, _CALLERS_FLOW))
         if is_chosen:
             self._flow |= self._control
         return value
@@ -140,8 +153,8 @@ class Flow:
         return value
 
     def _note_tensor(self, value: object) -> None:
-        """So that a list of shapes does not mix their sources."""
-        if isinstance(value, ge.StorageShape | ge.TensorDesc):
+        """Remember each tensor's own source, so that a list of shapes does not mix them."""
+        if isinstance(value, _TENSOR_TYPES):
             own = value.storage_shape if isinstance(value, ge.StorageShape) else value
             self._tensors.setdefault(id(own), Operand(own, self._flow))
 
@@ -159,21 +172,26 @@ class Flow:
 
     # Statements
 
-    def begin(self, controls: Sequence[Slot]) -> None:
-        """A statement begins, under these branches of its own function."""
+    def begin(self, controls: Sequence[Cell]) -> None:
+        """A statement begins. `controls` are the branches of its function that lead to it."""
         self._step()
         self._history.append(self._flow)
         self._flow = CONSTANT
-        self._control = CONSTANT.union(*map(self._slot, controls)) if controls else CONSTANT
+        self._control = CONSTANT.union(*map(self._cell, controls)) if controls else CONSTANT
 
-    def assigned(self, slots: Iterable[tuple[Slot, bool]]) -> None:
-        """A variable with one assignment has the same value whichever branches led to it."""
-        for slot, is_chosen in slots:
-            self._set(slot, self._flow | self._control if is_chosen else self._flow)
+    def assigned(self, cells: Iterable[tuple[Cell, bool]]) -> None:
+        """An assignment has ended.
+
+        A flag says that the branches chose the variable's value. That is not so for a variable with
+        only one assignment.
+        """
+        for cell, is_chosen in cells:
+            self._set(cell, self._flow | self._control if is_chosen else self._flow)
         while self._targets:
             self._store(self._targets.pop(), self._flow | self._all_control())
 
     def target(self, owner: _T) -> _T:
+        """An attribute or an item of `owner` is about to be assigned."""
         self._targets.append(owner)
         return owner
 
@@ -189,18 +207,21 @@ class Flow:
 
     def operand(self, value: object) -> Operand:
         flow, self._flow = self._flow, CONSTANT
-        return Operand(value, flow and settled(flow))
+        return Operand(value, flow and simplified(flow))
 
-    def name(self, slot: Slot, value: _T) -> _T:
-        self._flow |= self._slot(slot)
+    def name(self, cell: Cell, value: _T) -> _T:
+        if source := self._cell(cell):
+            self._flow |= source
         return self.part(value)
 
-    def named(self, flow: Source, slot: Slot, value: _T) -> _T:
-        self._set(slot, self._flow | self._control)
+    def named(self, flow: Source, cell: Cell, value: _T) -> _T:
+        """An assignment expression, or the subject of a `match`."""
+        self._set(cell, self._flow | self._control)
         self._flow |= flow
         return value
 
     def part(self, value: _T) -> _T:
+        """Add the source of whatever was stored into this object."""
         if stored := self._objects.get(id(value)):
             self._flow |= stored.source
         return value
@@ -210,6 +231,7 @@ class Flow:
         return value
 
     def special_property(self, flow: Source, owner: _T, name: str) -> _T:
+        """A property that sources.py has a rule for is about to be read."""
         if is_ours(type(owner)):
             if (own := self._tensors.get(id(owner))) and name in sources.TENSOR_PROPERTIES:
                 self._flow = sources.of_property(own.source, self._flow, name)
@@ -222,20 +244,20 @@ class Flow:
         return owner
 
     def decided(self, flow: Source, value: _T) -> _T:
-        """The result of `any` or `all` is only what the tests inside it chose."""
+        """The result of `any` or `all`, which the tests inside it have chosen."""
         self._flow = flow | sources.as_decision(self._flow)
         return value
 
     def divisor(self, value: _T, wraps: bool) -> _T:
-        """The right side of `//`; with `wraps`, of `%` or `&`."""
+        """The right side of `//`, or of `%` or `&` if `wraps` is true."""
         if isinstance(value, int):
             self.hints[int(value)] = None
         if wraps and not (isinstance(value, int) and abs(value) <= sources.LARGEST_SMOOTH_DIVISOR):
-            self._flow |= sources.ROUGH
+            self._flow |= sources.IRREGULAR
         return value
 
     def size(self, value: _T) -> _T:
-        """An exponent, a shift or a repetition, which no timer could interrupt."""
+        """An exponent, a shift or a repetition. A huge one ends the run, as no timer could."""
         if isinstance(value, int) and value > _LARGEST_SIZE:
             self.steps_left = 0
             self._step()
@@ -245,21 +267,21 @@ class Flow:
 
     def _step(self) -> None:
         self.steps_left -= 1
-        if self.steps_left < 0:  # and again at each later step, so that no `except` can go on
+        if self.steps_left < 0:  # every later step raises too, so `except` cannot go on
             raise UnfinishedError(f"is still running after {MOST_STEPS} steps")
 
     def _all_control(self) -> Source:
         return self._control | self._call.control if self._call else self._control
 
-    def _slot(self, slot: Slot) -> Source:
-        scope = self._scopes.get(slot[0])
-        return scope.get(slot[1], CONSTANT) if scope else CONSTANT
+    def _cell(self, cell: Cell) -> Source:
+        scope = self._scopes.get(cell[0])
+        return scope.get(cell[1], CONSTANT) if scope else CONSTANT
 
-    def _set(self, slot: Slot, source: Source) -> None:
-        self._scopes.setdefault(slot[0], {})[slot[1]] = source
+    def _set(self, cell: Cell, source: Source) -> None:
+        self._scopes.setdefault(cell[0], {})[cell[1]] = source
 
     def _store(self, owner: object, source: Source) -> None:
-        if not isinstance(owner, (*_UNCHANGING, ge.Context)):
+        if not isinstance(owner, _NOT_STORED_INTO):
             before = self._objects.get(id(owner), NOTHING)
             self._objects[id(owner)] = Operand(owner, source | before.source)
 

@@ -1,4 +1,4 @@
-"""The sides of a comparison as plain data, which is safe to keep and to compute with."""
+"""Turning the sides of a comparison into plain data, which is safe to keep and to compute with."""
 
 import enum
 import itertools
@@ -16,7 +16,7 @@ _PLAIN = (int, str, float, bool, type(None), range, Opaque)
 
 
 def plain(value: object, depth: int = _DEEPEST) -> object:
-    """A number, text, None, range or tuple of these. A mapping gives its keys."""
+    """The value as a number, text, None, range or tuple of these. A mapping gives its keys."""
     if type(value) is int and value.bit_length() > _MOST_BITS:
         return Opaque.OBJECT
     if type(value) in _PLAIN:

@@ -1,4 +1,4 @@
-"""The hooks that note each comparison of rewritten code, and each thing that acts like one."""
+"""The hooks that record each comparison of rewritten code, and each lookup or loop."""
 
 import enum
 import operator
@@ -10,21 +10,23 @@ from typing import Any, NamedTuple, TypeVar
 import attrs
 
 from gentask.checks.exploration.python import sources
-from gentask.checks.exploration.python.flow import NOTHING, Call, Flow, Operand, Slot, length_of
+from gentask.checks.exploration.python.flow import NOTHING, Call, Cell, Flow, Operand, length_of
 from gentask.checks.exploration.python.operands import MOST_MEMBERS, plain
-from gentask.checks.exploration.python.sources import as_decision, has_data, settled
+from gentask.checks.exploration.python.sources import as_decision, has_data, simplified
 from gentask.checks.exploration.traces import (
     CONSTANT,
-    Comparison,
     Opaque,
     Relation,
     Site,
     Source,
+    TracedComparison,
     holds_opaque,
 )
 
-_MOST_VISITS = 2 * MOST_MEMBERS  # of one site with one outcome, after which they are not noted
-_CHANGING_METHODS = ("pop", "popleft", "popitem", "setdefault")  # and any whose result is unused
+_MOST_VISITS = 2 * MOST_MEMBERS  # for one site and one answer; later visits are not recorded
+# These methods change their object. So may any call whose result is not used.
+_CHANGING_METHODS = ("pop", "popleft", "popitem", "setdefault")
+_PYTHON_CALLABLES = (FunctionType, MethodType)
 _ZERO = Operand(0, CONSTANT)
 
 _T = TypeVar("_T")
@@ -36,15 +38,15 @@ class Test:
 
     site: Site
     relation: Relation
-    slot: Slot | None = None  # of the statement whose course it decides
+    cell: Cell | None = None  # of the statement that it controls
     apply: Callable[[Any, Any], Any] = operator.eq
     is_mirrored: bool = False  # `a > b` is noted as `b < a`
     is_loop: bool = False
-    member: Site | None = None  # for `in`: each member is worth a node of its own
+    member: Site | None = None  # for `in`: the site that makes each member a goal
 
 
 class LookupTests(NamedTuple):
-    """What a call or a subscript may turn out to ask."""
+    """The tests that a call or a subscript needs if it proves to be a lookup, `min` or `max`."""
 
     entry: Test  # whether the key is this one of a table
     member: Test  # whether it is any of them
@@ -59,11 +61,11 @@ class Recorder(Flow):
 
     def reset(self, steps: float) -> None:
         super().reset(steps)
-        self.comparisons: list[Comparison] = []
+        self.comparisons: list[TracedComparison] = []
         self.unwatched_callees: list[Any] = []
         self._visits: Counter[tuple[Site, bool]] = Counter()
         self._previous: dict[Test, Operand] = {}
-        self._attempts: dict[Slot | None, int] = {}
+        self._attempts: dict[Cell | None, int] = {}
 
     # Tests
 
@@ -89,27 +91,27 @@ class Recorder(Flow):
         self._decide(test, tested, NOTHING, holds)
         return value
 
-    def trying(self, test: Test, subject: Slot, value: object, patterns: object) -> bool:
-        """A `case` is next. It is noted as not matching, until `matched` says otherwise."""
-        tested = Operand(value, settled(self._slot(subject)))
+    def trying(self, test: Test, subject: Cell, value: object, patterns: object) -> bool:
+        """A `case` comes next. It is recorded as not matching, until `matched` corrects that."""
+        tested = Operand(value, simplified(self._cell(subject)))
         self._decide(test, tested, Operand(patterns, CONSTANT), False)
         return False
 
-    def matched(self, test: Test, subject: Slot, captures: Iterable[Slot]) -> bool:
+    def matched(self, test: Test, subject: Cell, captures: Iterable[Cell]) -> bool:
         if self.comparisons and self.comparisons[-1].site is test.site:
             self.comparisons[-1] = attrs.evolve(self.comparisons[-1], holds=True)
-        for slot in captures:
-            self._set(slot, self._slot(subject))
+        for cell in captures:
+            self._set(cell, self._cell(subject))
         return True
 
-    def attempt(self, slot: Slot) -> None:
+    def attempt(self, cell: Cell) -> None:
         """A `try` begins."""
-        self._attempts[slot] = len(self._history)
+        self._attempts[cell] = len(self._history)
 
     def handled(self, test: Test, holds: bool) -> None:
-        """Whether a handler runs may turn on anything that its `try` has computed."""
-        since = self._history[self._attempts.get(test.slot, 0) :]
-        source = settled(self.blame().union(*since) | sources.COMPUTED)
+        """Record whether a handler runs. That may depend on anything that its `try` computed."""
+        since = self._history[self._attempts.get(test.cell, 0) :]
+        source = simplified(self.blame().union(*since) | sources.COMPUTED)
         flow = self._flow
         self._decide(test, Operand(holds, source), NOTHING, holds)
         self._flow |= flow
@@ -117,18 +119,20 @@ class Recorder(Flow):
     # Loops
 
     def iterate(
-        self, flow: Source, test: Test, slots: Sequence[Slot], items: Iterable[_T]
+        self, flow: Source, test: Test, cells: Sequence[Cell], items: Iterable[_T]
     ) -> Iterator[_T]:
-        source = settled(self.start() | (sources.TEXTUAL if isinstance(items, str) else CONSTANT))
+        source = simplified(
+            self.start() | (sources.TEXTUAL if isinstance(items, str) else CONSTANT)
+        )
         self._flow = flow | source
         if isinstance(items, Sized):
             self._note_length(test, length_of(items), sources.as_length(source))  # type: ignore[arg-type]
-        return self._turns(test, slots, iter(items), source, is_counted=isinstance(items, Sized))
+        return self._turns(test, cells, iter(items), source, is_counted=isinstance(items, Sized))
 
     def _turns(
         self,
         test: Test,
-        slots: Sequence[Slot],
+        cells: Sequence[Cell],
         items: Iterator[_T],
         source: Source,
         is_counted: bool,
@@ -137,17 +141,17 @@ class Recorder(Flow):
         for item in items:
             self._step()
             source |= self._flow  # a generator computes as it goes
-            for slot in slots:
-                self._set(slot, source)
-            if test.slot:  # how often a loop turns is a number, not a mere decision
-                self._set(test.slot, settled(source | sources.COMPUTED))
+            for cell in cells:
+                self._set(cell, source)
+            if test.cell:  # the number of turns is data, not only a decision
+                self._set(test.cell, simplified(source | sources.COMPUTED))
             if not is_counted:
-                self._note_length(test, is_counted := True, settled(source))
+                self._note_length(test, is_counted := True, simplified(source))
             self._flow = flow | source
             yield item
             flow = self.start()
         if not is_counted:
-            self._note_length(test, 0, settled(source | self._flow))
+            self._note_length(test, 0, simplified(source | self._flow))
         self._flow |= flow
 
     def _note_length(self, test: Test, length: int, source: Source) -> None:
@@ -156,16 +160,17 @@ class Recorder(Flow):
     # Calls and lookups
 
     def returned(self, call: Call, value: _T, lookup: Lookup, is_unused: bool) -> _T:
+        """A call has returned. If its callee is not watched, guess what it did to the sources."""
         self._call, self._control = call.outer, call.local_control
         if not call.was_entered:
             callee = call.callee.value
-            if isinstance(callee, FunctionType | MethodType) or hasattr(callee, "cache_clear"):
+            if isinstance(callee, _PYTHON_CALLABLES) or hasattr(callee, "cache_clear"):
                 self.unwatched_callees.append(callee)
             self._flow |= (
                 self._result_of(call, lookup) if call.source else sources.mark_of_call(callee)
             )
             self._note_tensor(value)
-            if hasattr(value, "__next__") and not isinstance(value, enumerate | zip):
+            if hasattr(value, "__next__") and not isinstance(value, (enumerate, zip)):
                 self._lazy |= self._flow
             if is_unused or getattr(callee, "__name__", "") in _CHANGING_METHODS:
                 self._note_changes(call)
@@ -199,13 +204,13 @@ class Recorder(Flow):
                 self._note(
                     lookup().order.site, Relation.LESS, left, right, left.value < right.value
                 )
-        for value, source in (owner, *arguments):
-            if type(value) in (str, int) and not source:
-                self.hints[value] = None
+        for each in (owner, *arguments):
+            if not each.source and type(each.value) in (str, int):
+                self.hints[each.value] = None
         return call.source | sources.mark_of_call(callee)
 
     def _look_up(self, lookup: Lookup, table: Operand, key: Operand) -> Source:
-        """Each entry of a constant table is a branch. Gives the source of the one that is found."""
+        """Record each entry of a constant table as a branch. Returns the source of the result."""
         entries = table.value
         is_constant = not (key.source or (isinstance(entries, Mapping) and table.source))
         if is_constant or not isinstance(entries, list | tuple | Mapping):
@@ -220,11 +225,11 @@ class Recorder(Flow):
         if has_data(table.source) or not key.source:
             return table.source | key.source | sources.COMPUTED
         if len(entries) > MOST_MEMBERS or holds_opaque(wanted, Opaque.OBJECT):
-            return table.source | key.source | sources.ROUGH
+            return table.source | key.source | sources.IRREGULAR
         self._note_members(entry.site, key, tuple(keys))
         return table.source | as_decision(key.source)
 
-    # Noting
+    # Recording
 
     def _note_members(self, site: Site, wanted: Operand, members: object) -> None:
         value = plain(wanted.value)
@@ -237,9 +242,9 @@ class Recorder(Flow):
         self._history.append(source)
         self._note(test.site, test.relation, left, right, holds)
         self._flow |= as_decision(source)
-        if test.slot:
-            chosen = settled(source | sources.ROUGH) if test.is_loop else as_decision(source)
-            self._set(test.slot, self._slot(test.slot) | chosen)
+        if test.cell:
+            chosen = simplified(source | sources.IRREGULAR) if test.is_loop else as_decision(source)
+            self._set(test.cell, self._cell(test.cell) | chosen)
 
     def _note(
         self, site: Site, relation: Relation, left: Operand, right: Operand, holds: bool
@@ -247,7 +252,7 @@ class Recorder(Flow):
         self._visits[site, holds] += 1
         if self._visits[site, holds] <= _MOST_VISITS:
             values, sides = (plain(left.value), plain(right.value)), (left.source, right.source)
-            self.comparisons.append(Comparison(site, relation, *values, holds, sides))
+            self.comparisons.append(TracedComparison(site, relation, *values, holds, sides))
 
 
 RECORDER = Recorder()

@@ -1,4 +1,4 @@
-"""What Python's operations do to the source of a value."""
+"""How Python's operations and gentask's API change the source of a value."""
 
 import math
 import re
@@ -13,7 +13,7 @@ from gentask.ge.api import Aspect, Read
 from gentask.ge.definition import BLOCK_DIM_ATTR
 from gentask.ge.errors import is_ours
 
-COMPUTED, TEXTUAL, ROUGH, OUTSIDE = (frozenset[Influence | Mark]({mark}) for mark in Mark)
+COMPUTED, TEXTUAL, IRREGULAR, OUTSIDE = (frozenset[Influence | Mark]({mark}) for mark in Mark)
 LARGEST_SMOOTH_DIVISOR = 256  # the search tries every remainder up to it
 
 _COPYING = (list, tuple, bool, isinstance, type, iter, reversed, enumerate, zip)
@@ -25,7 +25,7 @@ _MARKS = {
     **{id(function): CONSTANT for function in _COPYING},
     **{id(function): COMPUTED for function in _COMPUTING},
     **{id(function): TEXTUAL for function in (str, repr, format)},
-    **{id(function): ROUGH for function in (set, frozenset)},
+    **{id(function): IRREGULAR for function in (set, frozenset)},
 }
 # These methods of containers compare the members, where no hook can see it. So does making a set.
 _COMPARING_METHODS = frozenset(
@@ -43,15 +43,16 @@ def read_as_data(read: Read) -> Source:
 
 
 TASKS = read_as_data(Read(Aspect.TASKS))
-# A task or a stream has no node to tell, so these count as read wherever they are asked for.
+# A task or a stream does not know its node, so it cannot report these reads itself.
 READ_BY_PROPERTY = {
     "block_dim": Read(Aspect.ATTR, BLOCK_DIM_ATTR),
     "stream_id": Read(Aspect.STREAM),
 }
-# What a property of ours does to the source. The last three go round the API.
+# The mark that a property of our API adds. The last three bypass the API.
 MARK_BY_PROPERTY = {"shape_size": COMPUTED, "node": OUTSIDE, "raw": OUTSIDE, "env": OUTSIDE}
 LENGTH_PROPERTIES = ("dim_num", "is_scalar")
-# For each, the part of the tensor that comes with it but has no bearing on it.
+# The properties of a tensor. Each has the aspect that is read together with it, but does not affect
+# it.
 TENSOR_PROPERTIES: dict[str, Aspect | None] = {
     **dict.fromkeys((*LENGTH_PROPERTIES, "dims", "shape_size", "get_dim")),
     **dict.fromkeys(("origin_format", "storage_format"), Aspect.DTYPE),
@@ -60,8 +61,8 @@ TENSOR_PROPERTIES: dict[str, Aspect | None] = {
 
 
 @lru_cache(maxsize=4096)
-def settled(source: Source) -> Source:
-    """Whatever is computed from constants alone is a constant."""
+def simplified(source: Source) -> Source:
+    """Drop the marks of a value that was computed from constants alone, since it is a constant."""
     is_varied = any(isinstance(origin, Influence) for origin in source)
     return source if is_varied else source & OUTSIDE
 
@@ -75,12 +76,14 @@ def has_data(source: Source) -> bool:
 def as_decision(source: Source) -> Source:
     """The source of a value that a test on `source` chose."""
     reads = (origin.read for origin in source if isinstance(origin, Influence))
-    return frozenset(Influence(read, Role.DECISION) for read in reads) | source & (ROUGH | OUTSIDE)
+    return frozenset(Influence(read, Role.DECISION) for read in reads) | source & (
+        IRREGULAR | OUTSIDE
+    )
 
 
 @lru_cache(maxsize=4096)
 def as_length(source: Source) -> Source:
-    """The source of `len(value)`. It is a mere length only if the value is as it was read."""
+    """The source of `len(value)`. It counts as only a length if the value is unchanged."""
     if any(isinstance(origin, Mark) for origin in source):
         return source
     return frozenset(
@@ -92,7 +95,11 @@ def as_length(source: Source) -> Source:
 
 @lru_cache(maxsize=4096)
 def of_property(own: Source, way: Source, name: str) -> Source:
-    """`own` is the source of a tensor as it was read, and `way` that of the expression for it."""
+    """The source of a tensor's property.
+
+    `own` is the source of the tensor when it was read, and `way` is that of the expression that
+    names it.
+    """
     chosen = (one for one in way if isinstance(one, Influence) and one.role is Role.DECISION)
     unrelated = TENSOR_PROPERTIES[name]
     kept = (one for one in own if isinstance(one, Influence) and one.read.aspect is not unrelated)
@@ -100,9 +107,11 @@ def of_property(own: Source, way: Source, name: str) -> Source:
 
 
 def mark_of_call(callee: Any) -> Source:
-    """What a function that is not watched does to its arguments."""
+    """The mark that a function which is not watched puts on its result."""
     if id(callee) in _MARKS:
         return _MARKS[id(callee)]
+    if is_ours(callee):
+        return CONSTANT
     owner = getattr(callee, "__self__", None)
     is_method = owner is not None and not isinstance(owner, ModuleType)
     module = str(getattr(type(owner) if is_method else callee, "__module__", "")).partition(".")[0]
@@ -110,8 +119,6 @@ def mark_of_call(callee: Any) -> Source:
         return TEXTUAL
     if module in _OUTSIDE_MODULES:
         return OUTSIDE
-    if is_ours(callee):
-        return CONSTANT
     if isinstance(owner, list | tuple | dict | set | frozenset | deque):
-        return ROUGH if callee.__name__ in _COMPARING_METHODS else COMPUTED
-    return COMPUTED if isinstance(callee, type) else ROUGH
+        return IRREGULAR if callee.__name__ in _COMPARING_METHODS else COMPUTED
+    return COMPUTED if isinstance(callee, type) else IRREGULAR

@@ -4,11 +4,9 @@ import ast
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-import attrs
-
-from gentask.checks.exploration.python.courses import (
+from gentask.checks.exploration.python.analysis import (
     always_fails,
     bound_names,
     fails_from,
@@ -24,26 +22,25 @@ from gentask.checks.exploration.python.expressions import (
     position_of,
     variable,
 )
-from gentask.checks.exploration.python.flow import Slot
-from gentask.checks.exploration.traces import Relation
+from gentask.checks.exploration.python.flow import Cell
+from gentask.checks.exploration.traces import Arm, Relation
 
 _SUBJECT = "@subject"  # no source can have this name
 
 
-@attrs.frozen
-class _Place:
-    """What is known about where a statement stands."""
+class _Place(NamedTuple):
+    """What is known about the code around a statement."""
 
     function: Scope
     reassigned: frozenset[str]  # the names whose value depends on the branches taken
     has_many_returns: bool
-    controls: tuple[Slot, ...] = ()  # the branches that decide whether it runs
+    controls: tuple[Cell, ...] = ()  # the branches that decide whether it runs
     then_fails: bool = False  # whatever follows it ends in a failure
     is_guarded: bool = False  # a handler may catch that failure
     is_in_loop: bool = False
 
-    def under(self, slot: Slot) -> "_Place":
-        return attrs.evolve(self, controls=(*self.controls, slot))
+    def under(self, cell: Cell) -> "_Place":
+        return self._replace(controls=(*self.controls, cell))
 
 
 class FileRewriter(ExpressionRewriter):
@@ -84,42 +81,43 @@ class FileRewriter(ExpressionRewriter):
         )
         rewritten: list[ast.stmt] = []
         for statement, then_fails in zip(statements, [*failing][-2::-1], strict=True):
-            slot, leaves = (
-                (place.function, statement),
-                _steers(statement) and may_leave([statement]),
-            )
-            inner = [(place.function, n) for n in own_nodes([statement] * leaves) if _steers(n)]
+            # If the statement may leave early, its branches control all that follows it.
+            leaves = _steers(statement) and may_leave([statement])
+            inner = [n for n in own_nodes([statement]) if _steers(n)] if leaves else []
             rewritten.append(self._call("begin", statement, place.controls))
-            with self.mattering(not only_logs([statement], self.globals)):
-                here = attrs.evolve(place, then_fails=then_fails)
-                rewritten += self._statement(statement, slot, here)
-            place = attrs.evolve(place, controls=(*place.controls, *inner))
+            with self.important_only_if(not only_logs([statement], self.globals)):
+                here = place._replace(then_fails=then_fails)
+                rewritten += self._statement(statement, (place.function, statement), here)
+            for branch in inner:
+                place = place.under((place.function, branch))
         return rewritten
 
-    def _statement(self, node: ast.stmt, slot: Slot, place: _Place) -> Iterator[ast.stmt]:
+    def _statement(self, node: ast.stmt, cell: Cell, place: _Place) -> Iterator[ast.stmt]:
         match node:
             case ast.If():
-                fork = Fork(*(self._arm_into(arm, place) for arm in (node.body, node.orelse)), slot)  # type: ignore[call-arg]
+                fork = Fork(
+                    self._arm_into(node.body, place), self._arm_into(node.orelse, place), cell
+                )
                 node.test = self.tested(node.test, fork)
-                node.body = self._arm(node.body, place.under(slot))
-                node.orelse = self._arm(node.orelse, place.under(slot))
+                node.body = self._arm(node.body, place.under(cell))
+                node.orelse = self._arm(node.orelse, place.under(cell))
             case ast.While() | ast.For():
-                self._loop(node, slot, place)
+                self._loop(node, cell, place)
             case ast.Match():
-                self._match(node, slot, place)
+                self._match(node, cell, place)
             case ast.stmt() if hasattr(node, "handlers"):  # `except*` too, from Python 3.11 on
-                yield self._call("attempt", node, slot)
-                self._try(node, slot, place)
+                yield self._call("attempt", node, cell)
+                self._try(node, cell, place)
             case ast.With():
                 names = list(bound_names(node.items))
                 node.items = [self.visit(item) for item in node.items]
                 # A context manager may swallow a failure, as a handler does.
-                body = attrs.evolve(place, then_fails=False, is_guarded=True)
+                body = place._replace(then_fails=False, is_guarded=True)
                 node.body = [self._assigned(node, names, place), *self._block(node.body, body)]
             case ast.Assert():
                 node.test = self.tested(node.test, Fork(self.arm(), self.arm(place.is_guarded)))
             case ast.Raise(ast.expr() as exception):
-                with self.mattering(False):
+                with self.important_only_if(False):
                     node.exc = self.hook("raising", node, self.visit(exception))
             case ast.Return():
                 value = self.visit(node.value or ast.copy_location(ast.Constant(None), node))
@@ -135,14 +133,14 @@ class FileRewriter(ExpressionRewriter):
                 self.rewrite_functions(node)
         yield node
 
-    def _arm_into(self, block: Sequence[ast.stmt], place: _Place) -> Any:
+    def _arm_into(self, block: Sequence[ast.stmt], place: _Place) -> Arm:
         return self.arm(not self._only_fails(block, place))
 
     def _only_fails(self, block: Sequence[ast.stmt], place: _Place) -> bool:
         return not place.is_guarded and always_fails(block, self.globals, place.then_fails)
 
     def _arm(self, block: Sequence[ast.stmt], place: _Place) -> list[ast.stmt]:
-        with self.mattering(not self._only_fails(block, place)):
+        with self.important_only_if(not self._only_fails(block, place)):
             return self._block(block, place)
 
     def _assignment(
@@ -163,43 +161,43 @@ class FileRewriter(ExpressionRewriter):
         yield self._assigned(node, names, place)
 
     def _assigned(self, node: ast.stmt, names: Sequence[str], place: _Place) -> ast.stmt:
-        slots = [(self.slot(name), place.is_in_loop or name in place.reassigned) for name in names]
-        return self._call("assigned", node, tuple(slots))
+        cells = [(self.cell(name), place.is_in_loop or name in place.reassigned) for name in names]
+        return self._call("assigned", node, tuple(cells))
 
-    def _loop(self, node: ast.While | ast.For, slot: Slot, place: _Place) -> None:
+    def _loop(self, node: ast.While | ast.For, cell: Cell, place: _Place) -> None:
         entering = self.arm(not only_logs(node.body, self.globals))
         if isinstance(node, ast.While):
-            fork = Fork(entering, self._arm_into(node.orelse, place), slot, is_loop=True)
+            fork = Fork(entering, self._arm_into(node.orelse, place), cell, is_loop=True)
             node.test = self.tested(node.test, fork)
         else:
-            fork = Fork(entering, self.arm(False), slot)
+            fork = Fork(entering, self.arm(False), cell)
             node.iter = self.iterated(node.iter, node.target, fork)
         # A `break` late in the body decides whether the start of the body runs again.
         exits = [(place.function, n) for n in own_nodes(node.body) if _steers(n) and may_leave([n])]
-        inside = attrs.evolve(place, controls=(*place.controls, slot, *exits))
-        node.body = self._block(node.body, attrs.evolve(inside, is_in_loop=True, then_fails=False))
+        inside = place._replace(controls=(*place.controls, cell, *exits))
+        node.body = self._block(node.body, inside._replace(is_in_loop=True, then_fails=False))
         node.orelse = self._arm(node.orelse, inside)
 
-    def _try(self, node: Any, slot: Slot, place: _Place) -> None:
+    def _try(self, node: Any, cell: Cell, place: _Place) -> None:
         finishing, is_guarded = [], place.is_guarded or bool(node.handlers)
         for handler in node.handlers:
             fork = Fork(
                 self._arm_into(handler.body, place),
                 self.arm(False),
-                slot,
+                cell,
                 outcomes=("", "gets into `{}`"),
             )
             test = self.test_at(handler, fork, Relation.TRUE)
             finishing.append(self._call("handled", handler, test, False))
             caught = self._call("handled", handler, test, True)
-            handler.body = [caught, *self._arm(handler.body, place.under(slot))]
-        body = attrs.evolve(place, then_fails=False, is_guarded=is_guarded)
+            handler.body = [caught, *self._arm(handler.body, place.under(cell))]
+        body = place._replace(then_fails=False, is_guarded=is_guarded)
         node.body = self._block(node.body, body)
-        node.orelse = self._block(node.orelse, place.under(slot))
+        node.orelse = self._block(node.orelse, place.under(cell))
         node.finalbody = self._block(node.finalbody, place) + finishing
 
-    def _match(self, node: ast.Match, slot: Slot, place: _Place) -> None:
-        """Ahead of each case goes one that never matches, but notes what the next one asks."""
+    def _match(self, node: ast.Match, cell: Cell, place: _Place) -> None:
+        """Put a probe before each case. It never matches, but records what the case asks."""
         subject = place.function, node.subject
         node.subject = self.hook(
             "named", node, self.hook("start", node), subject, self.visit(node.subject)
@@ -212,22 +210,22 @@ class FileRewriter(ExpressionRewriter):
             missing = self.arm(
                 not _is_wildcard(case) and not all(self._only_fails(block, place) for block in rest)
             )
-            fork = Fork(self._arm_into(case.body, place), missing, slot)
+            fork = Fork(self._arm_into(case.body, place), missing, cell)
             pattern = case.pattern
             outcomes = "gets past `case {}`", "matches `case {}`"
-            test = self.test_at(pattern, attrs.evolve(fork, outcomes=outcomes), Relation.IN)
+            test = self.test_at(pattern, fork._replace(outcomes=outcomes), Relation.IN)
             value = variable(_SUBJECT, pattern)
             examples = ast.Tuple(_examples(pattern), ast.Load(), **position_of(pattern))
             probe = self.hook("trying", pattern, test, subject, value, examples)
             capture = ast.copy_location(ast.MatchAs(None, _SUBJECT), pattern)
             cases.append(ast.match_case(capture, probe, [ast.copy_location(ast.Pass(), pattern)]))
-            captures = tuple(map(self.slot, bound_names([pattern])))
+            captures = tuple(map(self.cell, bound_names([pattern])))
             matched = self.hook("matched", pattern, test, subject, captures)
             guards = [matched, self.tested(case.guard, fork)] if case.guard else []
             case.guard = (
                 ast.copy_location(ast.BoolOp(ast.And(), guards), pattern) if guards else matched
             )
-            case.body = self._arm(case.body, place.under(slot))
+            case.body = self._arm(case.body, place.under(cell))
             cases.append(case)
         node.cases = cases
 
@@ -236,6 +234,7 @@ class FileRewriter(ExpressionRewriter):
 
 
 def _steers(node: ast.AST) -> bool:
+    """Whether this is a branching statement."""
     return isinstance(node, ast.If | ast.While | ast.For | ast.Match | ast.Try)
 
 

@@ -14,7 +14,7 @@ import attrs
 from gentask import ge
 from gentask.checks.exploration.python import flow
 from gentask.checks.exploration.python.recorder import RECORDER
-from gentask.checks.exploration.python.twins import Twins, twins_of
+from gentask.checks.exploration.python.rewritten_files import RewrittenFile, rewritten_file
 from gentask.checks.exploration.traces import CONSTANT, Trace
 from gentask.ge.cases import is_installed
 from gentask.ge.errors import Location, is_library
@@ -23,17 +23,17 @@ _JUMPS = frozenset(dis.hasjrel + dis.hasjabs)
 
 
 class PythonWatcher:
-    """A `Watcher`. Use it in a `with` block, at whose end every function has its own code again.
+    """A `Watcher` for Python. At the end of its `with` block, each function gets its code back.
 
-    A run that does something new is repeated under a trace function, which sees each function that
-    is called, however it is called. The files of those are rewritten.
+    A run that does something new is repeated under a trace function, which sees every function that
+    is called. The files of those functions are then rewritten, and the run is repeated again.
     """
 
     def __init__(self) -> None:
         self.unwatched: dict[Location, None] = {}  # functions that branch, but have no source
         self._known: dict[int, CodeType] = {}  # by id, the code that needs no more attention
         self._found: list[tuple[CodeType, dict[str, Any]]] = []
-        self._packages: set[str] = set()  # installed ones that were given the context
+        self._packages: set[str] = set()  # the installed packages that were given a context or task
         self._originals: dict[FunctionType, CodeType] = {}
         self._caches: set[Any] = set()
         self._events: set[object] = set()
@@ -52,20 +52,19 @@ class PythonWatcher:
             trace, events = self._run(case, is_traced)
             is_new = not events <= self._events
             self._events |= events
-            if not (
-                self._rewrite_found() if is_traced and self._found else is_new and not is_traced
-            ):
+            must_repeat = self._rewrite_found() if is_traced else is_new
+            if not must_repeat:
                 return trace
             is_traced = True
 
     def _run(self, case: ge.Case, is_traced: bool) -> tuple[Trace, set[object]]:
-        """The trace, and all that may have led into another function."""
+        """The trace, and the events that may have led into a function that is not watched yet."""
         op = case.op
         callbacks = op.calc_op_param_callback, op.generate_task_callback
         watched = op.with_callbacks(
             *(each and self._watching(each, is_traced) for each in callbacks)
         )
-        for cached in self._caches:  # else a helper would show its branches only once
+        for cached in self._caches:  # otherwise a helper would show its branches only once
             cached.cache_clear()
         RECORDER.reset(flow.MOST_STEPS)
         try:
@@ -119,11 +118,11 @@ class PythonWatcher:
 
     def _is_users(self, frame: FrameType) -> bool:
         code, package = frame.f_code, str(frame.f_globals.get("__name__")).partition(".")[0]
-        # A dataclass or a named tuple has methods that Python compiled from text of its own.
-        is_made_up = code.co_filename.startswith("<") and (
+        # A dataclass or a named tuple has methods that Python generates, which have no file.
+        is_generated = code.co_filename.startswith("<") and (
             code.co_name.startswith("__") or package.startswith("namedtuple_")
         )
-        if is_made_up or is_library(frame) or code.co_name == "<module>":
+        if is_generated or is_library(frame) or code.co_name == "<module>":
             return False
         given = frame.f_locals.values() if is_installed(code.co_filename) else ()
         if any(isinstance(value, ge.Context | ge.KernelLaunchInfo) for value in given):
@@ -131,22 +130,24 @@ class PythonWatcher:
         return package in self._packages or not is_installed(code.co_filename)
 
     def _rewrite_found(self) -> bool:
-        """Rewrite the files of the functions that ran unwatched. Says whether any changed."""
-        files: dict[str, Twins] = {}
+        """Rewrite the files of the functions that ran unwatched. Returns whether any changed."""
+        if not self._found:
+            return False
+        files: dict[str, RewrittenFile] = {}
         for code, names in self._found:
             if code.co_filename not in files:
-                files[code.co_filename] = twins_of(code.co_filename, names)
+                files[code.co_filename] = rewritten_file(code.co_filename, names)
             if not files[code.co_filename].of(code) and _has_branches(code):
                 self.unwatched[Location(code.co_filename, code.co_firstlineno)] = None
         self._found.clear()
-        rewritten = {id(code): code for twins in files.values() for code in twins.rewritten}
+        rewritten = {id(code): code for file in files.values() for code in file.rewritten}
         self._known |= rewritten
         count = len(self._originals)
         for function in [each for each in gc.get_objects() if type(each) is FunctionType]:
             code = function.__code__
-            twins = files.get(code.co_filename)
-            if twins and id(code) not in rewritten and (twin := twins.of(code)):
-                self._originals[function], function.__code__ = code, twin
+            file = files.get(code.co_filename)
+            if file and id(code) not in rewritten and (watched := file.of(code)):
+                self._originals[function], function.__code__ = code, watched
         return len(self._originals) > count
 
 

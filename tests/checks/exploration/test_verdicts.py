@@ -12,7 +12,7 @@ import pytest
 
 from gentask import ge
 from gentask.checks.exploration import search, variants
-from gentask.checks.exploration.traces import Weight
+from gentask.checks.exploration.traces import Importance
 from gentask.checks.reports import check_case, check_operator
 from gentask.ge import recipes
 
@@ -183,7 +183,7 @@ HARD = {
 
 @pytest.mark.parametrize("name", HARD)
 def test_a_branch_that_the_search_cannot_reach_is_an_error(name, monkeypatch):
-    monkeypatch.setattr(search, "_RUNS_FOR_A_GOAL", dict.fromkeys(Weight, 200))
+    monkeypatch.setattr(search, "_RUNS_FOR_A_GOAL", dict.fromkeys(Importance, 200))
     op = operator(behind(HARD[name]))
     assert {finding.rule for finding in errors(op)} == {"unreached-code"}
     op.silence("unreached-code", reason="No model has such a node.")
@@ -258,7 +258,7 @@ HIDDEN = {
 
 @pytest.mark.parametrize("name", HIDDEN)
 def test_a_branch_that_the_search_cannot_see_into_is_not_called_impossible(name, monkeypatch):
-    monkeypatch.setattr(search, "_RUNS_FOR_A_GOAL", dict.fromkeys(Weight, 300))
+    monkeypatch.setattr(search, "_RUNS_FOR_A_GOAL", dict.fromkeys(Importance, 300))
     assert {finding.rule for finding in errors(operator(HIDDEN[name]))} == {"unreached-code"}
 
 

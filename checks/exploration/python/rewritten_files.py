@@ -1,4 +1,4 @@
-"""For each function of a source file: its code as Python compiled it, and as rewritten."""
+"""The functions of a source file, each as Python compiled it and as rewritten for watching."""
 
 import ast
 import linecache
@@ -10,10 +10,10 @@ from typing import Any
 
 from gentask.checks.exploration.python.statements import FileRewriter
 
-_PYTEST_NAME = "@pytest_ar"  # in each function whose asserts pytest has compiled in its own way
+_PYTEST_NAME = "@pytest_ar"  # a name in each function whose asserts pytest has rewritten
 
 
-class Twins:
+class RewrittenFile:
     """The functions of one file. It has none if its text is missing or no longer compiles."""
 
     def __init__(self, file: str, lines: list[str], names: Mapping[str, object]) -> None:
@@ -38,23 +38,26 @@ class Twins:
         return [code for codes in self._watched.values() for code in codes]
 
     def of(self, code: CodeType) -> CodeType | None:
-        """None if the file does not hold this code, as when it was edited after the import."""
+        """The rewritten form of `code`. None if the file lacks it, as after an edit."""
         key = _key(code)
         pairs = zip(self._plain.get(key, ()), self._watched.get(key, ()), strict=False)
-        fitting = (twin for plain, twin in pairs if _is_same(code, plain))
-        return next((twin for twin in fitting if twin.co_freevars == code.co_freevars), None)
+        fitting = (watched for plain, watched in pairs if _is_same(code, plain))
+        return next(
+            (watched for watched in fitting if watched.co_freevars == code.co_freevars),
+            None,
+        )
 
 
-_BY_FILE: dict[str, Twins] = {}
+_BY_PATH: dict[str, RewrittenFile] = {}
 
 
-def twins_of(file: str, names: dict[str, Any]) -> Twins:
-    """`names` are the globals of the file's module."""
+def rewritten_file(file: str, names: dict[str, Any]) -> RewrittenFile:
+    """The file as rewritten, cached while its text stays. `names` are its module's globals."""
     linecache.checkcache(file)
     lines = linecache.getlines(file, names)
-    if file not in _BY_FILE or _BY_FILE[file].lines != lines:
-        _BY_FILE[file] = Twins(file, lines, names)
-    return _BY_FILE[file]
+    if file not in _BY_PATH or _BY_PATH[file].lines != lines:
+        _BY_PATH[file] = RewrittenFile(file, lines, names)
+    return _BY_PATH[file]
 
 
 def _is_same(code: CodeType, plain: CodeType) -> bool:
@@ -87,7 +90,7 @@ def _key(code: CodeType) -> object:
 
 
 def _by_key(module: CodeType) -> dict[object, list[CodeType]]:
-    """Only lambdas and comprehensions that share a line share a key."""
+    """The code objects by name and line. Only lambdas and comprehensions can share a key."""
     codes = defaultdict(list)
     for code in _nested(module):
         codes[_key(code)].append(code)

@@ -1,4 +1,4 @@
-"""What can be told about a block of statements without running it."""
+"""What is known about a block of statements without running it."""
 
 import ast
 import linecache
@@ -11,15 +11,15 @@ from gentask.ge.errors import is_ours
 
 _LOGGING = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
     """These nodes and all inside them, but nothing inside a nested function or class."""
-    for node in nodes:
-        yield node
+    waiting = list(nodes)[::-1]
+    while waiting:
+        yield (node := waiting.pop())
         if not isinstance(node, _SCOPES):
-            yield from own_nodes(ast.iter_child_nodes(node))
+            waiting += reversed(list(ast.iter_child_nodes(node)))
 
 
 def bound_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
@@ -35,7 +35,7 @@ def bound_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 
 def may_leave(statements: Iterable[ast.AST]) -> bool:
-    """Whether what follows these statements may be skipped without a failure."""
+    """Whether these statements may skip what follows them, other than by failing."""
     return any(isinstance(n, ast.Return | ast.Break | ast.Continue) for n in own_nodes(statements))
 
 
@@ -67,7 +67,11 @@ def _is_logger(node: ast.expr, names: Mapping[str, object]) -> bool:
 def always_fails(
     statements: Sequence[ast.stmt], names: Mapping[str, object], then_fails: bool = False
 ) -> bool:
-    """`names` are the module's globals. `then_fails` tells about the code after the block."""
+    """Whether every run through these statements ends in a failure.
+
+    `names` are the module's globals. `then_fails` says whether the code after the block always
+    fails.
+    """
     for statement in reversed(statements):
         then_fails = fails_from(statement, names, then_fails)
     return then_fails
@@ -90,7 +94,7 @@ def fails_from(statement: ast.stmt, names: Mapping[str, object], then_fails: boo
 
 
 def resolved(name: ast.expr, names: Mapping[str, object]) -> object:
-    """What a global name, or a dotted one in a module or a class, stands for; else None."""
+    """The object that a global name, or a dotted name in a module or class, stands for; or None."""
     match name:
         case ast.Name(id):
             return names.get(id)
@@ -101,7 +105,7 @@ def resolved(name: ast.expr, names: Mapping[str, object]) -> object:
 
 
 def _never_returns(function: object) -> bool:
-    """Whether it is a helper such as `fail(message)`. Those that it calls are not followed."""
+    """Whether it always raises, as `fail(message)` does. Its own calls are not followed."""
     if not isinstance(function, FunctionType) or is_ours(function):
         return False
     code = function.__code__
@@ -110,7 +114,7 @@ def _never_returns(function: object) -> bool:
 
 @lru_cache(maxsize=16)
 def _failing_functions(source: str) -> set[int]:
-    """The first line of each."""
+    """The first line of each top-level function that always raises."""
     try:
         functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
     except (SyntaxError, ValueError):

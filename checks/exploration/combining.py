@@ -1,7 +1,7 @@
-"""Combining what the search found with the ways in which GE compiles a node, and with itself.
+"""Combining the values that the search found with each other, and with the compiler's choices.
 
-A variant must not change when an unrelated branch is added, or its snapshot would be lost. So each
-set of rows depends on the operator's ports alone, or is tried without being kept.
+A variant must not change when an unrelated branch is added, or its snapshot would be lost. So the
+rows that are kept depend only on the operator's ports. Other rows are only probed.
 """
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -19,8 +19,8 @@ from gentask.checks.exploration.variables import (
     WORKSPACE_BYTES,
     WORKSPACES,
     Choices,
+    ExtraAspect,
     Key,
-    Knob,
     compile_variables,
 )
 from gentask.ge.api import Aspect
@@ -39,7 +39,7 @@ _MODE = Key(Aspect.MODE)
 Levels = Mapping[Key, Sequence[Any]]  # for each key, its values besides the default
 
 
-class Crossing:
+class Combiner:
     """Adds those combinations to a corpus. `families` has the choices for each declared SoC."""
 
     def __init__(self, corpus: Corpus, families: Sequence[Choices]) -> None:
@@ -47,12 +47,12 @@ class Crossing:
         self._corpus = corpus
         self._families = families
         self._levels = _compile_levels(corpus.runner.op)
-        self._spread: set[Run] = set()
-        self._courses: set[Hashable] = set()
+        self._varied: set[Run] = set()
+        self._paths: set[Hashable] = set()
 
-    def cross_compilers_choices(self) -> None:
-        """On the plainest node that works on each SoC: the usual build, and every pair."""
-        self._courses |= {(run.case.node.product, run.course) for run in self._plainest()}
+    def combine_compile_choices(self) -> None:
+        """Keep the usual build and every pair of compile choices, on each SoC's plainest node."""
+        self._paths |= {(run.case.node.product, run.path) for run in self._plainest()}
         plainest = [run.choices for run in self._plainest()]
         for choices in plainest or self._families:
             self._keep({**USUAL_NODE, **choices})
@@ -60,37 +60,39 @@ class Crossing:
             rest = {key: value for key, value in row.items() if key != SOC}
             self._keep({**rest, **row.get(SOC, plainest[0])})
 
-    def cross_settings(self) -> None:
-        """Every two values that the callbacks accept. Only a node that shows news is kept."""
+    def combine_accepted_values(self) -> None:
+        """Try every pair of accepted values. Keep only the nodes that show something new."""
         levels = {
             key: values[:_MOST_PAIRED]
             for key, values in self._corpus.accepted.items()
-            if key not in (SOC, _MODE, *self._levels) and key.kind not in (Knob.GIVEN, Knob.SPLIT)
+            if key not in (SOC, _MODE, *self._levels)
+            and key.kind not in (ExtraAspect.GIVEN, ExtraAspect.SPLIT)
         }
-        by_course = {run.course: run for run in reversed(self._plainest())}
-        for run in by_course.values() if len(levels) > 1 else ():
+        by_path = {run.path: run for run in reversed(self._plainest())}
+        for run in by_path.values() if len(levels) > 1 else ():
             for row in _each_pair(levels):
                 self._corpus.probe({**run.choices, **row})
 
-    def spread_solutions(self) -> bool:
-        """Take each course of the callbacks through every SoC and every choice of the compiler.
+    def vary_solutions(self) -> bool:
+        """Run each path of the callbacks on every SoC, and with every choice of the compiler.
 
-        Says whether there was anything left to spread.
+        Returns whether there was any new solution to vary.
         """
-        waiting = [run for run in self._corpus.solutions if run not in self._spread]
-        self._spread.update(waiting)
+        waiting = [run for run in self._corpus.solutions if run not in self._varied]
+        self._varied.update(waiting)
         for solution in waiting:
             for family in [{}] if SOC in solution.choices else self._families:
                 run = self._runner.attempt({**solution.choices, **family})
                 if run is None or not run.succeeds:
                     self._corpus.probe({**solution.choices, **family})
-                elif (course := (run.case.node.product, run.course)) not in self._courses:
-                    self._courses.add(course)
+                elif (path := (run.case.node.product, run.path)) not in self._paths:
+                    self._paths.add(path)
                     for row in ({}, *_each_level(self._levels)):
                         self._keep({**row, **run.choices})
         return bool(waiting)
 
     def _plainest(self) -> list[Run]:
+        """For each SoC family, the first kept run that succeeds in a static graph."""
         found: dict[object, Run] = {}
         for run in self._corpus.kept:
             if run.succeeds and not run.case.node.is_dynamic:
@@ -110,7 +112,7 @@ def _compile_levels(op: ge.Operator) -> Levels:
 
 
 def _each_level(levels: Levels) -> Iterator[Choices]:
-    """A few rows that between them have every value. Neighbours change in different rows."""
+    """A few rows that together have every value. Neighbouring keys change in different rows."""
     count = max(3, *map(len, levels.values()))
     for row in range(count):
         picks = (

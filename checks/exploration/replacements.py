@@ -1,4 +1,4 @@
-"""What a comparison would need to go the other way, and how far it is from that."""
+"""The values with which a comparison would give the other answer, and how far off they are."""
 
 import difflib
 import math
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeGuard
 
-from gentask.checks.exploration.traces import Comparison, Opaque, Relation
+from gentask.checks.exploration.traces import Opaque, Relation, TracedComparison
 from gentask.checks.exploration.variables import UNKNOWN
 
 Number = int | float
@@ -14,8 +14,8 @@ Number = int | float
 _FLOAT_STEPS = (1.0, 2**-4, 2**-10, 2**-20)
 
 
-class Wish(NamedTuple):
-    """A value that the comparison saw, or a part of one, and one that would do instead."""
+class Replacement(NamedTuple):
+    """A value that a comparison saw (or a part of it), and one that would flip the answer."""
 
     seen: Any
     wanted: Any
@@ -25,37 +25,37 @@ def is_number(value: object) -> TypeGuard[Number]:
     return isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
 
 
-def wishes(comparison: Comparison) -> list[Wish]:
-    """For each side that is not a constant, the left one first."""
-    return [wish for side in _sides(comparison) for wish in side]
+def replacements(comparison: TracedComparison) -> list[Replacement]:
+    """The replacements for each side that is not a constant, the left side first."""
+    return [replacement for side in _sides(comparison) for replacement in side]
 
 
-def nearest_wish(comparison: Comparison) -> Wish | None:
+def nearest_replacement(comparison: TracedComparison) -> Replacement | None:
     first_side = next(filter(None, _sides(comparison)), [])
-    return min(first_side, key=lambda wish: apart(*wish), default=None)
+    return min(first_side, key=lambda replacement: distance(*replacement), default=None)
 
 
-def gap(wish: Wish) -> Number | None:
-    """By how much the value that was seen is too large; None if it is no matter of size."""
-    seen, wanted = wish
+def gap(replacement: Replacement) -> Number | None:
+    """By how much the seen value is too large. None if the two do not differ in size."""
+    seen, wanted = replacement
     if is_number(seen) and is_number(wanted):
         return difference if is_number(difference := seen - wanted) else None
     if isinstance(seen, tuple) and isinstance(wanted, tuple):
-        gaps = (gap(Wish(*pair)) for pair in zip(seen, wanted, strict=False))
+        gaps = (gap(Replacement(*pair)) for pair in zip(seen, wanted, strict=False))
         return len(seen) - len(wanted) or next(filter(None, gaps), None)
     return None
 
 
-def apart(seen: Any, wanted: Any) -> Number:
-    """0 for equal values, and the more the less alike they are."""
+def distance(seen: Any, wanted: Any) -> Number:
+    """0 for equal values. It grows as they become less similar."""
     if wanted is Opaque.ANYTHING or seen == wanted:
         return 0
     if is_number(seen) and is_number(wanted):
         return abs(seen - wanted)
     if isinstance(seen, str) and isinstance(wanted, str):
-        return _texts_apart(seen, wanted)
+        return _text_distance(seen, wanted)
     if isinstance(seen, tuple) and isinstance(wanted, tuple):
-        members = (apart(*pair) for pair in zip(seen, wanted, strict=False))
+        members = (distance(*pair) for pair in zip(seen, wanted, strict=False))
         return 2 * abs(len(seen) - len(wanted)) + sum(
             1 - 0.5 / (1 + math.log(1 + d)) for d in members if d
         )
@@ -63,25 +63,26 @@ def apart(seen: Any, wanted: Any) -> Number:
 
 
 @lru_cache(maxsize=1024)
-def _texts_apart(seen: str, wanted: str) -> int:
+def _text_distance(seen: str, wanted: str) -> int:
     blocks = difflib.SequenceMatcher(None, seen, wanted, autojunk=False).get_matching_blocks()
     shared = sum(block.size for block in blocks)
     return 2 * (len(wanted) - shared) + len(seen) - shared
 
 
-def _sides(comparison: Comparison) -> Iterator[list[Wish]]:
+def _sides(comparison: TracedComparison) -> Iterator[list[Replacement]]:
     left, right, want = comparison.left, comparison.right, not comparison.holds
     left_varies, right_varies = comparison.sources or (True, True)
     relation = comparison.relation
     if left_varies:
-        yield [Wish(left, value) for value in _for_left(relation, left, right, want)]
+        yield [Replacement(left, value) for value in _for_left(relation, left, right, want)]
     if right_varies and relation is Relation.IN:
         yield list(_for_collection(left, right, want))
     elif right_varies:
-        yield [Wish(right, value) for value in _for_right(relation, left, right, want)]
+        yield [Replacement(right, value) for value in _for_right(relation, left, right, want)]
 
 
 def _for_left(relation: Relation, left: Any, right: Any, want: bool) -> Sequence[Any]:
+    """The left sides for which the relation would have the answer `want`."""
     match relation:
         case Relation.EQUAL | Relation.SAME:
             return [right] if want else _others(left)
@@ -111,31 +112,35 @@ def _for_left(relation: Relation, left: Any, right: Any, want: bool) -> Sequence
 
 
 def _for_right(relation: Relation, left: Any, right: Any, want: bool) -> Sequence[Any]:
+    """The right sides for which the relation would have the answer `want`."""
     if relation in (Relation.LESS, Relation.LESS_OR_EQUAL):
         return _beyond(left, 1 if want else -1, (relation is Relation.LESS) == want)
     return [left] if want else _others(right)
 
 
-def _for_collection(member: Any, collection: Any, want: bool) -> Iterator[Wish]:
+def _for_collection(member: Any, collection: Any, want: bool) -> Iterator[Replacement]:
     if isinstance(collection, str) and isinstance(member, str):
         changed = (
             [collection + member, member + collection] if want else [collection.replace(member, "")]
         )
-        yield from (Wish(collection, text) for text in changed)
-        yield from [Wish("", member)] * (want and not collection)
+        yield from (Replacement(collection, text) for text in changed)
+        if want and not collection:
+            yield Replacement("", member)
     elif isinstance(collection, range) and isinstance(member, int):
         yield from (
-            Wish(collection.stop, member + want),
-            Wish(collection.start, member + (not want)),
+            Replacement(collection.stop, member + want),
+            Replacement(collection.start, member + (not want)),
         )
     elif isinstance(collection, tuple) and want:
-        yield from (Wish(each, member) for each in dict.fromkeys(collection))
-        yield from [Wish(collection, (member,))] * (not collection)
+        yield from (Replacement(each, member) for each in dict.fromkeys(collection))
+        if not collection:
+            yield Replacement(collection, (member,))
     elif isinstance(collection, tuple):
-        yield from (Wish(member, other) for other in _others(member))
+        yield from (Replacement(member, other) for other in _others(member))
 
 
 def _others(value: Any) -> Sequence[Any]:
+    """A few values that differ from this one, and are close to it."""
     match value:
         case bool():
             return [not value]
@@ -156,7 +161,7 @@ def _empty(value: Any) -> Any:
 
 
 def _beyond(limit: Any, direction: int, is_strict: bool) -> Sequence[Any]:
-    """Values on that side of `limit`, the roundest first."""
+    """Values above `limit`, or below it for a negative `direction`. The roundest comes first."""
     if not is_strict:
         return [limit]
     if isinstance(limit, float):
@@ -172,6 +177,7 @@ def _beyond(limit: Any, direction: int, is_strict: bool) -> Sequence[Any]:
 
 
 def _members(collection: Any, near: Any) -> Sequence[Any]:
+    """Members of a collection. For a range, its ends and the member that is close to `near`."""
     if isinstance(collection, range):
         steps = (near - collection.start) // collection.step if isinstance(near, int) else 0
         return [*collection[max(steps, 0) :][:1], *collection[:1], *collection[-1:]]
