@@ -13,8 +13,9 @@ _WORD = 8
 
 
 def attr_bytes(kind: str, value: Any) -> bytes:
-    """`continuous_vector.h` says how a list is laid out."""
-    item_kind = None if kind == "Bytes" else ITEM_KINDS.get(kind)  # GE lays bytes out otherwise
+    """The bytes of an attribute. The stand-in's `continuous_vector.h` has a list's layout."""
+    # GE does not store Bytes as a list.
+    item_kind = None if kind == "Bytes" else ITEM_KINDS.get(kind)
     if item_kind and item_kind in ITEM_KINDS:
         rows = [_padded(attr_bytes(item_kind, row)) for row in value]
         offsets = list(itertools.accumulate(map(len, rows), initial=_WORD * (1 + len(rows))))

@@ -1,11 +1,11 @@
-"""The blocks of a function that calls the coverage hooks, and which of them lead to which."""
+"""The basic blocks of a function that calls the coverage hooks, and the edges between them."""
 
 import re
 from collections.abc import Iterator, Mapping
 
 import attrs
 
-from gentask.checks.cpp.machine_code import Flow, Function, Step
+from gentask.checks.cpp.machine_code import Function, Step, StepKind
 
 BLOCK_HOOK = "__sanitizer_cov_trace_pc"
 COMPARISON_HOOK = re.compile(r"__sanitizer_cov_trace_((const_)?cmp.|switch)")
@@ -29,18 +29,18 @@ class Block:
 
     @property
     def report(self) -> Step | None:
-        """The call with which a sanitizer stops the program, if the block is there for that."""
+        """The call with which a sanitizer stops the program, if this block only does that."""
         is_last = not self.successors and not self.returns
         reports = (call for call in self.calls if _SANITIZER_REPORT.match(call.symbol))
         return next(reports, None) if is_last else None
 
     @property
-    def error_log(self) -> Step | None:
-        return next((call for call in self.calls if call.symbol == _ERROR_LOG), None)
+    def logs_error(self) -> bool:
+        return any(call.symbol == _ERROR_LOG for call in self.calls)
 
 
 def blocks_of(function: Function) -> dict[int, Block]:
-    """The first is where the function starts."""
+    """The function's blocks by id. The first one is where the function starts."""
     steps = function.steps
     return {
         step.after: _block(function, index)
@@ -56,8 +56,8 @@ def live_edges(blocks: Mapping[int, Block]) -> dict[int, set[int]]:
     clean-up after an exception.
     """
     entry = next(iter(blocks))
-    failing = _failing(blocks, {at for at, block in blocks.items() if block.error_log})
-    if entry in failing:  # errors are then its usual way to log
+    failing = _failing(blocks, {at for at, block in blocks.items() if block.logs_error})
+    if entry in failing:  # every way logs an error, so logging one cannot mean failure
         failing = _failing(blocks, set())
     edges: dict[int, set[int]] = {}
     waiting = [entry]
@@ -73,6 +73,7 @@ def comparison_calls(block: Block) -> Iterator[Step]:
 
 
 def _failing(blocks: Mapping[int, Block], known: set[int]) -> set[int]:
+    """The `known` failing blocks, and all blocks from which every way fails."""
     failing, count = set(known), -1
     while len(failing) > count:
         count = len(failing)
@@ -93,11 +94,11 @@ def _block(function: Function, start: int) -> Block:
         if step.symbol == BLOCK_HOOK:
             block.successors.add(step.after)
             continue
-        if step.flow is Flow.FORK:
+        if step.kind is StepKind.FORK:
             block.fork = step
-        elif step.flow is Flow.END:
+        elif step.kind is StepKind.END:
             block.returns = True
-        elif step.flow is not Flow.JUMP:
+        elif step.kind is not StepKind.JUMP:
             block.calls.append(step)
         if not (_NO_RETURN.match(step.symbol) or _SANITIZER_REPORT.match(step.symbol)):
             waiting += function.following(index)

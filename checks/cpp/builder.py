@@ -1,4 +1,4 @@
-"""From C++ texts and files to one program, compiling only what the cache lacks."""
+"""Building one program from C++ texts and files, and compiling only what is not cached."""
 
 import hashlib
 import os
@@ -23,7 +23,7 @@ from gentask.checks.cpp.units import SANITIZERS, Options, Unit
 
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 
-# The same checks, as calls: a third less code to compile.
+# g++ then makes the same checks through calls, which leaves a third less code to compile.
 _GCC_FLAGS = ("--param=asan-instrumentation-with-call-threshold=0",)
 
 
@@ -42,37 +42,40 @@ def build(
 
     `texts` are generated sources and headers by file name, and must be free of warnings. `files`
     are hand-written, and need not be. `meanwhile` is called once, while the compiler runs.
-    A program of files alone also reports its branches and comparisons, on Linux.
+    A program made only of `files` also reports its branches and comparisons, on Linux.
     """
     texts, options = texts or {}, options or Options()
-    standin = units.standin_hash()
-    generated = list(units.text_units(texts, options, standin))
+    standin_hash = units.standin_hash()
+    generated = list(units.text_units(texts, options, standin_hash))
     is_watched = not texts and sys.platform == "linux"
     cache = Cache()
     with cache.scratch() as scratch:
         builder = _Builder(Compiler(options.compiler, scratch), cache, scratch, progress)
         tracing = units.tracing_flags(builder.compiler.is_gcc) if is_watched else ()
-        own = list(units.file_units(files, options, tracing))
-        others = [*own, *units.standin_units(standin, is_watched)]
+        hand_written = list(units.file_units(files, options, tracing))
+        others = [*hand_written, *units.standin_units(standin_hash, is_watched)]
         checks = list(units.toolkit_units(texts, options))
-        objects = builder.compile_all([*generated, *others, *checks], "Compiling", meanwhile)
+        objects = builder.compile_all([*generated, *others, *checks], meanwhile)
         del objects[len(objects) - len(checks) :]
-        sources = [] if texts else [Path(unit.source) for unit in own]
+        sources = [] if texts else [Path(unit.source) for unit in hand_written]
         if not is_watched:
             return Program(builder.link(objects), sources)
         executable = builder.link(objects, units.WATCH_LINK_FLAGS)
-        code = CodeMap.cached(executable, objects[: len(own)], cache, scratch)
+        code = CodeMap.cached(executable, objects[: len(hand_written)], cache, scratch)
         return Program(executable, sources, code)
 
 
 def symbols_of(file: Path, options: Options) -> tuple[set[Symbol], set[Symbol]]:
-    """What a hand-written file defines, and what it needs. `build` will find it compiled."""
+    """The symbols that a hand-written file defines, and those that it needs.
+
+    The object file is cached, so a later `build` does not compile it again.
+    """
     cache = Cache()
     with cache.scratch() as scratch:
         builder = _Builder(Compiler(options.compiler, scratch), cache, scratch, no_progress)
         tracing = units.tracing_flags(builder.compiler.is_gcc) if sys.platform == "linux" else ()
         own = list(units.file_units([file], options, tracing))[:1]
-        return symbols_in(*builder.compile_all(own, "Compiling"))
+        return symbols_in(*builder.compile_all(own))
 
 
 @attrs.frozen
@@ -83,19 +86,24 @@ class _Builder:
     progress: Progress
 
     def compile_all(
-        self, units: Sequence[Unit], description: str, meanwhile: Callable[[], object] | None = None
+        self, units: Sequence[Unit], meanwhile: Callable[[], object] | None = None
     ) -> list[Path]:
         with self._workers() as pool:
             futures = [pool.submit(self._compile, unit) for unit in units]
             if meanwhile:
                 meanwhile()
-            for future in self.progress(as_completed(futures), description, len(futures)):
+            for future in self.progress(as_completed(futures), "Compiling", len(futures)):
                 future.result()
         return [future.result() for future in futures]
 
-    def link(self, objects: Sequence[Path], more: Sequence[str] = ()) -> Path:
+    def link(self, objects: Sequence[Path], more_flags: Sequence[str] = ()) -> Path:
         # Old sanitizers crash at random in position-independent programs on new Linux kernels.
-        flags = [SANITIZERS, "-pthread", *(["-no-pie"] if sys.platform == "linux" else []), *more]
+        flags = [
+            SANITIZERS,
+            "-pthread",
+            *(["-no-pie"] if sys.platform == "linux" else []),
+            *more_flags,
+        ]
         key = digest(self.compiler.identity, flags, [path.name for path in objects])
         if found := self.cache.find(key):
             return found
@@ -130,7 +138,7 @@ class _Builder:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         for name, text in unit.texts.items():
             (folder / name).write_text(text, encoding="utf-8")
-        # Reports then name a text as it was given, not by its scratch folder.
+        # With this, a report names a text as it was given, and not by its scratch folder.
         arguments = [*flags, f"-fdebug-prefix-map={folder}=.", unit.source]
         run = partial(self.compiler.run, failure=unit.failure, cwd=folder)
 
@@ -147,6 +155,6 @@ class _Builder:
             output.touch()  # a syntax check writes nothing, and leaves this as its mark
             run([*arguments, "-o", output])
             compiled_key, key = key, current_key()
-            if key == compiled_key:  # else a file was saved meanwhile, and this is neither version
+            if key == compiled_key:  # otherwise a file was saved meanwhile, so compile again
                 return self.cache.keep(key, output)
         return found

@@ -1,4 +1,4 @@
-"""Grouping the differences of many cases, since one mistake tends to show in all of them."""
+"""Grouping the differences of many cases by cause, since one mistake often shows in all of them."""
 
 import enum
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from gentask.checks.rules import judge
 
 
 class Kind(enum.Enum):
-    """The gravest first."""
+    """How serious a difference is. The most serious comes first."""
 
     FAULT = "fault"
     BEHAVIOUR = "behaviour"
@@ -20,12 +20,12 @@ class Kind(enum.Enum):
 
 @attrs.frozen
 class Cause:
-    """Differences in one field of one operator, of which the same can be said."""
+    """What the differences of one group have in common: the operator, the field and the effect."""
 
     op_type: str
     subject: str
     kind: Kind
-    cpp_breaks: tuple[str, ...]  # the rules that only this side breaks there
+    cpp_breaks: tuple[str, ...]  # the rules that only this side breaks at that place
     python_breaks: tuple[str, ...]
 
     def to_json(self) -> dict[str, object]:
@@ -34,35 +34,36 @@ class Cause:
 
 
 def causes_of(comparison: Comparison) -> list[tuple[Cause, Difference]]:
+    """Each difference of one case, with its cause."""
     if comparison.agrees:
         return []
     python, cpp = (
         {(finding.rule, finding.task_index) for finding in judge(result)}
         for result in (comparison.python, comparison.judged)
     )
-    return [
-        (
-            Cause(
-                comparison.case.op.type,
-                each.subject,
-                Kind.FAULT
-                if each.is_fault
-                else Kind.SPELLING
-                if each.is_spelling
-                else Kind.BEHAVIOUR,
-                _rules(cpp - python, each, comparison.differences),
-                _rules(python - cpp, each, comparison.differences),
-            ),
-            each,
-        )
-        for each in comparison.differences
-    ]
+    found = []
+    for each in comparison.differences:
+        cpp_breaks = _rules(cpp - python, each, comparison.differences)
+        python_breaks = _rules(python - cpp, each, comparison.differences)
+        cause = Cause(comparison.case.op.type, each.subject, _kind(each), cpp_breaks, python_breaks)
+        found.append((cause, each))
+    return found
+
+
+def _kind(difference: Difference) -> Kind:
+    if difference.is_fault:
+        return Kind.FAULT
+    return Kind.SPELLING if difference.is_spelling else Kind.BEHAVIOUR
 
 
 def _rules(
     broken: Iterable[tuple[str, int | None]], difference: Difference, others: Sequence[Difference]
 ) -> tuple[str, ...]:
-    """Most rules are about words, so a task's changed format takes them from its other fields."""
+    """The broken rules that this difference may explain.
+
+    Most rules are about a task's words. So if its format differs, they are listed for the format,
+    and not for the task's other fields.
+    """
     changed = {each.task for each in others if each.is_format and not each.is_spelling}
     if difference.is_fault or (difference.task in changed and not difference.is_format):
         return ()

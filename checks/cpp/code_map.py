@@ -1,4 +1,4 @@
-"""Which code of a watched program is the user's, and which branches and comparisons count."""
+"""A map of a watched program: which code is the user's, and which of its branches count."""
 
 import enum
 import itertools
@@ -20,9 +20,11 @@ from gentask.ge.errors import Location
 
 Edge = tuple[int, int]  # from one block to the next
 
-# Mangled names. A comparison in these counts as one of the user's code that called them.
+# Mangled names of library functions. A comparison inside one counts for the user's code that called
+# it.
 _LIBRARY = re.compile(r"_ZN?K?(S[tsa]|9__gnu_cxx|2ge12AscendString|4gert\d+(Storage)?Shape(eq|ne))")
-# The library's functions that compare the user's numbers. The rest keep its own books.
+# The library functions that compare the user's numbers. The others compare only their own sizes and
+# pointers.
 _COMPARES_NUMBERS = re.compile(
     r"_ZNKSt\d+(less|greater|equal_to)I|_ZN?K?9__gnu_cxx5__ops|_ZSt(eq|ne|[lg][te])I(?!c)"
     r"|_ZSt\d(min|max|clamp)I|_ZNSt7__equalILb0|_ZNSt15__tuple_compareI"
@@ -30,7 +32,8 @@ _COMPARES_NUMBERS = re.compile(
 _CONTEXT = re.compile(r"_ZNK4gert")
 _STATIC_INITIALIZER = re.compile(r"_Z41__static_init|__cxx_global_|_GLOBAL__|_sub_[ID]_")
 _STATIC_GUARD = "__cxa_guard_acquire"
-_CLOSING_BRACES = re.compile(r"[\s});]*(//.*)?")  # where compilers put their jumps out of a scope
+# Compilers give such a line to the jumps with which they leave a scope.
+_CLOSING_BRACES = re.compile(r"[\s});]*(//.*)?")
 
 
 class Owner(enum.IntEnum):
@@ -58,22 +61,28 @@ class BranchShare:
 
 @attrs.define
 class CodeMap:
-    """Places are addresses, which are the same in every process. A function is its first one."""
+    """What the search needs to know about a program's machine code.
+
+    Places are addresses, which are the same in every process. A function is known by its first
+    address. `starts`, `symbols` and `owners` have one item for each function.
+    """
 
     starts: list[int]
     symbols: list[str]
     owners: list[Owner]
-    variables: list[tuple[int, int]]
+    variables: list[tuple[int, int]]  # the address and size of each of the user's statics
     comparisons: set[int] = attrs.Factory(set)
     blocks: set[int] = attrs.Factory(set)
     branches: dict[Edge, Location] = attrs.Factory(dict)
-    calls: dict[int, Location] = attrs.Factory(dict)  # that can lead to a look-up in the node
+    calls: dict[int, Location] = attrs.Factory(dict)  # those that may read the node
     uses: dict[int, set[int]] = attrs.Factory(dict)  # the functions that each calls or names
 
     @staticmethod
     def cached(executable: Path, objects: Sequence[Path], cache: Cache, scratch: Path) -> "CodeMap":
-        """`objects` are those of the user's files."""
-        readers = (Path(__file__).with_stem(n) for n in ("code_map", "blocks", "machine_code"))
+        """The map of this program. `objects` are the object files of the user's sources."""
+        # The map is made again whenever the code that makes it changes.
+        modules = "code_map", "blocks", "machine_code", "faults"
+        readers = (Path(__file__).with_stem(name) for name in modules)
         key = digest(executable.name, [path.read_bytes() for path in readers])
         if (found := cache.find(key)) is None:
             (scratch / "map").write_bytes(pickle.dumps(_read(executable, objects)))
@@ -95,7 +104,7 @@ class CodeMap:
         return self.symbols[bisect_right(self.starts, address) - 1]
 
     def tables(self) -> list[list[int]]:
-        """What the stand-in's recorder needs."""
+        """The tables for the stand-in's `watch/recorder.cpp`, in the order that it expects."""
         runs = itertools.groupby(zip(self.starts, self.owners, strict=True), lambda pair: pair[1])
         stretches = [next(run) for _, run in runs]
         variables = [] if self.has_thread_locals else self.variables
@@ -111,7 +120,10 @@ class CodeMap:
         return any(address < self.starts[0] for address, _ in self.variables)
 
     def share(self, ran: Collection[object], callbacks: Collection[int]) -> BranchShare:
-        """Of the functions that ran and all that they use, but not of other callbacks."""
+        """The share of branches that ran, in the functions that ran and in all that those use.
+
+        `callbacks` are not followed, since the other callbacks belong to other operators.
+        """
         reached: set[int] = set()
         waiting = {self.function_at(block) for block in self.blocks.intersection(ran)}
         while waiting:
@@ -175,6 +187,7 @@ def _addresses(functions: Iterable[Mapping[int, Block]]) -> Iterator[int]:
 
 
 def _comparisons(blocks: Mapping[int, Block], lines: Mapping[int, Location]) -> Iterator[int]:
+    """The return addresses of the comparison hooks that stand for something the user wrote."""
     for block in blocks.values():
         # clang traces the comparisons of UBSan too, which come last in a block.
         reports = filter(None, (blocks[at].report for at in block.successors))
@@ -182,9 +195,8 @@ def _comparisons(blocks: Mapping[int, Block], lines: Mapping[int, Location]) -> 
         previous = None
         for call in comparison_calls(block):
             line = lines[call.address]
-            is_result = line == previous and call.symbol.endswith(
-                "const_cmp1"
-            )  # g++ tests it again
+            # g++ tests the boolean result of a comparison once more.
+            is_result = line == previous and call.symbol.endswith("const_cmp1")
             if _is_written(line) and line not in checked and not is_result:
                 yield call.after
             previous = line
@@ -193,8 +205,9 @@ def _comparisons(blocks: Mapping[int, Block], lines: Mapping[int, Location]) -> 
 def _branches(
     blocks: Mapping[int, Block], edges: Mapping[int, set[int]], lines: Mapping[int, Location]
 ) -> Iterator[tuple[Edge, Location]]:
+    """The edges that stand for a condition that the user wrote, each with its line."""
     guards = {at for at in edges if any(c.symbol == _STATIC_GUARD for c in blocks[at].calls)}
-    # Where one way of a condition fails, all its parts belong to a check, as in `!a || !b`.
+    # If one way out of a condition fails, the whole line is an error check, as in `!a || !b`.
     assertions = {
         lines[fork.address]
         for at, live in edges.items()
@@ -209,7 +222,8 @@ def _branches(
             continue
         line = lines[block.fork.address]
         hooks = [call.symbol for call in comparison_calls(block)]
-        # The ways out of a loop's body part again at its first line, by a number of the compiler's.
+        # To leave a loop's body, the compiler adds a switch of its own, and gives it an earlier
+        # line.
         leaves_scope = line.line < latest and hooks and hooks[-1].endswith(("const_cmp4", "switch"))
         latest = max(latest, line.line)
         if (

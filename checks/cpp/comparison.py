@@ -1,4 +1,4 @@
-"""Running a case in Python and in C++."""
+"""Running one case in Python and in C++, and comparing the results."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,18 +14,18 @@ from gentask.checks.faults import BadLogLine
 
 @attrs.frozen
 class Comparison:
-    """One case on both sides. Failures with the same status agree; a fault never does."""
+    """One case on both sides. Two failures with the same status agree. A fault never agrees."""
 
     case: ge.Case
     python: ge.Result
     cpp: ge.Result
     log: Sequence[LogLine]  # of the C++
     differences: Sequence[Difference]
-    judged: ge.Result  # `cpp`, or what the C++ gives past a bad log line
+    judged: ge.Result  # `cpp`, or the result when a bad log line is ignored
 
     @property
     def difference(self) -> str:
-        """The first, or the first that is more than spelling; empty if there is none."""
+        """The first difference that is more than spelling, else the first; or an empty text."""
         ordered = sorted(self.differences, key=lambda each: each.is_spelling)
         return ordered[0].text if ordered else ""
 
@@ -42,9 +42,9 @@ def compare(program: Program, case: ge.Case, python: ge.Result | None = None) ->
     """Run the case on both sides. `python` is that side's result, if it is known already."""
     cpp, python = program.run(case), python or case.run()
     found = list(differences(python, cpp))
-    past = cpp
+    judged = cpp
     if cpp.failure and isinstance(cpp.failure.exception, BadLogLine):
         with program.past_bad_log_lines():
-            past = program.run(case)
-        found += differences(python, past)
-    return Comparison(case, python, cpp, program.log(cpp), found, past)
+            judged = program.run(case)
+        found += differences(python, judged)
+    return Comparison(case, python, cpp, program.log(cpp), found, judged)

@@ -39,7 +39,7 @@ class CompileError(ge.InputError):
 
 
 class Compiler:
-    """`command`, else $CXX, else the first of the usual names. It may be `ccache g++ -m64`."""
+    """Runs `command`, else $CXX, else g++ or clang++. It may be several words: `ccache g++`."""
 
     def __init__(self, command: str | None, scratch: Path) -> None:
         self._command = _find(command or os.environ.get("CXX", "").strip())
@@ -56,21 +56,24 @@ class Compiler:
         with self._lock:
             if self._is_stopped:
                 raise CompileError("the build was stopped")
-            child = subprocess.Popen(
-                [*self._command, *arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                cwd=cwd,
-                env=os.environ | {"TMPDIR": str(self._scratch), "LC_ALL": "C"},
-                start_new_session=True,  # so that its own children can be ended with it
-            )
+            try:
+                child = subprocess.Popen(
+                    [*self._command, *arguments],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    cwd=cwd,
+                    env=os.environ | {"TMPDIR": str(self._scratch), "LC_ALL": "C"},
+                    start_new_session=True,  # so that its own children can be ended with it
+                )
+            except OSError as error:
+                raise CompileError(f"cannot run {self._command[0]}: {error.strerror}") from None
             self._running.add(child)
         with child:
             try:
                 output, messages = child.communicate(timeout=COMPILE_SECONDS)
             except subprocess.TimeoutExpired:
-                raise CompileError(f"{failure}: no end after {COMPILE_SECONDS} s") from None
+                raise CompileError(f"{failure}: timed out after {COMPILE_SECONDS} s") from None
             finally:
                 with self._lock:
                     _end(child)

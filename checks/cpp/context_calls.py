@@ -1,4 +1,4 @@
-"""Serving any member of `ge.Context` to the stand-in, by that member's annotations."""
+"""Calling any member of `ge.Context` for the stand-in. Its annotations decode the arguments."""
 
 from functools import cache
 from typing import Any, get_args, get_type_hints
@@ -9,7 +9,7 @@ from gentask.ge.errors import SUCCESS
 
 
 def call_context(context: ge.Context, request: bytes) -> list[Value]:
-    """The status, then the result unless it is None."""
+    """The reply: the status, and then the result unless it is None."""
     name, *fields = unpack(request)
     try:
         result = getattr(context, name.decode())

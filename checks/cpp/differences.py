@@ -1,4 +1,4 @@
-"""Where the two sides of a case differ, and which differences have one cause."""
+"""Finding the fields in which the Python's and the C++'s results for one case differ."""
 
 import itertools
 import re
@@ -18,7 +18,11 @@ _WORKSPACE_INDEX = re.compile(r"(?<=\{ws)\d+")
 
 @attrs.frozen
 class Difference:
-    """One field that differs. `change` tells how, in words that hold for any size of node."""
+    """One field that differs.
+
+    `text` shows both values. `change` describes the difference in words that fit a node of any
+    size, so that it can be kept in the baseline.
+    """
 
     subject: str
     text: str
@@ -38,13 +42,13 @@ def differences(python: ge.Result, cpp: ge.Result) -> Iterator[Difference]:
     if python.status is None or cpp.status is None:
         return  # the build stops here, so nothing that was requested matters
     for noun, key in ("stream", "attached_streams"), ("sync resource", "sync_res"):
-        ours, theirs = python.calc.to_json()[key], cpp.calc.to_json()[key]
-        yield from _in_counts(noun, ours, theirs)
-        for index, pair in enumerate(zip(ours, theirs, strict=False)):
+        in_python, in_cpp = python.calc.to_json()[key], cpp.calc.to_json()[key]
+        yield from _in_counts(noun, in_python, in_cpp)
+        for index, pair in enumerate(zip(in_python, in_cpp, strict=False)):
             yield from _in_fields(f"{noun} {index}: ", *pair)
     sizes = python.context.workspace_bytes, cpp.context.workspace_bytes
     if sizes[0] != sizes[1] and python.tasks and cpp.tasks:
-        yield _both("the node's workspace_bytes", *sizes)  # the cause, if the formats differ too
+        yield _both("the node's workspace_bytes", *sizes)  # first, as it can change the formats
     if python.status != cpp.status:
         yield _statuses("GenerateTask", python.status, cpp.status, python, cpp)
     if python.tasks is None or cpp.tasks is None:
@@ -58,45 +62,48 @@ def differences(python: ge.Result, cpp: ge.Result) -> Iterator[Difference]:
 
 
 def _in_tasks(python: Sequence[LoadedTask], cpp: Sequence[LoadedTask]) -> Iterator[Difference]:
-    for ours, theirs in zip(python, cpp, strict=False):
-        prefix, fields = f"task {ours.index}: ", [task_to_json(t.info) for t in (ours, theirs)]
+    for in_python, in_cpp in zip(python, cpp, strict=False):
+        prefix = f"task {in_python.index}: "
+        fields = [task_to_json(task.info) for task in (in_python, in_cpp)]
         data = [{"hex": each.pop("hex")} for each in fields]
-        if ours.kind != theirs.kind:  # one task more shifts all the rest
+        if in_python.kind != in_cpp.kind:  # one extra task shifts all the later ones
             kinds = [", ".join(task.kind.value for task in side) for side in (python, cpp)]
-            found = _both(f"{prefix}kind", ours.kind.value, theirs.kind.value)
+            found = _both(f"{prefix}kind", in_python.kind.value, in_cpp.kind.value)
             yield attrs.evolve(found, change=" in Python, ".join(kinds) + " in C++")
             return
         # A MemSet task shifts the indices, so the cause names the task by what it is.
-        role = "the kernel" if ours.kind.is_kernel else f"the {ours.kind.value} task"
+        role = "the kernel" if in_python.kind.is_kernel else f"the {in_python.kind.value} task"
         for key in [k for k in fields[0] | fields[1] if fields[0].get(k) != fields[1].get(k)]:
             found = _both(prefix + key, fields[0].get(key), fields[1].get(key))
-            found = attrs.evolve(found, subject=f"{role}'s {key}", task=ours.index)
-            yield _of_format(ours, theirs, found) if key == "args_format" else found
+            found = attrs.evolve(found, subject=f"{role}'s {key}", task=in_python.index)
+            yield _of_format(in_python, in_cpp, found) if key == "args_format" else found
         if fields[0] == fields[1]:
             yield from _in_fields(prefix, *data)
     yield from _in_counts("task", python, cpp)
 
 
-def _of_format(ours: LoadedTask, theirs: LoadedTask, found: Difference) -> Difference:
+def _of_format(in_python: LoadedTask, in_cpp: LoadedTask, found: Difference) -> Difference:
     found = attrs.evolve(found, is_format=True)
-    loads = [(t.layout and t.layout.words, [d.kind for d in t.defects]) for t in (ours, theirs)]
-    if ours.layout and loads[0] == loads[1]:
+    loads = [
+        (t.layout and t.layout.words, [d.kind for d in t.defects]) for t in (in_python, in_cpp)
+    ]
+    if in_python.layout and loads[0] == loads[1]:
         return attrs.evolve(found, is_spelling=True, change="the same words load")
-    a, b = (Counter(_SLOT.findall(task.text or "")) for task in (ours, theirs))
+    a, b = (Counter(_SLOT.findall(task.text or "")) for task in (in_python, in_cpp))
     own = ["".join(sorted({_WORKSPACE_INDEX.sub("N", s) for s in only})) for only in (a - b, b - a)]
     change = f"{own[0] or 'nothing'} in Python, {own[1] or 'nothing'} in C++"
     return attrs.evolve(found, change=change if any(own) else "the order of the slots")
 
 
 def _statuses(
-    role: str, ours: object, theirs: object, python: ge.Result, cpp: ge.Result
+    role: str, in_python: object, in_cpp: object, python: ge.Result, cpp: ge.Result
 ) -> Difference:
     reasons = [
         f"\n  {side} failed: {result.failure}"
-        for side, status, result in (("Python", ours, python), ("C++", theirs, cpp))
+        for side, status, result in (("Python", in_python, python), ("C++", in_cpp, cpp))
         if status
     ]
-    found = _both(f"the status of {role}", ours, theirs)
+    found = _both(f"the status of {role}", in_python, in_cpp)
     return attrs.evolve(found, text=found.text + "".join(reasons))
 
 

@@ -1,4 +1,4 @@
-"""Crashes, hangs and sanitizer reports, told in one line."""
+"""Summing up a crash, a hang or a sanitizer's report in one line."""
 
 import re
 import signal
@@ -9,18 +9,19 @@ from gentask.checks.cpp import machine_code
 from gentask.checks.cpp.compiler import STANDIN
 from gentask.ge.errors import Location
 
-FRAME_FORMAT = "    #%n %S"  # the sanitizers' own also holds addresses and long function names
+FRAME_FORMAT = "    #%n %S"  # the default format adds addresses and long function names
 BARE_FRAME_FORMAT = "    #%n %p"
 
 _BARE_FRAME = re.compile(r"^(    #\d+ )0x([0-9a-f]+)$", re.MULTILINE)
 _FRAME = re.compile(r"^    #\d+ (.+?):(\d+)(?::\d+)?$", re.MULTILINE)
 _NOT_USERS = re.compile(
-    rf"{re.escape(str(STANDIN))}|/usr/include/|.*(/c\+\+/|sanitizer|compiler-rt|sysdeps/)"
+    rf"{re.escape(str(STANDIN))}/|/usr/include/"
+    r"|(.*/)?(include/c\+\+|libsanitizer|compiler-rt/lib|sysdeps)/"
 )
 _FRAMES_SHOWN = 3
 _OWN_CODE = range(1 << 32)  # shared libraries are loaded above it
 _lines = lru_cache(maxsize=256)(machine_code.places)
-# The first that matches names the fault: an abort is also how the first two end.
+# The first match names the fault. The order matters, since an exception also ends in an abort.
 _CAUSES = (
     (r"instance of '(.+)'\n +what\(\): +(.*)", r"throws \1: \2"),
     (r"instance of '(.+)'", r"throws \1"),
@@ -34,7 +35,7 @@ _CAUSES = (
 
 
 def cause(report: str, exit_status: int) -> str:
-    """What ended the process, as a predicate: "crashes with SIGSEGV"."""
+    """What ended the process, as the end of a sentence: "crashes with SIGSEGV"."""
     for pattern, template in _CAUSES:
         if found := re.search(pattern, report, re.MULTILINE):
             return found.expand(template)
@@ -47,7 +48,7 @@ def cause(report: str, exit_status: int) -> str:
 def with_lines(report: str, executable: Path) -> str:
     """The report with a source line for each address in its stacks.
 
-    A sanitizer takes ten times as long to find them, and a search may meet a crash on every run.
+    A sanitizer would take ten times as long to find the lines, and a search may crash on every run.
     """
     addresses = frozenset(int(address, 16) for _, address in _BARE_FRAME.findall(report))
     lines = _lines(executable, frozenset(filter(_OWN_CODE.__contains__, addresses)))

@@ -1,7 +1,7 @@
-"""Whether the values of a log line fit its printf format.
+"""Checking that the values of a log line fit its printf format.
 
-Only what crashes or prints garbage counts. A wrong width or sign is common and harmless, as every
-integer travels in a whole register, and so are values that the format does not use.
+Only what crashes or prints garbage counts. A wrong width or sign is common and harmless, since
+every integer is passed in a whole register. Values that the format does not use are harmless too.
 """
 
 import re
@@ -17,7 +17,7 @@ _ACCEPTED = {
 
 
 def misfit(format: str, kinds: str) -> str:
-    """What is wrong, or nothing. `kinds` has a letter for each value."""
+    """What is wrong, or an empty text. `kinds` has one letter for each value."""
     values = iter(kinds)
     for found in _CONVERSION.finditer(format):
         position, width, precision, letter = found.groups()

@@ -1,4 +1,4 @@
-"""The functions of an executable and their calls and jumps, as binutils show them."""
+"""Reading the functions, calls, jumps and variables of an executable with GNU binutils."""
 
 import enum
 import os
@@ -26,29 +26,29 @@ _PLACE = re.compile(r"(.*):(\d*)")
 _WRITABLE = "bBdDuV"
 
 
-class Flow(enum.Enum):
+class StepKind(enum.Enum):
     CALL = enum.auto()
     JUMP = enum.auto()
     FORK = enum.auto()  # a jump on a condition
     END = enum.auto()
-    MENTION = enum.auto()  # of a symbol's address
+    MENTION = enum.auto()  # any other use of a symbol's address
 
 
 # Of x86-64, then of AArch64. The first that matches counts.
 _MNEMONICS = (
-    (re.compile(r"callq?|bl"), Flow.CALL),
-    (re.compile(r"jmpq?|b"), Flow.JUMP),
-    (re.compile(r"j\w+|b\.\w+|[ct]bn?z"), Flow.FORK),
-    (re.compile(r".+"), Flow.MENTION),
+    (re.compile(r"callq?|bl"), StepKind.CALL),
+    (re.compile(r"jmpq?|b"), StepKind.JUMP),
+    (re.compile(r"j\w+|b\.\w+|[ct]bn?z"), StepKind.FORK),
+    (re.compile(r".+"), StepKind.MENTION),
 )
 
 
 class Step(NamedTuple):
-    """An instruction that matters to the flow. `after` is where a call returns to."""
+    """An instruction that matters to the control flow. `after` is the address of the next one."""
 
     address: int
     after: int
-    flow: Flow
+    kind: StepKind
     target: int
     symbol: str
 
@@ -62,23 +62,25 @@ class Function:
     @cached_property
     def steps(self) -> list[Step]:
         return [
-            Step(int(at, 16), int(after or at, 16), _flow(mnemonic), int(to or "0", 16), symbol)
+            Step(int(at, 16), int(after or at, 16), _kind_of(mnemonic), int(to or "0", 16), symbol)
             for at, mnemonic, to, symbol, _, after in _INSTRUCTION.findall(self.listing)
         ]
 
     def following(self, index: int) -> list[int]:
         """The steps that can come next, if no exception is thrown."""
         step, found = self.steps[index], []
-        if step.flow not in (Flow.JUMP, Flow.END):
+        if step.kind not in (StepKind.JUMP, StepKind.END):
             found.append(index + 1)
-        if step.flow in (Flow.JUMP, Flow.FORK) and step.target >= self.start:
+        if step.kind in (StepKind.JUMP, StepKind.FORK) and step.target >= self.start:
             found.append(bisect_left(self.steps, (step.target,)))
         return [index for index in found if index < len(self.steps)]
 
 
 def functions(executable: Path) -> list[Function]:
-    """In the order of their addresses."""
-    listing = _run("objdump", "--disassemble", "--section=.text", "--no-show-raw-insn", executable)
+    """The functions of the executable, in the order of their addresses."""
+    listing = run_tool(
+        "objdump", "--disassemble", "--section=.text", "--no-show-raw-insn", executable
+    )
     parts = _HEADING.split(listing)[1:]
     triples = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
     return [Function(symbol, int(start, 16), text) for start, symbol, text in triples]
@@ -88,7 +90,7 @@ def places(executable: Path, addresses: Collection[int]) -> dict[int, Location]:
     """The source line of each address. It is 0 for code that the compiler added."""
     if not addresses:
         return {}
-    lines = _run("addr2line", "-e", executable, input="".join(f"{a:x}\n" for a in addresses))
+    lines = run_tool("addr2line", "-e", executable, input="".join(f"{a:x}\n" for a in addresses))
     found = (_PLACE.findall(line)[0] for line in lines.splitlines())
     return {
         address: Location(os.path.normpath(file), int(line or 0))
@@ -97,24 +99,28 @@ def places(executable: Path, addresses: Collection[int]) -> dict[int, Location]:
 
 
 def variables(executable: Path, objects: Sequence[Path]) -> list[tuple[int, int]]:
-    """The address and the size of what the objects can change. A thread-local one has an offset."""
+    """The address and size of each writable variable that the objects define.
+
+    For a thread-local variable, the address is only an offset.
+    """
     names = {name for name, _, _ in _writable(objects)} if objects else set()
     return [(at, size) for name, at, size in _writable([executable]) if name in names]
 
 
 def _writable(files: Sequence[Path]) -> Iterator[tuple[str, int, int]]:
-    for line in _run("nm", "--portability", "--defined-only", *files).splitlines():
+    for line in run_tool("nm", "--portability", "--defined-only", *files).splitlines():
         match line.split():
             case [name, kind, address, size] if kind in _WRITABLE and not line.endswith(":"):
                 yield name, int(address, 16), int(size, 16)
 
 
 @cache
-def _flow(mnemonic: str) -> Flow:
-    return next((flow for name, flow in _MNEMONICS if name.fullmatch(mnemonic)), Flow.END)
+def _kind_of(mnemonic: str) -> StepKind:
+    return next((kind for name, kind in _MNEMONICS if name.fullmatch(mnemonic)), StepKind.END)
 
 
-def _run(tool: str, *arguments: str | Path, input: str = "") -> str:
+def run_tool(tool: str, *arguments: str | Path, input: str = "") -> str:
+    """What a program of binutils prints."""
     try:
         done = subprocess.run(
             [tool, *arguments],

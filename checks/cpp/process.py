@@ -1,4 +1,4 @@
-"""One running copy of a compiled program, and the conversation with it."""
+"""One running process of a compiled program, and the messages to and from it."""
 
 import os
 import select
@@ -39,7 +39,7 @@ class Hang(Fault):
 
 
 class Process:
-    """The child speaks on a socket that is its standard input; what it prints goes to a pipe."""
+    """A child that talks over a socket on its standard input. What it prints goes to a pipe."""
 
     def __init__(self, executable: Path, recording: int | None = None) -> None:
         """`recording` is the descriptor of the memory that a watched program shares."""
@@ -83,7 +83,7 @@ class Process:
                 if reply is not None:
                     self.send(reply)
         except EOFError:
-            report = self._last_words()
+            report = self._final_report()
             what = faults.cause(report, self._child.returncode)
             raise _fault(Fault, f"{who} {what}", report) from None
         except TimeoutError:
@@ -133,13 +133,13 @@ class Process:
 
     def _timed_out(self, who: str, seconds: float) -> Fault:
         if b"Sanitizer" in self._output or b"runtime error:" in self._output:
-            report = self._last_words()  # it was only slow to write this
+            report = self._final_report()  # it is not hung, only slow to write its report
             return _fault(Fault, f"{who} {faults.cause(report, 1)}", report)
         os.kill(self._child.pid, signal.SIGABRT)  # makes the sanitizer print where it is
-        report = self._last_words()
+        report = self._final_report()
         return _fault(Hang, f"{who} hangs: timed out after {seconds:g} s", report)
 
-    def _last_words(self) -> str:
+    def _final_report(self) -> str:
         deadline = time.monotonic() + REPORT_SECONDS
         self._poll.unregister(self._channel)
         while (left := deadline - time.monotonic()) > 0:

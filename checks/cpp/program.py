@@ -23,7 +23,7 @@ from gentask.ge.errors import Location, did_you_mean
 from gentask.ge.raw import RawTask
 
 CALLBACK_SECONDS = 5.0
-SECONDS_AFTER_HANG = 0.5  # for a callback that has hung before: it may do so on every case
+SECONDS_AFTER_HANG = 0.5  # a callback that has hung once may do so on every case
 PROCESSES = 32
 
 _ROLES = ("CalcOpParam", "GenerateTask")
@@ -83,7 +83,10 @@ class Program:
 
     @contextmanager
     def past_bad_log_lines(self) -> Iterator[dict[Location, BadLogLine]]:
-        """In the block they are collected, and fail no case: one would hide all else."""
+        """Within the block, collect bad log lines by place, and let them fail no case.
+
+        Otherwise one such line would hide every other finding.
+        """
         self._bad_log_lines = {}
         try:
             yield self._bad_log_lines
@@ -121,9 +124,10 @@ class Program:
         if (worker := self._last_worker) is None:
             return trace
         if self._code and worker in self._workers and worker.changes > changes.get(worker, 0):
+            # A static variable changed. A second run shows which code ran only to initialize it.
             first, trace = trace, self._observe(case)
             worker.note_initialization(first, trace, self._code)
-            # A callback that keeps state may do otherwise the second time.
+            # A callback that keeps state may give another result the second time.
             trace = attrs.evolve(trace, result=first.result)
         return worker.completed(trace)
 
@@ -162,10 +166,10 @@ class Program:
     ) -> None:
         services = Services(context, self._code.calls if self._code else {})
         try:
-            self._converse(f"the C++ {role}", number, services, tasks or [])
+            self._call_in_worker(f"the C++ {role}", number, services, tasks or [])
         except ge.Error:
             raise
-        except Exception as error:  # else `ge.run` would take it for the callback's own failure
+        except Exception as error:  # `ge.run` must not take it for the callback's own failure
             raise Fault(f"the C++ {role} could not be served: {error!r}") from error
         finally:
             self._logs.setdefault(context, []).extend(services.lines)
@@ -183,7 +187,7 @@ class Program:
         if tasks is not None:
             tasks[:] = (_task(index, data) for index, data in enumerate(services.tasks))
 
-    def _converse(
+    def _call_in_worker(
         self, who: str, number: int, services: Services, tasks: list[ge.KernelLaunchInfo]
     ) -> None:
         worker = self._last_worker = self._take_worker(services.context)

@@ -24,7 +24,8 @@ LOG_LINES = 10_000  # of one callback; later ones are dropped
 
 Reply = list[Value]
 
-# The parts that the stand-in holds a copy of, and the calls that note a read of each.
+# The stand-in holds a copy of these parts of the node. When the C++ reads one, the same call is
+# made here, so that the read is noted.
 _PARTS: dict[bytes, Callable[[ge.Context, int], object]] = {
     b"name": lambda context, _: context.node_name,
     b"id": lambda context, _: context.op_id,
@@ -222,7 +223,7 @@ def node_header(context: ge.Context) -> Reply:
 
 
 def _unwatched(context: ge.Context) -> ge.Context:
-    """A context of the same node, for what is fetched in bulk and may never be read."""
+    """A second context of the same node. What is sent in bulk through it is not noted as read."""
     return ge.Context(context, context.node)
 
 

@@ -1,13 +1,12 @@
-"""What an object file defines and what it needs, by `nm`."""
+"""The symbols that an object file defines, and those that it needs."""
 
 import re
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from gentask import ge
+from gentask.checks.cpp.machine_code import run_tool
 
-# The language's runtime, the sanitizers and the stand-in.
+# Symbols that every program gets from the C++ runtime, the sanitizers or the stand-in.
 _PROVIDED = re.compile(
     r"__|_GLOBAL_|_Unwind|operator (new|delete)|(\S+ )*(std|__\w+|gentask_standin)::"
 )
@@ -21,12 +20,8 @@ class Symbol(NamedTuple):
 
 
 def symbols_in(file: Path) -> tuple[set[Symbol], set[Symbol]]:
-    """The external ones that are defined, and those that are not."""
-    try:
-        command = ["nm", "--extern-only", "--demangle", str(file)]
-        listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    except (OSError, subprocess.CalledProcessError) as error:
-        raise ge.InputError(f"cannot run nm: {error}", hint="It comes with binutils.") from None
+    """The file's external symbols: those that it defines, and those that it only uses."""
+    listing = run_tool("nm", "--extern-only", "--demangle", file)
     defined: set[Symbol] = set()
     needed: set[Symbol] = set()
     for kind, text in re.findall(r"^[0-9a-f ]* ([A-Za-z]) (.*)$", listing, re.MULTILINE):

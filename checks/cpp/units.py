@@ -1,4 +1,4 @@
-"""What to compile, and with which flags."""
+"""The runs of the compiler that a build needs, and the flags of each."""
 
 import os
 import re
@@ -10,6 +10,7 @@ import attrs
 from gentask import ge
 from gentask.checks.cache import digest
 from gentask.checks.cpp.compiler import STANDIN
+from gentask.codegen.output import stamp_of
 from gentask.ge.cpp_reading import read_source
 from gentask.ge.errors import Location
 from gentask.ge.files import CPP_HEADER_SUFFIXES, CPP_SOURCE_SUFFIXES
@@ -17,13 +18,12 @@ from gentask.ge.releases import current_release
 
 SANITIZERS = "-fsanitize=address,undefined"
 
-_SUPPORT_SOURCE = "gentask_support.cpp"
 _INCLUDE = re.compile(r'^#include "(.*)"', re.MULTILINE)
 _STRICT = ("-Wall", "-Wextra", "-Werror")
 _OLD_STRINGS = "-D_GLIBCXX_USE_CXX11_ABI=0"  # as CANN is built
 _OBJECT = ("-c", "-O0", "-g1", "-pipe", _OLD_STRINGS, f"-I{STANDIN / 'include'}")
 _CHECKED = (*_OBJECT, SANITIZERS, "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS")
-# For watching hand-written code. machine_code.py follows jumps, but no tables of them.
+# For watching hand-written code. machine_code.py follows jumps, but not jump tables.
 _TRACED = ("-fsanitize-coverage=trace-pc,trace-cmp", "-fno-jump-tables", "-gdwarf-4", "-g1")
 _WRAPPED = ("strcmp", "strncmp", "strcasecmp", "strncasecmp", "memcmp", "strstr", "strchr")
 WATCH_LINK_FLAGS = tuple(f"-Wl,--wrap={name}" for name in (*_WRAPPED, "_ZSt11_Hash_bytesPKvmm"))
@@ -55,15 +55,15 @@ class Unit:
     content: str | None = None
 
 
-def text_units(texts: Mapping[str, str], options: Options, standin: str) -> Iterator[Unit]:
-    return _each_text(texts, (*_CHECKED, f"-std={options.standard}"), options, standin, "")
+def text_units(texts: Mapping[str, str], options: Options, standin_hash: str) -> Iterator[Unit]:
+    return _each_text(texts, (*_CHECKED, f"-std={options.standard}"), options, standin_hash, "")
 
 
 def toolkit_units(texts: Mapping[str, str], options: Options) -> Iterator[Unit]:
     if options.toolkit is None:
         return
     folders = [options.toolkit.absolute() / name for name in ("include", "pkg_inc")]
-    headers = digest([_stamps(folder) for folder in folders])
+    headers = digest([_file_states(folder) for folder in folders])
     for standard in _TOOLKIT_STANDARDS:
         flags = ("-fsyntax-only", f"-std={standard}", _OLD_STRINGS)
         where = f" as {standard} with the headers of {options.toolkit} (does --cann match it?)"
@@ -71,7 +71,8 @@ def toolkit_units(texts: Mapping[str, str], options: Options) -> Iterator[Unit]:
         yield from _each_text(texts, (*flags, *system), options, headers, where)
 
 
-def file_units(files: Iterable[Path], options: Options, own: Sequence[str]) -> Iterator[Unit]:
+def file_units(files: Iterable[Path], options: Options, tracing: Sequence[str]) -> Iterator[Unit]:
+    """The units of hand-written files. `tracing` has the flags that make them report their runs."""
     flags: tuple[str, ...] = (*_CHECKED, f"-std={options.standard}", "-w")
     # Hides what the headers of this release lack.
     flags += (f"-DGENTASK_CANN_MAJOR={current_release().name.partition('.')[0]}",)
@@ -81,9 +82,8 @@ def file_units(files: Iterable[Path], options: Options, own: Sequence[str]) -> I
         if not path.is_file():
             raise ge.InputError("there is no such C++ file", Location(str(file)))
         if file.suffix in CPP_SOURCE_SUFFIXES:
-            read_source(file)  # names UTF-16, of which a compiler says only "stray"
-            # Our support code has no branch of the user's, and its debug log reads the whole node.
-            watched = () if file.name == _SUPPORT_SOURCE else ("-DGENTASK_HAND_WRITTEN", *own)
+            read_source(file)  # refuses UTF-16 with a clearer message than the compiler's
+            watched = () if _is_support_code(file) else ("-DGENTASK_HAND_WRITTEN", *tracing)
             includes = (f"-I{folder}" for folder in options.own_includes.get(path, ()))
             yield Unit(file.absolute(), (*flags, *watched, *includes), f"{file} does not compile")
         elif file.suffix not in CPP_HEADER_SUFFIXES:  # a shell's `*` brings headers along
@@ -96,12 +96,12 @@ def is_standin_header(name: str) -> bool:
 
 
 def tracing_flags(is_gcc: bool) -> tuple[str, ...]:
-    """Both compilers must call a hook in every block, and the library for every string."""
+    """The flags with which every block calls a hook, and no string function is inlined."""
     own = () if is_gcc else ("-fsanitize-coverage=no-prune", "-Wno-error=non-pod-varargs")
     return (*_TRACED, *(f"-fno-builtin-{name}" for name in _WRAPPED), *own)
 
 
-def standin_units(standin: str, is_watched: bool) -> Iterator[Unit]:
+def standin_units(standin_hash: str, is_watched: bool) -> Iterator[Unit]:
     checked = (*_OBJECT, "-fsanitize=address", "-std=c++11")
     sources: dict[Path, tuple[str, ...]]
     sources = dict.fromkeys(sorted((STANDIN / "src").glob("*.cpp")), checked)
@@ -111,11 +111,20 @@ def standin_units(standin: str, is_watched: bool) -> Iterator[Unit]:
         sources[STANDIN / "watch/strings.cpp"] = checked
     failure = "the compiler cannot build gentask's stand-in for GE"
     for path, flags in sources.items():
-        yield Unit(path, flags, failure, content=digest(path, standin))
+        yield Unit(path, flags, failure, content=digest(path, standin_hash))
 
 
 def standin_hash() -> str:
     return digest([(path, path.read_bytes()) for path in sorted(STANDIN.rglob("*.*"))])
+
+
+def _is_support_code(file: Path) -> bool:
+    """Whether it is gentask's support code, unedited, which is not worth watching.
+
+    That code has no branch of the user's, and its debug log would read the whole node.
+    """
+    stamp = stamp_of(file)
+    return stamp is not None and stamp.is_intact and stamp.owner is None
 
 
 def _user_flags(options: Options) -> tuple[str, ...]:
@@ -131,6 +140,7 @@ def _user_flags(options: Options) -> tuple[str, ...]:
 def _each_text(
     texts: Mapping[str, str], flags: Sequence[str], options: Options, headers: str, where: str
 ) -> Iterator[Unit]:
+    """A unit for each source among the texts. `headers` is a hash of the system's headers."""
     shared = {name: text for name, text in texts.items() if not name.endswith(CPP_SOURCE_SUFFIXES)}
     for name, text in texts.items():
         if name in shared:
@@ -138,6 +148,7 @@ def _each_text(
         included = _included(text, shared)
         is_alone = all(header in shared for header in _INCLUDE.findall(text))
         own = _user_flags(attrs.evolve(options, includes=()) if is_alone else options)
+        # Without more include folders, all that the unit reads is known and can be hashed here.
         is_closed = not any(flag.startswith(("-I", "-i")) for flag in own)
         yield Unit(
             name,
@@ -149,9 +160,9 @@ def _each_text(
 
 
 def _with_shared_sources(files: Iterable[Path]) -> list[Path]:
-    """A generated source needs the source of each generated header that it includes."""
+    """The files, and the source of each generated header that they include."""
     found = list(files)
-    for file in found:  # it grows
+    for file in found:  # the list grows during the loop
         for name in _INCLUDE.findall(read_source(file)) if file.is_file() else ():
             header = (file.parent / name).resolve()
             if header.match("gentask_*.h") and header not in found:
@@ -161,15 +172,20 @@ def _with_shared_sources(files: Iterable[Path]) -> list[Path]:
 
 def _included(text: str, headers: Mapping[str, str]) -> dict[str, str]:
     """Those of `headers` that it includes, directly or not."""
-    found = {name: headers[name] for name in _INCLUDE.findall(text) if name in headers}
-    return found | {n: t for inner in found.values() for n, t in _included(inner, headers).items()}
+    found: dict[str, str] = {}
+    waiting = _INCLUDE.findall(text)
+    for name in waiting:  # the list grows during the loop
+        if name in headers and name not in found:
+            found[name] = headers[name]
+            waiting += _INCLUDE.findall(headers[name])
+    return found
 
 
-def _stamps(folder: Path) -> list[object]:
+def _file_states(folder: Path) -> list[object]:
     """A toolkit has thousands of headers, so their sizes and times stand for their content."""
-    stamps: list[object] = []
+    states: list[object] = []
     for parent, _, names in sorted(os.walk(folder, followlinks=True)):
         for path in filter(Path.exists, (Path(parent, name) for name in sorted(names))):
             stat = path.stat()
-            stamps.append((path, stat.st_size, stat.st_ctime_ns))
-    return stamps
+            states.append((path, stat.st_size, stat.st_ctime_ns))
+    return states

@@ -1,4 +1,4 @@
-"""Holding C++, generated or hand-written, to what the Python callbacks do."""
+"""Verifying that C++, generated or hand-written, does what the Python callbacks do."""
 
 import itertools
 import os
@@ -24,7 +24,7 @@ _Sources = tuple[dict[str, str], Sequence[Path], Options]  # what `build` takes
 
 
 class Verification(list[Comparison]):
-    """The comparisons, and by operator type what they did not look at."""
+    """The comparison of each case. The attributes say, by operator type, what was not compared."""
 
     def __init__(self, comparisons: Iterable[Comparison] = ()) -> None:
         super().__init__(comparisons)
@@ -48,7 +48,7 @@ def installed_toolkit() -> Path | None:
 def with_callbacks(selection: Selection) -> tuple[Sequence[ge.Case] | Sequence[ge.Operator], int]:
     """What to give `verify`, and how many operators are left out for having no callbacks.
 
-    If that would be all, none is left out, so that `verify` refuses them.
+    If no operator has a callback, none is left out, so that `verify` reports the error.
     """
     if selection.cases_are_given:
         cases = [case for case in selection.cases if case.op.has_callbacks] or selection.cases
@@ -108,7 +108,7 @@ def verify(
 def _without_tasks(
     operators: Iterable[ge.Operator], comparisons: Sequence[Comparison]
 ) -> Iterator[tuple[str, str]]:
-    """Two sides that only ever fail alike have been held to nothing."""
+    """An error for each operator on which both sides always fail, since that compares no task."""
     for op in operators:
         own = [comparison for comparison in comparisons if comparison.case.op.type == op.type]
         if all(one.agrees and (one.python.failure or one.case.node.tiling_sink) for one in own):
@@ -119,7 +119,7 @@ def _without_tasks(
 def _one_of_each_type(operators: Iterable[ge.Operator]) -> list[ge.Operator]:
     found: dict[str, ge.Operator] = {}
     for op in operators:
-        if not any(_callbacks(op)):
+        if not op.has_callbacks:
             raise ge.InputError(
                 f"{op.type} has no Python callback to compare with C++",
                 op.location,
@@ -133,6 +133,7 @@ def _one_of_each_type(operators: Iterable[ge.Operator]) -> list[ge.Operator]:
 def _more_variants(
     program: Program, operators: Iterable[ge.Operator], cases: Sequence[ge.Case]
 ) -> Iterator[ge.Case]:
+    """The variants that the search finds in the C++, and that are not among `cases`."""
     known = {case.name for case in cases}  # a variant's id stands for its content
     for op in operators:
         found = (variant.case for variant in explore(program.attach(op), program.watch).variants)

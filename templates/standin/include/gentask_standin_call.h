@@ -19,7 +19,7 @@ class Call {
   Call &With(const std::vector<std::string> &texts);
 
   // Each of these makes the call.
-  ge::graphStatus Status() const;  // that of a GenTaskError
+  ge::graphStatus Status() const;  // success, or the status of a GenTaskError
   int64_t Int() const;
   std::vector<int64_t> Ints() const;
   // False if the result is None. As in GE, a number then stays as it is, and text becomes empty.

@@ -1,3 +1,4 @@
+// Sends a Call to checks/cpp/context_calls.py, and reads the reply.
 #include "channel.h"
 #include "gentask_standin_call.h"
 

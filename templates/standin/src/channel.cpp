@@ -1,3 +1,4 @@
+// Encodes and exchanges the messages that channel.h describes.
 #include "channel.h"
 
 #include <pthread.h>
@@ -68,7 +69,7 @@ const std::string &Kept(const std::string &key, Make make) {
   const auto found = answers.find(key);
   if (found != answers.end()) return found->second;
   const size_t before = __sanitizer_get_current_allocated_bytes();
-  // A copy of the bytes, or the key would share the caller's buffer and escape the count.
+  // Copy the bytes. Otherwise the key would share the caller's buffer, which is not counted here.
   std::string &answer = answers[std::string(key.data(), key.size())];
   answer = make();
   g_answer_bytes += __sanitizer_get_current_allocated_bytes() - before;

@@ -1,4 +1,4 @@
-// The line to the Python model. checks/cpp/wire.py is its other end.
+// The connection to the Python model. checks/cpp/wire.py is its other end.
 //
 // A message is a list of fields, each a 32-bit length and that many bytes. A number is written in
 // decimal, and a nested list is one field. An optional value is a list of none or one.
@@ -49,9 +49,9 @@ class Reader {
 // The first field of a request names a function of checks/cpp/services.py.
 void Tell(const Fields &request);
 Reader Ask(const Fields &request);
-// For a request whose answer never changes in this process. The answer lives as long as it does.
+// For a request whose answer never changes. It is asked once, and kept for the whole process.
 const std::string &AskOnce(const Fields &request);
-// For a request whose answer may change, but must live as long.
+// For a request whose answer may change. Each answer lives as long as the process does.
 const std::string &AskAndKeep(const Fields &request);
 Reader Receive();
 

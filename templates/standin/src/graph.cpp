@@ -61,7 +61,7 @@ class ArgDescInfoImpl {
   }
 
   ArgDescType type = ArgDescType::kEnd;
-  std::string token;  // the kind that Deserialize found, which kEnd does not tell
+  std::string token;  // the kind that Deserialize found; many kinds have the type kEnd
   int32_t ir_index = -1;
   bool is_folded = false;
   uint64_t custom_value = 0;

@@ -1,4 +1,4 @@
-// What a callback learns from the machine, and leaves on it: SoC, environment and log.
+// What a callback can use of the machine: the SoC, the environment and the log.
 #include "host.h"
 
 #include "base/dlog_pub.h"
@@ -90,7 +90,7 @@ rtError_t rtGetSocSpec(const char *label, const char *key, char *value, uint32_t
   return fits ? RT_ERROR_NONE : kRtParamInvalid;
 }
 
-// Takes the place of the C library's, so that the case's variables are all there is.
+// Replaces the C library's getenv, so that a callback sees only the variables of its case.
 char *getenv(const char *name) {
   if (!g_is_users_turn) return nullptr;
   const std::string &found = gentask_standin::AskAndKeep(Fields("getenv").Text(name));

@@ -32,7 +32,7 @@ void Register(const ge::AscendString &op_type, const char *role, Callback callba
 void Serve(Reader request) {
   const Callback callback = Callbacks()[request.Word()];
   g_log_level = static_cast<int32_t>(request.Int());
-  alarm(static_cast<unsigned>(request.Int()));  // ends a hang that outlives Python
+  alarm(static_cast<unsigned>(request.Int()));  // ends a hang even if Python has gone
   const std::unique_ptr<Node> node(new Node(request.List()));
   std::vector<std::vector<uint8_t>> tasks;
   tasks.reserve(request.Word());  // no spare room, so that an insertion moves the tasks
@@ -76,6 +76,6 @@ int main() {
     Tell(Fields("ready"));
     const size_t before = HeapBytes();
     Serve(Receive());
-    if (HeapBytes() != before) ExitIfLeaking();  // the search takes far longer than a callback
+    if (HeapBytes() != before) ExitIfLeaking();  // the leak check is slow, so it is rare
   }
 }

@@ -1,4 +1,4 @@
-// The context and what hangs from it.
+// The methods of the context, and of the objects that it gives out.
 #include "node.h"
 
 #include "host.h"
@@ -76,9 +76,9 @@ using gentask_standin::Ask;
 using gentask_standin::Fields;
 using gentask_standin::Reader;
 
-template <typename Face>
-const gentask_standin::Node &Of(const Face *face) {
-  return *static_cast<const gentask_standin::Node *>(face);
+template <typename Base>
+const gentask_standin::Node &Of(const Base *base) {
+  return *static_cast<const gentask_standin::Node *>(base);
 }
 
 template <typename T>

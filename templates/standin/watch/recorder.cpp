@@ -18,9 +18,9 @@ const uint32_t kLongestText = 1024;
 const uint32_t kSlots = 2 * kRecords;
 const uint32_t kVisits = 64;          // of one comparison in the user's code
 const uint32_t kLibraryVisits = 1024;  // of one call, which may fill a whole table
-const int kCallers = 4;               // that tell the uses of a helper apart
+const int kCallers = 4;  // how many callers tell the uses of a helper apart
 const int kDepth = 256;
-const int kStandinDepth = 10;  // of its calls below the user's
+const int kStandinDepth = 10;  // the most frames of the stand-in below the user's code
 
 struct Record {
   Event event;
@@ -44,7 +44,7 @@ struct Shared {
 enum class Owner : uint64_t { kOther, kUser, kLibrary };
 const uint64_t *g_starts;       // of the stretches of code, in order
 const uint64_t *g_owners;       // of each stretch
-const uint64_t *g_comparisons;  // the calls of a hook that are no noise, in order
+const uint64_t *g_comparisons;  // the calls of a hook that the user wrote, in order
 const uint64_t *g_statics;      // the start and the size of each of the user's variables
 
 Shared *g_shared;
@@ -73,7 +73,11 @@ size_t Floor(const uint64_t *table, uint64_t value) {
   size_t low = 0;
   for (size_t high = table[0]; low < high;) {
     const size_t middle = (low + high + 1) / 2;
-    table[middle] <= value ? low = middle : high = middle - 1;
+    if (table[middle] <= value) {
+      low = middle;
+    } else {
+      high = middle - 1;
+    }
   }
   return low;
 }
@@ -83,7 +87,8 @@ Owner OwnerOf(uintptr_t address) {
   return stretch ? static_cast<Owner>(g_owners[stretch]) : Owner::kOther;
 }
 
-// Null once there have been enough of its kind. A slot is taken only with a record, so some are free.
+// Returns null once `most` records have this key. A slot is taken only together with a record, so
+// the table always has free slots.
 Record *Append(const Record &record, uint64_t key, uint32_t most) {
   if (g_shared->record_count >= kRecords) return nullptr;
   uint32_t index = key % kSlots;
@@ -156,7 +161,7 @@ void Entered(const Frame *hook) {
   last = block;
 }
 
-// Before the user's static initializers, which may read the environment and compare it.
+// Runs before the user's static initializers, which may read the environment and compare it.
 __attribute__((constructor(102))) void Start() {
   Reader reply = Ask(Fields("recording"));
   const int descriptor = static_cast<int>(reply.Int());
@@ -219,7 +224,7 @@ void ComparedForUser(const void *frame, int64_t left, int64_t right) {
 extern "C" {
 void __sanitizer_cov_trace_pc() { Entered(GENTASK_FRAME); }
 
-// A hook gets a constant first, and the search expects it second.
+// A const_cmp hook gets the constant first, but the search expects it second.
 #define GENTASK_HOOKS(bytes, Bits, Signed)                             \
   void __sanitizer_cov_trace_cmp##bytes(Bits left, Bits right) {       \
     Compared(GENTASK_FRAME, Signed(left), Signed(right));              \

@@ -1,4 +1,4 @@
-// What hand-written code compares, and where it goes. checks/cpp/recording.py reads the records.
+// Records the branches and comparisons of hand-written code, for checks/cpp/recording.py.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +26,7 @@ struct Frame {
 };
 #define GENTASK_FRAME static_cast<const gentask_standin::Frame *>(__builtin_frame_address(0))
 
-// As a std::string_view is passed.
+// Has the layout in which a std::string_view is passed.
 struct View {
   size_t size;
   const char *data;

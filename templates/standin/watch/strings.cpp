@@ -30,7 +30,7 @@ const size_t kLongestGuess = 256;
 View Of(const char *text) { return {strlen(text), text}; }
 View Of(const string &text) { return {text.size(), text.data()}; }
 
-// All the text at a place, of which a function with a count may look at only a part.
+// The whole text that starts here. A function such as strncmp may look at only a part of it.
 View Whole(const void *start) {
   View text = {0, static_cast<const char *>(start)};
   while (text.size < kLongestGuess && !__asan_address_is_poisoned(text.data + text.size) &&
@@ -77,7 +77,8 @@ size_t FindLast(const Frame *hook, View text, View part, size_t last) {
   return start;
 }
 
-// With a count, the side that ends there is a prefix. If both do, it is the one that is a literal.
+// For strncmp and the like, the side that is `count` long is the prefix. If both are, the prefix is
+// the one that is a literal.
 void RecordCounted(const Frame *hook, Event whole, const void *left, const void *right, size_t count) {
   if (count == 0) return;
   View a = Whole(left), b = Whole(right);
@@ -202,7 +203,7 @@ size_t _ZNKSt17basic_string_viewIcSt11char_traitsIcEE5rfindEPKcmm(const View &te
   return FindLast(GENTASK_FRAME, text, {size, part}, last);
 }
 
-// The library's operator== compares no letters where the lengths differ.
+// The library's operator== does not call compare() if the lengths differ, so it is replaced too.
 #define GENTASK_EQUAL(symbol, Left, Right, sides) \
   bool symbol(Left a, Right b) { return Compare(GENTASK_FRAME, sides(a), sides(b)) == 0; }
 GENTASK_EQUAL(_ZSteqIcSt11char_traitsIcESaIcEEbRKSbIT_T0_T1_EPKS3_, const string &, const char *, Of)

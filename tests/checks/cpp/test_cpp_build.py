@@ -18,11 +18,8 @@ from gentask.checks.cpp import CompileError, Options, build
 from gentask.checks.cpp.compiler import Compiler
 
 CASE = ge.Case.of(ge.Operator("Tiny"))
-TINY = """
-#include "register/op_impl_registry.h"
-int Answer();
-IMPL_OP(Tiny).CalcOpParam([](gert::ExeResGenerationContext *) -> UINT32 { return Answer(); });
-"""
+TINY_FILE = Path(__file__).with_name("tiny") / "tiny.cpp"
+TINY = TINY_FILE.read_text()
 FROM_HEADER = '#include "answer.h"\nint Answer() { return ANSWER; }\n'
 
 
@@ -84,6 +81,21 @@ def test_a_generated_header_is_part_of_the_key():
         build({"a.cpp": '#include "a.h"', "a.h": "#error changed"})
 
 
+def test_headers_may_include_each_other():
+    headers = {"a.h": '#pragma once\n#include "b.h"', "b.h": '#pragma once\n#include "a.h"'}
+    assert answer(texts(3) | headers | {"a.cpp": '#include "a.h"'}) == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives a share of branches")
+@pytest.mark.parametrize("name", ["c++/op.cpp", "mssanitizer/op.cpp", "ours/gentask_support.cpp"])
+def test_a_file_is_watched_whatever_its_path(name, tmp_path):
+    file = tmp_path / name
+    file.parent.mkdir()
+    file.write_text("int g_on = 0;\nint Answer() {\n  if (g_on > 3) return 1;\n  return 0;\n}\n")
+    with build(files=[TINY_FILE, file]) as program:
+        assert str(program.branch_share([program.watch(CASE)])) == "1 of 2 branches (50%)"
+
+
 def test_the_cache_follows_headers_and_macros(source, tmp_path, compiled):
     (tmp_path / "answer.h").write_text("#define ANSWER (10 + EXTRA)\n")
 
@@ -142,6 +154,13 @@ def test_a_missing_compiler_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setenv("CXX", "g++-99")
     with pytest.raises(ge.InputError, match=r"(?s)'g\+\+-99' was not found.*apt install"):
         build(texts(3))
+
+
+def test_a_compiler_that_cannot_start_is_named(tmp_path):
+    broken = script(tmp_path / "cxx", "")
+    broken.write_text("#!/no/such/shell\n")
+    with pytest.raises(CompileError, match=r"cannot run .*cxx"):
+        build(texts(3), options=Options(compiler=str(broken)))
 
 
 def test_a_missing_source_is_named_by_its_symbol():

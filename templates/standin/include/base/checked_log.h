@@ -1,4 +1,4 @@
-// For hand-written code: every log line is evaluated, and its format is held to its arguments.
+// For hand-written code: every log line is evaluated, and its format is checked against its values.
 #pragma once
 
 #include <stdint.h>
@@ -14,7 +14,7 @@ void LogsAnError();
 
 template <typename T>
 struct LogValue {
-  // A small struct travels as an integer does.
+  // A small struct is passed like an integer.
   static constexpr bool kIsObject =
       !std::is_scalar<T>::value && !(std::is_trivially_copyable<T>::value && sizeof(T) <= 8);
   static constexpr bool kIsPointer =

@@ -54,7 +54,7 @@ struct TilingData {
   ge::graphStatus Append(const T &) GENTASK_NOT_MODELLED
 };
 
-// GE offers each fact of an input in four ways.
+// GE has four getters for each property of an input.
 #define GENTASK_INPUT_GETTERS(type, fact)                              \
   type GetInput##fact(size_t) const GENTASK_NOT_MODELLED               \
   type GetRequiredInput##fact(size_t) const GENTASK_NOT_MODELLED       \

@@ -11,7 +11,7 @@
 namespace gert {
 enum class ExecuteMode { kStaticOffloadExecute, kDynamicExecute, kEnd };
 
-// The default values matter: in C++11 they rule out braced lists, as GE's do.
+// Keep the default values. In C++11 they forbid initializing with braces, as GE's own do.
 struct StreamInfo {
   ge::AscendString name;
   ge::AscendString reuse_key;

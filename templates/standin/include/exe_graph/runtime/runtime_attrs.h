@@ -6,7 +6,7 @@
 #include "exe_graph/runtime/continuous_vector.h"
 
 namespace gentask_standin {
-// What a callback takes an attribute's bytes for, as CType of ge/api/lookups.py.
+// The type as which a callback reads an attribute. It mirrors CType in ge/api/lookups.py.
 struct CType {
   const char *scalar;
   size_t size;
