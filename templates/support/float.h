@@ -2,11 +2,11 @@
 
 constexpr double kInf = __builtin_inf();
 
-// What a Python variable of type float holds: a double, or an int that is still an int.
+// The value of a Python variable of type float. It is a double, or an int that was assigned to the variable.
 //
-// Every machine gives the same bits, or fails. There is no NaN, whose sign depends on the processor.
-// The last bit of a power or a logarithm depends on the C library, so such a value keeps both of
-// its possible ends, and whatever would tell them apart fails.
+// An operation gives the same bits on every machine, or fails. So NaN fails, since its sign depends on the processor.
+// The last bit of a power or a logarithm depends on the C library. Such a value is kept as the range from Low() to
+// High(), and an operation fails if its result would differ between these two ends.
 class Float {
  public:
   Float() : Float(Int()) {}
@@ -31,7 +31,7 @@ class Float {
   double Low() const { return low_; }
   double High() const { return high_; }
   double Value() const { return Certain(low_, high_); }
-  // What was computed from each end, if it is the same.
+  // Takes the results that were computed from the two ends, and fails unless they are equal.
   template <typename T>
   T Certain(T from_low, T from_high) const {
     if (from_low != from_high) {
@@ -39,14 +39,14 @@ class Float {
     }
     return from_low;
   }
-  // `volatile` rounds each step on its own: g++ would fuse a * b + c on aarch64.
+  // `volatile` makes each step round by itself. Without it, g++ would fuse a * b + c on aarch64.
   template <typename Operation>
   Float Combine(const Float &other, Operation operation) const {
     const volatile double ends[] = {operation(low_, other.low_), operation(low_, other.high_),
                                     operation(high_, other.low_), operation(high_, other.high_)};
     double low = ends[0], high = low;
     for (const double end : ends) {
-      low = end < low ? end : low;
+      low = end < low || __builtin_isnan(end) ? end : low;
       high = end > high ? end : high;
     }
     return Float(low, high);
@@ -64,7 +64,7 @@ class Float {
   int Compare(const Float &other) const {
     return (low_ == high_ ? other : *this).Certain(Order(low_, other, other.high_), Order(high_, other, other.low_));
   }
-  // An int is compared as it is, and not as the double that it rounds to.
+  // As in Python, an int is compared exactly, and not as the double that it rounds to.
   int Order(double mine, const Float &other, double theirs) const {
     if (mine != theirs || !(is_int_ || other.is_int_)) {
       return (mine > theirs) - (mine < theirs);
@@ -128,7 +128,7 @@ inline Float FloorDiv(const Float &a, const Float &b) {
   return Float(nearly == 0 ? __builtin_copysign(0.0, a.Value() / divisor) : nearly - below > 0.5 ? below + 1 : below);
 }
 
-// The doubles that a C library may give, whose error is up to 0.56 of the last bit.
+// The range of doubles that a C library may return for this precise result. Its error is up to 0.56 of the last bit.
 inline Float Estimate(long double precise) {
   const long double slack = 1.0L / (1ULL << 56);
   const double a = static_cast<double>(precise * (1 - slack)), b = static_cast<double>(precise * (1 + slack));
@@ -148,7 +148,7 @@ inline Float Power(const Float &base, const Float &exponent) {
   return result;
 }
 
-// The prelude checks the domain of these.
+// The callers of Exp, Log, Log2 and Sqrt check the domain.
 inline Float Exp(const Float &x) { return Estimate(__builtin_expl(x.Value())); }
 inline Float Log(const Float &x) { return Estimate(__builtin_logl(x.Value())); }
 inline Float Log2(const Float &x) { return Estimate(__builtin_log2l(x.Value())); }
@@ -188,7 +188,7 @@ Int BitsAs(const Float &x) {
 inline Int SingleBits(const Float &x) { return BitsAs<uint32_t, float>(x); }
 inline Int DoubleBits(const Float &x) { return BitsAs<uint64_t, double>(x); }
 
-// printf's %f or %e, with a point in every locale.
+// printf's %f or %e, with `.` as the decimal point in every locale.
 inline std::string Printed(double value, bool scientific, int precision) {
   std::string all(static_cast<size_t>(precision) + 340, '\0'), text;
   std::snprintf(&all[0], all.size(), scientific ? "%.*e" : "%.*f", precision, value);

@@ -26,6 +26,7 @@ EXACT = [
 BEYOND = [
     "math.inf - math.inf * x", "int(1e20 * x)", "(a - 2) ** (a - 5)", "(-x) ** 0.5",
     "[math.log(k * x) for k in range(2, 99)]",
+    "(math.log(5 * x) - 1.6094379124341005) * math.inf < 0",  # the last bit decides if this is NaN
 ]  # fmt: skip
 ROWS = 60
 
