@@ -1,7 +1,7 @@
 """The one table of the Python API that translates.
 
-Signatures come from the Python annotations, and C++ names from the naming rule run backwards,
-so the table says only what translates and what each member can do.
+A member's signature comes from its Python annotations, and its C++ name follows from its Python
+name. So the table says only which members translate, and whether they change anything.
 """
 
 import inspect
@@ -19,8 +19,10 @@ CONSTRUCTOR = "__init__"
 
 @attrs.frozen
 class ApiClass:
-    reads: str = ""  # members that change nothing
-    writes: str = ""
+    """The members of a class that translate. Each field holds names with spaces between them."""
+
+    reads: str = ""  # the members that change nothing
+    writes: str = ""  # the members that change the object
     settable: str = ""  # the fields of a value class that a callback may assign
 
 
@@ -72,6 +74,7 @@ CLASSES: dict[type, ApiClass] = {
     ge.StorageShape: ApiClass(reads="origin_shape storage_shape"),
     ge.Shape: ApiClass(reads="dims dim_num is_scalar shape_size get_dim"),
 }
+# The members that older CANN releases lack, each with the first release that has it.
 FIRST_RELEASE = {"create_ccu_task": "9.0.0", "create_fusion_task": "9.0.0"}
 COMPARED_BY_IDENTITY = (ge.ArgDescInfo, ge.KernelLaunchInfo)
 
@@ -114,6 +117,7 @@ def _member(cls: Any, name: str) -> ApiMember:
 
 
 def setter(cls: type, field: str) -> ApiOp | None:
+    """How an assignment to `field` translates; None if it does not."""
     if field not in CLASSES[cls].settable.split():
         return None
     return ApiOp(cls, field, Access.SETTER, Effect.WRITES)

@@ -1,6 +1,19 @@
-"""Turning the user's text into C++ text that stays text."""
+"""The basics of C++ text that every writer needs: names, literals and comments."""
 
 import re
+from collections.abc import Iterable
+
+LINE_WIDTH = 120
+KEYWORDS = frozenset(
+    """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
+    char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr
+    constinit continue decltype default delete do double dynamic_cast else enum explicit export
+    extern false float for friend goto if inline int long mutable namespace new noexcept not not_eq
+    nullptr operator or or_eq private protected public register reinterpret_cast requires restrict
+    return short signed sizeof static static_assert static_cast struct switch template this
+    thread_local throw true try typedef typeid typename typeof union unsigned using virtual void
+    volatile wchar_t while xor xor_eq""".split()  # noqa: SIM905
+)
 
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 
@@ -22,8 +35,12 @@ def camel_case(name: str) -> str:
     return "".join(w.capitalize() if w.isupper() else w[:1].upper() + w[1:] for w in words)
 
 
+def braced(items: Iterable[str]) -> str:
+    return "{" + ", ".join(items) + "}"
+
+
 def string_literal(text: str) -> str:
-    """A literal of `text` in UTF-8, whatever the compiler takes the source's encoding to be."""
+    """A literal with the UTF-8 bytes of `text`. It is ASCII, so any compiler reads it the same."""
     # Octal escapes end after three digits; hexadecimal ones would swallow the next character.
     body = "".join(
         _ESCAPES.get(chr(byte), chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}")
@@ -33,9 +50,10 @@ def string_literal(text: str) -> str:
 
 
 def comment_lines(text: str) -> list[str]:
-    """`text` as `//` lines, none of which can run on into the next."""
+    """`text` as `//` lines. None ends in a backslash, which would comment out the next line."""
     lines = []
     for line in text.splitlines():
         line = "".join(c if c.isprintable() else " " for c in line).rstrip()
-        lines.append(f"// {line}{'.' if line.endswith((chr(92), '??/')) else ''}".rstrip())
+        end = "." if line.endswith(("\\", "??/")) else ""
+        lines.append(f"// {line}{end}".rstrip())
     return lines

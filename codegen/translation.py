@@ -20,6 +20,8 @@ from gentask.codegen.text import snake_case
 from gentask.ge.errors import listing
 from gentask.ge.releases import current_release, targeting
 
+SOURCE_NAME = "{op}_gen_task.cpp"  # `op` is the operator's type in snake case
+
 
 @attrs.frozen
 class Translation:
@@ -30,29 +32,29 @@ class Translation:
     """
 
     source_name: str
-    files: dict[str, str]  # the operator's source and all shared files, by name
-    extern_sources: tuple[Path, ...]  # the hand-written C++ that `@ge.extern` names
-    include_dirs: tuple[Path, ...]  # where its headers are
+    files: dict[str, str]
+    extern_sources: tuple[Path, ...]
+    include_dirs: tuple[Path, ...]
 
 
 @attrs.frozen
 class Module:
     """The C++ of a shared Python module."""
 
-    name: str
-    source: Path | None  # None for gentask's own
-    files: dict[str, str]
+    name: str  # of its namespace
+    source: Path | None  # None for the recipes and the prelude
+    files: dict[str, str]  # the header and then the source, by name
 
 
 def translate(op: ge.Operator, *, cann: str | None = None) -> Translation:
-    """The C++ that does what the callbacks of `op` do. Raises `InputError` where it could not."""
+    """The C++ of the callbacks of `op`. Raises `InputError` for code that does not translate."""
     return translate_all([op], cann=cann)[0]
 
 
 def translate_all(
     operators: Iterable[ge.Operator], *, cann: str | None = None
 ) -> list[Translation]:
-    """As `translate` on each, for one folder: they all have the same shared files."""
+    """Translate operators that go into one folder, so that all get the same shared files."""
     with targeting(cann):
         translator = Translator()
         for op in operators:
@@ -60,7 +62,7 @@ def translate_all(
     sources, modules = translator.write()
     shared = {name: text for module in modules for name, text in module.files.items()}
     shared |= support_files([*sources.values(), *shared.values()])
-    names = {op: f"{snake_case(op.type)}_gen_task.cpp" for op in sources}
+    names = {op: SOURCE_NAME.format(op=snake_case(op.type)) for op in sources}
     return [
         Translation(name, {name: sources[op], **shared}, *translator.externs(op))
         for op, name in names.items()
@@ -68,18 +70,19 @@ def translate_all(
 
 
 class Translator:
-    """Translates the operators of one tree, for the current release."""
+    """Translates the operators of one output folder, for the current CANN release."""
 
     def __init__(self) -> None:
         self._program, self._pipeline = Program(current_release().name), Pipeline()
         self._added: dict[ge.Operator, Callbacks] = {}
 
     def add(self, op: ge.Operator) -> None:
+        """Translate the callbacks of `op` as far as the IR. Any refusal is raised here."""
         roles = {
             "calc_op_param": (op.calc_op_param_callback, (CONTEXT,)),
             "generate_task": (op.generate_task_callback, (CONTEXT, TASKS)),
         }
-        with _blaming(op):
+        with _errors_located_at(op):
             calls = {
                 role: self._pipeline.finish(self._program.callback(op, callback, parameters))
                 for role, (callback, parameters) in roles.items()
@@ -100,14 +103,15 @@ class Translator:
         return tuple(dict.fromkeys(sources)), tuple(dict.fromkeys(e.folder for e in externs))
 
     def write(
-        self, shared_folder: str = "", named: Mapping[Path, str] | None = None
+        self, shared_folder: str = "", module_names: Mapping[Path, str] | None = None
     ) -> tuple[dict[ge.Operator, str], list[Module]]:
         """Each operator's source, and the shared modules. They all need `support_files`.
 
-        `shared_folder` starts the operators' includes. `named` gives modules their earlier names.
+        `shared_folder` is the path from an operator's source to the shared files. `module_names`
+        holds the name that each Python module got in an earlier run.
         """
-        with _blaming(*self._added):
-            arrangement = Arrangement(self._added.values(), named or {})
+        with _errors_located_at(*self._added):
+            arrangement = Arrangement(self._added.values(), module_names or {})
             sources = {
                 op: operator_source(arrangement, callbacks, shared_folder)
                 for op, callbacks in self._added.items()
@@ -123,7 +127,8 @@ class Translator:
 
 
 @contextmanager
-def _blaming(*operators: ge.Operator) -> Iterator[None]:
+def _errors_located_at(*operators: ge.Operator) -> Iterator[None]:
+    """Give an error that has no location that of the operator, if there is only one."""
     location = operators[0].location if len(operators) == 1 else None
     try:
         yield

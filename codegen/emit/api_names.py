@@ -22,6 +22,6 @@ ENUMS: dict[type[enum.Enum], tuple[str, Callable[[str], str]]] = {
 }
 
 
-def class_name(cls: type) -> str:
-    """The class of the support header that stands for this one."""
+def support_class(cls: type) -> str:
+    """The name of the class in the support code that stands for this class of the API."""
     return _SHORT_NAMES.get(cls, cls.__name__)

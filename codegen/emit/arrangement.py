@@ -4,6 +4,7 @@ A Python module becomes a unit: a header and a source. What only one operator us
 file stays in that operator's source.
 """
 
+import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -14,15 +15,15 @@ import attrs
 from gentask import ge
 from gentask.codegen import ir
 from gentask.codegen.emit.api_names import ENUMS
-from gentask.codegen.emit.definitions import Thing, Writer, name_for
+from gentask.codegen.emit.definitions import TopLevel, Writer, name_for
 from gentask.codegen.emit.names import Names, identifier
-from gentask.codegen.emit.places import is_prelude
+from gentask.codegen.emit.places import is_prelude_file
 from gentask.codegen.passes import Reach
 from gentask.ge import recipes
 from gentask.ge.cases import file_of_class
 
 _GE_FOLDER = ge.__path__[0] + os.sep
-_PRELUDE = ""  # the home of all its modules, and of what the translator makes up
+_PRELUDE = ""  # the home of every module of the prelude, and of what the translator creates
 _OUR_UNITS = {recipes.__file__: "recipes", _PRELUDE: "prelude"}
 
 
@@ -38,28 +39,35 @@ class Callbacks:
 
     @property
     def python_file(self) -> str:
+        """The file that defines the operator; empty if there is none."""
         source, location = self.op.source, self.op.location
         return str(source) if source and source.is_file() else location.file if location else ""
 
 
 @attrs.define(eq=False)
 class Entity:
-    """A function, constant or type. Each load of a module has its own copy; this stands for all."""
+    """A function, constant or type that is written once.
 
-    thing: Thing
-    home: str  # the Python file
-    needs: Sequence["Entity"]
-    operators: list[Callbacks] = attrs.Factory(list)  # that reach it
-    name: str = ""
+    A module is loaded again for each file that imports it, so the IR has several copies of its
+    functions. One entity stands for all the copies that give the same C++.
+    """
+
+    thing: TopLevel
+    home: str  # the Python file that defines it
+    needs: Sequence["Entity"]  # those that its C++ names
+    operators: list[Callbacks] = attrs.Factory(list)  # those that use it, directly or not
+    name: str = ""  # in C++, without a namespace
 
 
 @attrs.define(eq=False)
 class Unit:
+    """The C++ of one Python file: an operator's source, or a shared header with its source."""
+
     python_file: str
     operator: Callbacks | None = None  # None if it is shared
-    name: str = ""  # of a shared one: its namespace, and the end of its files' names
+    name: str = ""  # of a shared unit: its namespace, which is also part of its files' names
     entities: list[Entity] = attrs.Factory(list)
-    needs: dict["Unit", None] = attrs.Factory(dict)
+    needs: dict["Unit", None] = attrs.Factory(dict)  # used as an ordered set
 
     @property
     def is_ours(self) -> bool:
@@ -70,10 +78,13 @@ class Unit:
 
 
 class Arrangement:
-    """`named` holds the names that the units of some Python files have already."""
+    """The units of some operators, with the unit and the C++ name of each entity.
 
-    def __init__(self, operators: Iterable[Callbacks], named: Mapping[Path, str]) -> None:
-        self.entity_of: dict[Thing, Entity] = {}
+    `module_names` holds the name that the unit of each Python file got in an earlier run.
+    """
+
+    def __init__(self, operators: Iterable[Callbacks], module_names: Mapping[Path, str]) -> None:
+        self.entity_of: dict[TopLevel, Entity] = {}
         self.unit_of: dict[Entity, Unit] = {}
         self.operators = {each: Unit(each.python_file, each) for each in operators}
         self._shared: dict[str, Unit] = {}
@@ -86,36 +97,37 @@ class Arrangement:
             unit.entities.append(entity)
             unit.needs |= dict.fromkeys(self._units_of(entity.needs, but=unit))
         self.shared = [unit for unit in self._shared.values() if unit.entities]
-        _name_units(self.shared, named)
+        _name_units(self.shared, module_names)
         for unit in (*self.shared, *self.operators.values()):
             names = Names()
             for entity in unit.entities:
                 entity.name = names.declare(entity, name_for(entity.thing))
 
     def callees(self, callbacks: Callbacks) -> list[Entity]:
+        """The entities of the operator's callbacks themselves."""
         return [self.entity_of[function] for function in callbacks.functions.values()]
 
     def _entities(self, callbacks: Callbacks) -> Iterator[Entity]:
         reach = callbacks.reach
         user_types = [type for type in reach.types if type.cls not in ENUMS]
-        things: list[Thing] = [*user_types, *reach.constants, *reach.functions]
+        things: list[TopLevel] = [*user_types, *reach.constants, *reach.functions]
         for thing in things:
             if thing not in self.entity_of:
-                self.entity_of[thing] = self._entity(thing, _home(thing) or _PRELUDE)
+                self.entity_of[thing] = self._entity(thing)
             yield self.entity_of[thing]
 
-    def _entity(self, thing: Thing, file: str) -> Entity:
-        """Two things are copies of each other if they give the same C++."""
+    def _entity(self, thing: TopLevel) -> Entity:
+        """The entity for `thing`: an existing one if that has the same home and the same C++."""
         needs: dict[Entity, None] = {}
 
-        def stand_in(other: Thing) -> str:
+        def placeholder(other: TopLevel) -> str:
             if other == thing:
                 return name_for(thing)
             needs[self.entity_of[other]] = None
             return f"entity{id(self.entity_of[other])}"
 
-        text = "\n".join(Writer(Names(stand_in)).definition(thing))
-        home = _PRELUDE if is_prelude(file) else recipes.__file__ if _is_ours(file) else file
+        text = "\n".join(Writer(Names(placeholder)).definition(thing))
+        home = _home(thing)
         return self._by_text.setdefault((home, text), Entity(thing, home, list(needs)))
 
     def _unit_for(self, entity: Entity) -> Unit:
@@ -124,8 +136,8 @@ class Arrangement:
         is_at_home = entity.home != _PRELUDE and _real(entity.home) == _real(first.python_file)
         if not others and (is_at_home or any(unit.operator for unit in needed)):
             return self.operators[first]
-        # A helper that was given a later module's class or function goes there, as a template's
-        # instance would. So no units need each other in a circle.
+        # A helper may be called with a class or a function of a module that uses the helper's own
+        # module. That copy goes to the calling module, so that no units include each other.
         home = self._shared.setdefault(entity.home, Unit(entity.home))
         choices = sorted([home, *needed], key=lambda unit: unit.is_ours)
         return next(unit for unit in choices if not any(c.leads_to(unit) for c in choices))
@@ -134,14 +146,16 @@ class Arrangement:
         return [self.unit_of[entity] for entity in entities if self.unit_of[entity] is not but]
 
 
-def _home(thing: Thing) -> str | None:
+def _home(thing: TopLevel) -> str:
+    """The Python file whose unit should hold `thing`. All of `gentask.ge` counts as the recipes."""
+    file: str | None
     if isinstance(thing, ir.Function):
-        return thing.location.file
-    return thing.file if isinstance(thing, ir.Global) else file_of_class(thing.cls)
-
-
-def _is_ours(file: str) -> bool:
-    return file.startswith(_GE_FOLDER)
+        file = thing.location.file
+    else:
+        file = thing.file if isinstance(thing, ir.Global) else file_of_class(thing.cls)
+    if not file or is_prelude_file(file):
+        return _PRELUDE
+    return recipes.__file__ if file.startswith(_GE_FOLDER) else file
 
 
 @cache
@@ -149,17 +163,21 @@ def _real(file: str) -> Path:
     return Path(file).resolve()
 
 
-def _name_units(units: Sequence[Unit], named: Mapping[Path, str]) -> None:
-    """After the module; where two have one name, the later one after its folder too."""
-    taken = {"support", *_OUR_UNITS.values(), *named.values()}
+def _name_units(units: Sequence[Unit], module_names: Mapping[Path, str]) -> None:
+    taken = {"support", *_OUR_UNITS.values(), *module_names.values()}
     for unit in units:
         path = _real(unit.python_file)
-        unit.name = _OUR_UNITS.get(unit.python_file) or named.get(path, "")
-        parts = path.parent.parts if path.stem == "__init__" else (*path.parent.parts, path.stem)
-        count = 0
-        while not unit.name:
-            count += 1
-            text = "_".join(parts[-count:]) + (f"_{count}" if count > len(parts) else "")
-            name = identifier("".join(c if c.isalnum() else "_" for c in text.lower()))
-            unit.name = "" if name in taken else name
+        unit.name = (
+            _OUR_UNITS.get(unit.python_file)
+            or module_names.get(path)
+            or next(name for name in _possible_names(path) if name not in taken)
+        )
         taken.add(unit.name)
+
+
+def _possible_names(module: Path) -> Iterator[str]:
+    """The module's name, then that name after more and more of its folders, then with a number."""
+    parts = module.parent.parts if module.stem == "__init__" else module.with_suffix("").parts
+    for count in itertools.count(1):
+        text = "_".join(parts[-count:]) + (f"_{count}" if count > len(parts) else "")
+        yield identifier("".join(c if c.isalnum() else "_" for c in text.lower()))

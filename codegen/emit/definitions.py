@@ -12,26 +12,28 @@ from gentask.codegen.emit.statements import Statements
 from gentask.codegen.ir import types
 from gentask.codegen.text import comment_lines
 
-Thing: TypeAlias = ir.Function | ir.Global | types.RecordType | types.EnumType
+# What stands at the top level of a C++ file.
+TopLevel: TypeAlias = ir.Function | ir.Global | types.RecordType | types.EnumType
 
 
-def name_for(thing: Thing) -> str:
+def name_for(thing: TopLevel) -> str:
+    """The C++ name that it gets unless that name is reserved or taken."""
     if isinstance(thing, ir.Function):
         return thing.name
-    return (
-        constant_name(thing.name) if isinstance(thing, ir.Global) else type_name(thing.cls.__name__)
-    )
+    if isinstance(thing, ir.Global):
+        return constant_name(thing.name)
+    return type_name(thing.cls.__name__)
 
 
-def is_defined_in_header(thing: Thing) -> bool:
-    """If other files use it. Else the header only declares it."""
+def is_defined_in_header(thing: TopLevel) -> bool:
+    """Whether other files need its whole definition, and not just a declaration."""
     if isinstance(thing, ir.Global):
         return is_scalar(thing.value.type)
     return not isinstance(thing, ir.Function)
 
 
 class Writer:
-    """Writes the things of one file."""
+    """Writes the functions, constants and types of one C++ file."""
 
     def __init__(self, names: Names, python_file: str = "") -> None:
         self._names = names
@@ -39,7 +41,7 @@ class Writer:
         self._statements = Statements(names, self.places)
 
     def definition(
-        self, thing: Thing, *, is_static: bool = False, has_doc: bool = True
+        self, thing: TopLevel, *, is_static: bool = False, has_doc: bool = True
     ) -> list[str]:
         if isinstance(thing, ir.Global):
             return self._constant(thing)
@@ -51,9 +53,8 @@ class Writer:
 
     def declaration(self, thing: ir.Function | ir.Global) -> list[str]:
         if isinstance(thing, ir.Global):
-            return [
-                f"extern const {spell_type(thing.value.type, self._names)} {self._names[thing]};"
-            ]
+            type = spell_type(thing.value.type, self._names)
+            return [f"extern const {type} {self._names[thing]};"]
         head, _ = self._function(thing, is_static=False)
         return [*comment_lines(thing.doc), f"{head};"]
 

@@ -1,7 +1,8 @@
 """Expressions as C++.
 
-`loose` text is for a place that has a declared type, where `3` can stand for an Int and `x` for
-an Optional. `exact` text has exactly the expression's type.
+An expression has two spellings. The `loose` one is for a place with a declared type, where C++
+converts by itself: `3` can stand for an Int there, and `x` for an Optional. The `exact` one has
+exactly the expression's type, which templates and overloads need: `Int(3)`.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,18 +15,21 @@ from gentask.codegen.emit.names import Names
 from gentask.codegen.emit.operations import Form, spelling_of
 from gentask.codegen.emit.spelling import field_names, is_scalar, spell_literal, spell_type
 from gentask.codegen.ir import Expr, Op, types
+from gentask.codegen.text import braced
 from gentask.ge.formats import INT32
 
 _COMPARISONS = (Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL)
-_PLAIN_INTS = INT32[1:]  # the lowest is minus a literal that is no `int`
+_PLAIN_INTS = INT32[1:]  # C++ reads -2147483648 as the negation of a `long`
 _SUMS = (Op.ADD, Op.SUBTRACT, Op.CONCATENATE)
 
 
 class Expressions:
+    """Writes expressions. `write_block` writes the statements that an expression may hold."""
+
     def __init__(self, names: Names, write_block: Callable[[ir.Block], str]) -> None:
         self._names = names
         self._write_block = write_block
-        self.function_name = ""  # of the one that is being written
+        self.function_name = ""  # of the function that is being written
 
     def exact(self, node: Expr) -> str:
         text = self.loose(node)
@@ -66,10 +70,8 @@ class Expressions:
         assert_never(node)
 
     def initializer(self, node: Expr) -> str:
-        """For after `Type name =`, where a list need not repeat its type."""
-        if isinstance(node, ir.Display) and isinstance(
-            node.type, types.ListType | types.DictType | types.SetType
-        ):
+        """The text after `Type name =`, where a container need not repeat its type."""
+        if isinstance(node, ir.Display) and isinstance(node.type, types.ContainerType):
             return self._braces(node)
         return self.loose(node)
 
@@ -79,8 +81,8 @@ class Expressions:
     def _braces(self, node: ir.Display) -> str:
         if isinstance(node.type, types.DictType):
             pairs = zip(node.items[::2], node.items[1::2], strict=True)
-            return "{" + ", ".join(f"{{{self._list(pair)}}}" for pair in pairs) + "}"
-        return f"{{{self._list(node.items)}}}"
+            return braced(braced(map(self.loose, pair)) for pair in pairs)
+        return braced(map(self.loose, node.items))
 
     def _display(self, node: ir.Display) -> str:
         type = spell_type(node.type, self._names)
@@ -96,9 +98,9 @@ class Expressions:
                 return type + (self._braces(node) if node.items else "()")
 
     def _labelled(self, nodes: Sequence[Expr], labels: Sequence[str | None]) -> str:
-        """Arguments, with each bare literal behind its parameter's name."""
+        """An argument list, in which a comment gives the parameter's name before each literal."""
         return ", ".join(
-            f"/*{label}=*/{self.loose(node)}" if label and _is_bare(node) else self.loose(node)
+            f"/*{label}=*/{self.loose(node)}" if label and _needs_label(node) else self.loose(node)
             for node, label in zip(nodes, labels, strict=True)
         )
 
@@ -108,22 +110,25 @@ class Expressions:
         assert isinstance(node.owner.type, types.RecordType)
         field = self.field(node.owner, node.key)
         if node.owner.type.is_shared:
+            # `Read` copies the field, and fails if it is a late one that was never set.
             is_plain = is_scalar(node.type) and node.key in dict(node.owner.type.fields)
             return field if is_plain else f"Read({field})"
         return f"Int({field})" if node.owner.type.bits else field
 
     def field(self, owner: Expr, name: str) -> str:
+        """The field itself, which can also be assigned."""
         assert isinstance(owner.type, types.RecordType)
         access = f"{self._object(owner)}->" if owner.type.is_shared else self._dot(owner)
         return access + field_names(owner.type)[name]
 
     def _dot(self, owner: Expr) -> str:
+        """`owner` and the `.` or `->` that leads to its members."""
         if isinstance(owner, ir.Apply) and owner.operation is Op.KNOWN_VALUE:
             return f"{self.exact(owner.operands[0])}->"
         return f"{self._object(owner)}."
 
     def _object(self, node: Expr) -> str:
-        """For before a `.` or `[`."""
+        """The text of `node`, fit to stand before a `.` or a `[`."""
         return _grouped(self.exact(node), _is_operation(node))
 
     def _apply(self, node: ir.Apply) -> str:
@@ -141,7 +146,7 @@ class Expressions:
                 index = self.loose(operands[1])  # `[[` would start an attribute
                 return f"{self._object(operands[0])}[{_grouped(index, index.startswith('['))}]"
             case Form.BRACES:
-                return f"{spelling.text}({{{self._list(operands)}}})"
+                return f"{spelling.text}({braced(map(self.loose, operands))})"
             case Form.FIELD:
                 assert isinstance(operands[0], ir.Member)
                 return f"{self.field(operands[0].owner, str(operands[0].key))}.{spelling.text}"
@@ -171,7 +176,8 @@ class Expressions:
 
     def _call(self, node: ir.Call) -> str:
         name, parameters = self._names[node.function], node.function.parameters
-        # A function of this name in an argument's namespace could win. GE's start with a capital.
+        # C++ also looks for the function in the namespaces of its arguments, and could choose one
+        # there. Parentheses prevent that. GE's functions start with a capital, and std's do not.
         has_rival = _is_from_ge if name[0].isupper() else _is_from_std
         given = [part for value in node.arguments for part in types.within(value.type)]
         if "::" not in name and any(has_rival(part) or self._is_foreign(part) for part in given):
@@ -183,7 +189,7 @@ class Expressions:
         return f"{name}({self._labelled(node.arguments, labels)})"
 
     def _is_foreign(self, type: types.Type) -> bool:
-        """Whether it is a class of the user's from another module's namespace."""
+        """Whether it is a user's class in the namespace of another module."""
         is_users = isinstance(type, types.RecordType | types.EnumType) and type.cls not in ENUMS
         return is_users and "::" in spell_type(type, self._names)
 
@@ -202,12 +208,14 @@ def _grouped(text: str, needed: bool) -> str:
     return f"({text})" if needed else text
 
 
-def _is_bare(node: Expr) -> bool:
+def _needs_label(node: Expr) -> bool:
+    """Whether it is a literal that does not show what it means. An enum's member does."""
     inner = node.value if isinstance(node, ir.Some) else node
     return isinstance(inner, ir.Literal) and not isinstance(inner.type, types.EnumType)
 
 
 def _has_plain_branches(node: ir.Conditional) -> bool:
+    """Whether both branches are literals that C++ gives one type without help."""
     return all(
         isinstance(branch, ir.Literal)
         and (branch.type is types.STR or (branch.type is types.INT and branch.value in _PLAIN_INTS))
@@ -216,7 +224,7 @@ def _has_plain_branches(node: ir.Conditional) -> bool:
 
 
 def _is_inexact(node: Expr) -> bool:
-    """Whether its loose text has another C++ type than its own."""
+    """Whether its loose spelling has a different C++ type from its exact one."""
     match node:
         case ir.Literal(type):
             return type in (types.INT, types.STR) or isinstance(type, types.OptionalType)
@@ -227,6 +235,7 @@ def _is_inexact(node: Expr) -> bool:
 
 
 def _is_operation(node: Expr) -> bool:
+    """Whether its exact spelling has an operator outside all brackets."""
     if isinstance(node, ir.Apply):
         return spelling_of(node.operation).form in (Form.INFIX, Form.PREFIX)
     return isinstance(node, ir.Conditional) and not _is_inexact(node)

@@ -1,4 +1,4 @@
-"""C++ identifiers for Python names: the same name wherever it can be, and never a clash."""
+"""C++ identifiers for Python names: unchanged where C++ allows it, and never in conflict."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -7,23 +7,15 @@ from typing import Any
 
 from gentask.codegen import ir
 from gentask.codegen.emit.support import support_names
-from gentask.codegen.text import camel_case
+from gentask.codegen.text import KEYWORDS, camel_case
 
-_KEYWORDS = """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t
-    char16_t char32_t class co_await co_return co_yield compl concept const const_cast consteval
-    constexpr constinit continue decltype default delete do double dynamic_cast else enum explicit
-    export extern false float for friend goto if inline int long mutable namespace new noexcept not
-    not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires
-    restrict return short signed sizeof static static_assert static_cast struct switch template
-    this thread_local throw true try typedef typeid typename typeof union unsigned using virtual
-    void volatile wchar_t while xor xor_eq"""
 _MACROS = """alloca assert assert_perror errno i386 issubnormal linux major makedev math_errhandling
     minor offsetof pthread_cleanup_pop pthread_cleanup_push sched_priority setjmp stderr stdin
     stdout strdupa strndupa unix Dlog DlogSub DlogWithKV L_ctermid L_cuserid L_tmpnam P_tmpdir"""
 _USED_BY_THE_EMITTER = """fe ge gentask gert std int64_t uint8_t uint64_t kDefinition kLoggedNames
     kPythonFile AsTuple Fields"""
-_RESERVED = frozenset(f"{_KEYWORDS} {_MACROS} {_USED_BY_THE_EMITTER}".split())
-# Macros are too many to list, but follow these patterns.
+_RESERVED = KEYWORDS.union(_MACROS.split(), _USED_BY_THE_EMITTER.split())
+# The other macros are too many to list, but their names follow these patterns.
 _LIKE_A_MACRO = re.compile(
     r"[A-Z][A-Z0-9_]+|(dlog|va|atomic)_.*|(hto[bl]e|[bl]e)\d\d(toh)?|(M|PRI|SCN)[_a-z].*[A-Z0-9].*"
 )
@@ -42,7 +34,7 @@ def identifier(name: str) -> str:
 
 
 def constant_name(name: str) -> str:
-    """`SO_NAME` is `kSoName`: in capitals, it could be a macro of any header."""
+    """`SO_NAME` becomes `kSoName`, since any header could define a macro in capitals."""
     return f"k{camel_case(name.strip('_'))}"
 
 
@@ -55,7 +47,8 @@ def type_name(name: str) -> str:
 class Names:
     """The names in use in a file, and in the blocks that are open.
 
-    `global_name` spells a function, constant or type; `taken` are those that this file defines.
+    `global_name` gives the name of a function, constant or type. `taken` are the names that this
+    file defines at its top level, which no variable may hide.
     """
 
     def __init__(
@@ -71,6 +64,7 @@ class Names:
         return self._names[thing]
 
     def declare(self, thing: Hashable, wanted: str) -> str:
+        """Give `thing` a name in the innermost block: `wanted`, with a number if that is taken."""
         name = base = identifier(wanted)
         number = 1
         while any(name in scope for scope in self._scopes):

@@ -4,12 +4,14 @@ import enum
 
 import attrs
 
-from gentask.codegen.emit.api_names import class_name
+from gentask.codegen.emit.api_names import support_class
 from gentask.codegen.ir import Access, ApiOp, Op, Operation
 from gentask.codegen.text import camel_case
 
 
 class Form(enum.Enum):
+    """The syntax in which an operation takes its operands."""
+
     FUNCTION = enum.auto()
     TEMPLATE = enum.auto()  # a function that takes its result's type in angle brackets
     METHOD = enum.auto()  # the first operand is the object
@@ -17,8 +19,8 @@ class Form(enum.Enum):
     PREFIX = enum.auto()
     INDEX = enum.auto()
     BRACES = enum.auto()  # a function that takes its operands as one braced list
-    FIELD = enum.auto()  # a member of the holder of a record's field
-    SELF = enum.auto()  # a function that is given the call of the present function
+    FIELD = enum.auto()  # a member of the `Late` that holds a record's field
+    SELF = enum.auto()  # a function that takes a lambda, which makes the recursive call
     OPERAND = enum.auto()  # the operand alone
     TYPE = enum.auto()  # the constructor of its result's type
 
@@ -27,7 +29,7 @@ class Form(enum.Enum):
 class Spelling:
     form: Form
     text: str
-    deduces: bool = False  # a template, which needs operands of exactly their type
+    deduces: bool = False  # it is a template, so each operand needs its exact type
 
 
 FUNCTION, TEMPLATE, METHOD, INFIX, PREFIX, INDEX, BRACES, FIELD, SELF, OPERAND, TYPE = Form
@@ -139,7 +141,7 @@ SPELLINGS = {
     Op.NEXT: Spelling(METHOD, "Next"),
     Op.ADVANCE: Spelling(METHOD, "Advance"),
     # Objects and exceptions
-    Op.RECURSE: Spelling(SELF, "Deeper"),
+    Op.RECURSE: Spelling(SELF, "Recurse"),
     Op.RETYPE: Spelling(OPERAND, ""),
     Op.PLACEHOLDER: Spelling(TYPE, ""),
     Op.IS_SET: Spelling(FIELD, "is_set"),
@@ -183,13 +185,13 @@ def spelling_of(operation: Operation) -> Spelling:
 
 
 def _api_spelling(member: ApiOp) -> Spelling:
-    """The naming rule of docs/names.md, run backwards."""
+    """The C++ name of a member of the API. This reverses the naming rule of docs/names.md."""
     name = member.name
     match member.access:
         case Access.CONSTRUCTOR:
-            return Spelling(FUNCTION, class_name(member.owner))
+            return Spelling(FUNCTION, support_class(member.owner))
         case Access.STATIC_METHOD:
-            return Spelling(FUNCTION, f"{class_name(member.owner)}::{camel_case(name)}")
+            return Spelling(FUNCTION, f"{support_class(member.owner)}::{camel_case(name)}")
         case Access.GETTER if not name.startswith("is_"):
             name = f"get_{name}"
         case Access.SETTER:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from gentask.ge.cpp_reading import parse
+from gentask.ge.cpp_reading import parse, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -15,18 +15,22 @@ if TYPE_CHECKING:
 _NOT_CODE = re.compile(r"""//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 _WORD = re.compile(r"[A-Za-z_]\w*|<<|(?<=\s)>>|[-+]=|[~^|/%]")
 _QUALIFIED = re.compile(r"(?<![\w:])[A-Z]\w*::\w+")
-# The support code keeps GE's own objects under these names. Their members are not its own.
+# Names of GE and of std, and the members of GE's objects, which the support code always holds in
+# variables with these names. They are no uses of the support code, even if it has the same name.
 _OF_GE = re.compile(
     r"\b(?:(?:ge|gert|fe|std)(?:::\w+)+|(?:raw\w*|context_|viewed_|info_)(?:\.|->)\w+(?:\(\)\.\w+)?)"
 )
 _CLASSES = ("class_specifier", "struct_specifier")
-# The language calls these without naming them.
+# A range-based `for` calls these without naming them.
 _UNNAMED = ("begin", "end")
 
 
 def words(code: str) -> frozenset[str]:
-    """The names in `code`, also as `Class::name`, and the operators that have no other meaning."""
-    plain = re.sub(r"::\s+", "::", _NOT_CODE.sub(" ", code))  # a formatter may break there
+    """What `code` may use of the support code: each name, `Class::name` and overloadable operator.
+
+    An operator that also has another meaning, such as `*` or `<`, is not among them.
+    """
+    plain = re.sub(r"::\s+", "::", _NOT_CODE.sub(" ", code))  # a formatter may break the line
     return frozenset(_WORD.findall(plain) + _QUALIFIED.findall(plain))
 
 
@@ -35,15 +39,15 @@ class Piece:
     """A declaration and the comments above it. A class has its members between `text` and `end`."""
 
     text: str
-    name: str | None = None  # None if it is needed wherever its class is
+    name: str | None = None  # None if it is always needed, or always when its class is
     parameters: frozenset[str] = frozenset()  # the words of a function's parameters
     is_class: bool = False
     members: tuple["Piece", ...] = ()
     end: str = ""
-    # Of a function that is compiled once: what the header has, and what the source has.
+    # A function that moves to the source has these two: one for the header, and one for the source.
     declaration: str = ""
     definition: str = ""
-    mentions: frozenset[str] = attrs.field()
+    mentions: frozenset[str] = attrs.field()  # the words of `text`
 
     @mentions.default
     def _mentions(self) -> frozenset[str]:
@@ -51,6 +55,7 @@ class Piece:
 
 
 def pieces_of(code: str) -> list[Piece]:
+    """The pieces at the top level of `code`. No two declarations may share a line."""
     root = parse(code)
     assert not root.has_error, "the support code must be plain enough for tree-sitter"
     return list(_pieces(code.encode(), 0, root.children, owner=None, is_template=False))
@@ -78,11 +83,12 @@ def _pieces(
 def _class(
     code: bytes, start: int, end: int, node: "Node", body: "Node", is_template: bool
 ) -> Piece:
-    name = _text(node.child_by_field_name("name"))
+    name = text_of(node.child_by_field_name("name"))
     if body.start_point[0] == body.end_point[0]:
         return Piece(text=code[start:end].decode(), name=name, is_class=True)
     first, last = code.index(b"\n", body.start_byte) + 1, code.rindex(b"\n", 0, end - 1) + 1
-    is_trait = is_template or node.type == "struct_specifier"  # a template may give it another name
+    # A template may call its static functions through a parameter, as in `Kind::Read`.
+    is_trait = is_template or node.type == "struct_specifier"
     members = tuple(_pieces(code, first, body.children, name, is_template))
     return Piece(
         text=code[start:first].decode(),
@@ -94,14 +100,15 @@ def _class(
 
 
 def _with_qualified_statics(members: Sequence[Piece], owner: str) -> tuple[Piece, ...]:
-    """Outside its class, a static function is named with it. GE has many of the same names."""
-    statics = {m.name for m in members if re.search(r"(?m)^  static ", m.text)}
+    """Name each static function `Class::name`, as its callers outside the class do.
+
+    This keeps it apart from other functions of the same name.
+    """
+    statics = {m.name for m in members if m.name and re.search(r"(?m)^  static ", m.text)}
     return tuple(
         attrs.evolve(
             member,
-            name=f"{owner}::{member.name}"
-            if member.name and member.name in statics
-            else member.name,
+            name=f"{owner}::{member.name}" if member.name in statics else member.name,
             mentions=member.mentions | {f"{owner}::{n}" for n in member.mentions & statics},
         )
         for member in members
@@ -109,6 +116,7 @@ def _with_qualified_statics(members: Sequence[Piece], owner: str) -> tuple[Piece
 
 
 def _function(code: bytes, start: int, end: int, node: "Node", owner: str | None) -> Piece:
+    """A function that is no template. If it has several lines, it is split for the two files."""
     piece = Piece(
         text=code[start:end].decode(), name=_name(node, owner), parameters=_parameters(node)
     )
@@ -120,10 +128,10 @@ def _function(code: bytes, start: int, end: int, node: "Node", owner: str | None
     if re.search(r"\b(constexpr|friend)\b", before):
         return piece
     declaration = code[start : declarator.end_byte].decode().replace("inline ", "", 1) + ";\n"
-    signature = _text(declarator)
+    signature = text_of(declarator)
     for parameter in _parameter_nodes(node):
         if default := parameter.child_by_field_name("default_value"):
-            signature = signature.replace(f" = {_text(default)}", "", 1)
+            signature = signature.replace(f" = {text_of(default)}", "", 1)
     before = re.sub(r"\b(inline|static|explicit) |\[\[noreturn]] ", "", before)
     rest = code[declarator.end_byte : end].decode()
     definition = textwrap.dedent(f"{before}{owner + '::' if owner else ''}{signature}{rest}")
@@ -131,10 +139,11 @@ def _function(code: bytes, start: int, end: int, node: "Node", owner: str | None
 
 
 def _name(node: "Node", owner: str | None) -> str | None:
+    """The word by which other code uses this declaration; None if no word shows a use."""
     if node.type == "friend_declaration":
         node = node.named_children[-1]
     if function := _function_declarator(node):
-        name = _text(function.child_by_field_name("declarator"))
+        name = text_of(function.child_by_field_name("declarator"))
         if name.startswith("operator"):
             symbol = name.removeprefix("operator")
             return symbol if _WORD.match(f"{symbol} ") else None
@@ -143,7 +152,7 @@ def _name(node: "Node", owner: str | None) -> str | None:
         return None
     while inner := node.child_by_field_name("name") or node.child_by_field_name("declarator"):
         node = inner
-    return _text(node) if node.type.endswith("identifier") else None
+    return text_of(node) if node.type.endswith("identifier") else None
 
 
 def _function_declarator(node: "Node") -> "Node | None":
@@ -160,8 +169,4 @@ def _parameter_nodes(node: "Node") -> list["Node"]:
 
 
 def _parameters(node: "Node") -> frozenset[str]:
-    return words(" ".join(map(_text, _parameter_nodes(node))))
-
-
-def _text(node: "Node | None") -> str:
-    return (node.text or b"").decode() if node else ""
+    return words(" ".join(map(text_of, _parameter_nodes(node))))

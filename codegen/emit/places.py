@@ -1,4 +1,4 @@
-"""Which expressions can fail, and so must say where they stand in Python."""
+"""Marking each expression that can fail with its line in Python, for the log of the failure."""
 
 from pathlib import Path
 
@@ -9,12 +9,13 @@ from gentask.codegen.text import string_literal
 from gentask.ge.errors import Location
 from gentask.ge.formats import INT32
 
-# Any other operation that is not pure is taken to be able to fail.
+# These cannot fail, and neither can a pure operation. All others may.
 _SAFE = (
     CANNOT_FAIL
     | {Op.APPEND, Op.EXTEND, Op.CLEAR, Op.REVERSE}
     | {Op.LOG_DEBUG, Op.LOG_INFO, Op.LOG_WARNING, Op.LOG_ERROR}
 )
+# The methods of the API that cannot fail.
 _SAFE_METHODS = frozenset(
     """getenv get_str_attr_val get_int_attr_val get_input_instance_info get_output_instance_info
     create_aicpu_kfc_task create_hcom_record_task create_hcom_wait_task create_ccu_task
@@ -27,28 +28,32 @@ class Places:
 
     def __init__(self, python_file: str = "") -> None:
         self._python_file = python_file
-        self._is_named = False
+        self._uses_python_file = False
 
     def mark(self, place: Location | None, text: str, *parts: ir.Node) -> str:
-        """`text`, which evaluates `parts`. A failure in the prelude has its caller's line."""
-        if place is None or is_prelude(place.file) or not can_fail(*parts):
+        """`text`, the C++ of `parts`, with `place` around it if it can fail.
+
+        The prelude is never marked, so that a failure in it has the line of the user's call.
+        """
+        if place is None or is_prelude_file(place.file) or not can_fail(*parts):
             return text
         if place.file != self._python_file:
             return f"PY_PLACE({string_literal(Path(place.file).name)}, {place.line}, {text})"
-        self._is_named = True
+        self._uses_python_file = True
         return f"PY_LINE({place.line}, {text})"
 
     def declarations(self) -> list[str]:
+        """What the file must declare for the marks that were made so far."""
         name = string_literal(Path(self._python_file).name)
-        return [f"constexpr char kPythonFile[] = {name};"] * self._is_named
+        return [f"constexpr char kPythonFile[] = {name};"] * self._uses_python_file
 
 
-def is_prelude(file: str) -> bool:
+def is_prelude_file(file: str) -> bool:
     return file.startswith(prelude.__path__[0])
 
 
 def can_fail(*nodes: ir.Node) -> bool:
-    """Whether they can fail other than in code that has its own places."""
+    """Whether they can fail, apart from the blocks and functions that have their own marks."""
     return any(
         _fails_itself(node) or can_fail(*ir.children(node))
         for node in nodes
@@ -59,7 +64,7 @@ def can_fail(*nodes: ir.Node) -> bool:
 def _fails_itself(node: ir.Node) -> bool:
     match node:
         case ir.Call(function=function):
-            return bool(function.extern) or is_prelude(function.location.file)
+            return bool(function.extern) or is_prelude_file(function.location.file)
         case ir.Apply(_, ApiOp(access=Access.CONSTRUCTOR), operands):
             return not all(each.type is types.STR or _is_small(each) for each in operands)
         case ir.Apply(_, Op.INSERT, (_, index, _)):

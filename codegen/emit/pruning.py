@@ -7,6 +7,8 @@ from gentask.codegen.emit.pieces import Piece, pieces_of, words
 
 
 class Library:
+    """The support code as pieces, from which a set of words picks what it needs."""
+
     def __init__(self, code: str) -> None:
         self.pieces = pieces_of(code)
         self._classes = {piece.name for piece in self.pieces if piece.is_class}
@@ -15,7 +17,7 @@ class Library:
         self._overloads = {*_sharing_a_name(self.pieces), *members, *operators}
 
     def needed_by(self, roots: frozenset[str]) -> set[Piece]:
-        """The pieces and members that these names lead to."""
+        """The pieces and members that the words in `roots` use, directly or not."""
         named, kept, waiting = set(roots), set(), list(self.pieces)
         while ready := [piece for piece in waiting if self._is_wanted(piece, named)]:
             kept.update(ready)
@@ -25,7 +27,7 @@ class Library:
         return kept
 
     def declared_for(self, roots: frozenset[str], needed: set[Piece]) -> set[Piece]:
-        """Those of `needed` that the header must have. A class brings all its members."""
+        """The pieces of `needed` that the header must declare. The rest stay in the source."""
         named, kept = set(roots), set[Piece]()
         waiting = [piece for piece in self.pieces if piece in needed]
         while ready := [p for p in waiting if p not in kept and self._is_wanted(p, named)]:
@@ -35,7 +37,7 @@ class Library:
         return kept
 
     def _is_wanted(self, piece: Piece, named: set[str]) -> bool:
-        """Of functions with one name, those count that take only classes which are in use."""
+        """A piece is wanted if it is named. An overload also needs all its classes to be named."""
         if piece.name is not None and piece.name not in named:
             return False
         return piece not in self._overloads or piece.parameters & self._classes <= named

@@ -10,8 +10,9 @@ from gentask.codegen.text import comment_lines, string_literal
 
 def define_type(type: types.RecordType | types.EnumType, names: Names) -> list[str]:
     name, doc = names[type], inspect.cleandoc(vars(type.cls).get("__doc__") or "")
-    is_made_up = doc.startswith((f"{type.cls.__name__}(", "An enumeration."))  # by Python
-    lines = [] if is_made_up else comment_lines(doc)
+    # Python gives a dataclass, a NamedTuple or an enum a docstring if it has none.
+    is_automatic = doc.startswith((f"{type.cls.__name__}(", "An enumeration."))
+    lines = [] if is_automatic else comment_lines(doc)
     if isinstance(type, types.EnumType):
         return [*lines, f"enum class {name} {{ {', '.join(enum_members(type.cls).values())} }};"]
     members = _bit_members(type, name) if type.bits else _plain_members(type, name, names)
@@ -21,7 +22,10 @@ def define_type(type: types.RecordType | types.EnumType, names: Names) -> list[s
 
 
 def checked_field(record: types.RecordType, name: str, value: str) -> str:
-    """`value`, failing if it does not fit the field, in a form that -Wconversion can see fits."""
+    """`value` for an assignment to a field. For a bit field, it fails if the value does not fit.
+
+    The mask and `SignedBits` change no value. They show -Wconversion that nothing is cut off.
+    """
     for field in record.bits:
         if field.name == name:
             what = string_literal(f"{record}.{name}")
@@ -32,16 +36,15 @@ def checked_field(record: types.RecordType, name: str, value: str) -> str:
 
 
 def _parameter_names(record: types.RecordType) -> dict[str, str]:
-    """For each field of the struct, a name that hides none of them."""
+    """The constructor's parameter for each field. None hides a field."""
     fields = field_names(record).values()
     names = Names(taken=fields)
     return {field: names.declare(field, f"new_{field}") for field in fields}
 
 
 def _plain_members(record: types.RecordType, name: str, names: Names) -> list[str]:
-    fields = [
-        (spell_type(type, names), field_names(record)[field]) for field, type in record.fields
-    ]
+    cpp = field_names(record)
+    fields = [(spell_type(type, names), cpp[field]) for field, type in record.fields]
     given = _parameter_names(record)
     parameters = ", ".join(f"{type} {given[field]}" for type, field in fields)
     initializers = ", ".join(f"{field}({given[field]})" for _, field in fields)
@@ -51,10 +54,7 @@ def _plain_members(record: types.RecordType, name: str, names: Names) -> list[st
     if record.compares_fields:
         values = ", ".join(field for _, field in fields)
         head.append(f"template <typename Tuple> Tuple Fields() const {{ return Tuple({values}); }}")
-    late = [
-        (f"Late<{spell_type(type, names)}>", field_names(record)[field])
-        for field, type in record.late_fields
-    ]
+    late = [(f"Late<{spell_type(type, names)}>", cpp[field]) for field, type in record.late_fields]
     return [*head, "", *(f"{type} {field};" for type, field in fields + late)]
 
 

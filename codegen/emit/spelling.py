@@ -6,15 +6,15 @@ import enum
 from typing_extensions import assert_never
 
 from gentask.codegen import api
-from gentask.codegen.emit.api_names import ENUMS, class_name
+from gentask.codegen.emit.api_names import ENUMS, support_class
 from gentask.codegen.emit.names import Names, constant_name, identifier
 from gentask.codegen.ir import types
 from gentask.codegen.ir.types import Type
-from gentask.codegen.text import string_literal
+from gentask.codegen.text import braced, string_literal
 from gentask.ge.errors import GenTaskError, is_ours
 from gentask.ge.formats import INT32, INT64
 
-# Those that the support header has a constant for.
+# The support code has a constant for each of these, in failure.h.
 _NAMED_ERRORS = (
     Exception,
     GenTaskError,
@@ -45,7 +45,7 @@ def spell_type(type: Type, names: Names) -> str:
         case types.Basic():
             return _BASIC[type]
         case types.ApiType(cls):
-            return class_name(cls)
+            return support_class(cls)
         case types.EnumType(cls):
             return ENUMS[cls][0] if cls in ENUMS else names[type]
         case types.RecordType():
@@ -101,11 +101,12 @@ def spell_literal(value: object, names: Names) -> str:
         case builtins.type():
             return spell_error_class(value)
         case bytes():
-            return f"TaskBytes{{{', '.join(map(hex, value))}}}"
+            return f"TaskBytes{braced(map(hex, value))}"
     return "None"
 
 
 def spell_error_class(cls: type) -> str:
+    """An `ErrorClass`, which holds the names of the class and of all its bases."""
     if not issubclass(cls, Exception):
         return "kBeyondCpp"
     if cls in _NAMED_ERRORS:

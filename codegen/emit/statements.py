@@ -1,4 +1,4 @@
-"""Function bodies as C++ lines. One that holds a lambda has line breaks in it."""
+"""Statements as lines of C++. A line that holds a lambda may have line breaks in it."""
 
 import textwrap
 from collections.abc import Sequence
@@ -25,11 +25,13 @@ INDENT = "  "
 
 
 class Statements:
+    """Writes the function bodies of one C++ file."""
+
     def __init__(self, names: Names, places: Places) -> None:
         self._names = names
         self._places = places
-        self._place: Location | None = None
-        self._yields = 0  # so far, in this generator
+        self._place: Location | None = None  # of the statement that is being written
+        self._yields = 0  # how many the current generator has had
         self._expressions = Expressions(names, self._called_lambda)
 
     def function(self, function: ir.Function) -> tuple[str, list[str]]:
@@ -42,7 +44,7 @@ class Statements:
             return ", ".join(parameters), self._block(body)
 
     def initializer(self, value: ir.Expr) -> str:
-        """For a constant. A lambda outside any function cannot capture."""
+        """The value of a constant. A lambda outside a function cannot capture, so it gets `[]`."""
         self._place = None
         if not any(isinstance(node, ir.Block) for node in ir.walk(value)):
             return self._expressions.initializer(value)
@@ -80,13 +82,15 @@ class Statements:
         return [textwrap.indent(line, INDENT) for line in lines]
 
     def _value(self, value: ir.Expr) -> str:
-        """Its text, with its place in Python if it can fail."""
+        """The text of an expression, marked with its line in Python if it can fail."""
         return self._places.mark(self._place, self._expressions.loose(value), value)
 
     def _action(self, text: str, node: ir.Node) -> list[str]:
+        """`text` as a statement, marked with its line in Python if `node` can fail."""
         return [f"{self._places.mark(self._place, text, node)};"]
 
     def _statement(self, node: ir.Statement, rest: ir.Body) -> list[str]:
+        """`rest` are the statements after it in its block, which can use what it declares."""
         loose = self._expressions.loose
         match node:
             case ir.Declare():
@@ -148,11 +152,11 @@ class Statements:
             return f"{head}{{}};"
         if can_fail(node.value):
             return f"{head} = {self._value(node.value)};"
-        value = self._expressions.initializer(node.value)
-        constructor = f"{spell_type(node.variable.type, self._names)}("
-        if value == "{}":
+        if _is_empty_container(node.value):
             return f"{head};"
+        value = self._expressions.initializer(node.value)
         if _is_construction(node.value):
+            constructor = f"{spell_type(node.variable.type, self._names)}("
             return f"{head}({value.removeprefix(constructor)};"
         return f"{head} = {value};"
 
@@ -199,14 +203,12 @@ class Statements:
             return [*lines, head, *self._block(node.handler), "}"]
 
     def _generate(self, node: ir.Generate) -> list[str]:
-        item, name = (
-            spell_type(node.item, self._names),
-            self._names.declare(ir.Generate, "generator"),
-        )
+        item = spell_type(node.item, self._names)
+        name = self._names.declare(ir.Generate, "generator")
         self._yields = 0
         cases = [f"{INDENT}case 0:;", *self._block(node.body)]
-        switch = [f"switch ({name}.place) {{", *cases, "}"]
-        head = f"return Generate<{item}>([=](const Resumed<{item}> &{name}) mutable {{"
+        switch = [f"switch ({name}.resume_at) {{", *cases, "}"]
+        head = f"return Generate<{item}>([=](const GeneratorStep<{item}> &{name}) mutable {{"
         return [head, *(textwrap.indent(line, INDENT) for line in switch), "});"]
 
     def _for(self, node: ir.For) -> list[str]:
@@ -219,24 +221,29 @@ class Statements:
             return [head, *self._block(body), "}"]
 
 
+def _is_empty_container(value: ir.Expr) -> bool:
+    is_empty = isinstance(value, ir.Display) and not value.items
+    return is_empty and isinstance(value.type, types.ContainerType)
+
+
 def _is_construction(value: ir.Expr) -> bool:
-    """Whether it is `Type(a, b)` in a form that `Type name(a, b)` cannot mistake for a function."""
-    if not ir.is_new_object(value) or (
-        isinstance(value, ir.Apply) and value.operation is Op.UNPACK
-    ):
+    """Whether it is `Type(a, b)`, and C++ would not read `Type name(a, b)` as a function."""
+    is_unpacked = isinstance(value, ir.Apply) and value.operation is Op.UNPACK
+    if is_unpacked or not ir.is_new_object(value):
         return False
     parts = ir.children(value)
     return any(isinstance(part, ir.Literal | ir.Local | ir.Global) for part in parts)
 
 
 def _is_read(variable: ir.Variable, nodes: Sequence[ir.Node]) -> bool:
-    """As a compiler sees it: to set a field is not to use the record."""
+    """Whether a compiler counts it as used. Setting a field of a record does not count."""
     mentions = sum(isinstance(node, ir.Local) and node.variable is variable for node in nodes)
     writes = sum(isinstance(node, ir.SetField) and _changes(node, variable) for node in nodes)
     return mentions > writes
 
 
 def _changes(node: ir.Node, variable: ir.Variable) -> bool:
+    """Whether `node` itself assigns the variable, or a field that is stored in it."""
     match node:
         case ir.Assign(target) | ir.SetField(ir.Local(types.RecordType(is_shared=False), target)):
             return target is variable

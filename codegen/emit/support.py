@@ -7,11 +7,11 @@ from functools import cache
 from gentask import templates
 from gentask.codegen.emit.pieces import words
 from gentask.codegen.emit.pruning import Library
-from gentask.codegen.emit.wrapping import wrap
+from gentask.codegen.emit.wrapping import wrapped
 from gentask.ge import limits, raw
 from gentask.ge.api import KIND_OF_TYPE
 
-# Each is plain C++ with its functions inline, and may use those before it.
+# The headers in templates/support. Each defines its functions inline, and may use those before it.
 _PARTS = (
     "place",
     "failure",
@@ -30,14 +30,14 @@ _PARTS = (
     "case_log",
     "entry",
 )
-_ALWAYS = "Running"  # the header's macros name it
+_ALWAYS = "PlaceScope"  # the macros of the header use it
 
 
 def support_files(users: Iterable[str]) -> dict[str, str]:
-    """The files that the C++ texts `users` need.
+    """The support header and source for the C++ texts in `users`, by file name.
 
-    As a linker would, it keeps what they name, and what that names. A function of several lines
-    goes to the source, unless it is a template, and so does all that only such functions need.
+    Like a linker, it keeps only what those texts use, directly or not. A function of several lines
+    moves to the source, unless it is a template. So does everything that only such functions use.
     """
     library, roots = _library(), frozenset({_ALWAYS}).union(*map(words, users))
     needed = library.needed_by(roots)
@@ -59,14 +59,14 @@ def support_files(users: Iterable[str]) -> dict[str, str]:
 
 @cache
 def support_names() -> frozenset[str]:
-    """What the support code declares outside classes or as a friend. No user name may hide it."""
+    """The names that the support code declares in its namespace, which no other code may hide."""
     heads = re.findall(r"^(?:  friend )?[\w\[][^({=\n]*(?:\{\};)?", _code(), re.MULTILINE)
     return frozenset(re.findall(r"\bk?[A-Z]\w\w+", " ".join(heads)))
 
 
 def _laid_out(code: str) -> str:
-    tidy = re.sub(r"(?<=:\n)\n+|\n private:\n+(?=};)", "", code.strip("\n"))
-    return "\n".join(part for line in tidy.split("\n") for part in wrap(line))
+    """Remove the blank lines after a label, and each `private:` that has no members left."""
+    return wrapped(re.sub(r"(?<=:\n)\n+|\n private:\n+(?=};)", "", code.strip("\n")))
 
 
 @cache
@@ -76,6 +76,7 @@ def _library() -> Library:
 
 @cache
 def _code() -> str:
+    """All the support code, without the title line of each part."""
     facts = templates.render(
         "support/facts.h.j2",
         max_format_characters=limits.FORMAT_CHARACTERS,

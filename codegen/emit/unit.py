@@ -2,26 +2,27 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from gentask import ge, templates
 from gentask.codegen import ir
 from gentask.codegen.emit.arrangement import Arrangement, Callbacks, Entity, Unit
-from gentask.codegen.emit.definitions import Thing, Writer, is_defined_in_header
+from gentask.codegen.emit.definitions import TopLevel, Writer, is_defined_in_header
 from gentask.codegen.emit.names import Names
-from gentask.codegen.emit.wrapping import WIDTH, wrap
-from gentask.codegen.text import camel_case, comment_lines, string_literal
+from gentask.codegen.emit.wrapping import wrapped
+from gentask.codegen.text import LINE_WIDTH, braced, camel_case, string_literal
 
 SHARED_PREFIX = "gentask_"  # starts the name of each shared file
 
 _Paragraph = Sequence[str]
 
 
-def header_name(unit: Unit) -> str:
+def _header_name(unit: Unit) -> str:
     return f"{SHARED_PREFIX}{unit.name}.h"
 
 
 def operator_source(arrangement: Arrangement, callbacks: Callbacks, shared_folder: str) -> str:
-    """`shared_folder` leads from the operator's source to the shared files."""
+    """The text of an operator's source. `shared_folder` is the path from it to the shared files."""
     unit = arrangement.operators[callbacks]
     names = _names(arrangement, unit)
     writer = Writer(names, unit.python_file)
@@ -43,13 +44,14 @@ def operator_source(arrangement: Arrangement, callbacks: Callbacks, shared_folde
         code=_code(
             writer.places.declarations() + _logged_names(unit),
             *paragraphs,
-            _definition(callbacks.op),
+            _operator_definition(callbacks.op),
             [_on_one_line_if_it_fits(registration, ";")],
         ),
     )
 
 
 def shared_files(arrangement: Arrangement, unit: Unit) -> dict[str, str]:
+    """The header and the source of a shared unit, by file name."""
     public = _public(arrangement, unit)
     writer = Writer(_names(arrangement, unit), unit.python_file)
     in_header = [each for each in public if is_defined_in_header(each.thing)]
@@ -61,11 +63,8 @@ def shared_files(arrangement: Arrangement, unit: Unit) -> dict[str, str]:
     ]
     rest = [each for each in unit.entities if each not in in_header]
     paragraphs = list(_definitions(rest, writer, public))
-    header = header_name(unit)
-    values = {
-        "title": comment_lines(f"The shared code of {unit.name}")[0][3:],
-        "namespace": unit.name,
-    }
+    header = _header_name(unit)
+    values = {"title": f"The shared code of {unit.name}", "namespace": unit.name}
     return {
         header: templates.render(
             "unit.cpp.j2",
@@ -84,7 +83,7 @@ def shared_files(arrangement: Arrangement, unit: Unit) -> dict[str, str]:
 
 
 def _names(arrangement: Arrangement, unit: Unit) -> Names:
-    def qualified(thing: Thing) -> str:
+    def qualified(thing: TopLevel) -> str:
         entity = arrangement.entity_of[thing]
         home = arrangement.unit_of[entity]
         return entity.name if home is unit else f"{home.name}::{entity.name}"
@@ -93,7 +92,7 @@ def _names(arrangement: Arrangement, unit: Unit) -> Names:
 
 
 def _public(arrangement: Arrangement, unit: Unit) -> list[Entity]:
-    """What other files use, and every type, since a declaration may name it."""
+    """What goes in the header: all that other files use, and every type."""
     used = {
         needed
         for entity, home in arrangement.unit_of.items()
@@ -115,8 +114,8 @@ def _definitions(
     def rank(entity: Entity) -> int:
         return isinstance(entity.thing, ir.Global) + 2 * isinstance(entity.thing, ir.Function)
 
-    for _, alike in itertools.groupby(_in_python_order(sorted(entities, key=rank)), rank):
-        group = list(alike)
+    for _, same_rank in itertools.groupby(_in_python_order(sorted(entities, key=rank)), rank):
+        group = list(same_rank)
         texts = [
             writer.definition(
                 each.thing,
@@ -125,13 +124,19 @@ def _definitions(
             )
             for each in group
         ]
-        is_constants = isinstance(group[0].thing, ir.Global)
-        yield from [[line for text in texts for line in text]] if is_constants else texts
+        if isinstance(group[0].thing, ir.Global):  # the constants form one paragraph
+            yield [line for text in texts for line in text]
+        else:
+            yield from texts
 
 
 def _in_python_order(entities: Sequence[Entity]) -> list[Entity]:
-    """But each function after those that it calls."""
-    functions = {each: each.thing for each in entities if isinstance(each.thing, ir.Function)}
+    """The functions come last, by file and line, but each after those that it calls."""
+    functions = {
+        each: (Path(each.thing.location.file).name, each.thing.location.line)
+        for each in entities
+        if isinstance(each.thing, ir.Function)
+    }
     ordered = dict.fromkeys(each for each in entities if each not in functions)
 
     def add(entity: Entity) -> None:
@@ -140,13 +145,13 @@ def _in_python_order(entities: Sequence[Entity]) -> list[Entity]:
                 add(needed)
             ordered[entity] = None
 
-    for entity in sorted(functions, key=lambda each: functions[each].location.line):
+    for entity in sorted(functions, key=functions.__getitem__):
         add(entity)
     return list(ordered)
 
 
 def _headers(units: Iterable[Unit]) -> list[str]:
-    return sorted({header_name(unit) for unit in units}) or [templates.SUPPORT_HEADER]
+    return sorted({_header_name(unit) for unit in units}) or [templates.SUPPORT_HEADER]
 
 
 def _extern_headers(unit: Unit) -> Iterable[str]:
@@ -176,33 +181,29 @@ def _logged_names(unit: Unit) -> list[str]:
     return [f"const LoggedNames kLoggedNames({lists});"] if attributes or variables else []
 
 
-def _definition(op: ge.Operator) -> _Paragraph:
+def _operator_definition(op: ge.Operator) -> _Paragraph:
+    """The names and types that the support code needs, and that GE's context does not give."""
     pairs = (map(string_literal, (attr.name, attr.stored_type)) for attr in op.attrs)
-    attrs = ", ".join(f"Attr({name}, {type})" for name, type in pairs)
     fields = {
         "inputs": _texts(port.name for port in op.inputs),
         "outputs": _texts(port.name for port in op.outputs),
-        "attrs": f"{{{attrs}}}",
+        "attrs": braced(f"Attr({name}, {type})" for name, type in pairs),
         "groups": _texts(op.groups),
     }
     items = [f"/*{name}=*/{value}" for name, value in fields.items()]
     head = "const Definition kDefinition = {"
-    if len(line := f"{head}{', '.join(items)}}};") <= WIDTH:
+    if len(line := f"{head}{', '.join(items)}}};") <= LINE_WIDTH:
         return [line]
     return [head, f"    {items[0]}, {items[1]},", f"    {items[2]}, {items[3]}}};"]
 
 
 def _on_one_line_if_it_fits(parts: Sequence[str], end: str) -> str:
-    return ("" if len("".join(parts) + end) <= WIDTH else "\n    ").join(parts) + end
+    return ("" if len("".join(parts) + end) <= LINE_WIDTH else "\n    ").join(parts) + end
 
 
 def _texts(values: Iterable[str]) -> str:
-    return f"{{{', '.join(map(string_literal, values))}}}"
+    return braced(map(string_literal, values))
 
 
 def _code(*paragraphs: _Paragraph) -> str:
-    return "\n\n".join(
-        "\n".join(part for text in lines for line in text.split("\n") for part in wrap(line))
-        for lines in paragraphs
-        if lines
-    )
+    return wrapped("\n\n".join("\n".join(lines) for lines in paragraphs if lines))

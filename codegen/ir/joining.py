@@ -1,4 +1,4 @@
-"""The type of a place that takes values of several types."""
+"""The type of a variable, field or item that takes values of several types."""
 
 import collections.abc as abc
 from typing import Generic
@@ -38,36 +38,47 @@ def join(*types: Type) -> Type | None:
 
 
 def unite(*types: Type) -> Type:
-    """As `join`, but types that have no join give a union."""
+    """Like `join`, but the result is a union if no other type holds them all."""
     return join(*types) or _united(*types)
 
 
 def _united(*types: Type) -> Type:
+    """The union of these types, in which those that can be joined are one member."""
     members: list[Type] = []
-    for type in map(without_none, types):
-        for member in (
-            type.members if isinstance(type, UnionType) else [type] * (type is not Basic.NONE)
-        ):
-            alike = next((other for other in members if _join_alike(other, member)), None)
-            members = [other for other in members if other is not alike]
-            members.append((alike and _join_alike(alike, member)) or member)
+    for member in (member for type in types for member in _members_of(type)):
+        for other in members:
+            if joined := _join_members(other, member):
+                members.remove(other)
+                member = joined
+                break
+        members.append(member)
     union = UnionType(tuple(sorted(members, key=_rank))) if members[1:] else members[0]
     return optional(union) if any(optional(type) == type for type in types) else union
 
 
-def _join_alike(a: Type, b: Type) -> Type | None:
+def _members_of(type: Type) -> tuple[Type, ...]:
+    """The types other than None that a value of this type may have."""
+    type = without_none(type)
+    if isinstance(type, UnionType):
+        return type.members
+    return () if type is Basic.NONE else (type,)
+
+
+def _join_members(a: Type, b: Type) -> Type | None:
+    """Records of two classes stay two members, even if the classes are related."""
     if isinstance(a, RecordType) and isinstance(b, RecordType) and a.cls is not b.cls:
         return None
     return _join(a, b)
 
 
 def _rank(type: Type) -> tuple[str, str]:
-    """Any fixed order will do, so that one union has one form."""
+    """The order of a union's members. It is arbitrary but fixed, so that equal unions are equal."""
     name = type.name if isinstance(type, Basic) else getattr(type, "cls", object).__qualname__
     return type.__class__.__name__, name
 
 
 def _are_related(a: RecordType, b: RecordType) -> bool:
+    """Whether their classes have a base in common that says something about them."""
     shared = set(a.cls.__mro__) & set(b.cls.__mro__)
     return bool(shared - {object, tuple, Generic})
 

@@ -1,7 +1,8 @@
 """Expressions, statements and functions.
 
-Python's semantics are explicit here: the order of effects stands in `Let`, and each use of a value
-that may be None in `Apply`. After the passes, each variable has a `Declare` and no `Let` is left.
+What Python does by itself is explicit here. A `Let` fixes the order of effects, and an `Apply`
+checks each use of a value that may be None. After the passes, each variable has a `Declare`, and no
+`Let` is left.
 """
 
 import enum
@@ -16,10 +17,12 @@ from gentask.ge.errors import Location
 
 
 class Role(enum.Enum):
-    NAMED = enum.auto()  # by the Python code
-    TEMPORARY = enum.auto()  # assigned once
+    """Why a variable exists."""
+
+    NAMED = enum.auto()  # the Python code names it
+    TEMPORARY = enum.auto()  # it holds a value that is computed early, and is assigned once
     LOOP_ITEM = enum.auto()  # what a loop gives, before it is assigned to the loop's target
-    NEW_CONTAINER = enum.auto()  # one that an expression is filling, which nothing else can see
+    NEW_CONTAINER = enum.auto()  # an expression is filling it, and nothing else can see it yet
 
 
 @attrs.frozen(eq=False)
@@ -54,18 +57,20 @@ class Global:
     type: Type
     name: str
     value: "Expr"
-    file: str = ""  # the Python file that defines it; empty if the translator made it up
+    file: str = ""  # the Python file that defines it; empty if the translator created it
 
 
 @attrs.frozen
 class Local:
+    """The value of a variable."""
+
     type: Type
     variable: Variable
 
 
 @attrs.frozen
 class Display:
-    """A new container or record. For a dict, the items are keys and values by turns."""
+    """A new container or record. For a dict, the items alternate between keys and values."""
 
     type: Type
     items: tuple["Expr", ...]
@@ -82,7 +87,7 @@ class Member:
 
 @attrs.frozen
 class Some:
-    """A value, where None would be allowed too."""
+    """`value` as a value of an optional type."""
 
     type: Type
     value: "Expr"
@@ -90,6 +95,8 @@ class Some:
 
 @attrs.frozen
 class Apply:
+    """A built-in operation, or a use of GE's API."""
+
     type: Type
     operation: Operation
     operands: tuple["Expr", ...]
@@ -140,7 +147,7 @@ Expr: TypeAlias = (
 
 @attrs.frozen
 class Source:
-    """Marks where the statements after it stand in Python, and the comments there."""
+    """The location in Python of the statements that follow, and the comments above them."""
 
     location: Location
     comments: tuple[str, ...]
@@ -168,6 +175,8 @@ class SetField:
 
 @attrs.frozen
 class Evaluate:
+    """Evaluate an expression for its effects."""
+
     value: Expr
 
 
@@ -224,12 +233,12 @@ class Try:
 
 @attrs.frozen
 class Reraise:
-    """In a `handler`, pass its failure on."""
+    """In the `handler` of a `Try`: raise the same failure again."""
 
 
 @attrs.frozen
 class Generate:
-    """Return an iterator that runs `body` as far as its next `Yield` for each item."""
+    """Return an iterator. For each item, it runs `body` as far as the next `Yield`."""
 
     item: Type
     body: "Body"
@@ -273,8 +282,8 @@ class Function:
     result: Type
     body: Body
     extern: Extern | None = None
-    always_fails: bool = False
-    effect: Effect = Effect.WRITES  # of a call
+    always_fails: bool = False  # it never returns
+    effect: Effect = Effect.WRITES  # of a call of it
 
 
 Node: TypeAlias = Expr | Statement

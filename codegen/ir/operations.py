@@ -1,6 +1,6 @@
 """The operations that a program can apply, and how much their order matters."""
 
-# ruff: noqa: PIE796 (each row is an object of its own)
+# ruff: noqa: PIE796 (rows that look equal are not aliases; see `_Row`)
 
 import enum
 from typing import TypeAlias
@@ -21,6 +21,8 @@ PURE, READS, WRITES = Effect
 
 @attrs.frozen(eq=False)
 class _Row:
+    """The value of an `Op`. Rows compare by identity, so equal ones do not become aliases."""
+
     effect: Effect
     makes_container: bool = False
 
@@ -34,7 +36,7 @@ class Op(enum.Enum):
 
     @property
     def makes_container(self) -> bool:
-        """Whether nothing else can refer to its result."""
+        """Whether its result is a new container, to which nothing else refers."""
         return self.value.makes_container
 
     # Logic and comparisons
@@ -51,8 +53,8 @@ class Op(enum.Enum):
 
     # Values that may be None
     HAS_VALUE = _Row(PURE)
-    UNWRAP = _Row(READS)  # fails on None, with the exception class of a second operand
-    KNOWN_VALUE = _Row(PURE)  # where None has been ruled out
+    UNWRAP = _Row(READS)  # fails on None; an optional second operand is the exception class
+    KNOWN_VALUE = _Row(PURE)  # the value, where the code has ruled out None
     VALUE_OR = _Row(READS)
 
     # Integers
@@ -77,13 +79,13 @@ class Op(enum.Enum):
     PACK = _Row(PURE)
     UNPACK = _Row(READS)
 
-    # Floats, which also take those operations of integers that Python gives them
-    INT_AS_FLOAT = _Row(PURE)  # it stays an int
-    AS_REAL = _Row(PURE)  # what `float` gives
+    # Floats. The arithmetic of integers above applies to them too.
+    INT_AS_FLOAT = _Row(PURE)  # an int in a variable of type float, where it stays an int
+    AS_REAL = _Row(PURE)  # `float(x)`
     IS_INT = _Row(PURE)
     FLOAT_AS_INT = _Row(READS)  # fails unless it is an int
-    KNOWN_INT = _Row(PURE)
-    LOW_END = _Row(PURE)  # of a value whose last bit is uncertain
+    KNOWN_INT = _Row(PURE)  # FLOAT_AS_INT, where the code has ruled out a real float
+    LOW_END = _Row(PURE)  # the lower of the two values that an uncertain last bit allows
     DIVIDE = _Row(READS)
     FLOOR = _Row(READS)
     CEIL = _Row(READS)
@@ -106,7 +108,7 @@ class Op(enum.Enum):
     REPEAT = _Row(READS, makes_container=True)
     CONCATENATE = _Row(READS, makes_container=True)
     SORTED = _Row(READS, makes_container=True)
-    OF_LENGTH = _Row(READS)
+    OF_LENGTH = _Row(READS)  # the list itself; it fails unless the list has this length
     CONTAINS = _Row(READS)
     COUNT = _Row(READS)
     INDEX = _Row(READS)
@@ -123,20 +125,20 @@ class Op(enum.Enum):
     CLEAR = _Row(WRITES)
     REVERSE = _Row(WRITES)
     SORT = _Row(WRITES)
-    COLLECT = _Row(PURE)  # APPEND, to a list in the making that nothing else can see
-    COLLECT_ALL = _Row(READS)
+    COLLECT = _Row(PURE)  # APPEND, to a new list that nothing else can see yet
+    COLLECT_ALL = _Row(READS)  # EXTEND, to such a list
 
     # Dicts and sets
     KEYS = _Row(READS)
     VALUES = _Row(READS)
     ENTRIES = _Row(READS)
-    LOOK_UP = _Row(READS)
+    LOOK_UP = _Row(READS)  # `table[key]`
     GET = _Row(READS)
     PUT = _Row(WRITES)
     POP_KEY = _Row(WRITES)
     ADD_MEMBER = _Row(WRITES)
-    COLLECT_ENTRY = _Row(PURE)
-    COLLECT_MEMBER = _Row(PURE)
+    COLLECT_ENTRY = _Row(PURE)  # PUT, to a new dict that nothing else can see yet
+    COLLECT_MEMBER = _Row(PURE)  # ADD_MEMBER, to such a set
 
     # Iteration
     RANGE = _Row(READS)
@@ -147,14 +149,14 @@ class Op(enum.Enum):
     REVERSED = _Row(READS)
     TO_LIST = _Row(READS, makes_container=True)
     NEXT = _Row(WRITES)
-    ADVANCE = _Row(WRITES)  # whether there is a next item, which it puts in the second operand
+    ADVANCE = _Row(WRITES)  # puts the next item in the second operand; false if there is none
 
     # Objects and exceptions
-    RECURSE = _Row(WRITES)  # a call of the function that it stands in
-    RETYPE = _Row(PURE)  # the same value, under another type that is stored alike
+    RECURSE = _Row(WRITES)  # the current function calls itself
+    RETYPE = _Row(PURE)  # the same value, under another type that has the same storage
     PLACEHOLDER = _Row(PURE)  # some value of the type, which nothing will read
-    IS_SET = _Row(READS)  # of a field that code sets later
-    SAME = _Row(PURE)
+    IS_SET = _Row(READS)  # whether a late field has been set
+    SAME = _Row(PURE)  # `a is b`
     MAKE_ERROR = _Row(READS)
     THROW = _Row(WRITES)
     IS_ERROR = _Row(PURE)
@@ -190,7 +192,7 @@ class Op(enum.Enum):
     LOG_ERROR = _Row(WRITES)
 
 
-# These only read, and fail on nothing but an uncertain float or a huge range.
+# These only read. They can fail only on a float with an uncertain last bit, or on a huge range.
 CANNOT_FAIL = frozenset(
     {Op.TRUTH, Op.VALUE_OR, Op.MIN, Op.MAX, Op.LEN, Op.GET, Op.CONTAINS, Op.COUNT}
     | {Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL}

@@ -21,7 +21,7 @@ from gentask.codegen.ir.types import (
 
 _Node = TypeVar("_Node", bound=Node)
 _NEW_ITERATORS = (Op.ITERATOR, Op.ENUMERATE, Op.ZIP, Op.REVERSED, Op.KEYS, Op.VALUES, Op.ENTRIES)
-_VALUES = (INT, BOOL, STR, NONE)  # nothing can change one
+_VALUES = (INT, BOOL, STR, NONE)  # values of these types never change
 _FIELDS = {cls: tuple(field.name for field in attrs.fields(cls)) for cls in get_args(Node)}
 
 
@@ -99,10 +99,9 @@ def _own_effect(node: Node) -> Effect:
             return Effect.WRITES
         case nodes.SetField(owner):
             return Effect.WRITES if is_mutable(owner.type) else Effect.READS
-        case nodes.Member(owner=owner) if (
-            isinstance(owner.type, RecordType) and owner.type.is_shared
-        ):
-            return Effect.READS
+        case nodes.Member(owner=owner):
+            is_shared = isinstance(owner.type, RecordType) and owner.type.is_shared
+            return Effect.READS if is_shared else Effect.PURE
         case nodes.Assign():
             return Effect.READS
         case nodes.Display(RecordType(bits=bits)) if bits:
@@ -112,7 +111,7 @@ def _own_effect(node: Node) -> Effect:
 
 
 def _may_be_shared_iterator(items: Expr) -> bool:
-    """Whether to take its items may run the user's code, or leave fewer for another name."""
+    """Whether taking its items may run the user's code, or use up items that other code wants."""
     if not isinstance(items.type, LazyType):
         return False
     if isinstance(items, nodes.Apply) and items.operation in _NEW_ITERATORS:
@@ -123,14 +122,15 @@ def _may_be_shared_iterator(items: Expr) -> bool:
 def is_new_object(value: Expr) -> bool:
     """Whether `value` constructs a record that is not shared, or an object of GE's API."""
     match value:
-        case nodes.Display(RecordType(is_shared=False)) | nodes.Apply(
-            _, ApiOp(access=Access.CONSTRUCTOR)
-        ):
+        case nodes.Display(RecordType(is_shared=False)):
             return True
-    return isinstance(value, nodes.Apply) and value.operation is Op.UNPACK
+        case nodes.Apply(_, ApiOp(access=Access.CONSTRUCTOR) | Op.UNPACK):
+            return True
+    return False
 
 
 def never_returns(value: Expr) -> bool:
+    """Whether `value` ends in a call of a function that always fails."""
     match value:
         case nodes.Let(_, (*_, nodes.Evaluate(last)), nodes.Literal()) | nodes.Let(value=last):
             return never_returns(last)

@@ -11,12 +11,12 @@ from gentask.ge.formats import BitField
 
 class Basic(enum.Enum):
     INT = "int"
-    FLOAT = "float"  # or an int: as in Python, only the value knows
+    FLOAT = "float"  # as in Python, the value may also be an int
     BOOL = "bool"
     STR = "str"
     BYTES = "bytes"
     NONE = "None"
-    UNKNOWN = "?"  # the items of an empty list, until a use settles them
+    UNKNOWN = "?"  # the items of an empty list, until a use shows their type
 
     def __str__(self) -> str:
         return self.value
@@ -27,6 +27,8 @@ INT, FLOAT, BOOL, STR, BYTES, NONE, UNKNOWN = Basic
 
 @attrs.frozen
 class ClassType:
+    """The base of the types that a Python class names."""
+
     cls: type
 
     def __str__(self) -> str:
@@ -70,11 +72,11 @@ ERROR_CLASS = ErrorClassType()
 class RecordType(ClassType):
     """An object of the user's class. Its fields have the types of what is put in them."""
 
-    fields: tuple[tuple[str, "Type"], ...]  # those that it is made with
-    bits: tuple[BitField, ...] = ()
+    fields: tuple[tuple[str, "Type"], ...]  # those that it gets when it is created
+    bits: tuple[BitField, ...] = ()  # only for a class with `@ge.bitfields`
     late_fields: tuple[tuple[str, "Type"], ...] = ()  # those that code sets later, in name order
-    is_shared: bool = False  # its fields can change, so all of its names refer to one object
-    mutable: bool = False  # it is shared, and no constant
+    is_shared: bool = False  # its fields can change, so all its names must refer to one object
+    mutable: bool = False  # it is shared, and is not part of a module constant
     compares_fields: bool = False  # `==` looks at every field, and at nothing else
 
     def field_type(self, name: str) -> "Type | None":
@@ -153,7 +155,7 @@ class Part(enum.Enum):
 
 @attrs.frozen
 class ViewType:
-    """What `keys()`, `values()` and `items()` give: the dict itself, seen in part."""
+    """The result of `keys()`, `values()` or `items()`. It is stored as the dict itself."""
 
     table: DictType
     part: Part
@@ -173,7 +175,7 @@ RANGE = RangeType()
 
 @attrs.frozen
 class LazyType:
-    """An iterator. Its items are made one at a time, and all of its names share its place."""
+    """An iterator. It makes its items one at a time, and all its names share one position."""
 
     item: "Type"
 
@@ -183,12 +185,13 @@ class LazyType:
 
 @attrs.frozen
 class UnionType:
-    """A value of one of these types. It holds the number of its type, from 1, and one of each."""
+    """A value of one of these types."""
 
     members: tuple["Type", ...]
 
     @property
     def slots(self) -> tuple["Type", ...]:
+        """What a value stores: the number of its type, from 1, and then a slot for each type."""
         return INT, *self.members
 
     def __str__(self) -> str:
@@ -204,14 +207,14 @@ class Choice(Protocol):
 
 @attrs.frozen(cache_hash=True)
 class KnownType:
-    """One of a few known objects. All that runs is which one, and the values that it captured."""
+    """One of a few objects, such as functions, that are known when the C++ is generated."""
 
     choices: tuple[Choice, ...]
-    captured: tuple[tuple[str, "Type"], ...] = ()  # in name order
+    captured: tuple[tuple[str, "Type"], ...] = ()  # the variables of a closure, in name order
 
     @property
     def slots(self) -> tuple["Type", ...]:
-        """What a value holds: the name of its choice if there are several, then the captured."""
+        """What a value stores: the name of its choice if there are several, then `captured`."""
         return (STR,) * (len(self.choices) > 1) + tuple(type for _, type in self.captured)
 
     def __str__(self) -> str:
@@ -237,6 +240,7 @@ Type: TypeAlias = (
     | KnownType
     | UnionType
 )
+ContainerType: TypeAlias = ListType | SetType | DictType
 
 
 def optional(type: Type) -> Type:
@@ -252,7 +256,7 @@ def tuple_of(item: Type) -> ListType:
 
 
 def sequence_of(item: Type) -> ListType:
-    """What takes a list or a tuple of `item`, only to read it."""
+    """The type of a parameter that only reads a list or a tuple of `item`."""
     return ListType(item, Kind.SEQUENCE, mutable=False)
 
 
@@ -321,29 +325,30 @@ def within(type: Type) -> Iterator[Type]:
 
 
 def is_settled(type: Type) -> bool:
+    """Whether the type of every part is known."""
     return UNKNOWN not in within(type)
 
 
 def is_mutable(type: Type) -> bool:
-    """Whether the value itself can change, and its other names then see that."""
-    return isinstance(type, ListType | SetType | DictType | RecordType) and type.mutable
+    """Whether the value can change in place, so that all its names see the change."""
+    return isinstance(type, ContainerType | RecordType) and type.mutable
 
 
 def is_constant(type: Type) -> bool:
-    """Whether the type alone tells the value, so that nothing need hold it."""
+    """Whether the type has only one value, so that nothing needs to be stored."""
     return isinstance(type, KnownType) and not type.slots
 
 
 def read_only(type: Type) -> Type:
     """The type of a constant: nothing in it may change, since it outlives the call."""
     type = with_parts(type, read_only)
-    if isinstance(type, ListType | SetType | DictType | RecordType):
+    if isinstance(type, ContainerType | RecordType):
         return attrs.evolve(type, mutable=False)
     return type
 
 
 def stored_as(type: Type) -> Type:
-    """One type for all those whose values are stored alike."""
+    """The one type that stands for all those with the same storage as `type`."""
     match type := with_parts(type, stored_as):
         case ListType(item):
             return sequence_of(item)

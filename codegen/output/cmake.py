@@ -1,6 +1,6 @@
-"""`gentask.cmake`, which builds all that any run has generated in its tree.
+"""`gentask.cmake`, which builds everything that any run has generated in its folder.
 
-Each path in it is relative to that file.
+Each path in it is relative to that file, so the folder can move.
 """
 
 import os
@@ -16,11 +16,11 @@ from gentask.ge.errors import Location
 
 _HERE = "${CMAKE_CURRENT_LIST_DIR}"
 # CMake splits lists at `;` outside brackets, reads `$<` again when it generates, and takes a
-# backslash for a slash. No escape survives all of that.
+# backslash for a slash. No escape protects a path from all three.
 _UNUSABLE = re.compile(r"[;\[\]\\\n\r]|\$<")
 _ARGUMENT = r'"(?:\\.|[^"\\])*"|[^\s()"]+'
 
-Argument = str | Path  # a path is absolute
+Argument = str | Path  # of `gentask generate`; a path is absolute
 
 
 @attrs.frozen
@@ -29,9 +29,10 @@ class Run:
 
     source: Path
     options: tuple[Argument, ...]  # all but --op
-    only: frozenset[str] = frozenset()
+    only: frozenset[str] = frozenset()  # the values of --op
 
     def includes(self, other: "Run") -> bool:
+        """Whether this run generates every operator that `other` does."""
         has_operators = not self.only or (bool(other.only) and other.only <= self.only)
         return has_operators and other.source.is_relative_to(self.source)
 
@@ -40,7 +41,7 @@ class Run:
 
 
 def with_run(runs: Iterable[Run], new: Run) -> list[Run]:
-    """The runs that keep the whole tree up to date, once `new` has written into it."""
+    """`runs` and `new`, without any run that another one includes or whose source is gone."""
     kept = [run for run in runs if run.source.exists()]
     for run in kept:
         if run.includes(new) and (run.options == new.options or not new.includes(run)):
@@ -59,18 +60,18 @@ class Build:
     sources: Sequence[Path] = ()
     include_dirs: Sequence[Path] = ()
     proto_headers: Sequence[Path] = ()
-    inputs: Sequence[Path] = ()  # files beside the Python that the output depends on
+    inputs: Sequence[Path] = ()  # the prototypes that the Python loads
     runs: Sequence[Run] = ()
 
     @classmethod
     def read(cls, path: Path) -> "Build":
-        """What the generated file at `path` says, less the files that are gone."""
+        """What the generated file at `path` lists, without the files that are gone."""
         stamp = stamp_of(path)
         text = stamp.body if stamp else ""
 
         def calls(start: str) -> Iterator[list[Argument]]:
             for found in re.finditer(rf"{start}\s((?:\s*(?:{_ARGUMENT})(?=[\s)]))*)", text):
-                yield [_value(word, path) for word in re.findall(_ARGUMENT, found[1])]
+                yield [_parsed(word, path) for word in re.findall(_ARGUMENT, found[1])]
 
         def paths(name: str) -> list[Path]:
             listed = (each for call in calls(rf"set\(\s*{name}") for each in call)
@@ -113,7 +114,8 @@ def _spelt(argument: Argument, file: Path) -> str:
     return f'"{_HERE}"' if relative == "." else f'"{_HERE}/{escaped}"'
 
 
-def _value(word: str, file: Path) -> Argument:
+def _parsed(word: str, file: Path) -> Argument:
+    """The reverse of `_spelt`."""
     if not word.startswith(f'"{_HERE}'):
         return word
     relative = re.sub(r"\\(.)", r"\1", word[1:-1].removeprefix(_HERE).removeprefix("/"))
@@ -121,6 +123,7 @@ def _value(word: str, file: Path) -> Argument:
 
 
 def _run(arguments: Sequence[Argument]) -> Iterator[Run]:
+    """The run that these arguments of `gentask generate` describe, if they start with a source."""
     pairs = zip(arguments[1::2], arguments[2::2], strict=False)
     options = [(name, value) for name, value in pairs if str(name).startswith("-")]
     if arguments and isinstance(arguments[0], Path):

@@ -10,6 +10,7 @@ import attrs
 
 from gentask import ge
 from gentask.codegen.output.files import read
+from gentask.codegen.registration import hccl_group_call
 from gentask.codegen.text import string_literal
 from gentask.ge.cpp_reading import written_tokens
 from gentask.ge.definition import MULTI_KERNEL
@@ -46,7 +47,7 @@ class OtherSources:
         )
 
     def check_registrations(self, operators: Collection[ge.Operator]) -> Iterator[str]:
-        """Refuse a callback that is registered already. Yield warnings."""
+        """Raise if another file registers the same callback. Yield the warnings."""
         by_type, twice = {op.type: op for op in operators}, []
         for found in self._registrations(by_type):
             op = by_type[found.op_type]
@@ -66,7 +67,7 @@ class OtherSources:
             raise ge.InputError("\n".join(dict.fromkeys(twice)), hint=hint)
 
     def check_op_defs(self, operators: Iterable[ge.Operator]) -> Iterator[str]:
-        """Refuse an OpDef whose kernel would take other words than the callbacks give it."""
+        """Raise if an OpDef gives the kernel another args layout. Yield the warnings."""
         for op in operators:
             for path in self._defining(op):
                 try:
@@ -75,14 +76,13 @@ class OtherSources:
                     reason = f"cannot compare {op.type} with this OpDef: {error.message}"
                     yield f"{error.location or path}: {reason}"
                     continue
-                # It may name its groups in code that cannot be followed.
-                is_sure = not (theirs.warnings and "HcclGroup" in self.texts[path])
-                yield from _compare(
-                    op, theirs, are_groups_known=is_sure or bool(theirs.operator.groups)
-                )
+                # The call of HcclGroup may be in code that the reader could not follow.
+                may_hide_groups = theirs.warnings and "HcclGroup" in self.texts[path]
+                are_groups_known = bool(theirs.operator.groups) or not may_hide_groups
+                yield from _compare(op, theirs, are_groups_known=are_groups_known)
 
-    def losses(self, op: ge.Operator, replaced: Path) -> Iterator[str]:
-        """What a generated OpDef at `replaced` would lack, or stand beside."""
+    def check_new_op_def(self, op: ge.Operator, replaced: Path) -> Iterator[str]:
+        """Warn of what the OpDef at `replaced` would lose, and of a second OpDef elsewhere."""
         for path in self._defining(op):
             if path.resolve() != replaced.resolve():
                 yield f"{path} has an OpDef of {op.type} too; keep only one"
@@ -91,6 +91,7 @@ class OtherSources:
                 yield from read_files([path]).select([op.type]).prototypes[0].losses
 
     def _defining(self, op: ge.Operator) -> Iterator[Path]:
+        """The files that have `OP_ADD(type)` outside comments and literals."""
         for path, text in self.texts.items():
             if op.type in text and re.search(rf"\bOP_ADD\s*\(\s*{op.type}\b", text):
                 tokens = [token for token, _ in written_tokens(text)]
@@ -133,7 +134,10 @@ def _compare(op: ge.Operator, theirs: Prototype, *, are_groups_known: bool) -> I
         here, there = getattr(op, side), getattr(declared, side)
         if len(here) != len(there):
             reason = f"this OpDef has {len(there)} {side}, but {op.type} in Python has {len(here)}"
-            advice = "Nothing was written. Add the missing port, or the kernel reads wrong words."
+            advice = (
+                "Nothing was written. Add the missing port, or the kernel would read its words "
+                "from the wrong places."
+            )
             raise ge.InputError(reason, theirs.location, hint="\n".join([*differences, advice]))
     yield from differences
     ((key, value),) = MULTI_KERNEL.items()
@@ -147,9 +151,9 @@ def _other_groups(op: ge.Operator, theirs: Prototype) -> ge.InputError:
         return f"the HCCL groups {', '.join(groups)}" if groups else "no HCCL group"
 
     declared = theirs.operator.groups
-    names = ", ".join(map(string_literal, op.groups))
-    call = f"this->MC2().HcclGroup({f'{{{names}}}' if op.groups[1:] else names});"
-    in_op_def = f"put `{call}` in its constructor" if op.groups else "remove its HcclGroup"
+    in_op_def = "remove its HcclGroup"
+    if op.groups:
+        in_op_def = f"put `{hccl_group_call(op.groups)}` in its constructor"
     return ge.InputError(
         f"this OpDef has {listed(declared)}, but {op.type} in Python has {listed(op.groups)}, "
         "so the kernel would read its words from the wrong places",

@@ -9,10 +9,13 @@ import attrs
 
 from gentask import ge
 from gentask.codegen.text import snake_case
+from gentask.codegen.translation import SOURCE_NAME
 from gentask.ge.errors import did_you_mean
 
 
 class Artefact(enum.Enum):
+    """A kind of generated file. The values are those of `--emit`."""
+
     IMPL = "impl"
     REG_OP = "regop"
     OP_DEF = "opdef"
@@ -21,7 +24,7 @@ class Artefact(enum.Enum):
 
 @attrs.frozen
 class Layout:
-    """Paths below DIR. `{op}` is the operator's type in snake case."""
+    """Where each kind of file goes in the output folder. `{op}` is the type in snake case."""
 
     name: str
     paths: Mapping[Artefact, str]
@@ -29,7 +32,7 @@ class Layout:
 
     @property
     def way_to_shared(self) -> str:
-        """What an operator's source puts before the name of a shared header."""
+        """The relative path from an operator's source to the shared files, for an `#include`."""
         way = posixpath.relpath(f"/{self.shared_folder}", f"/{self.paths[Artefact.IMPL]}/..")
         return "" if way == "." else f"{way}/"
 
@@ -39,7 +42,7 @@ class Layout:
 
 def _layout(name: str, graph_folder: str, op_def: str, cmake: str) -> Layout:
     paths = {
-        Artefact.IMPL: graph_folder + "{op}_gen_task.cpp",
+        Artefact.IMPL: graph_folder + SOURCE_NAME,
         Artefact.REG_OP: graph_folder + "{op}_proto.h",
         Artefact.OP_DEF: op_def,
         Artefact.CMAKE: cmake,

@@ -12,6 +12,7 @@ from gentask.ge.files import read_text
 
 _BLOCK = re.compile(r"/\*+!?((?:(?!\*/).)*?)\*+/", re.DOTALL)
 _ONLY_COMMENTS = re.compile(r"(?:\s|//[^\n]*\n|/\*(?:(?!\*/).)*\*/)*", re.DOTALL)
+# A backslash at the end of a comment would also comment out the next line.
 _RUNS_ON = re.compile(r"(\\|\?\?/)[ \t]*$", re.MULTILINE)
 
 
@@ -27,12 +28,12 @@ class Licence:
         return cls(path, read_text(path).strip("\n").rstrip() + "\n")
 
     def comment_for(self, path: Path) -> str:
+        """The comment that starts the file at `path`, with a blank line after it."""
         if not self.text.strip():
             return ""
         if is_cmake(path):
-            return (
-                "".join(f"# {line}".rstrip() + "\n" for line in self._words().splitlines()) + "\n"
-            )
+            lines = (f"# {line}".rstrip() for line in self._words().splitlines())
+            return "".join(f"{line}\n" for line in lines) + "\n"
         if self._is_cpp_comment() and not _RUNS_ON.search(self.text):
             return self.text + "\n"
         return "\n".join(comment_lines(self._words())) + "\n\n"

@@ -1,4 +1,4 @@
-"""What the CMake of an ops-transformer tree must say, or its build skips a generated file."""
+"""Warnings where the CMake of an ops-transformer tree would skip a generated file."""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +9,12 @@ from gentask.codegen.output.cmake import Build
 from gentask.codegen.output.files import read
 
 SHARED_CMAKE = Path("common/op_graph/gentask_shared.cmake")
+SHARED_LISTS = Path("common/CMakeLists.txt")  # must include that file
 _LINE = "include(op_graph/gentask_shared.cmake)"
 
 
 def shared_cmake(build: Build) -> str:
-    """It adds the sources that the build's glob does not find."""
+    """The text of SHARED_CMAKE, which adds the sources that the build's glob does not find."""
     return templates.render(
         "registration/gentask_shared.cmake.j2",
         line=_LINE,
@@ -22,12 +23,9 @@ def shared_cmake(build: Build) -> str:
     )
 
 
-def missing_line(family: Path, *, if_listed: bool) -> Iterator[str]:
-    """With `if_listed`, only if the family lists its shared sources; without, only if not."""
-    lists = family / "common" / "CMakeLists.txt"
-    if lists.exists() == if_listed and not _says(
-        lists, r"\binclude\s*\([^)]*gentask_shared\.cmake"
-    ):
+def skipped_shared_sources(family: Path) -> Iterator[str]:
+    lists = family / SHARED_LISTS
+    if not _says(lists, r"\binclude\s*\([^)]*gentask_shared\.cmake"):
         yield f"the build skips the shared sources until {lists} has this line:\n{_LINE}"
 
 
@@ -44,6 +42,7 @@ def skipped_prototype(header: Path) -> Iterator[str]:
 
 
 def _says(lists: Path, pattern: str) -> bool:
+    """Whether the CMake file exists, and has `pattern` outside its comments."""
     text = read(lists) if lists.is_file() else ""
     code = re.sub(r"#\[(=*)\[(?s:.*?)\]\1\]|#.*", "", text)
     return bool(re.search(pattern, code, re.IGNORECASE))

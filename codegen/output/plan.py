@@ -27,14 +27,17 @@ _WRITERS = {Artefact.REG_OP: reg_op_header, Artefact.OP_DEF: op_def_source}
 
 @attrs.frozen(kw_only=True)
 class Outcome:
-    files: Sequence[Path]
+    """What `generate` or `check` found."""
+
+    files: Sequence[Path]  # all that the run generates, whether or not they changed
     warnings: Sequence[str]
-    problems: Sequence[str]  # what fails `--check`
+    problems: Sequence[str]  # these fail `--check`, and are warnings without it
     written: Sequence[Path] = ()
     removed: Sequence[str] = ()  # each with its reason
 
 
 def generate(request: Request, *, force: bool = False) -> Outcome:
+    """Bring the output folder up to date. If anything is refused, no file changes."""
     with files.locked(request.folder):
         plan = _Plan(request, force)
         warnings = list(plan.warnings())
@@ -42,30 +45,32 @@ def generate(request: Request, *, force: bool = False) -> Outcome:
     return Outcome(
         files=[file.path for file in plan.files],
         warnings=warnings,
-        problems=list(plan.chores()),
+        problems=list(plan.problems_for_the_user()),
         written=written,
         removed=[f"{path}: {reason}" for path, reason in plan.obsolete.items()],
     )
 
 
 def check(request: Request) -> Outcome:
-    """Write nothing, and say what is not as `generate` would leave it."""
+    """Write nothing, and report each file that `generate` would change."""
     plan = _Plan(request, force=False)
-    obsolete = [_left_over(path, reason) for path, reason in plan.obsolete.items()]
+    obsolete = [_left_over_message(path, reason) for path, reason in plan.obsolete.items()]
     return Outcome(
         files=[file.path for file in plan.files],
         warnings=list(plan.warnings()),
-        problems=[*files.outdated(plan.files), *obsolete, *plan.chores()],
+        problems=[*files.outdated(plan.files), *obsolete, *plan.problems_for_the_user()],
     )
 
 
 class _Plan:
+    """What one run would do to the output folder. It reads files, but writes none."""
+
     def __init__(self, request: Request, force: bool) -> None:
         _refuse_shared_names(request.operators)
         self._request, self._force = request, force
         self._selected = select_operators(request.operators, request.only, request.source)
         self._tree = Tree(request.folder, request.layout, request.source, request.operators)
-        # The operators' files that this run gives.
+        # The files that this run generates for single operators.
         self._own = {
             request.path(artefact, op.type): (op, artefact)
             for op in self._selected
@@ -77,13 +82,13 @@ class _Plan:
     @cached_property
     def files(self) -> list[GeneratedFile]:
         request = self._request
-        generated = [*self._callbacks.files, *self._declarations()]
+        generated = [*self._callbacks.files, *self._prototypes()]
         path = request.folder / ops_transformer.SHARED_CMAKE
         if request.layout == OPS_TRANSFORMER and (self._callbacks.shared_sources or path.exists()):
-            text = ops_transformer.shared_cmake(self._build(path, is_whole=False))
+            text = ops_transformer.shared_cmake(self._build(path, shared_only=True))
             generated.append(request.file(path, text))
         stamp = files.stamp_of(path := request.path(Artefact.CMAKE))
-        # Once it is there, it must list what any run adds.
+        # Once the CMake file exists, every run keeps its lists up to date.
         if Artefact.CMAKE in request.emit or (stamp and stamp.is_intact):
             generated.append(request.file(path, self._build(path).text()))
         return generated
@@ -94,23 +99,23 @@ class _Plan:
         unused = [*self._callbacks.unused, *self._old_support_headers()]
         return self._removed | dict.fromkeys(unused, "no generated file needs it")
 
-    def chores(self) -> Iterator[str]:
-        """What only the user can put right."""
+    def problems_for_the_user(self) -> Iterator[str]:
+        """The problems that `generate` cannot fix, so that the user must."""
         for each in self._left_over:
             if each.path not in self._removed:
-                yield _left_over(each.path, _why_left_over(each))
-        if self._request.layout == OPS_TRANSFORMER and self._callbacks.shared_sources:
-            yield from ops_transformer.missing_line(self._request.folder, if_listed=True)
+                yield _left_over_message(each.path, _why_left_over(each))
+        if self._has_shared_lists:
+            yield from self._skipped_shared_sources()
 
     def warnings(self) -> Iterator[str]:
-        """It raises where the project would not work."""
+        """Yield the warnings, and raise where the project would not work."""
         request = self._request
         sources = OtherSources.below(request.folder)
         others = sources.without([*self._own, *self.obsolete])
         yield from others.check_registrations(self._with(Artefact.IMPL))
         yield from others.check_op_defs(self._with(Artefact.IMPL))
         for op in self._with(Artefact.OP_DEF):
-            yield from sources.losses(op, request.path(Artefact.OP_DEF, op.type))
+            yield from sources.check_new_op_def(op, request.path(Artefact.OP_DEF, op.type))
             if ports := untyped_ports(op):
                 yield f"{op.location}: {op.type}'s OpDef needs dtypes for {', '.join(ports)}"
             for soc in op.socs:
@@ -121,8 +126,8 @@ class _Plan:
                 need = "GE's private graph/ge_attr_value.h first, for its NamedAttrs"
                 yield f"{op.location}: {op.type}'s REG_OP needs {need}"
         if request.layout == OPS_TRANSFORMER:
-            if self._callbacks.shared_sources:
-                yield from ops_transformer.missing_line(request.folder, if_listed=False)
+            if not self._has_shared_lists:  # the folder may be no real tree, so this is no problem
+                yield from self._skipped_shared_sources()
             for path, (_, artefact) in self._own.items():
                 if artefact == Artefact.IMPL:
                     yield from ops_transformer.skipped_callbacks(path)
@@ -131,16 +136,26 @@ class _Plan:
         if request.emit == {Artefact.IMPL} and not self._own:
             yield "no operator has a callback, so there is no IMPL_OP source; see --emit"
 
+    @property
+    def _has_shared_lists(self) -> bool:
+        return (self._request.folder / ops_transformer.SHARED_LISTS).exists()
+
+    def _skipped_shared_sources(self) -> Iterator[str]:
+        if self._request.layout == OPS_TRANSFORMER and self._callbacks.shared_sources:
+            yield from ops_transformer.skipped_shared_sources(self._request.folder)
+
     def _with(self, artefact: Artefact) -> list[ge.Operator]:
+        """The operators for which this run generates that kind of file."""
         return [op for op, each in self._own.values() if each == artefact]
 
     @cached_property
     def _others(self) -> list[ExistingFile]:
-        return [each for path, each in self._tree.earlier.items() if path not in self._own]
+        """The operators' files in the folder that this run does not generate."""
+        return [each for path, each in self._tree.existing.items() if path not in self._own]
 
     @cached_property
     def _left_over(self) -> list[ExistingFile]:
-        """Files that no source gives any more. Those of other sources are for their own runs."""
+        """The files that no source generates any more, except those that are another run's."""
         ours = {op.type: op for op in self._request.operators}
         return [
             each
@@ -152,6 +167,7 @@ class _Plan:
 
     @cached_property
     def _removed(self) -> dict[Path, str]:
+        """The left-over files that are certainly safe to remove, each with the reason."""
         return {
             each.path: _why_left_over(each)
             for each in self._left_over
@@ -172,13 +188,14 @@ class _Plan:
         return callback_files(self._request, own, self._staying(Artefact.IMPL), force=self._force)
 
     def _old_support_headers(self) -> Iterator[Path]:
-        """Release 0.1.0 put one beside each source."""
+        """Release 0.1.0 put a support header beside each operator's source."""
         written = {file.path for file in self._callbacks.files}
         for header in {path.with_name(templates.SUPPORT_HEADER) for path in written} - written:
             if (stamp := files.stamp_of(header)) and stamp.is_intact:
                 yield header
 
-    def _declarations(self) -> Iterator[GeneratedFile]:
+    def _prototypes(self) -> Iterator[GeneratedFile]:
+        """The REG_OP headers and the OpDef sources."""
         for path, (op, artefact) in self._own.items():
             if artefact == Artefact.IMPL:
                 continue
@@ -190,24 +207,26 @@ class _Plan:
                 raise ge.InputError(reason, op.location, hint=error.hint) from None
 
     def _owner(self, path: Path, op: ge.Operator, artefact: Artefact) -> Owner:
-        """Refuse to take a file that another source gives."""
+        """The owner for the stamp of `path`. Raises if another source generates that file."""
         ours = Owner(op.type, op.source or self._request.source.resolve())
-        earlier = self._tree.earlier.get(path)
-        if not earlier or not earlier.source or self._tree.is_within_source(earlier.source):
+        existing = self._tree.existing.get(path)
+        if not existing or not existing.source or self._tree.is_within_source(existing.source):
             return ours
-        if earlier.op and is_same_operator(earlier.op, op, artefact):
-            return Owner(op.type, earlier.source)
-        if self._force or not (earlier.is_still_generated or earlier.error):
+        if existing.op and is_same_operator(existing.op, op, artefact):
+            return Owner(op.type, existing.source)
+        if self._force or not (existing.is_still_generated or existing.error):
             return ours
-        state = f"does not load: {earlier.error}" if earlier.error else f"has {earlier.op_type} too"
+        state = (
+            f"does not load: {existing.error}" if existing.error else f"has {existing.op_type} too"
+        )
         raise ge.InputError(
-            f"{Location(str(path))} comes from {Location(str(earlier.source))}, which {state}",
+            f"{Location(str(path))} comes from {Location(str(existing.source))}, which {state}",
             op.location,
-            hint="Nothing was written. Give this operator another type, or take over with --force.",
+            hint="Nothing was written. Rename this operator, or replace that file with --force.",
         )
 
-    def _build(self, path: Path, *, is_whole: bool = True) -> Build:
-        """Unless it `is_whole`, it lists only the sources that are no operator's own."""
+    def _build(self, path: Path, *, shared_only: bool = False) -> Build:
+        """What the CMake file at `path` lists. `shared_only` omits the operators' sources."""
         request, callbacks, before = self._request, self._callbacks, Build.read(path)
 
         def paths(artefact: Artefact) -> list[Path]:
@@ -216,7 +235,7 @@ class _Plan:
 
         sources = [*callbacks.shared_sources, *callbacks.extern_sources]
         include_dirs = list(callbacks.include_dirs)
-        if not callbacks.is_complete:
+        if not callbacks.is_complete:  # keep what an earlier run listed
             removed = {each.resolve() for each in self.obsolete}
             sources += (each for each in before.sources if each not in removed)
             include_dirs += before.include_dirs
@@ -224,7 +243,7 @@ class _Plan:
         wants_runs = Artefact.CMAKE in request.emit
         return Build(
             path=path,
-            sources=sources + (paths(Artefact.IMPL) if is_whole else []),
+            sources=sources + ([] if shared_only else paths(Artefact.IMPL)),
             include_dirs=include_dirs,
             proto_headers=paths(Artefact.REG_OP),
             inputs=[Path(op.prototype_file) for op in operators if op.prototype_file],
@@ -232,7 +251,7 @@ class _Plan:
         )
 
 
-def _left_over(path: Path, reason: str) -> str:
+def _left_over_message(path: Path, reason: str) -> str:
     return f"{path} is left over: {reason}; delete the file"
 
 

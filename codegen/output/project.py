@@ -9,7 +9,7 @@ from gentask.codegen.output.files import create
 from gentask.codegen.output.layouts import artefacts_named, layout_named
 from gentask.codegen.output.plan import generate
 from gentask.codegen.output.request import Request
-from gentask.codegen.registration import class_name, python_definition
+from gentask.codegen.registration import checked_class_name, python_definition
 from gentask.codegen.text import camel_case, snake_case
 
 _FILES = ("ops.py", "test_ops.py", "CMakeLists.txt", "README.md")
@@ -38,7 +38,7 @@ def start_project(folder: Path, op: ge.Operator, *, has_prototype: bool, force: 
     """Write the project, with its generated files, and return the paths."""
     emit = "impl,cmake" if has_prototype else "all"
     values = {
-        "type": class_name(op),
+        "type": checked_class_name(op),
         "stem": snake_case(op.type),
         "definition": python_definition("op", op),
         "has_groups": bool(op.groups),

@@ -30,10 +30,12 @@ class Request:
         return self.folder / self.layout.path(artefact, op_type)
 
     def file(self, path: Path, text: str, owner: Owner | None = None) -> GeneratedFile:
+        """A generated file with this text, after the licence if there is one."""
         header = self.licence.comment_for(path) if self.licence else ""
         return GeneratedFile(path, header + text, owner)
 
     def run(self) -> Run:
+        """This request as CMake would repeat it, which always includes the callbacks."""
         emit = ",".join(each.value for each in Artefact if each in {*self.emit, Artefact.IMPL})
         options: list[Argument] = ["-o", self.folder.resolve(), "--emit", emit]
         options += ["--layout", self.layout.name, "--cann", current_release().name]

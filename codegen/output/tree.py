@@ -21,18 +21,19 @@ class ExistingFile:
     artefact: Artefact
     stamp: Stamp
     op_type: str
-    source: Path | None  # None if it is gone
-    op: ge.Operator | None = None  # as that source has it now
-    error: ge.InputError | None = None  # why that source does not load
+    source: Path | None  # the Python file; None if it is gone
+    op: ge.Operator | None  # as that source defines it now
+    error: ge.InputError | None  # why that source does not load
 
     @property
     def is_still_generated(self) -> bool:
+        """Whether a run on its source would generate this file again."""
         return self.op is not None and (self.op.has_callbacks or self.artefact != Artefact.IMPL)
 
 
 @attrs.define(slots=False)
 class Tree:
-    """DIR, as a run sees it that has loaded `operators` from `source`."""
+    """The output folder, seen from a run that has loaded `operators` from `source`."""
 
     folder: Path
     layout: Layout
@@ -41,7 +42,7 @@ class Tree:
     _loaded: dict[Path, Sequence[ge.Operator] | ge.InputError] = attrs.Factory(dict)
 
     @cached_property
-    def earlier(self) -> dict[Path, ExistingFile]:
+    def existing(self) -> dict[Path, ExistingFile]:
         return {each.path: each for each in self._find()}
 
     def is_within_source(self, path: Path | None) -> bool:
@@ -52,7 +53,7 @@ class Tree:
             for path in sorted(self.folder.glob(str(self.layout.path(artefact, "*")))):
                 stamp = stamp_of(path) if path.is_file() else None
                 if stamp and stamp.owner and (op_type := stamp.owner.op_type):
-                    source = self._existing(stamp.owner.source, path)
+                    source = self._source_on_disk(stamp.owner.source, path)
                     loaded = self._operators_in(source, op_type)
                     error, found = (loaded, ()) if isinstance(loaded, Exception) else (None, loaded)
                     yield ExistingFile(
@@ -65,10 +66,11 @@ class Tree:
                         error=error,
                     )
 
-    def _existing(self, source: Path, generated: Path) -> Path | None:
+    def _source_on_disk(self, source: Path, generated: Path) -> Path | None:
+        """The Python file that the stamp of `generated` names; None if it is gone."""
         if source.is_absolute():
             return source.resolve() if source.exists() else None
-        # An old stamp has only the name.
+        # A stamp of version 1 has only the file's name, so look in the likely folders.
         places = [generated.parent / source, self.source.parent / source]
         if self.source.is_dir():
             places[1:] = [op.source for op in self.operators if op.source]
@@ -77,6 +79,7 @@ class Tree:
     def _operators_in(
         self, source: Path | None, op_type: str
     ) -> Sequence[ge.Operator] | ge.InputError:
+        """The operators of `source`, or the error that loading it gives."""
         is_ours = any(op.type == op_type for op in self.operators)
         if source is None:
             return ()
@@ -93,7 +96,7 @@ class Tree:
 
 
 def is_same_operator(one: ge.Operator, other: ge.Operator, artefact: Artefact) -> bool:
-    """Whether these are copies of one operator, as two files that import it each have."""
+    """Whether these are copies of one operator. Each file that imports it has its own copy."""
 
     def places(op: ge.Operator) -> list[object]:
         callbacks = op.calc_op_param_callback, op.generate_task_callback

@@ -15,9 +15,9 @@ from gentask.codegen import ir
 class _Use(enum.Enum):
     """What a block does first with a variable."""
 
-    READ = enum.auto()  # some path reads it unassigned
-    SETTLED = enum.auto()  # no path ends with it unassigned
-    NONE = enum.auto()
+    READ = enum.auto()  # some path reads it before any assignment
+    ASSIGNED = enum.auto()  # every path assigns it, or leaves the block early
+    NEITHER = enum.auto()
 
 
 def declare_variables(function: ir.Function) -> ir.Function:
@@ -31,6 +31,7 @@ def declare_variables(function: ir.Function) -> ir.Function:
 def _declare(body: ir.Body, variables: Iterable[ir.Variable]) -> ir.Body:
     """`body` with a `Declare` for each of `variables` that it uses."""
     mentions = [_mentions(statement) for statement in body]
+    # By the index of a statement: the variables to declare before it, and those to declare in it.
     ahead: dict[int, list[ir.Variable]] = {}
     inner: dict[int, list[ir.Variable]] = {}
     for variable in variables:
@@ -66,7 +67,10 @@ def _mentions(statement: ir.Node) -> set[ir.Variable]:
 
 
 def _head_reads(statement: ir.Statement, variable: ir.Variable) -> bool:
-    """An assignment within an expression counts too, as it needs the variable declared ahead."""
+    """Whether the statement reads the variable outside its own blocks.
+
+    An assignment inside an expression counts too, since it needs an earlier declaration.
+    """
     inner = {id(part) for block in ir.blocks(statement).values() for part in block}
     return any(
         variable in _mentions(part) for part in ir.children(statement) if id(part) not in inner
@@ -74,7 +78,7 @@ def _head_reads(statement: ir.Statement, variable: ir.Variable) -> bool:
 
 
 def _stays_inside(statement: ir.Statement, variable: ir.Variable) -> bool:
-    """Whether each block of a compound statement gets its value by itself."""
+    """Whether only the statement's blocks use the variable, and each assigns it before a read."""
     blocks = ir.blocks(statement).values()
     if not blocks or _head_reads(statement, variable):
         return False
@@ -88,6 +92,6 @@ def _first_use(body: ir.Body, variable: ir.Variable) -> _Use:
             return _Use.READ
         assigns = isinstance(statement, ir.Assign) and statement.variable is variable
         leaves = isinstance(statement, ir.Return | ir.Raise | ir.Reraise | ir.Break | ir.Continue)
-        if assigns or leaves or uses == [_Use.SETTLED, _Use.SETTLED]:
-            return _Use.SETTLED
-    return _Use.NONE
+        if assigns or leaves or uses == [_Use.ASSIGNED, _Use.ASSIGNED]:
+            return _Use.ASSIGNED
+    return _Use.NEITHER

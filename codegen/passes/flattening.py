@@ -1,7 +1,7 @@
 """Making a function read as a person would write it.
 
-Steps that start a statement become statements, and a variable that only hands its value on to
-another is merged with it. A `Let` that is left over becomes a `Block`.
+If a statement starts by evaluating a `Let`, its steps become statements of their own. Any other
+`Let` becomes a `Block`. A variable that only passes its value to another is merged with that one.
 """
 
 from collections.abc import Iterator, Mapping
@@ -12,7 +12,7 @@ import attrs
 from gentask.codegen import ir
 from gentask.codegen.ir import types
 
-# The field that a statement evaluates first, and only once.
+# The field that a statement evaluates first, and only once. For all others, it is `value`.
 _LEADING_FIELDS = {ir.If: "condition", ir.For: "iterable", ir.Raise: "message"}
 
 
@@ -36,6 +36,7 @@ def _block(body: ir.Body, merged: dict[ir.Variable, ir.Variable]) -> ir.Body:
 
 
 def _hoisted(body: ir.Body, merged: dict[ir.Variable, ir.Variable]) -> Iterator[ir.Statement]:
+    """The statements of `body`, each after the steps of the `Let` that it starts with."""
     for statement in body:
         field = _LEADING_FIELDS.get(type(statement), "value")
         value = getattr(statement, field, None)
@@ -55,7 +56,7 @@ def _hoisted(body: ir.Body, merged: dict[ir.Variable, ir.Variable]) -> Iterator[
 
 
 def _container_built_by(value: ir.Let) -> ir.Variable | None:
-    """The container that `value` fills and gives, which can have its final name from the start."""
+    """The container that `value` fills and returns. It can have its final name from the start."""
     match value.steps:
         case ir.Declare(variable), _, *_ if value.value == ir.local(variable):
             return variable if types.is_mutable(variable.type) else None
@@ -63,6 +64,7 @@ def _container_built_by(value: ir.Let) -> ir.Variable | None:
 
 
 def _named_loop(node: ir.Node) -> ir.Node:
+    """A loop whose first statement only copies its item can give the item that name directly."""
     match node:
         case ir.For(item, items, (ir.Declare(named, ir.Local(variable=source)), *rest)) if (
             source is item and named.type == item.type
@@ -74,7 +76,7 @@ def _named_loop(node: ir.Node) -> ir.Node:
 def _without_copy_of(
     parameter: ir.Variable, body: ir.Body, merged: dict[ir.Variable, ir.Variable]
 ) -> ir.Body:
-    """A parameter that the body assigns has a copy, which is needed only if its type is wider."""
+    """Lowering copies a parameter that is assigned. That is needed only if the type gets wider."""
     for statement in body:
         match statement:
             case ir.Declare(copy, ir.Local(variable=source)) if source is parameter:

@@ -1,7 +1,7 @@
-"""Making a generator's body one that can stop at a `Yield`, and go on from there later.
+"""Rewriting a generator so that it can stop at a `Yield`, and continue from there later.
 
-Whatever lives across a `Yield` is declared ahead of the `Generate`, and that includes the iterator
-of each loop.
+Each variable that must survive a `Yield` is declared before the `Generate`. That includes the
+iterator of each loop.
 """
 
 from collections.abc import Iterator
@@ -27,6 +27,8 @@ def _yields(*nodes: ir.Node) -> bool:
 
 
 def _resumable(body: ir.Body, kept: list[ir.Variable]) -> Iterator[ir.Statement]:
+    """`body` without the declarations before its last `Yield`. Those variables go into `kept`."""
+
     def within(block: ir.Body) -> ir.Body:
         return tuple(_resumable(block, kept))
 

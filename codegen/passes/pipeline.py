@@ -13,7 +13,7 @@ _PASSES = (declare_variables, build_long_tables, name_skippable_lists, flatten, 
 
 
 class Pipeline:
-    """It remembers its results, so callbacks that share a function still share it afterwards."""
+    """Runs the passes. It keeps each result, so callbacks that share a function still share it."""
 
     def __init__(self) -> None:
         self._finished: dict[ir.Function, ir.Function] = {}

@@ -13,12 +13,14 @@ from gentask.ge.api import Extern
 
 @attrs.frozen
 class Reach:
+    """What some callbacks use, directly or through the functions that they call."""
+
     functions: tuple[ir.Function, ...]  # in Python's order, but each after those that it calls
     constants: tuple[ir.Global, ...]
     types: tuple[RecordType | EnumType, ...]  # each after those that it holds
     externs: tuple[Extern, ...]
-    attr_names: tuple[str, ...]  # that may be read by name
-    variable_names: tuple[str, ...]  # of the environment
+    attr_names: tuple[str, ...]  # the literals that may be passed to `get_*_attr_val`
+    variable_names: tuple[str, ...]  # the literals that may be passed to `getenv`
 
     @classmethod
     def of(cls, callbacks: Iterable[ir.Call]) -> "Reach":
@@ -60,6 +62,7 @@ def _callees(nodes: Iterable[ir.Node]) -> Iterator[ir.Function]:
 
 
 def _visit(functions: Iterable[ir.Function], bodies: dict[ir.Function, list[ir.Node]]) -> None:
+    """Put the nodes of each function into `bodies`, after those of the functions that it calls."""
     for function in functions:
         if function not in bodies:
             nodes = list(ir.walk(*function.body))

@@ -1,6 +1,7 @@
-"""Giving a variable to each list that is made in a part of an expression that may be skipped.
+"""Working around a bug of g++ 12 with a braced list inside `&&`, `||` or `?:`.
 
-If an item of such a list fails, g++ 12 destroys the others after their scope has ended.
+If an item of such a list throws, g++ 12 destroys the other items after their scope has ended. So
+each such container becomes a statement of its own, which declares a variable.
 """
 
 from typing import Any
@@ -28,7 +29,7 @@ def _skippable(node: ir.Node) -> Any:
     node = ir.rebuild(node, _skippable)
     if (
         isinstance(node, ir.Display)
-        and isinstance(node.type, types.ListType | types.SetType | types.DictType)
+        and isinstance(node.type, types.ContainerType)
         and ir.effect(*node.items) is not ir.Effect.PURE
     ):
         items = ir.Variable("items", node.type, ir.Role.TEMPORARY)

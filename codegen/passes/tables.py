@@ -1,7 +1,7 @@
 """Building each long table of constants in a loop, from columns of plain data.
 
-Written out, each entry would be a call of its own with code to undo it, and a C++ compiler takes
-minutes over some thousands of those.
+If it were written out, each entry would be a constructor call with its own cleanup code. A C++
+compiler takes minutes for some thousands of those.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, INT, NONE, STR, DictType, ListType, SetType
 
-LONG = 64  # nodes
+_LONG = 64  # a table with more nodes than this is long
 _DATA = ir.Literal | ir.Display | ir.Some
 _COLLECT = {ListType: Op.COLLECT, SetType: Op.COLLECT_MEMBER, DictType: Op.COLLECT_ENTRY}
 _Reader = Callable[[Expr], Expr]  # from a row's number to its value
@@ -42,7 +42,7 @@ def _visit(node: ir.Node) -> Any:
 
 def _is_long_data(table: ir.Display) -> bool:
     nodes = list(ir.walk(table))
-    return len(nodes) > LONG and all(
+    return len(nodes) > _LONG and all(
         isinstance(n, _DATA) or (isinstance(n, ir.Apply) and n.operation.effect is ir.Effect.PURE)
         for n in nodes
     )
@@ -53,6 +53,7 @@ def _number(value: int) -> Expr:
 
 
 def _plain(values: Sequence[Expr], item: types.Type) -> Expr:
+    """A tuple of these values, in the form that compiles fastest."""
     type = types.tuple_of(item)
     return (
         ir.Apply(type, Op.TEXTS, tuple(values)) if item is STR else ir.Display(type, tuple(values))
@@ -62,7 +63,7 @@ def _plain(values: Sequence[Expr], item: types.Type) -> Expr:
 def _filler(
     type: types.Type, items: Sequence[Expr], steps: list[ir.Statement]
 ) -> Callable[[Expr, Expr], ir.Let]:
-    """A function from a range of rows to a container of them. A dict's row is two items."""
+    """A function that makes the container from a range of rows. A dict has two items in a row."""
     parts = types.parts(type)
     readers = [_column(items[i :: len(parts)], part, steps) for i, part in enumerate(parts)]
 
@@ -78,6 +79,11 @@ def _filler(
 
 
 def _column(values: Sequence[Expr], type: types.Type, steps: list[ir.Statement]) -> _Reader:
+    """Declare columns of plain data for `values` in `steps`, and return how to read one back.
+
+    A record or a tuple gets a column for each field. Containers get one column for all their items,
+    and one for the position at which each container starts.
+    """
     displays = [value for value in values if isinstance(value, ir.Display)]
     applied = [value for value in values if isinstance(value, ir.Apply)]
     if isinstance(type, types.OptionalType) and not applied:
@@ -102,7 +108,7 @@ def _column(values: Sequence[Expr], type: types.Type, steps: list[ir.Statement])
 def _optional_column(
     values: Sequence[Expr], type: types.OptionalType, steps: list[ir.Statement]
 ) -> _Reader:
-    """Each row holds the number of its value, counted from 1, or else 0."""
+    """One column has the values that are not None. Another has each row's number in it, or 0."""
     present = [value.value for value in values if isinstance(value, ir.Some)]
     flags = [isinstance(value, ir.Some) for value in values]
     numbers = [_number(count * flag) for count, flag in zip(accumulate(flags), flags, strict=True)]

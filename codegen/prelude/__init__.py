@@ -1,4 +1,7 @@
-"""Library functions, written in the subset and translated where a callback uses them."""
+"""Library functions, written in the subset and translated where a callback uses them.
+
+The docstrings and comments of these functions become comments in the user's C++.
+"""
 
 from gentask.codegen.prelude import (
     containers,

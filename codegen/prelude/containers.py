@@ -1,6 +1,6 @@
-"""What dicts, sets and lists do beyond their few operations in the support header.
+"""The operations of dicts, sets and lists that the support code does not have.
 
-`members` is a set, or a list of its items. Nothing here shows the order of a set.
+`members` is a set, or a list of its items. No result here depends on the order of a set.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,6 +23,7 @@ def set_default(table: dict[K, T], key: K, default: T) -> None:
 
 
 def make_missing(table: dict[K, T], key: K, factory: Callable[[], T]) -> None:
+    """What a defaultdict does before it looks up `key`."""
     if key not in table:
         table[key] = factory()
 
@@ -80,6 +81,7 @@ def members_outside(members: Iterable[T], other: set[T]) -> list[T]:
 def stepped_slice(
     items: Sequence[T], start: int | None, stop: int | None, step: int | None
 ) -> list[T]:
+    """`items[start:stop:step]`."""
     size, stride = len(items), 1 if step is None else step
     lowest, highest = (0, size) if stride > 0 else (-1, size - 1)
     first, last = (lowest, highest) if stride > 0 else (highest, lowest)
@@ -112,11 +114,12 @@ def columns(rows: list[Iterator[T]], strict: bool) -> Iterator[tuple[T, ...]]:
 
 
 def flattened_pairs(pairs: Iterable[tuple[Any, Any]]) -> Iterator[Any]:
-    """From `zip(zip(a, b), c)` to `zip(a, b, c)`."""
+    """Turns the items of `zip(zip(a, b), c)` into those of `zip(a, b, c)`."""
     return ((*first, last) for first, last in pairs)
 
 
 def flag_of(value: int, known_bits: int, keeps_others: bool) -> int:
+    """The bits of `Flag(value)`."""
     if value < 0:
         beyond_cpp("a flag is made from a negative number")
     if value & ~known_bits and not keeps_others:
@@ -135,6 +138,7 @@ def first_items(items: Iterable[T], count: int) -> list[T]:
 
 
 def at_least(items: Sequence[T], count: int) -> Sequence[T]:
+    """Checks the length for `a, b, *rest = items`."""
     if len(items) < count:
         raise ValueError("there are too few values to unpack")
     return items
@@ -154,7 +158,7 @@ def is_subset(smaller: set[T], larger: set[T], must_differ: bool) -> bool:
 
 
 def only_member(members: list[T]) -> list[T]:
-    """For `pop` and `next(iter(...))` of a set, which are sure of their result only with one."""
+    """Checks a set for `pop` or `next(iter(...))`. With several members, Python may take any."""
     if len(members) > 1:
         beyond_cpp("Python takes any one of the members of a set, and this one has several")
     return members
@@ -168,5 +172,6 @@ def pop_member(target: set[T], members: list[T]) -> T:
 
 
 def index_within(items: Sequence[T], wanted: T, start: int, stop: int = 2**63 - 1) -> int:
+    """`items.index(wanted, start, stop)`."""
     first = max(start + len(items), 0) if start < 0 else start
     return first + items[start:stop].index(wanted)

@@ -1,4 +1,4 @@
-"""Calling what may be any object that Python can call: a callback, or a partial function."""
+"""Calls of any callable object: a registered callback, or the function inside a `partial`."""
 
 from collections.abc import Callable
 from typing import Any

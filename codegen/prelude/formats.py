@@ -16,7 +16,7 @@ def cut(text: str, length: int) -> str:
 
 
 def checked_size(size: int) -> int:
-    """Python would read the sign of a negative one as part of the spec."""
+    """A width or a precision. Python would read a minus sign as another part of the spec."""
     if size < 0:
         native.beyond_cpp("the width or precision of a format is negative")
     return size
@@ -63,6 +63,7 @@ def format_float(
 def lay_out(
     head: str, whole: str, tail: str, separator: str, group: int, fill: str, align: str, width: int
 ) -> str:
+    """Pads a number. `head` is its sign and prefix, and `tail` is all after its whole digits."""
     room = checked_size(width) - len(head) - len(tail)
     least = room if fill == "0" and align == "=" else 0
     digits = whole
@@ -77,7 +78,7 @@ def lay_out(
 
 
 def unsigned_text(size: float, kind: str, precision: int) -> str:
-    """A negative `precision` stands for none."""
+    """The text of a float without its sign. A negative `precision` means that none was given."""
     digits = 6 if precision < 0 else precision
     if kind == "%":
         return native.printed(size * 100, False, digits) + "%"
@@ -102,7 +103,7 @@ def float_text(number: float) -> str:
     count = 1
     while True:
         mantissa, exponent = decimal_parts(size, count)
-        # Above a power of two the floats lie further apart, so the next number may do instead.
+        # Floats are further apart above a power of two, so the next digits may also give `size`.
         for digits in (mantissa, str(small_number(mantissa) + 1)):
             if native.from_decimal(digits, exponent - count + 1) == size:
                 return sign + shortest_layout(digits, exponent, 16, ".0")
@@ -110,12 +111,13 @@ def float_text(number: float) -> str:
 
 
 def decimal_parts(size: float, count: int) -> tuple[str, int]:
-    """The first `count` digits, and the power of ten of the first."""
+    """`size` rounded to `count` digits: those digits, and the power of ten of the first."""
     mantissa, exponent = native.printed(size, True, count - 1).split("e")
     return mantissa.replace(".", ""), small_number(exponent)
 
 
 def small_number(text: str) -> int:
+    """`int(text)`, for text that is known to be valid."""
     number = 0
     for digit in text:
         number = number if digit in "+-" else number * 10 + ord(digit) - ord("0")
@@ -123,6 +125,7 @@ def small_number(text: str) -> int:
 
 
 def shortest_layout(mantissa: str, exponent: int, most_digits: int, whole_mark: str) -> str:
+    """Writes digits without trailing zeros, with an exponent if they are very small or large."""
     digits = texts.rstrip(mantissa, "0") or "0"
     if not -4 <= exponent < most_digits:
         fraction = f".{digits[1:]}" if digits[1:] else ""

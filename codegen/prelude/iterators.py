@@ -1,7 +1,7 @@
 """`map`, `filter`, `functools.reduce` and `itertools`.
 
-As in Python, a call takes hold of its iterables and checks its numbers at once, and makes each item
-only when it is asked for. So most of these are a plain function that returns a generator.
+As in Python, a call gets its iterators and checks its numbers at once, but makes each item only
+when it is asked for. So most of these are plain functions that return a generator.
 """
 
 import builtins
@@ -210,7 +210,7 @@ def groupby(
 
 
 def has_ahead(keyed: Iterator[tuple[Any, T]], ahead: list[tuple[Any, T]]) -> bool:
-    """`ahead` holds the entry that has been read, but not given out."""
+    """Reads the next entry into `ahead`, unless it holds one already. False at the end."""
     ahead.extend(islice_to(keyed, 1 - len(ahead)))
     return bool(ahead)
 
@@ -222,6 +222,7 @@ def group_of(
     turns: list[int],
     turn: int,
 ) -> Iterator[T]:
+    """The items of one group. As in Python, it ends when `groupby` moves to the next group."""
     while turns[0] == turn and has_ahead(keyed, ahead) and ahead[0][0] == key:
         yield ahead.pop()[1]
 
@@ -283,7 +284,7 @@ def combinations(iterable: Iterable[T], r: int) -> Iterator[tuple[T, ...]]:
 
 
 def index_rows(count: int, size: int) -> Iterator[list[int]]:
-    """Each row of `size` indices below `count`, in order."""
+    """The indices for `product`: each row of `size` indices below `count`, in order."""
     row = [0] * size
     while count or not size:
         yield row
@@ -297,6 +298,7 @@ def index_rows(count: int, size: int) -> Iterator[list[int]]:
 
 
 def rising_rows(count: int, size: int) -> Iterator[list[int]]:
+    """The indices for `combinations`: each rising row of `size` indices below `count`."""
     row = list(range(min(size, count)))
     while size <= count:
         yield row
@@ -309,6 +311,7 @@ def rising_rows(count: int, size: int) -> Iterator[list[int]]:
 
 
 def arrangements(count: int, size: int) -> Iterator[list[int]]:
+    """The indices for `permutations`: each row of `size` different indices below `count`."""
     row = list(range(count))
     while size <= count:
         yield row[:size]

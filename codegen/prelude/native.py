@@ -1,4 +1,7 @@
-"""What the subset cannot say. The support header has each of these in C++."""
+"""The operations that the subset cannot express. The support code has each of them in C++.
+
+The Python bodies here let the tests run the prelude without a compiler.
+"""
 
 import ctypes
 import math
@@ -7,7 +10,7 @@ from typing import NoReturn
 
 
 class BeyondCpp(BaseException):
-    """Python would go on here, and the C++ cannot. No `except` of a callback catches it."""
+    """Python would continue here, but the C++ cannot. No `except` of a callback catches it."""
 
 
 def beyond_cpp(reason: str) -> NoReturn:
@@ -19,7 +22,7 @@ def is_int(number: float) -> bool:
 
 
 def digits(number: int, alphabet: str, prefix: str, width: int) -> str:
-    """`alphabet` spells the base: "01" is binary. Zeros after the sign and `prefix` pad."""
+    """`number` in the base of `alphabet`: "01" is binary. Zeros pad it to `width`."""
     kind = {2: "b", 8: "o", 10: "d", 16: "X" if alphabet.isupper() else "x"}[len(alphabet)]
     head = ("-" if number < 0 else "") + prefix
     return head + format(abs(number), kind).zfill(width - len(head))

@@ -12,7 +12,7 @@ from gentask.codegen.prelude.table import replaces
 INFINITY = math.inf
 LARGEST_COUNT = 2**63 - 1  # Python's `sys.maxsize`
 LARGEST_EXP_ARGUMENT = 709.782712893384
-# From these versions on, `sum` makes up for what rounding a float, and an int, has lost.
+# From these versions on, `sum` corrects the rounding error of adding a float, and an int.
 COMPENSATES_FLOATS = sys.version_info >= (3, 12)
 COMPENSATES_INTS = sys.version_info >= (3, 14)
 INTS_HAVE_IS_INTEGER = sys.version_info >= (3, 12)
@@ -41,6 +41,7 @@ def sum_(iterable: Iterable[Any], /, start: Any = 0) -> Any:
 
 
 def sum_floats(iterable: Iterable[float], /, start: float = 0) -> float:
+    """`sum` of floats, which corrects rounding errors as the Python that generated it does."""
     total, lost = start, 0.0
     for item in iterable:
         rounded = total + item
@@ -199,7 +200,7 @@ def copysign(x: float, y: float, /) -> float:
 
 
 def is_negative(number: float) -> bool:
-    """It is true of -0.0 too."""
+    """Whether the sign is minus, as it also is for -0.0."""
     return number < 0 or (number == 0 and native.double_bits(number) != 0)
 
 
@@ -207,7 +208,7 @@ def is_negative(number: float) -> bool:
 def frexp(x: float, /) -> tuple[float, int]:
     if x == 0 or isinf(x):
         return float(x), 0
-    shift = 64 if abs(x) < 1 else 0  # the smallest floats have no exponent of their own
+    shift = 64 if abs(x) < 1 else 0  # scales a subnormal float into the normal range
     exponent = (native.double_bits(x * 2.0**shift) >> 52 & 0x7FF) - 1022 - shift
     half = exponent // 2
     return x / 2.0**half / 2.0 ** (exponent - half), exponent

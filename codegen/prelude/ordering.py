@@ -1,4 +1,4 @@
-"""`sorted`, `min`, `max` and what else puts items in order."""
+"""`sorted`, `min`, `max`, `bisect`, and comparisons of sequences."""
 
 import bisect
 import builtins
@@ -109,6 +109,7 @@ def sort(items: list[T], /, *, key: Key[T] = None, reverse: bool = False) -> Non
 
 
 def precedes(first: Sequence[Any], second: Sequence[Any], or_equal: bool) -> bool:
+    """`first < second` for lists or tuples, or `first <= second` if `or_equal`."""
     for a, b in zip(first, second, strict=False):
         if a != b:
             return bool(a < b)

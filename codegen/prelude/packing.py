@@ -27,12 +27,13 @@ def pack_float(value: float, size: int, is_little: bool) -> list[int]:
     bits = native.single_bits(value) if size == 4 else half_bits(value)
     is_infinite = bits % (1 << 8 * size - 1) == (SINGLE_INFINITY if size == 4 else HALF_INFINITY)
     if is_infinite and numbers.isfinite(value):
-        # Python raises one of two errors or gives infinity, by its version and the byte order.
+        # Python raises one of two errors or gives infinity, depending on its version.
         native.beyond_cpp("a float is too large for its struct format")
     return word_bytes(bits, size, is_little)
 
 
 def half_bits(value: float) -> int:
+    """The 16 bits of the nearest half-precision float."""
     sign, size = 0x8000 if numbers.is_negative(value) else 0, abs(float(value))
     if size >= 65520:
         return sign | HALF_INFINITY

@@ -50,6 +50,6 @@ def split_sign(text: str) -> tuple[bool, str]:
 
 
 def is_digit_run(text: str, base: int) -> bool:
-    """An underscore may stand between two digits."""
+    """Whether `text` has only digits of this base, and single underscores between them."""
     digits = DIGITS[:base]
     return all(run != "" and texts.lstrip(run, digits) == "" for run in text.split("_"))

@@ -1,4 +1,4 @@
-"""Regular expressions: a backtracking matcher, for the steps that `pattern_steps.py` makes."""
+"""Regular expressions: a backtracking matcher, for the steps of `lowering/pattern_steps.py`."""
 
 import enum
 from collections.abc import Callable, Iterator
@@ -11,10 +11,10 @@ from gentask.codegen.prelude import native, numbers, texts
 class Action(enum.Enum):
     ONE_OF = enum.auto()
     NONE_OF = enum.auto()
-    TRY_NEXT = enum.auto()  # and jump if that fails
-    TRY_JUMP = enum.auto()  # and go on with the next step if that fails
+    TRY_NEXT = enum.auto()  # try the next step, and jump if that fails
+    TRY_JUMP = enum.auto()  # try the jump, and take the next step if that fails
     JUMP = enum.auto()
-    MARK = enum.auto()  # the start or the end of a group
+    MARK = enum.auto()  # record the start or the end of a group
     AT_START = enum.auto()
     AT_END = enum.auto()
     AT_LAST_LINE_END = enum.auto()
@@ -27,8 +27,10 @@ Step = tuple[Action, str, int]
 
 @dataclass(frozen=True, eq=False)
 class Match:
+    """Stands for `re.Match`."""
+
     string: str
-    _marks: tuple[int, ...]
+    _marks: tuple[int, ...]  # the start and the end of each group
     _names: tuple[str, ...]  # of each group; empty text if it has none
 
     def span(self, group: Any = 0, /) -> tuple[int, int]:
@@ -59,10 +61,12 @@ class Match:
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
+    """Stands for `re.Pattern`."""
+
     pattern: str
     _steps: tuple[Step, ...]
     _names: tuple[str, ...]
-    _needs_ascii: bool  # it follows Unicode's tables
+    _needs_ascii: bool  # outside ASCII, its result would depend on Unicode's tables
 
     def match(self, string: str) -> Match | None:
         return self._first(string, 0, 0, 0)
@@ -110,6 +114,7 @@ class Pattern:
         return [*parts, string[end:]]
 
     def _first(self, text: str, first_start: int, last_start: int, least_end: int) -> Match | None:
+        """The first match that starts within the given range, and ends at `least_end` or later."""
         if self._needs_ascii:
             texts.check_ascii(text)
         for start in range(first_start, last_start + 1):
@@ -123,7 +128,7 @@ class Pattern:
 
 @dataclass(frozen=True, eq=False)
 class PatternOfGroups(Pattern):
-    """It has two groups or more."""
+    """A pattern with two groups or more, for which `findall` gives tuples."""
 
     def findall(self, string: str) -> list[Any]:
         return [tuple([part or "" for part in found.groups()]) for found in self.finditer(string)]
@@ -132,7 +137,7 @@ class PatternOfGroups(Pattern):
 def follow(
     steps: tuple[Step, ...], text: str, choices: list[tuple[int, int, list[int]]]
 ) -> list[int]:
-    """Take the last choice to its end, and give its marks. Mark 1 stays -1 if it fails."""
+    """Runs the steps from the last choice, and returns the marks. Mark 1 is -1 if that fails."""
     index, position, marks = choices.pop()
     while index < len(steps):
         action, characters, number = steps[index]

@@ -8,7 +8,7 @@ from gentask.codegen.prelude.numbers import as_count
 
 
 class Deque:
-    """Its items stand in a dict under rising numbers, so that both ends take constant time."""
+    """A deque. Its items are in a dict under consecutive numbers, so both ends are fast."""
 
     def __init__(self, iterable: Iterable[Any] = (), maxlen: int | None = None) -> None:
         if maxlen is not None and as_count(maxlen) < 0:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# By the real function. A call takes the first replacement whose signature accepts its arguments.
+# The keys are the real functions. A call takes the first replacement that accepts its arguments.
 REPLACEMENTS: dict[object, list[Any]] = {}
 
 
@@ -25,4 +25,5 @@ def replaces(owner: object, name: str) -> Callable[[_Function], _Function]:
 
 
 def is_in_prelude(function: object) -> bool:
+    """Whether a module of the prelude defines this function."""
     return type(function) is FunctionType and function.__globals__.get("__package__") == __package__

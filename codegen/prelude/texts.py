@@ -1,4 +1,4 @@
-"""The methods of `str`. Those that follow Unicode's tables fail outside ASCII."""
+"""The methods of `str`. Those that need Unicode's tables fail on text outside ASCII."""
 
 from gentask.codegen.prelude import native
 from gentask.codegen.prelude.numbers import as_count
@@ -26,7 +26,7 @@ def check_ascii(text: str) -> None:
 
 
 def consists_of(text: str, allowed: str) -> bool:
-    """One ASCII character that is not allowed settles it, whatever the others are."""
+    """Whether `text` has only `allowed` characters. Fails if Unicode's tables would decide."""
     if not text or any(character <= "\x7f" and character not in allowed for character in text):
         return False
     check_ascii(text)

@@ -1,13 +1,18 @@
 """Writing the `OpDef` class."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import attrs
 
 from gentask import ge, templates
-from gentask.codegen.registration.literals import braced, class_name, default_of, wrapped
-from gentask.codegen.text import comment_lines, string_literal
+from gentask.codegen.registration.literals import (
+    checked_class_name,
+    default_of,
+    needs_limits,
+    wrapped,
+)
+from gentask.codegen.text import braced, comment_lines, string_literal
 from gentask.ge.definition import (
     DEFAULT_FLAGS,
     MULTI_KERNEL,
@@ -32,21 +37,20 @@ def op_def_source(op: ge.Operator) -> str:
     if op.subgraphs:
         raise ge.InputError(f"an OpDef cannot declare the subgraph {op.subgraphs[0].name!r}")
     combinations = _combinations([*op.inputs, *op.outputs])
-    attributes = [_MARGIN + _attr(attr) for attr in op.attrs]
     configs = _configs(op)
     paragraphs = [
         [_port(op, "this->Input", port, combinations) for port in op.inputs],
         [_port(op, "this->Output", port, combinations) for port in op.outputs],
-        attributes,
+        [_MARGIN + _attr(attr) for attr in op.attrs],
         *(list(_config(op, config, is_alone=len(configs) == 1)) for config in configs),
         [_MARGIN + line for line in _communication(op, configs)],
     ]
     return templates.render(
         "registration/def.cpp.j2",
-        type=class_name(op),
+        type=checked_class_name(op),
         doc=comment_lines(op.doc),
         body="\n\n".join("\n".join(lines) for lines in paragraphs if lines),
-        needs_limits=any("std::numeric_limits" in line for line in attributes),
+        needs_limits=needs_limits(op),
     )
 
 
@@ -56,17 +60,24 @@ def untyped_ports(op: ge.Operator) -> list[str]:
     return [port.name for port in ports if not port.dtypes and not _any_dtype(op, port)]
 
 
+def hccl_group_call(groups: Sequence[str]) -> str:
+    """The statement with which an `OpDef` names the attributes that hold its HCCL groups."""
+    names = list(map(string_literal, groups))
+    return f"this->MC2().HcclGroup({braced(names) if len(names) > 1 else names[0]});"
+
+
 def _configs(op: ge.Operator) -> list[ge.SocConfig]:
-    """A config for every SoC, under the name that the release's build tools have for it."""
+    """Configs that cover every SoC, with the names that this CANN release's build tools use."""
     names = {soc.lower(): current_release().build_name(soc) for soc in op.socs}
     names |= {soc.lower(): soc for soc in op.other_socs}
     plain = [soc for soc in names if not any(config.covers(soc) for config in op.configs)]
     configs = []
     for config in (ge.SocConfig(plain), *op.configs):
-        settings = {**config.settings, **MULTI_KERNEL, **config.settings}
+        settings = dict(config.settings)
+        for key, value in MULTI_KERNEL.items() if op.groups else ():
+            settings.setdefault(key, value)
         if socs := [name for soc in config.socs if (name := names[soc.lower()])]:
-            kept = settings if op.groups else config.settings
-            configs.append(attrs.evolve(config, socs=socs, settings=kept))
+            configs.append(attrs.evolve(config, socs=socs, settings=settings))
     return configs
 
 
@@ -93,8 +104,8 @@ def _config(op: ge.Operator, config: ge.SocConfig, is_alone: bool) -> Iterator[s
 
 
 def _communication(op: ge.Operator, configs: Iterable[ge.SocConfig]) -> Iterator[str]:
-    if groups := list(map(string_literal, op.groups)):
-        yield f"this->MC2().HcclGroup({braced(groups) if groups[1:] else groups[0]});"
+    if op.groups:
+        yield hccl_group_call(op.groups)
     for config in configs:
         for soc in config.socs if config.server else ():
             arguments = f"HcclServerType::{config.server}, {string_literal(soc)}"
@@ -102,7 +113,7 @@ def _communication(op: ge.Operator, configs: Iterable[ge.SocConfig]) -> Iterator
 
 
 def _combinations(ports: Iterable[Port]) -> int:
-    """How long the lists are that go by position."""
+    """How many combinations of dtypes and formats there are. Each port must list that many."""
     lengths = {
         len(names): f"{port.name!r} has {len(names)} {key}"
         for port in ports
@@ -135,6 +146,7 @@ def _argument(parameter: Any, value: object) -> str:
 
 
 def _types(op: ge.Operator, port: Port, combinations: int) -> Iterator[str]:
+    """The calls that give a port its dtypes and formats, unless it follows another port."""
     leader = next((each for each in op.inputs if port.symbol and each.symbol == port.symbol), port)
     followed = (*port.settings["Follow"], "ALL")[1] if "Follow" in port.settings else None
     if followed not in ("ALL", "DTYPE"):
@@ -152,7 +164,7 @@ def _types(op: ge.Operator, port: Port, combinations: int) -> Iterator[str]:
 
 
 def _any_dtype(op: ge.Operator, port: Port) -> tuple[str, ...]:
-    """A promoted type is taken to be one of those that it is promoted from."""
+    """The dtypes that the port may have. A promoted one may have those of its sources."""
     symbols = {symbol.name: symbol for symbol in op.symbols}
     if port.any_dtype or port.symbol not in symbols:
         return expand_sets(port.any_dtype)
@@ -163,7 +175,7 @@ def _any_dtype(op: ge.Operator, port: Port) -> tuple[str, ...]:
 
 
 def _call(method: str, names: tuple[str, ...], combinations: int = 1) -> str:
-    """A single name holds for all combinations."""
+    """A call with a list of GE's constants. A single one is repeated for each combination."""
     listed = names * combinations if len(names) == 1 else names
     return f".{method}({braced(f'ge::{name}' for name in listed)})"
 

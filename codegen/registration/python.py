@@ -4,7 +4,7 @@ import builtins
 import keyword
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import attrs
 
@@ -12,15 +12,15 @@ from gentask import ge, templates
 from gentask.codegen.text import snake_case
 from gentask.ge.definition import ALL_SOCS, ATTR_KINDS
 
-LINE_WIDTH = 100
-
+_LINE_WIDTH = 100
+# The arguments of `ge.Operator` that are lists of objects, each with the class of its objects.
 _CLASSES = {"inputs": "Input", "outputs": "Output", "attrs": "Attr"}
 _CLASSES |= {"symbols": "TypeSymbol", "subgraphs": "Subgraph"}
 
 
 @attrs.frozen
 class _Brackets:
-    """A call or a list: on one line if that fits, else an item to a line."""
+    """A call or a list: on one line if that fits, else with one item on each line."""
 
     opening: str
     items: Sequence["_Brackets | str"]
@@ -30,7 +30,7 @@ class _Brackets:
         return self.opening + ", ".join(map(str, self.items)) + self.closing
 
     def lines(self, indent: str = "", end: str = "") -> Iterator[str]:
-        if len(line := f"{indent}{self}{end}") <= LINE_WIDTH or not self.items:
+        if len(line := f"{indent}{self}{end}") <= _LINE_WIDTH or not self.items:
             yield line
             return
         yield indent + self.opening
@@ -41,6 +41,7 @@ class _Brackets:
 
 
 def python_module(operators: Iterable[ge.Operator]) -> str:
+    """A module that defines these operators, each in a variable that is named after it."""
     taken = {"ge", *keyword.kwlist, *vars(builtins)}
     definitions = []
     for op in operators:
@@ -53,6 +54,7 @@ def python_module(operators: Iterable[ge.Operator]) -> str:
 
 
 def python_definition(variable: str, op: ge.Operator) -> str:
+    """The statement `variable = ge.Operator(...)`, without the arguments that have defaults."""
     arguments = [_value(op.type)]
     for key, cls in _CLASSES.items():
         if members := getattr(op, key):
@@ -76,7 +78,8 @@ def _member(cls: str, member: Any) -> _Brackets:
     for field in others:
         value = getattr(member, field.name)
         if field.name == "type":
-            arguments.append(_python_type(value))
+            python = ATTR_KINDS[value].python
+            arguments.append(_string(value) if python is None else _annotation(python))
         elif value != field.default:
             is_ports = field.name in _CLASSES
             arguments.append(
@@ -87,12 +90,10 @@ def _member(cls: str, member: Any) -> _Brackets:
     return _Brackets(f"ge.{cls}(", arguments, ")")
 
 
-def _python_type(kind: str) -> str:
-    python = ATTR_KINDS[kind].python
-    if python is None:
-        return _string(kind)
-    text = python.__name__ if python in (int, float, bool, str, bytes, ge.DataType) else str(python)
-    return text.replace(f"{ge.DataType.__module__}.", "").replace("DataType", "ge.DataType")
+def _annotation(python: Any) -> str:
+    if items := get_args(python):
+        return f"list[{_annotation(items[0])}]"
+    return "ge.DataType" if python is ge.DataType else str(python.__name__)
 
 
 def _value(value: object, prefix: str = "") -> _Brackets | str:

@@ -3,8 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from gentask import ge, templates
-from gentask.codegen.registration.literals import braced, class_name, default_of, wrapped
-from gentask.codegen.text import comment_lines, snake_case, string_literal
+from gentask.codegen.registration.literals import (
+    checked_class_name,
+    default_of,
+    needs_limits,
+    wrapped,
+)
+from gentask.codegen.text import braced, comment_lines, snake_case, string_literal
 from gentask.ge.definition import TYPE_SETS, Port
 
 _INDENT = 4
@@ -12,15 +17,14 @@ _PREFIXES = {"required": "", "optional": "OPTIONAL_", "dynamic": "DYNAMIC_"}
 
 
 def reg_op_header(op: ge.Operator) -> str:
-    clauses = list(_clauses(op))
     return templates.render(
         "registration/proto.h.j2",
-        type=class_name(op),
+        type=checked_class_name(op),
         guard=f"{snake_case(op.type).upper()}_PROTO_H_",
         definition_guard=f"OPS_PROTO_DEF_{op.type.upper()}",
         doc=comment_lines(op.doc),
-        clauses=clauses,
-        needs_limits=any("std::numeric_limits" in clause for clause in clauses),
+        clauses=list(_clauses(op)),
+        needs_limits=needs_limits(op),
     )
 
 

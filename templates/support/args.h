@@ -1,6 +1,6 @@
 // ---- Arguments ----
 
-// A shared ge::ArgDescInfo.
+// A reference to a ge::ArgDescInfo. A copy of an Arg refers to the same one.
 class Arg {
  public:
   Arg() = default;
@@ -38,10 +38,10 @@ class Arg {
   static int32_t IrIndex(Int index) { return static_cast<int32_t>(Signed(index, 32, "the IR index")); }
 
   std::shared_ptr<ge::ArgDescInfo> info_;
-  bool prints_nothing_ = false;  // GE cannot tell this kEnd from one that stands for a token
+  bool prints_nothing_ = false;  // created as kEnd; GE also reports kEnd for some valid tokens
 };
 
-// GE's serializer, made to keep what it would lose or else to fail.
+// GE's serializer silently loses parts of some formats. This one restores them, or fails where it cannot.
 class ArgsFormatSerializer {
  public:
   static List<Arg> Deserialize(const Optional<Str> &args_format) {
@@ -74,7 +74,8 @@ class ArgsFormatSerializer {
       if (arg.prints_nothing_) {
         Throw("an argument of type END cannot be serialized");
       }
-      if (arg.GetType() == ge::ArgDescType::kHiddenInput && arg.GetHiddenInputSubType() != ge::HiddenInputSubType::kHcom) {
+      if (arg.GetType() == ge::ArgDescType::kHiddenInput &&
+          arg.GetHiddenInputSubType() != ge::HiddenInputSubType::kHcom) {
         Throw("a hidden input needs the sub-type HCOM");
       }
       infos.push_back(*arg.info_);
@@ -83,14 +84,15 @@ class ArgsFormatSerializer {
   }
 
  private:
-  static constexpr size_t kRoomForContexts = 3;
-  // What Serialize will number the next token of each kind.
+  static constexpr size_t kRoomForContexts = 3;  // callbacks usually insert a few HCCL contexts
+  // GE renumbers these kinds of token when it serializes. These are the numbers that the next ones will get.
   struct Numbers {
     int32_t hidden = 0;
     int32_t input = 0;
     int32_t output = 0;
   };
 
+  // If `token` starts with `keyword`, moves past it and returns true.
   template <size_t size>
   static bool Skip(const char *&token, const char (&keyword)[size]) {
     const bool found = *token == *keyword && std::strncmp(token, keyword, size - 1) == 0;
@@ -101,7 +103,7 @@ class ArgsFormatSerializer {
     return *digits == '*' ? -1 : static_cast<int32_t>(std::strtoll(digits, nullptr, 10));
   }
 
-  // Puts back the index that GE dropped from a token that it accepted. False if nothing can.
+  // Puts back the index that GE dropped when it parsed `token`. Returns false if serializing would change the token.
   static bool Restore(const char *token, ge::ArgDescInfo &info, Numbers &next) {
     if (Skip(token, "i_instance")) {
       return Number(token) == next.input++;

@@ -1,6 +1,6 @@
 // ---- IR attributes ----
 
-// How an attribute of each type is read from the bytes that GE keeps for it.
+// Each ...Attr struct reads one type of attribute from the bytes that GE stores for it.
 template <typename T, typename Stored>
 struct ScalarAttr {
   typedef T Value;
@@ -45,11 +45,12 @@ struct RowsAttr {
   }
 };
 
-// GE checks no type here, and knows no names, so the operator's definition does both.
+// GE gives the attributes only by position, and checks no types. The names and types come from the definition.
 class RuntimeAttrs {
  public:
   RuntimeAttrs() = default;
-  RuntimeAttrs(const gert::RuntimeAttrs *attrs, const Definition *definition) : attrs_(attrs), definition_(definition) {}
+  RuntimeAttrs(const gert::RuntimeAttrs *attrs, const Definition *definition)
+      : attrs_(attrs), definition_(definition) {}
 
   Int GetAttrNum() const { return attrs_ == nullptr ? 0 : std::min(attrs_->GetAttrNum(), definition_->attrs.size()); }
   Optional<Int> GetInt(Int index) const { return At<IntAttr>(index, "Int"); }
@@ -85,11 +86,11 @@ class RuntimeAttrs {
     if (index < 0 || index >= GetAttrNum()) {
       return None;
     }
-    const Attr &attr = definition_->attrs.begin()[Position(index)];
+    const Attr &attr = definition_->attrs.begin()[ToGeIndex(index)];
     if (std::strcmp(attr.type, type) != 0) {
       Throw(Concat("attribute ", index, " is '", attr.name, "' of type ", attr.type, ", not ", type).Bytes());
     }
-    return Kind::Read(attrs_->GetAttrPointer<char>(Position(index)));
+    return Kind::Read(attrs_->GetAttrPointer<char>(ToGeIndex(index)));
   }
 
   const gert::RuntimeAttrs *attrs_ = nullptr;

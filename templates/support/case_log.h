@@ -1,6 +1,6 @@
 // ---- The incoming node as a case, for `gentask cases` to take from a debug log ----
 
-// The attributes outside the IR, and the environment's variables, that one source file reads.
+// The undeclared attributes and the environment variables that one source file reads. The debug log includes them.
 struct LoggedNames {
   typedef std::initializer_list<const char *> Names;
   LoggedNames(Names read_attrs, Names read_variables) : attrs(read_attrs), variables(read_variables) {
@@ -13,7 +13,7 @@ struct LoggedNames {
   std::vector<const char *> attrs, variables;
 };
 
-// An array, or an object in which the first value of a key stays.
+// Builds a JSON array or object. If a key is added twice, the first value is kept.
 struct Json {
   static std::string Hex(uint8_t byte) { return {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]}; }
   static std::string Quote(const Str &plain) {
@@ -37,7 +37,7 @@ struct Json {
   std::set<std::string> keys;
 };
 
-// The attribute of this type that GE keeps at `bytes`, which moves past it unless it is a list.
+// The attribute of this type that GE stores at `bytes`. Unless it is a list, `bytes` is moved past it.
 inline std::string AttrAsJson(const std::string &type, const char *&bytes) {
   Json items;
   if (type.find("ListList") == 0) {
@@ -78,7 +78,7 @@ inline std::string NamedAttrAsJson(Context context, const char *name) {
   return number.HasValue() ? Text(*number) : text.HasValue() ? Json::Quote(*text) : "null";
 }
 
-// Only the types that a translated callback can read.
+// Adds the declared attributes, except those of a type that a translated callback cannot read.
 inline void AddAttrs(Context context, const Definition &definition, Json &attrs) {
   const gert::ExeResGenerationContext &raw = *context.Get();
   size_t index = 0;
@@ -120,7 +120,8 @@ inline void AddTensors(const gert::ExeResGenerationContext &raw, const Definitio
       }
       shapes.Add(name, instances.Array());
       dtypes.Add(name, std::to_string(static_cast<int>(raw_desc->GetDataType())));
-      formats.Add(name, std::to_string(static_cast<int>(raw_desc->GetStorageFormat()) & 0xFF));  // less the sub-format
+      // The mask removes the sub-format.
+      formats.Add(name, std::to_string(static_cast<int>(raw_desc->GetStorageFormat()) & 0xFF));
       if (is_input && count == 1 && raw.IsConstInput(name)) {
         constants.Add(Json::Quote(name));
       }
@@ -147,7 +148,7 @@ inline void AddTasks(const gert::ExeResGenerationContext &raw, const std::vector
   node.Add("tasks", incoming.Array());
 }
 
-// `tasks` is null in CalcOpParam.
+// Writes the node to the debug log as JSON, for `gentask cases` to read. `tasks` is null in CalcOpParam.
 __attribute__((cold)) inline void LogCase(Context context, const Definition &definition,
                                           const std::vector<TaskBytes> *tasks) {
   const gert::ExeResGenerationContext &raw = *context.Get();
@@ -176,7 +177,7 @@ __attribute__((cold)) inline void LogCase(Context context, const Definition &def
   }
   const std::string json =
       Json().Add("op", Json::Quote(raw.GetNodeType())).Add("node", node.Object()).Add("env", env.Object()).Object();
-  // CANN cuts a log line at 1024 bytes. The node's id keeps the parts of two threads apart.
+  // CANN cuts a log line at 1024 bytes. Each part has the node's id, since threads may log at the same time.
   for (size_t start = 0, end = 0; start < json.size(); start = end) {
     for (end = std::min(start + 700, json.size()); end < json.size() && !Str::StartsCharacter(json[end]);) {
       ++end;

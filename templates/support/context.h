@@ -76,18 +76,19 @@ inline std::vector<std::string> ToStrings(const List<Str> &texts) {
   return all;
 }
 
-// One call of a callback, with what is asked for often and cannot change during it.
-struct Call {
+// The state of one call of a callback. It caches the values that are read often and cannot change during the call.
+struct CallState {
   const gert::ExeResGenerationContext *context;
   const Definition &definition;
   std::unique_ptr<List<Str>> groups;
   Str soc_version, short_soc_version, npu_arch;
 };
 
+// GE's context, with Python's types. A call that fails throws, and returns no status.
 class Context {
  public:
   Context() = default;
-  explicit Context(Call &call) : context_(call.context), call_(&call) {}
+  explicit Context(CallState &call) : context_(call.context), call_(&call) {}
   const gert::ExeResGenerationContext *Get() const { return context_; }
 
   Str GetNodeName() const { return context_->GetNodeName(); }
@@ -121,14 +122,14 @@ class Context {
     return value == nullptr ? None : Optional<Str>(value);
   }
 
-  List<StreamInfo> GetAttachedStreamInfos() const { return Answers<StreamInfo>(context_->GetAttachedStreamInfos()); }
+  List<StreamInfo> GetAttachedStreamInfos() const { return FromGe<StreamInfo>(context_->GetAttachedStreamInfos()); }
   void SetAttachedStreamInfos(const List<StreamInfo> &infos) const {
-    std::vector<gert::StreamInfo> requests = Requests<gert::StreamInfo>(infos);
+    std::vector<gert::StreamInfo> requests = ToGe<gert::StreamInfo>(infos);
     CheckStatus(context_->SetAttachedStreamInfos(requests), "GE needs at least one stream, and a name for each");
   }
-  List<SyncResInfo> GetSyncResInfos() const { return Answers<SyncResInfo>(context_->GetSyncResInfos()); }
+  List<SyncResInfo> GetSyncResInfos() const { return FromGe<SyncResInfo>(context_->GetSyncResInfos()); }
   void SetSyncResInfos(const List<SyncResInfo> &infos) const {
-    std::vector<gert::SyncResInfo> requests = Requests<gert::SyncResInfo>(infos);
+    std::vector<gert::SyncResInfo> requests = ToGe<gert::SyncResInfo>(infos);
     CheckStatus(context_->SetSyncResInfos(requests), "GE needs at least one resource, and a name for each");
   }
   List<Int> GetWorkspaceBytes() const {
@@ -197,30 +198,32 @@ class Context {
   Int GetComputeNodeInputNum() const { return context_->GetComputeNodeInputNum(); }
   Int GetComputeNodeOutputNum() const { return context_->GetComputeNodeOutputNum(); }
   Optional<AnchorInstanceInfo> GetIrInputInstanceInfo(Int ir_index) const {
-    return ViewOf<AnchorInstanceInfo>(context_->GetIrInputInstanceInfo(Position(ir_index)));
+    return ViewOf<AnchorInstanceInfo>(context_->GetIrInputInstanceInfo(ToGeIndex(ir_index)));
   }
   Optional<AnchorInstanceInfo> GetIrOutputInstanceInfo(Int ir_index) const {
-    return ViewOf<AnchorInstanceInfo>(context_->GetIrOutputInstanceInfo(Position(ir_index)));
+    return ViewOf<AnchorInstanceInfo>(context_->GetIrOutputInstanceInfo(ToGeIndex(ir_index)));
   }
   bool IsConstInput(const Str &name) const { return context_->IsConstInput(name.CStr()); }
   Optional<StorageShape> GetInputShape(Int index) const {
-    return ViewOf<StorageShape>(context_->GetInputShape(static_cast<int64_t>(Position(index))));
+    return ViewOf<StorageShape>(context_->GetInputShape(static_cast<int64_t>(ToGeIndex(index))));
   }
   Optional<StorageShape> GetOutputShape(Int index) const {
-    return ViewOf<StorageShape>(context_->GetOutputShape(static_cast<int64_t>(Position(index))));
+    return ViewOf<StorageShape>(context_->GetOutputShape(static_cast<int64_t>(ToGeIndex(index))));
   }
-  Optional<TensorDesc> GetInputDesc(Int index) const { return ViewOf<TensorDesc>(context_->GetInputDesc(Position(index))); }
+  Optional<TensorDesc> GetInputDesc(Int index) const {
+    return ViewOf<TensorDesc>(context_->GetInputDesc(ToGeIndex(index)));
+  }
   Optional<TensorDesc> GetOutputDesc(Int index) const {
-    return ViewOf<TensorDesc>(context_->GetOutputDesc(Position(index)));
+    return ViewOf<TensorDesc>(context_->GetOutputDesc(ToGeIndex(index)));
   }
   Optional<TensorDesc> GetRequiredInputDesc(Int ir_index) const { return GetDynamicInputDesc(ir_index, 0); }
   Optional<TensorDesc> GetOptionalInputDesc(Int ir_index) const { return GetDynamicInputDesc(ir_index, 0); }
   Optional<TensorDesc> GetDynamicInputDesc(Int ir_index, Int relative_index) const {
-    return ViewOf<TensorDesc>(context_->GetDynamicInputDesc(Position(ir_index), Position(relative_index)));
+    return ViewOf<TensorDesc>(context_->GetDynamicInputDesc(ToGeIndex(ir_index), ToGeIndex(relative_index)));
   }
 
  private:
-  const Call &WithPlatform() const {
+  const CallState &WithPlatform() const {
     if (!Truthy(call_->soc_version)) {
       fe::PlatFormInfos infos;
       fe::OptionalInfos options;
@@ -235,18 +238,18 @@ class Context {
     return *call_;
   }
 
-  template <typename Ours, typename Theirs>
-  static List<Ours> Answers(const std::vector<Theirs> &infos) {
-    List<Ours> list;
-    for (const Theirs &info : infos) {
-      list.Append(Ours(info));
+  template <typename Wrapper, typename GeInfo>
+  static List<Wrapper> FromGe(const std::vector<GeInfo> &infos) {
+    List<Wrapper> list;
+    for (const GeInfo &info : infos) {
+      list.Append(Wrapper(info));
     }
     return list;
   }
-  template <typename Theirs, typename Ours>
-  static std::vector<Theirs> Requests(const List<Ours> &infos) {
-    std::vector<Theirs> requests;
-    for (const Ours &info : infos.Items()) {
+  template <typename GeInfo, typename Wrapper>
+  static std::vector<GeInfo> ToGe(const List<Wrapper> &infos) {
+    std::vector<GeInfo> requests;
+    for (const Wrapper &info : infos.Items()) {
       requests.push_back(info.Request());
     }
     return requests;
@@ -258,5 +261,5 @@ class Context {
   }
 
   const gert::ExeResGenerationContext *context_ = nullptr;
-  Call *call_ = nullptr;
+  CallState *call_ = nullptr;
 };

@@ -1,5 +1,6 @@
 // ---- Dicts and sets ----
 
+// The hash of each type that can be a key.
 struct Hash {
   static size_t Mix(size_t seed, size_t next) { return (seed ^ next) * 1099511628211ULL + (seed >> 29); }
 
@@ -44,7 +45,7 @@ struct Hash {
   }
 };
 
-// It keeps the order in which its keys came. Copies share their entries.
+// A Python dict, which keeps its keys in the order of insertion. A copy of a Dict refers to the same entries.
 template <typename Key, typename T>
 class Dict {
  public:
@@ -120,14 +121,14 @@ class Dict {
   struct Entry {
     Key key;
     T value;
-    size_t earlier;  // in its bucket. Places count from 1, and 0 is none.
-    bool is_live;
+    size_t earlier;  // the previous entry of the same bucket, counted from 1; 0 if there is none
+    bool is_live;  // false once it is removed; Rebuild then drops it
   };
   struct Table {
     std::vector<Entry> entries;
-    std::vector<size_t> buckets;
+    std::vector<size_t> buckets;  // the last entry of each, counted from 1
     size_t size = 0;
-    size_t version = 0;  // of the set of keys
+    size_t version = 0;  // changes whenever a key is added or removed
   };
 
   size_t &Bucket(const Key &key) const { return table_->buckets[Hash::Of(key) % table_->buckets.size()]; }
@@ -200,6 +201,7 @@ class Dict {
   std::shared_ptr<Table> table_;
 };
 
+// A Python set.
 template <typename T>
 class Set : public Dict<T, bool> {
  public:

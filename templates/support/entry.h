@@ -1,15 +1,16 @@
 // ---- Entry points ----
 
-// No exception may leave a callback, as GE would not catch it. After a failure, `bytes` is as it came.
-inline ge::graphStatus Enter(const gert::ExeResGenerationContext *raw, const Definition &definition,
-                             void (*calculate)(Context), void (*generate)(Context, List<Task>),
-                             std::vector<TaskBytes> *bytes) {
+// Runs one of the two callbacks. GE would not catch an exception, so each becomes a log line and a status.
+// After a failure, the tasks in `bytes` are unchanged.
+inline ge::graphStatus RunCallback(const gert::ExeResGenerationContext *raw, const Definition &definition,
+                                   void (*calculate)(Context), void (*generate)(Context, List<Task>),
+                                   std::vector<TaskBytes> *bytes) {
   if (raw == nullptr) {
     LogError("the context is null");
     return ge::GRAPH_FAILED;
   }
   try {
-    Call call{raw, definition, {}, {}, {}, {}};
+    CallState call{raw, definition, {}, {}, {}, {}};
     const Context context(call);
     if (CheckLogLevel(OP, DLOG_DEBUG) == 1) {
       try {
@@ -42,10 +43,10 @@ inline ge::graphStatus Enter(const gert::ExeResGenerationContext *raw, const Def
 
 template <const Definition *definition, void (*callback)(Context)>
 ge::graphStatus CalcOpParam(gert::ExeResGenerationContext *context) {
-  return Enter(context, *definition, callback, nullptr, nullptr);
+  return RunCallback(context, *definition, callback, nullptr, nullptr);
 }
 
 template <const Definition *definition, void (*callback)(Context, List<Task>)>
 ge::graphStatus GenerateTask(const gert::ExeResGenerationContext *context, std::vector<TaskBytes> &tasks) {
-  return Enter(context, *definition, nullptr, callback, &tasks);
+  return RunCallback(context, *definition, nullptr, callback, &tasks);
 }

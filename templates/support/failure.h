@@ -1,6 +1,6 @@
 // ---- Failures and None ----
 
-// A Python exception class: its name, then those of its bases, each with a space after it.
+// A Python exception class. `names` holds its name and those of its bases, each followed by a space.
 struct ErrorClass {
   const char *names;
 };
@@ -15,15 +15,17 @@ constexpr ErrorClass kZeroDivisionError{"ZeroDivisionError ArithmeticError Excep
 constexpr ErrorClass kOverflowError{"OverflowError ArithmeticError Exception "};
 constexpr ErrorClass kRuntimeError{"RuntimeError Exception "};
 constexpr ErrorClass kStopIteration{"StopIteration Exception "};
-// Python would go on here, so no `except` may catch it and give another answer.
+// Python would continue here, but the C++ cannot. No `except` catches this, so it cannot become a wrong result.
 constexpr ErrorClass kBeyondCpp{""};
 
+// A Python exception.
 struct Failure {
   Place place;
   std::string reason;
   ge::graphStatus status;
   ErrorClass type;
 
+  // Whether `except base` would catch it.
   bool Is(ErrorClass base) const {
     const std::string name(base.names, std::strchr(base.names, ' ') + 1);
     return (std::string(" ") + type.names).find(" " + name) != std::string::npos;
@@ -49,8 +51,10 @@ struct NoneType {
 };
 constexpr NoneType None{};
 
+// Python's `bool(value)`. Each type has its own overload.
 inline bool Truthy(bool value) { return value; }
 
+// A value of type T, or None.
 template <typename T>
 class Optional {
  public:
@@ -64,7 +68,7 @@ class Optional {
   Optional(Literal value) : present_(true), value_(value) {}
 
   bool HasValue() const { return present_; }
-  // Only where the code has ruled out None.
+  // No check: the caller has already ruled out None.
   const T &operator*() const { return value_; }
   const T *operator->() const { return &value_; }
   T Value() const { return Value(kTypeError); }
@@ -74,6 +78,7 @@ class Optional {
     }
     return value_;
   }
+  // Python's `value or fallback`.
   T Or(const T &fallback) const { return present_ && Truthy(value_) ? value_ : fallback; }
 
   friend bool Truthy(const Optional &item) { return item.present_ && Truthy(item.value_); }
@@ -87,7 +92,7 @@ class Optional {
   T value_;
 };
 
-// By value, so that an item of a temporary cannot dangle.
+// Returns a copy, because a reference into a temporary tuple could dangle.
 template <size_t index, typename Tuple>
 typename std::tuple_element<index, Tuple>::type Item(const Tuple &tuple) {
   return std::get<index>(tuple);

@@ -2,7 +2,7 @@
 
 __extension__ typedef __int128 Wide;
 
-// Any value of int64_t or uint64_t. A result outside both fails.
+// A Python int. It holds any value of int64_t or uint64_t. A result outside both ranges fails; it never wraps.
 class Int {
  public:
   constexpr Int() : value_(0) {}
@@ -68,7 +68,7 @@ inline Int operator>>(Int a, Int count) { return Int::Checked(a.Get() >> ShiftCo
 
 inline Int operator<<(Int a, Int count) {
   const int bits = ShiftCount(count);
-  const Int half = Multiply(a.Get(), Wide(1) << (bits / 2));  // in two steps, as 2^64 is no Int
+  const Int half = Multiply(a.Get(), Wide(1) << (bits / 2));  // two steps, since 2^64 does not fit an Int
   return Multiply(half.Get(), Wide(1) << (bits - bits / 2));
 }
 
@@ -91,7 +91,7 @@ inline Int Power(Int base, Int exponent) {
     Throw(base == 0 ? kZeroDivisionError : kBeyondCpp, "an int has a negative exponent; write the base as a float");
   }
   Int result = 1;
-  // Past 64 steps, any base but 0, 1 and -1 has failed.
+  // Any base but 0, 1 and -1 overflows within 64 steps. For those three, only the parity of a larger exponent matters.
   for (uint64_t steps = exponent > 66 ? 66 + exponent.Magnitude() % 2 : exponent.Magnitude(); steps > 0; --steps) {
     result = Multiply(result.Get(), base.Get());
   }
@@ -101,11 +101,11 @@ inline Int Power(Int base, Int exponent) {
 inline Int Abs(Int value) { return value.Magnitude(); }
 inline Int BitLength(Int value) { return value == 0 ? 0 : 64 - __builtin_clzll(value.Magnitude()); }
 
-// The value for a field or parameter of `bits` bits, which C++ alone would cut to fit.
+// Fails unless `value` fits a field or parameter of `bits` bits. A plain C++ conversion would truncate it.
 inline Wide Within(Int value, Wide lowest, int bits, const char *what) {
   if (value.Get() < lowest || value.Get() >= lowest + (Wide(1) << bits)) {
     Throw(std::string(what) + " is " + value.Decimal() + ", which does not fit " + std::to_string(bits) +
-                    (lowest < 0 ? " signed bits" : " unsigned bits"));
+          (lowest < 0 ? " signed bits" : " unsigned bits"));
   }
   return value.Get();
 }
@@ -118,6 +118,7 @@ inline int64_t Signed(Int value, int bits, const char *what) {
   return static_cast<int64_t>(Within(value, -(Wide(1) << (bits - 1)), bits, what));
 }
 
+// A checked value for a signed bit field. Assigning its `value` gives no conversion warning.
 template <int bits>
 struct SignedBits {
   SignedBits(Int number, const char *what) {
@@ -127,7 +128,7 @@ struct SignedBits {
   int64_t value : bits;
 };
 
-// `field_bits` masks the padding, whose value C++ leaves open.
+// The word that holds these bit fields. `field_bits` masks out the padding, whose value is unspecified in C++.
 template <typename Record>
 Int Pack(const Record &record, uint64_t field_bits = UINT64_MAX) {
   static_assert(sizeof(Record) == sizeof(uint64_t), "bit fields fill one word");

@@ -1,18 +1,19 @@
 // ---- Iterators, generators and ranges ----
 
-// Items that are made one at a time. Copies share their place, as an iterator's names do in Python.
+// A Python iterator, which makes its items one at a time. A copy of a Lazy shares its position.
 template <typename T>
 class Lazy {
  public:
   Lazy() = default;
   // `next` stores the next item, or returns false at the end.
-  explicit Lazy(std::function<bool(T &)> next) : next_(std::make_shared<std::function<bool(T &)>>(std::move(next))), place_(CurrentPlace()) {}
+  explicit Lazy(std::function<bool(T &)> next)
+      : next_(std::make_shared<std::function<bool(T &)>>(std::move(next))), place_(CurrentPlace()) {}
   bool Advance(T &item) const {
-    const Running running(place_);  // a loop's steps are outside the expression that made it
+    const PlaceScope scope(place_);  // a failure reports the line that created the iterator
     if (*next_ && (*next_)(item)) {
       return true;
     }
-    *next_ = nullptr;  // it stays at its end, even if its list grows
+    *next_ = nullptr;  // as in Python, it stays finished even if its list grows
     return false;
   }
   T Next() const {
@@ -43,30 +44,31 @@ class Lazy {
   Place place_{};
 };
 
-// One run of a generator's body, which switches on `place` to go on after its last `yield`.
+// One run of a generator's body, up to its next `yield`. The body switches on `resume_at` to continue where it stopped.
 template <typename T>
-struct Resumed {
-  int place;
+struct GeneratorStep {
+  int resume_at;
   T &item;
-  int &next_place;
+  int &stopped_at;
 
-  void Yield(const T &value, int resume_at) const {
+  void Yield(const T &value, int number) const {
     item = value;
-    next_place = resume_at;
+    stopped_at = number;
   }
 };
 
+// A Python generator. `body` holds its variables, and runs once for each item.
 template <typename T, typename Body>
 Lazy<T> Generate(Body body) {
   enum { kFinished = -1, kRunning = -2 };
-  int place = 0;
+  int state = 0;  // the number of the last `yield`, or one of the two values above
   return Lazy<T>([=](T &item) mutable -> bool {
-    if (place == kRunning) {
+    if (state == kRunning) {
       Throw(kBeyondCpp, "a generator is resumed while it runs, or after it has failed");
     }
-    int next_place = kFinished;
-    const Resumed<T> generator{place, item, next_place};
-    place = kRunning;
+    int stopped_at = kFinished;
+    const GeneratorStep<T> generator{state, item, stopped_at};
+    state = kRunning;
     try {
       body(generator);
     } catch (const Failure &failure) {
@@ -75,11 +77,12 @@ Lazy<T> Generate(Body body) {
       }
       throw;
     }
-    place = next_place;
-    return place != kFinished;
+    state = stopped_at;
+    return state != kFinished;
   });
 }
 
+// A Python range.
 class Range {
  public:
   explicit Range(Int stop = 0) : start_(0), stop_(stop.Get()), step_(1) {}

@@ -1,6 +1,6 @@
 // ---- Lists ----
 
-// A position for `insert` or a slice: from the end if negative, and never out of range.
+// The position for `insert` or a slice. A negative index counts from the end, and the result is within 0..size.
 inline size_t Clamp(Int index, size_t size) {
   const Wide position = index < 0 ? index.Get() + size : index.Get();
   return position < 0 ? 0 : position > size ? size : static_cast<size_t>(position);
@@ -13,14 +13,14 @@ inline int64_t AsIndex(Int number) {
   return static_cast<int64_t>(number.Get());
 }
 
-// A list, or a tuple whose items have one type. Copies share their items.
+// A Python list, or a tuple whose items have one type. A copy of a List refers to the same items.
 template <typename T>
 class List {
  public:
   List() : items_(std::make_shared<std::vector<T>>()) {}
   List(std::initializer_list<T> items) : items_(std::make_shared<std::vector<T>>(items)) {}
 
-  // It looks at the size on each step, as Python does, so the loop may change the list.
+  // As in Python, the size is read on each step, so a loop may change the list.
   struct Cursor {
     List list;
     size_t index;
@@ -50,7 +50,7 @@ class List {
     }
     return all;
   }
-  // For `a, b = items`.
+  // Checks the length for `a, b = items`.
   List OfLength(size_t size) const {
     if (Items().size() != size) {
       Throw(kValueError, "cannot unpack " + Len().Decimal() + " values into " + std::to_string(size));

@@ -6,7 +6,7 @@ struct Attr {
   const char *type;
 };
 
-// What the generated code knows about its operator.
+// The parts of the operator's definition that GE's context does not give.
 struct Definition {
   std::initializer_list<const char *> inputs;
   std::initializer_list<const char *> outputs;
@@ -19,8 +19,9 @@ Optional<View> ViewOf(const T *pointer) {
   return pointer == nullptr ? Optional<View>() : Optional<View>(View(*pointer));
 }
 
-// GE answers an index that is out of range with null. This one is, without any sum on it wrapping.
-inline size_t Position(Int index) { return index < 0 || index > INT32_MAX ? INT32_MAX : index.Magnitude(); }
+// GE returns null for an index that is out of range. A negative or huge index becomes INT32_MAX, which is out of range
+// too, and cannot overflow when GE adds an offset to it.
+inline size_t ToGeIndex(Int index) { return index < 0 || index > INT32_MAX ? INT32_MAX : index.Magnitude(); }
 
 template <typename T>
 List<Int> ToInts(const T *numbers, size_t count) {
@@ -107,9 +108,9 @@ struct ComputeNodeInfo : View<gert::ComputeNodeInfo> {
   Int GetInputsNum() const { return viewed_->GetInputsNum(); }
   Int GetOutputsNum() const { return viewed_->GetOutputsNum(); }
   Optional<AnchorInstanceInfo> GetInputInstanceInfo(Int ir_index) const {
-    return ViewOf<AnchorInstanceInfo>(viewed_->GetInputInstanceInfo(Position(ir_index)));
+    return ViewOf<AnchorInstanceInfo>(viewed_->GetInputInstanceInfo(ToGeIndex(ir_index)));
   }
   Optional<AnchorInstanceInfo> GetOutputInstanceInfo(Int ir_index) const {
-    return ViewOf<AnchorInstanceInfo>(viewed_->GetOutputInstanceInfo(Position(ir_index)));
+    return ViewOf<AnchorInstanceInfo>(viewed_->GetOutputInstanceInfo(ToGeIndex(ir_index)));
   }
 };

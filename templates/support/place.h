@@ -6,19 +6,19 @@ struct Place {
   int line;
 };
 
-// The place whose code this thread is running.
+// The Python line whose translation this thread is running. A failure reports it.
 inline Place &CurrentPlace() {
   static thread_local Place place = {"", 0};
   return place;
 }
 
-// Makes a place the current one for as long as it lives.
-class Running {
+// Sets the current place, and restores the previous one when it is destroyed.
+class PlaceScope {
  public:
-  explicit Running(Place place) noexcept : outer_(CurrentPlace()) {
+  explicit PlaceScope(Place place) noexcept : outer_(CurrentPlace()) {
     CurrentPlace() = place;
   }
-  ~Running() {
+  ~PlaceScope() {
     CurrentPlace() = outer_;
   }
 

@@ -1,9 +1,9 @@
 // ---- Objects of the user's classes ----
 
-// A function or other object that the translation knows, so that nothing need be stored.
+// Stands for a function or another object that was known when this code was generated. It stores nothing.
 struct Known {};
 
-// The base of a record that `==` compares by its fields, which have these types.
+// The base of a struct that `==` compares field by field. `Types` are the types of its fields.
 template <typename Record, typename... Types>
 struct Compared {
   std::tuple<Types...> AsTuple() const {
@@ -13,7 +13,7 @@ struct Compared {
   friend bool operator!=(const Record &a, const Record &b) { return !(a == b); }
 };
 
-// A record whose fields can change. Copies are the same object.
+// A reference to an object whose fields can change. A copy of a Ref refers to the same object.
 template <typename Record>
 class Ref {
  public:
@@ -35,7 +35,7 @@ class Ref {
   std::shared_ptr<Record> record_;
 };
 
-// A field that code sets after the object is made.
+// A field that is assigned after the object is created. Reading it before that fails.
 template <typename T>
 struct Late {
   void operator=(const T &given) {
@@ -46,7 +46,7 @@ struct Late {
   bool is_set = false;
 };
 
-// The field of a Ref as it is now, whatever happens to the object afterwards.
+// A copy of a field of a Ref. It keeps its value if the field is assigned later.
 template <typename T>
 T Read(const T &field) {
   return field;
@@ -60,7 +60,7 @@ T Read(const Late<T> &field) {
   return field.value;
 }
 
-// Counts the calls of functions by themselves. Python would stop near 1000, at a depth that varies.
+// Counts the depth of recursive calls. Python's own limit is near 1000 but varies, so this one is safely below it.
 class Depth {
  public:
   Depth() { ++Count(); }
@@ -74,8 +74,9 @@ class Depth {
   }
 };
 
+// Makes a recursive call, or fails if the recursion is too deep.
 template <typename Call>
-auto Deeper(Call call) -> decltype(call()) {
+auto Recurse(Call call) -> decltype(call()) {
   const Depth depth;
   if (depth.IsTooGreat()) {
     Throw(kBeyondCpp, "functions call themselves over 200 deep");

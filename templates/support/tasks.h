@@ -13,12 +13,13 @@ inline TaskBytes BytesOfValues(const List<Int> &values) {
   return bytes;
 }
 
-// One field of a serialized message. GE has no getter for a task's type, so it is read here.
+// One field of a serialized protobuf message. GE has no getter for a task's type, so it is read from the bytes.
 struct WireField {
   const uint8_t *begin;
   const uint8_t *end;
-  uint64_t number;
+  uint64_t number;  // the value, if the field is a varint
 
+  // The last field in this one that has the field number `wanted`.
   WireField operator[](uint64_t wanted) const {
     WireField found{nullptr, nullptr, 0};
     for (const uint8_t *at = begin; at != end;) {
@@ -44,7 +45,7 @@ struct WireField {
   }
 };
 
-// A shared ge::KernelLaunchInfo. An incoming one is loaded only once the callback looks at it.
+// A reference to a ge::KernelLaunchInfo. An incoming task stays as bytes until the callback reads or changes it.
 class Task {
  public:
   Task() = default;
@@ -138,7 +139,7 @@ class Task {
  private:
   struct State {
     Context context;
-    const char *kind;  // of a task that the callback made; any other has `bytes`
+    const char *kind;  // set if the callback created the task; otherwise the kind is read from `bytes`
     TaskBytes bytes;
     std::unique_ptr<ge::KernelLaunchInfo> info;
   };
@@ -150,7 +151,8 @@ class Task {
   WireField Wire() const { return WireField{state_->bytes.data(), state_->bytes.data() + state_->bytes.size(), 0}; }
   bool CanBeFused() const {
     const Str kind = GetKind();
-    const bool has_group = state_->kind != nullptr || Wire()[kFusionField][kSubTaskField][kTaskField][kCcuField].begin != nullptr;
+    const bool has_group =
+        state_->kind != nullptr || Wire()[kFusionField][kSubTaskField][kTaskField][kCcuField].begin != nullptr;
     return kind.StartsWith("aicore") || (kind == "ccu" && has_group);
   }
 
@@ -159,7 +161,7 @@ class Task {
 
 inline void LoadTasks(Context context, const std::vector<TaskBytes> &bytes, const List<Task> &tasks) {
   tasks.Clear();
-  tasks.Items().reserve(bytes.size() + 3);  // a server brings a wait and a record
+  tasks.Items().reserve(bytes.size() + 3);  // room for a server with its wait and record
   for (const TaskBytes &task : bytes) {
     tasks.Append(Task(context, task));
   }

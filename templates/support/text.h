@@ -1,6 +1,6 @@
 // ---- Text ----
 
-// UTF-8 text. Lengths and positions count characters, not bytes.
+// A Python str, stored as UTF-8. Lengths and positions count characters, not bytes.
 class Str {
  public:
   Str() = default;
@@ -74,7 +74,7 @@ class Str {
   static bool StartsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
  private:
-  // Counts the characters that start at this byte or later.
+  // Adds the characters from byte `first` onwards to the length.
   void Measure(size_t first) {
     static size_t last_identity = 0;
     for (size_t offset = first; offset < bytes_.size(); ++offset) {
@@ -82,7 +82,7 @@ class Str {
     }
     identity_ = length_ == bytes_.size() ? 0 : __atomic_add_fetch(&last_identity, 1, __ATOMIC_RELAXED);
   }
-  // The byte at which a character begins. Each thread keeps those of the last text that needed it.
+  // The byte at which character `index` begins. Each thread caches these offsets for the last non-ASCII text.
   size_t Offset(size_t index) const {
     static thread_local size_t indexed = 0;
     static thread_local std::vector<size_t> starts;
@@ -100,7 +100,7 @@ class Str {
   Str Part(size_t first, size_t last) const {
     return first < last ? Str(bytes_.substr(Offset(first), Offset(last) - Offset(first))) : Str();
   }
-  // What lies between the occurrences of `part`. Empty text occurs around every character.
+  // The pieces between the occurrences of `part`. As in Python, empty text occurs before and after each character.
   List<Str> Pieces(const Str &part) const {
     if (part.bytes_.empty()) {
       return List<Str>{Str()} + Characters() + List<Str>{Str()};
@@ -116,7 +116,7 @@ class Str {
 
   std::string bytes_;
   size_t length_ = 0;
-  size_t identity_ = 0;  // shared by copies; 0 if each character is one byte
+  size_t identity_ = 0;  // the key for the cache of Offset; 0 if each character is one byte
 };
 
 inline List<Str> Texts(std::initializer_list<const char *> literals) {
@@ -127,17 +127,18 @@ inline List<Str> Texts(std::initializer_list<const char *> literals) {
   return texts;
 }
 
+// Python's `str(value)`.
 inline std::string Text(const char *text) { return text; }
 inline std::string Text(const Str &text) { return text.Bytes(); }
 inline std::string Text(Int number) { return number.Decimal(); }
-inline std::string Text(int number) { return Text(Int(number)); }  // or a literal would count as a bool
+inline std::string Text(int number) { return Text(Int(number)); }  // without this, a literal would become a bool
 inline std::string Text(bool value) { return value ? "True" : "False"; }
 template <typename T>
 std::string Text(const Optional<T> &value) {
   return value.HasValue() ? Text(*value) : "None";
 }
 
-// Only for messages, as it leaves out the quotes that Python puts round text.
+// Only for messages: unlike Python, it puts no quotes around the items that are text.
 template <typename T>
 std::string Text(const List<T> &items) {
   std::string all;
@@ -157,14 +158,16 @@ Str Concat(const Parts &...parts) {
   return Str(std::move(all));
 }
 
-// `digits` spells the base: "01" is binary. Zeros after the sign and `prefix` pad to `width`.
+// `number` in the base that has these `digits`: "01" is binary. Zeros after the sign and `prefix` pad it to `width`.
 inline Str Digits(Int number, const Str &digits, const Str &prefix, Int width) {
   const std::string head = (number < 0 ? "-" : "") + prefix.Bytes();
   const size_t base = digits.Bytes().size();
   std::string tail;
-  for (uint64_t rest = number.Magnitude(); rest != 0 || tail.empty() || Int(head.size() + tail.size()) < width; rest /= base) {
+  uint64_t rest = number.Magnitude();
+  do {
     tail.insert(tail.begin(), digits.Bytes()[rest % base]);
-  }
+    rest /= base;
+  } while (rest != 0 || Int(head.size() + tail.size()) < width);
   return Str(head + tail);
 }
 
@@ -195,9 +198,11 @@ inline Str Chr(Int code) {
 
 inline Str Quoted(const Optional<Str> &text) { return text.HasValue() ? Concat("'", *text, "'") : Str("None"); }
 
-inline Int Atoi(const Optional<Str> &text) { return static_cast<int32_t>(std::strtoll(text.Or("").CStr(), nullptr, 10)); }
+inline Int Atoi(const Optional<Str> &text) {
+  return static_cast<int32_t>(std::strtoll(text.Or("").CStr(), nullptr, 10));
+}
 
-// The status of a ge.GenTaskError is never that of success.
+// As in ge.GenTaskError, a status that means success or is out of range becomes GRAPH_FAILED.
 inline Failure MakeFailure(ErrorClass type, const Str &reason, Int status = ge::GRAPH_FAILED) {
   const bool fits = status > 0 && status <= ge::GRAPH_FAILED;
   return {CurrentPlace(), reason.Bytes(), fits ? static_cast<ge::graphStatus>(status.Get()) : ge::GRAPH_FAILED, type};
