@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import length_hint
 from typing import TypeVar
 
 from gentask.ge import KernelLaunchInfo
@@ -19,7 +20,8 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def progress(items: Iterable[_T], description: str, total: int | None = None) -> Iterator[_T]:
     """The items, with a progress bar while stderr is a terminal. Print only after the loop."""
-    if not sys.stderr.isatty():
+    count = length_hint(items) if total is None else total
+    if count == 1 or not sys.stderr.isatty():  # a bar of one step is not worth loading rich
         return iter(items)
     from rich.console import Console
     from rich.progress import track

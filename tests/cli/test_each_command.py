@@ -66,3 +66,5 @@ def test_a_terminal_gets_a_progress_bar(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     assert list(progress([1, 2], "Counting")) == [1, 2]
     assert "Counting" in terminal.getvalue()
+    assert list(progress([1], "Alone")) == [1]
+    assert "Alone" not in terminal.getvalue()
