@@ -42,9 +42,10 @@ $(OLDEST)/ready: pyproject.toml
 test-oldest: $(OLDEST)/ready
 	$(OLDEST)/bin/pytest --quiet --numprocesses auto --dist loadgroup $(QUICK_TESTS)
 
+# CHECKOUTS="OPS_NN OPS_TRANSFORMER" times those two repositories in place of made-up trees.
 bench: $(READY)
 	$(BIN)/python -m compileall -q $(FOLDERS)
-	$(BIN)/python benchmarks/report.py
+	$(BIN)/python benchmarks/report.py $(CHECKOUTS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

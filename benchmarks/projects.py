@@ -1,92 +1,54 @@
-"""`gentask check` on whole repositories, in CPU time.
+"""`gentask check` on whole repositories. It uses every core, so these figures are CPU times."""
 
-Usage: projects.py [OPS_NN OPS_TRANSFORMER]. Without those two checkouts, it makes trees of its own.
-"""
-
-import os
-import resource
-import shutil
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from gentask import templates
-
-ROOT = Path(__file__).parent.parent
-GENTASK = Path(sys.executable).with_name("gentask")
-HAND_WRITTEN = ROOT / "tests" / "checks" / "cpp" / "gather.cpp"
-EXAMPLE = ROOT / "examples" / "all_gather_matmul.py"
+from measuring import EXAMPLE, HAND_WRITTEN, MOST_GROWTH, Compile, Figure, Usage, gentask, replaced
 
 
-def cpu_seconds(*command: object, cache: Path | None = None) -> tuple[float, bytes]:
-    """Of the command and all its children, with what it prints."""
+def figures(
+    scratch: Path,
+    baseline: Compile,
+    ops_nn: Path | None = None,
+    ops_transformer: Path | None = None,
+) -> Iterator[Figure]:
+    """A made-up tree takes the place of each checkout that is not given."""
+    tenth = check(made_up(scratch / "tenth", 70), scratch / "tenth_cache")
+    whole = check(made_up(scratch / "whole", 700), scratch / "whole_cache")
+    work = "check, a tree of 700 operators (CPU)"
+    yield Figure.ratio(work, whole.cpu_seconds, "a tenth", tenth.cpu_seconds, MOST_GROWTH)
 
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
+    if ops_nn:
+        whole = check(ops_nn, scratch / "ops_nn_cache")
+    operators = whole.printed_lines
+    work = f"check, each of {operators} operators in {'ops-nn' if ops_nn else 'that tree'} (CPU)"
+    yield baseline.compared(work, whole.cpu_seconds / operators, 1 / 50)
 
-    before, env = used(), os.environ | ({"GENTASK_CACHE": str(cache)} if cache else {})
-    done = subprocess.run([*map(str, command)], stdout=subprocess.PIPE, env=env)
-    if done.returncode not in (0, 1):
-        raise subprocess.CalledProcessError(done.returncode, done.args)
-    return used() - before, done.stdout
-
-
-def check(folder: Path, cache: Path) -> tuple[float, int]:
-    """The time, and the number of operators."""
-    seconds, output = cpu_seconds(GENTASK, "check", folder, "--json", cache=cache)
-    return seconds, len(output.splitlines())
+    tree = ops_transformer or made_up(scratch / "callbacks", 4, has_callbacks=True)
+    first, second = (check(tree, scratch / "callbacks_cache") for _ in range(2))
+    work = f"second check, {'ops-transformer' if ops_transformer else '4 C++ callbacks'} (CPU)"
+    yield Figure.ratio(work, second.cpu_seconds, "the first", first.cpu_seconds, 1 / 5)
 
 
-def made_up(folder: Path, count: int, *, callbacks: bool = False) -> Path:
+def check(folder: Path, cache: Path) -> Usage:
+    """It prints one line for each operator."""
+    return gentask("check", folder, "--json", may_fail=True, GENTASK_CACHE=cache)
+
+
+def made_up(folder: Path, count: int, *, has_callbacks: bool = False) -> Path:
     """Copies of AllGatherMatmul under other names, each with both prototypes and a kernel."""
     seed = folder / ".seed"
-    emit = "--layout", "ops-transformer", "--emit", "regop,opdef"
-    cpu_seconds(GENTASK, "generate", EXAMPLE, "-o", seed, *emit)
+    gentask("generate", EXAMPLE, "-o", seed, "--layout", "ops-transformer", "--emit", "regop,opdef")
     texts = {path.relative_to(seed): path.read_text() for path in seed.glob("*/op_*/all_*")}
-    names = "x1 x2 bias y gather_out workspace tiling".replace(" ", ", GM_ADDR ")
-    kernel = f"__global__ __aicore__ void all_gather_matmul(GM_ADDR {names}) {{}}"
+    names = "x1", "x2", "bias", "y", "gather_out", "workspace", "tiling"
+    parameters = ", ".join(f"GM_ADDR {name}" for name in names)
+    kernel = f"__global__ __aicore__ void all_gather_matmul({parameters}) {{}}"
     texts[Path("all_gather_matmul/op_kernel/all_gather_matmul.cpp")] = kernel
-    if callbacks:
+    if has_callbacks:
         texts[Path("all_gather_matmul/op_graph/gen_task.cpp")] = HAND_WRITTEN.read_text()
     for number in range(count):
         for path, text in texts.items():
-            file = folder / str(path).replace("all_gather_matmul", f"op{number}")
+            file = folder / replaced(str(path), "all_gather_matmul", f"op{number}")
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text.replace("AllGatherMatmul", f"Op{number}"))
     return folder
-
-
-def measure(
-    scratch: Path, plain: Path | None = None, with_callbacks: Path | None = None
-) -> Iterator[tuple[str, float, float, str, str]]:
-    """The work, its figure and target, their unit, and the baseline."""
-    tenth, _ = check(made_up(scratch / "tenth", 70), scratch / "a")
-    whole, count = check(made_up(scratch / "whole", 700), scratch / "b")
-    yield "check of 700 operators in a tree", whole / tenth, 11, "times", f"70: {tenth:.2f} s"
-
-    if plain:
-        whole, count = check(plain, scratch / "c")
-    headers = templates.FOLDER / "standin" / "include"
-    compiler = shutil.which("g++") or "c++"
-    one, _ = cpu_seconds(compiler, "-O2", "-c", "-I", headers, HAND_WRITTEN, "-o", scratch / "o")
-    baseline = f"{whole / count * 1000:.1f} ms each; compiling one callback: {one:.2f} s"
-    yield f"check, for each of {count} operators", whole / count / one, 1 / 50, "times", baseline
-
-    tree = with_callbacks or made_up(scratch / "callbacks", 4, callbacks=True)
-    (first, _), (second, _) = check(tree, scratch / "d"), check(tree, scratch / "d")
-    yield (
-        "check of C++ callbacks, again",
-        second / first,
-        1 / 5,
-        "times",
-        f"at first: {first:.0f} s",
-    )
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for row in measure(Path(folder), *map(Path, sys.argv[1:])):
-            print(*row, sep=" | ", flush=True)

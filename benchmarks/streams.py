@@ -1,18 +1,28 @@
-"""How the stream model's time grows with the number of tasks."""
+"""How the device model's time grows with the number of tasks."""
 
 import gc
 import time
+from collections.abc import Iterator
 from statistics import fmean
+
+from measuring import MOST_GROWTH, Figure
 
 from gentask import kernels
 
 STREAMS = 8
 TASKS = 10_000
-_ROUNDS = 5
 
 
-def run(count: int) -> float:
-    """The processor seconds to submit `count` tasks one by one, and to finish them.
+def figures() -> Iterator[Figure]:
+    # A round averages ten short runs, so that both of its times meet the same noise.
+    rounds = [(fmean(ring(TASKS) for _ in range(10)), ring(10 * TASKS)) for _ in range(5)]
+    small, large = map(min, zip(*rounds, strict=True))
+    work = f"device model, {10 * TASKS:,} tasks on {STREAMS} streams (CPU)"
+    yield Figure.ratio(work, large, "a tenth", small, MOST_GROWTH)
+
+
+def ring(count: int) -> float:
+    """The CPU seconds to submit `count` tasks one by one, and to finish them.
 
     The streams form a ring: each runs kernels, signals the next, and waits for the one before.
     """
@@ -34,17 +44,3 @@ def run(count: int) -> float:
     seconds = time.process_time() - start
     assert sum(len(stream.tasks) for stream in streams if stream.is_complete) == count
     return seconds
-
-
-def measure() -> tuple[float, float]:
-    """The seconds for 10,000 and for 100,000 tasks on 8 streams, each the best of a few rounds.
-
-    A round averages ten short runs, so that both figures meet the same noise.
-    """
-    rounds = [(fmean(run(TASKS) for _ in range(10)), run(10 * TASKS)) for _ in range(_ROUNDS)]
-    return min(small for small, _ in rounds), min(large for _, large in rounds)
-
-
-if __name__ == "__main__":
-    small, large = measure()
-    print(f"{TASKS} tasks: {small:.3f} s; ten times as many: {large:.3f} s ({large / small:.1f}x)")
