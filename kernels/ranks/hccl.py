@@ -1,7 +1,7 @@
-"""The HCCL context that a Python body gets: a way to its peer task and to the other ranks."""
+"""The HCCL context that a Python body gets: its link to its peer task and to the other ranks."""
 
 from collections import Counter
-from copy import copy
+from copy import deepcopy
 from typing import Any, TypeVar
 
 from gentask.kernels.scheduling import Signal, Until
@@ -15,7 +15,7 @@ class Group:
     def __init__(self, name: str, size: int) -> None:
         self.name = name
         self.size = size
-        self.rounds: dict[int, dict[int, Any]] = {}  # by collective, what each rank gave
+        self.rounds: dict[int, dict[int, Any]] = {}  # for each all_gather, each rank's value
         self.changed = Signal()
 
 
@@ -34,14 +34,14 @@ class HcclContext:
         group = self._group
         given = group.rounds.setdefault(self._collectives, {})
         self._collectives += 1
-        given[self.rank] = copy(value)
+        given[self.rank] = deepcopy(value)
         group.changed.fire()
         waits_for = f"the other ranks of group {group.name!r}"
         await Until(group.changed, lambda: len(given) == group.size, waits_for)
-        return [copy(given[rank]) for rank in range(group.size)]
+        return [deepcopy(given[rank]) for rank in range(group.size)]
 
     def post(self, message: str) -> None:
-        """Free one `receive` on this rank: how a kernel and its server take turns."""
+        """Free one `receive` on this rank. This is how a kernel and its server take turns."""
         self._posted[message] += 1
         self._group.changed.fire()
 

@@ -6,13 +6,15 @@ import sys
 import types
 from collections.abc import Collection, Coroutine, Generator
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, get_args, get_origin
+from typing import Any, Union, get_args, get_origin
 
 from gentask.ge.errors import did_you_mean, raising_line
 from gentask.ge.layout import WORD_BYTES
 from gentask.kernels.runtime.kernel import Kernel
 from gentask.kernels.runtime.memory import Memory
 from gentask.kernels.scheduling import AclError, ErrorCode, Until
+
+_WRITTEN_TYPE = re.compile(r"(?:(?:\w+\.)?(?:Optional|Union)\[)?(?:typing\.)?(int|[lL]ist)\b")
 
 
 async def run_body(
@@ -23,7 +25,7 @@ async def run_body(
     checks_overflow: bool = False,
     absent: Collection[str] = (),
 ) -> None:
-    """Run the body. Whatever it raises becomes the error of a kernel that faults.
+    """Run the body. An exception in it becomes the `AclError` of a kernel that faults.
 
     The `absent` parameters have no word, and are None.
     """
@@ -50,7 +52,7 @@ async def run_body(
 
 @types.coroutine
 def _resume(body: Coroutine[Any, None, object], checks: bool) -> Generator[Until, None, None]:
-    """Await `body`, with its float mode in force only while it is the one that runs."""
+    """Await `body`, and apply its float mode only while it runs, not while it waits."""
     try:
         while True:
             with _float_mode(checks):
@@ -75,6 +77,7 @@ def _float_mode(checks_overflow: bool) -> AbstractContextManager[object]:
 def _arguments(
     kernel: Kernel, absent: Collection[str], args: bytes, memory: Memory
 ) -> dict[str, object]:
+    """The body's keyword arguments, each from the word that has its name."""
     names, declared = kernel.parameters, kernel.body_parameters
     wanted = {p.name: p for p in declared if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     takes_all = any(p.kind is p.VAR_KEYWORD for p in declared)
@@ -101,26 +104,27 @@ def _arguments(
 
 
 def _argument(word: int, parameter: inspect.Parameter | None, memory: Memory) -> object:
-    """The word itself for an `int`, the tensors of a descriptor for a `list`, else a pointee."""
-    annotation = parameter.annotation if parameter else None
-    if annotation in (int, "int"):
+    """An `int` gets the word, a `list` a descriptor's tensors, and any other what it points at."""
+    wanted = _annotated_type(parameter.annotation if parameter else None)
+    if wanted is int:
         return word
     if not word:
         return None
-    return _tensor_list(word, memory) if _is_list(annotation) else memory.pointee(word)
+    return _tensor_list(word, memory) if wanted is list else memory.pointee(word)
 
 
-def _is_list(annotation: object) -> bool:
-    """`list`, `list[T]`, or a union that starts with one."""
+def _annotated_type(annotation: object) -> object:
+    """The type without its arguments, such as `list` for `list[T]`. A union gives its first."""
     if isinstance(annotation, str):  # not evaluated, as `T` may be imported only for type checkers
-        return re.match(r"list\b", annotation) is not None
-    if isinstance(annotation, types.UnionType):
+        found = _WRITTEN_TYPE.match(annotation)
+        return found and (int if found[1] == "int" else list)
+    if get_origin(annotation) in (types.UnionType, Union):
         annotation = get_args(annotation)[0]
-    return (get_origin(annotation) or annotation) is list
+    return get_origin(annotation) or annotation
 
 
 def _tensor_list(block: int, memory: Memory) -> list[object]:
-    """A descriptor: the distance to its addresses, then each tensor's rank and dims."""
+    """Read a descriptor. It holds the offset of its addresses, then each tensor's rank and dims."""
     addresses = block + memory.read_word(block)
     tensors: list[object] = []
     cursor = block + WORD_BYTES

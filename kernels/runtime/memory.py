@@ -12,7 +12,7 @@ from gentask.kernels.scheduling import AclError, ErrorCode, Signal
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
-BUFFER_BYTES = 4 << 30  # the most that one allocation may take
+BUFFER_BYTES = 4 << 30  # the limit of one allocation
 _FIRST_ADDRESS = 0x1240_0000_0000
 _ALIGNMENT = 512
 
@@ -22,7 +22,7 @@ class _Buffer:
     size: int
     dtype: Any = "uint8"
     shape: tuple[int, ...] = (-1,)
-    data: bytearray | None = None  # made on first use, as most workspaces have none
+    data: bytearray | None = None  # made at its first use, since most workspaces are never used
     stands_for: object = None
 
     def view(self) -> memoryview:
@@ -32,7 +32,7 @@ class _Buffer:
 
 
 class Memory:
-    """A buffer remembers the type and shape of the array that filled it."""
+    """The buffers of one device. Each remembers the type and shape of the array that filled it."""
 
     def __init__(self) -> None:
         self.changed = Signal()
@@ -68,7 +68,7 @@ class Memory:
         return self._add(_Buffer(WORD_BYTES, stands_for=value))
 
     def free(self, address: int) -> None:
-        if self._buffers.pop(address, None) is None:
+        if self._buffers.pop(unsigned(address, 64, "the address"), None) is None:
             raise AclError(f"{address:#x} is not the start of a buffer")
 
     def covers(self, address: int) -> bool:
@@ -88,7 +88,7 @@ class Memory:
         self.changed.fire()
 
     def array(self, address: int) -> "NDArray[Any]":
-        """A live view of a buffer; from an address inside one, a flat view of the rest."""
+        """A live view of a buffer. An address inside a buffer gives a flat view of the rest."""
         import numpy
 
         buffer, offset = self._find(address, 0)
@@ -98,7 +98,8 @@ class Memory:
 
     def pointee(self, address: int) -> object:
         """What a kernel finds behind a pointer."""
-        return self._find(address, 0)[0].stands_for or self.array(address)
+        buffer, _ = self._find(address, 0)
+        return buffer.stands_for or self.array(address)
 
     def _add(self, buffer: _Buffer) -> int:
         if buffer.size > BUFFER_BYTES:
@@ -110,6 +111,7 @@ class Memory:
         return address
 
     def _find(self, address: int, size: int) -> tuple[_Buffer, int]:
+        address = unsigned(address, 64, "the address")
         position = bisect.bisect_right(self._starts, address)
         start = self._starts[position - 1] if position else 0
         buffer = self._buffers.get(start)

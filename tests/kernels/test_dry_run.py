@@ -254,3 +254,13 @@ def test_a_list_comes_through_its_descriptor_and_an_absent_optional_is_none():
 def test_the_tensors_must_be_the_nodes(tensors, reason):
     with pytest.raises(ge.InputError, match=reason):
         compute([kernel()], tensors)
+
+
+def test_all_gather_copies_the_arrays_inside_a_list():
+    async def body(mc2_context_0, x, y):
+        gathered = await mc2_context_0.all_gather([x])
+        x[:] = 100
+        y[:] = sum(array for (array,) in gathered)
+
+    runs = compute([kernel()], ranks(3), kernel=body)
+    assert [run.tensors["y"].tolist() for run in runs] == [[3, 3]] * 3

@@ -1,6 +1,7 @@
 """Kernels: aclrtGetFunctionAddr, the compiler's JSON, and Python bodies."""
 
 import json
+import typing
 
 import numpy as np
 import pytest
@@ -139,6 +140,11 @@ def test_a_body_names_the_parameters_that_it_wants(device, stream):
         (list, list),
         (list[np.ndarray] | None, list),
         ("list[NotImported]", list),
+        (typing.Optional[list], list),  # noqa: UP045
+        ("Optional[List[NotImported]]", list),
+        ("typing.List[int]", list),
+        (int | None, int),
+        ("int | None", int),
         ("listing", np.ndarray),
         (np.ndarray, np.ndarray),
     ],
@@ -189,3 +195,10 @@ def test_a_generator_is_not_taken_for_a_finished_body(rig, stream, refused):
     stream.submit(rig.launch("k", body))
     with refused(507015, match="async def"):
         stream.synchronize()
+
+
+@pytest.mark.parametrize("address", [None, "0x1000", 1.5, -1])
+def test_memory_calls_refuse_what_is_no_address(device, address):
+    for call in device.free, device.from_device:
+        with pytest.raises(kernels.AclError, match="the address is"):
+            call(address)
