@@ -9,7 +9,7 @@ from gentask.ge.errors import InputError, Location
 from gentask.ge.files import read_text
 
 KERNEL_FILE_BYTES = 16 << 20
-MIX_RATIOS = ((1, 0), (0, 1), (1, 1), (1, 2))  # Cube to Vector Cores
+MIX_RATIOS = ((1, 0), (0, 1), (1, 1), (1, 2))  # Cube Cores to Vector Cores
 
 _RATIOS = {f"{cube}:{vector}": (cube, vector) for cube, vector in MIX_RATIOS}
 _CoreType = Literal["AiCore", "CubeCore", "VectorCore", "MIX", "MIX_AICORE", "MIX_VECTOR_CORE"]
@@ -20,7 +20,7 @@ class _Variant(msgspec.Struct, rename="camel", frozen=True):
 
     kernel_name: str
     tiling_key: int | None = None
-    task_ration: str = ""  # the compiler's spelling
+    task_ration: str = ""  # the compiler's spelling of "ratio"
     cross_core_sync: int = 0
 
 
@@ -39,7 +39,7 @@ class CompilerJson(msgspec.Struct, rename="camel", frozen=True):
 
     @property
     def syncs_cores(self) -> bool:
-        """A mixed kernel, or one that synchronizes its cores in hardware."""
+        """Whether the kernel is mixed, or synchronizes its cores in hardware."""
         crossing = any(variant.cross_core_sync for variant in self.kernel_list)
         return self.core_type == "MIX" or bool(self.intercore_sync) or crossing
 
@@ -47,7 +47,7 @@ class CompilerJson(msgspec.Struct, rename="camel", frozen=True):
         return self.kernel_name if tiling_key is None else self._variants(tiling_key)[0].kernel_name
 
     def ratio_for(self, tiling_key: int | None) -> tuple[int, int]:
-        """Of a mixed kernel. Without a key, it uses every core that any of its variants does."""
+        """The cores of a mixed kernel. Without a key, it counts those that any variant uses."""
         if self.task_ration in _RATIOS:
             return _RATIOS[self.task_ration]
         variants = self._variants(tiling_key)

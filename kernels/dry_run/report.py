@@ -12,10 +12,10 @@ Outcome = Literal["completed", "deadlock", "failed"]
 
 @attrs.frozen
 class TaskRun:
-    """What became of the task with this `index`, `kind` and `stream_id`.
+    """What happened to the task with this `index`, `kind` and `stream_id`.
 
     `started` and `finished` are steps of the scheduler, or None if it did not get there. `error`
-    says why it failed, and `waits_for` what it waits for if it holds up its stream for good.
+    says why it failed, and `waits_for` what it waits for if it blocks its stream forever.
     """
 
     index: int
@@ -24,11 +24,11 @@ class TaskRun:
     started: int | None = None
     finished: int | None = None
     error: str = ""
-    waits_for: str = ""  # if it holds up its stream for good
+    waits_for: str = ""
 
     @property
     def trouble(self) -> str:
-        """What went wrong, to follow the task's name; empty if nothing did."""
+        """What went wrong, as the rest of a sentence that starts with the task; else empty."""
         if not (self.error or self.waits_for):
             return ""
         return f"on stream {self.stream_id} {self.error or f'waits for {self.waits_for}'}"
@@ -43,12 +43,12 @@ class TaskRun:
 class DryRun:
     """The run of one rank. `str()` gives the timeline, then what went wrong.
 
-    `tasks` says what became of each task; if there are none, `why_no_tasks` gives the reason.
+    `tasks` says what happened to each task; if there are none, `why_no_tasks` gives the reason.
     `tensors` holds the arrays as the bodies left them.
     """
 
     tasks: tuple[TaskRun, ...]
-    tensors: Mapping[str, Any] = attrs.field(factory=dict, eq=False)  # as the bodies left them
+    tensors: Mapping[str, Any] = attrs.field(factory=dict, eq=False)
     why_no_tasks: str = "there are no tasks, which fails GE's build"
 
     @property
@@ -87,7 +87,9 @@ class DryRun:
                 continue
             last = steps[-1] if task.finished is None else task.finished
             lane[1 + task.started : 2 + last] = ["..."] * (last + 1 - task.started)
-            lane[1 + task.started] = f"{task.index}:{task.kind}{' (fails)' * bool(task.error)}"
+            lane[1 + task.started] = f"{task.index}:{task.kind}"
+            if task.error:
+                lane[1 + task.started] += " (fails)"
             if task.waits_for:
                 lane[-1] += " (blocked)"
         return tabulate(lanes.values(), ["step", *map(str, steps)], disable_numparse=True)

@@ -29,7 +29,7 @@ def simulate_loaded(context: Context, tasks: Sequence[LoadedTask]) -> DryRun:
 
 
 def simulate_case(case: Case) -> DryRun:
-    """`simulate` what the callbacks give; for an operator without any, the case's own `tasks`."""
+    """`simulate` the callbacks' tasks, or the case's own `tasks` if there are no callbacks."""
     case.require_tasks()
     with case.placing_errors():
         result = case.result()
@@ -40,7 +40,7 @@ def simulate_case(case: Case) -> DryRun:
 
 
 def failed_load(tasks: Sequence[LoadedTask]) -> DryRun | None:
-    """The run that never starts, if GE would refuse to load any of the tasks."""
+    """A failed run if GE would refuse to load one of the tasks, or else None."""
     if len(tasks) > MAX_TASKS:
         raise InputError(f"there are {len(tasks)} tasks; the limit for a dry run is {MAX_TASKS}")
     runs = []

@@ -1,4 +1,4 @@
-"""Putting one rank's tensors on its device, and turning a layout's words into addresses."""
+"""Putting one rank's tensors in its memory, and turning a layout's words into addresses."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,9 +24,10 @@ from gentask.kernels.runtime import Memory, pack_args
 
 
 class Binding:
-    """`tensors` has an array for each port that is present, or a list for a dynamic one.
+    """The memory of one rank, and the address in it that each word stands for.
 
-    It may also have `tiling`. `contexts` are by the group's value.
+    `tensors` has an array for each port that is present, or a list of arrays for a dynamic port.
+    It may also have `tiling`. `contexts` has the HCCL context of each group, by the group's name.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Binding:
         return block
 
     def tensors(self) -> dict[str, Any]:
+        """The given arrays as they are now."""
         array = self.memory.array
         return {
             name: list(map(array, place)) if isinstance(place, list) else array(place)

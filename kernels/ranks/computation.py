@@ -27,8 +27,8 @@ def simulate_ranks(
 ) -> list[DryRun]:
     """`simulate` on one device for each item of `tensors`, which holds arrays by port name.
 
-    `kernel` is the body of the last kernel task and `server` that of each KFC task. Each gets
-    the parameters that it names from the words where the real one would look for them.
+    `kernel` is the body of the last kernel task and `server` that of each KFC task. A body
+    gets the parameters that it names. They come from the words that the real code would read.
     """
     if isinstance(tensors, Mapping) or not tensors:
         raise InputError("tensors must be a list that has one dict of arrays for each rank")
@@ -54,6 +54,8 @@ def simulate_ranks(
 
 @attrs.frozen
 class _Bodies:
+    """Runs the body that belongs to a task, if there is one."""
+
     context: Context
     binding: Binding
     last_kernel: LoadedTask | None

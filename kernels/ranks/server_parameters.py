@@ -15,20 +15,26 @@ from gentask.kernels.signatures import Argument
 
 
 def server_parameters(so_name: str, layout: Layout, tensors: Sequence[Argument]) -> tuple[str, ...]:
-    """A name for each word: where the descriptor has it, or with no descriptor, what it holds."""
-    if (desc := layout.descriptor) and reads_descriptor(so_name, layout):
-        return _by_descriptor(desc, [argument.name for argument in tensors if argument.accepts])
+    """Name each word by its place, as the descriptor says. With no descriptor, by its content."""
+    if (descriptor := layout.descriptor) and reads_descriptor(so_name, layout):
+        return _by_descriptor(
+            descriptor, [argument.name for argument in tensors if argument.accepts]
+        )
     return tuple(_by_content(word, tensors) for word in layout.arguments)
 
 
-def _by_descriptor(desc: HcclCommParamDesc, tensors: Sequence[str]) -> tuple[str, ...]:
-    is_short = desc.version == CONTEXTS_ONLY
-    names = ["descriptor", "ffts_addr"] if desc.has_ffts and not is_short else ["descriptor"]
-    names += (f"mc2_context_{index}" for index in range(desc.group_num))
-    if is_short:
+def _by_descriptor(descriptor: HcclCommParamDesc, tensors: Sequence[str]) -> tuple[str, ...]:
+    has_only_contexts = descriptor.version == CONTEXTS_ONLY
+    names = (
+        ["descriptor", "ffts_addr"]
+        if descriptor.has_ffts and not has_only_contexts
+        else ["descriptor"]
+    )
+    names += (f"mc2_context_{index}" for index in range(descriptor.group_num))
+    if has_only_contexts:
         return tuple(names)
-    if desc.tiling_off > len(names):
-        for index in range(desc.tiling_off - 1 - len(names)):
+    if descriptor.tiling_off > len(names):
+        for index in range(descriptor.tiling_off - 1 - len(names)):
             names.append(tensors[index] if index < len(tensors) else f"word_{len(names)}")
         names.append("workspace")
     return (*names, "tiling")

@@ -1,4 +1,7 @@
-"""The `__global__` functions in preprocessed Ascend C. Their bodies would defeat a C++ parser."""
+"""Finding the `__global__` functions in preprocessed Ascend C.
+
+Only their declarations are parsed, since a C++ parser cannot read their bodies.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,8 +14,8 @@ from gentask.kernels.signatures import Declaration, Parameter
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-DECLARATION_CHARACTERS = 16_384
-DECLARATIONS = 256
+_MAX_CHARACTERS = 16_384
+_MAX_KERNELS = 256
 GLOBAL = "__global__"
 
 # Ascend C's own keywords, which C++ has no grammar for.
@@ -24,7 +27,7 @@ _ADDRESS_TYPES = ("GM_ADDR", "uint64_t", "uintptr_t")
 
 
 class Head(NamedTuple):
-    """From `__global__` to the function's body."""
+    """The text from `__global__` up to the function's body."""
 
     text: str
     location: Location
@@ -35,17 +38,18 @@ class Head(NamedTuple):
 
 
 def heads(tokens: list[str], path: str) -> Iterator[Head]:
+    """The head of each kernel among the tokens of one file."""
     line, start = 1, 0
     for number in range(tokens.count(GLOBAL)):
         found = tokens.index(GLOBAL, start)
         line += "".join(tokens[start:found]).count("\n")
         start, place = found + 1, Location(path, line)
-        if number == DECLARATIONS:
-            raise InputError(f"there are more than {DECLARATIONS} kernels, the limit", place)
-        near = tokens[found : found + DECLARATION_CHARACTERS]
+        if number == _MAX_KERNELS:
+            raise InputError(f"there are more than {_MAX_KERNELS} kernels, the limit", place)
+        near = tokens[found : found + _MAX_CHARACTERS]
         end = next((index for index, token in enumerate(near) if token in ("{", ";")), None)
-        if end is None or len(text := "".join(near[:end])) > DECLARATION_CHARACTERS:
-            reason = f"the declaration does not end within {DECLARATION_CHARACTERS} characters"
+        if end is None or len(text := "".join(near[:end])) > _MAX_CHARACTERS:
+            reason = f"the declaration does not end within {_MAX_CHARACTERS} characters"
             raise InputError(reason, place)
         yield Head(text, place)
 

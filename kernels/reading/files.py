@@ -1,4 +1,4 @@
-"""Reading a signature from Ascend C source, or from the compiler's JSON."""
+"""Reading a file as a signature. A source is read once for each `#if` that changes its entry."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -15,7 +15,7 @@ from gentask.kernels.compiler_json import KERNEL_FILE_BYTES, read_compiler_json
 from gentask.kernels.reading.declarations import GLOBAL, Head, declaration, heads
 from gentask.kernels.signatures import Signature
 
-VIEWS = 32  # of one file, each with another branch turned on
+_MAX_VIEWS = 32  # of one file, each with another branch turned on
 
 _KEYWORDS = frozenset({GLOBAL, "__aicore__", "GM_ADDR"})
 _KERNEL_TYPE = "KERNEL_TYPE_"
@@ -36,10 +36,10 @@ _CHIP_MACROS = {
 def read_signature(
     path: Path | str, flags: Flags = NO_FLAGS, npu_arch: str | None = None
 ) -> Signature:
-    """The signature in a `.json` file from the compiler, or else in a kernel's source.
+    """The signature in a kernel's source, or in a `.json` file from the compiler.
 
-    A source gives the declarations of every binary that is built from it for `npu_arch`, or
-    without that for any chip.
+    A source gives the declarations of every binary that is built from it for `npu_arch`. Without
+    `npu_arch`, it gives those for every chip.
     """
     if Path(path).suffix.lower() != ".json":
         return _from_source(Path(path), flags, npu_arch)
@@ -50,7 +50,7 @@ def read_signature(
         input_placeholders=compiled.optional_input_mode == "gen_placeholder",
         output_placeholders=compiled.optional_output_mode == "gen_placeholder",
         folded_lists=compiled.dynamic_param_mode == "folded_with_desc",
-        split_core_type=_splitting([compiled.core_type]),
+        split_core_type=_split_core_type([compiled.core_type]),
         files=frozenset([Path(path)]),
     )
 
@@ -60,9 +60,9 @@ class _View:
     """The source after one run of the preprocessor."""
 
     heads: list[Head]
-    words: set[str]
-    branches: list[Branch]  # that could change a head, or add one
-    off_words: set[str]
+    words: set[str]  # the tokens that are left
+    branches: list[Branch]  # those that could change a head, or add one
+    off_words: set[str]  # in the branches that are off only because a macro is unknown
     files: set[Path]
 
 
@@ -89,7 +89,7 @@ def _view(path: Path, text: str, preprocessor: Preprocessor) -> _View:
 
 def _from_source(path: Path, flags: Flags, npu_arch: str | None) -> Signature:
     text = read_source(path, limit=KERNEL_FILE_BYTES)
-    # Most entries are written out, and their headers run to megabytes.
+    # Try without the headers first: they can have megabytes, and most entries need none of them.
     with suppress(InputError):
         plain = _view(path, text, Preprocessor(flags, _KEYWORDS, follows_includes=False))
         if plain.heads and not plain.branches:
@@ -100,18 +100,18 @@ def _from_source(path: Path, flags: Flags, npu_arch: str | None) -> Signature:
         flags = attrs.evolve(flags, defines=(*chip, *flags.defines))
     varying = re.compile(_PER_BINARY if npu_arch else f"{_PER_BINARY}|{_PER_CHIP}")
     views = list(_views(path, text, flags, varying))
-    if not any(view.heads for view in views):  # the build must define a macro of the project's
-        views = list(_views(path, text, flags, re.compile(r"\w+" if not npu_arch else r"[^_]\w*")))
+    if not any(view.heads for view in views):  # the project's build must define a macro of its own
+        views = list(_views(path, text, flags, re.compile(r"[^_]\w*" if npu_arch else r"\w+")))
     return _signature(path, views)
 
 
 def _views(path: Path, text: str, flags: Flags, varying: re.Pattern[str]) -> Iterator[_View]:
-    """The file as it is, then with each branch turned on that one of these macros decides."""
+    """The file as it is, then once more for each branch that a `varying` macro could turn on."""
     pending: list[Mapping[Location, bool]] = [{}]
     seen: set[Location] = set()
     for number, assumed in enumerate(pending):
-        if number == VIEWS:
-            reason = f"more than {VIEWS} branches of #if change the kernel's entry, the limit"
+        if number == _MAX_VIEWS:
+            reason = f"more than {_MAX_VIEWS} branches of #if change the kernel's entry, the limit"
             raise InputError(reason, Location(str(path)), hint="Choose among them with -D.")
         view = _view(
             path, text, Preprocessor(flags, _KEYWORDS, assumed, expands_includes=GLOBAL not in text)
@@ -129,7 +129,7 @@ def _signature(path: Path, views: list[_View]) -> Signature:
     if not declarations:
         hint = "Give the file that defines the kernel, or the compiler's .json."
         raise InputError("there is no __global__ function in it", Location(str(path)), hint=hint)
-    # Without a mixed type the compiler may still find a hardware sync in the body.
+    # If the type is not mixed, `syncs_cores` is unknown: the body may still sync in hardware.
     words = {word for view in views for word in view.words | view.off_words}
     types = {word.removeprefix(_KERNEL_TYPE) for word in words if word.startswith(_KERNEL_TYPE)}
     is_mixed = bool(types) and all(name.startswith("MIX_") for name in types)
@@ -146,12 +146,12 @@ def _signature(path: Path, views: list[_View]) -> Signature:
         declarations=declarations,
         syncs_cores=is_mixed or None,
         folded_lists=True,
-        split_core_type=_splitting(types),
+        split_core_type=_split_core_type(types),
         depends_on_chip=any(re.fullmatch(_PER_CHIP, name) for b in branches for name in b.unknown),
         skipped=tuple(dict.fromkeys(skipped)),
         files=frozenset(file for view in views for file in view.files),
     )
 
 
-def _splitting(names: Collection[str]) -> CoreType | None:
+def _split_core_type(names: Collection[str]) -> CoreType | None:
     return next((type for type in CoreType if type.can_split and type.value in names), None)

@@ -1,4 +1,4 @@
-"""Submitting tasks and waiting for them, with both ACL's operations and MKL-DNN's."""
+"""Submitting tasks and waiting for them. A stream has the operations of both ACL and MKL-DNN."""
 
 import enum
 import itertools
@@ -86,7 +86,7 @@ class StreamTable:
 
 
 class BaseStream:
-    """A queue of tasks: all that a model needs to run. `Stream` adds settings and captures."""
+    """A queue of tasks, which is enough to run a model. `Stream` adds settings and captures."""
 
     def __init__(self, table: StreamTable, kind: StreamKind, name: str = "") -> None:
         self.chip = table.chip
@@ -96,9 +96,9 @@ class BaseStream:
         self.tasks: list[Task] = []  # all that was submitted, for a rerun
         self.lane = Lane(table.scheduler, self.name, self._note_failure)
         self._table = table
-        # Beside `tasks`. Keeping every launch would double the garbage collector's work.
+        # One for each of `tasks`. Keeping every launch would double the garbage collector's work.
         self._task_attributes: list[StreamAttributes] = []
-        self._held: list[Launch] = []
+        self._held: list[Launch] = []  # submitted, but not yet given to the lane
         self._failure: AclError | None = None
         self._state = _State.OPEN
         table.live.append(self)
@@ -197,7 +197,7 @@ class BaseStream:
         return not (self.lane.queue or self._held)
 
     def release(self) -> None:
-        """Hand the device the tasks that were held back."""
+        """Give the device the tasks that were held back."""
         self.lane.extend(self._held)
         self._held = []
 
@@ -228,7 +228,7 @@ class BaseStream:
         return self.name
 
     def _accept(self, task: Task, attributes: StreamAttributes) -> Task | None:
-        """Hold a launch for `task`, and return what it launches; None if a capture takes it."""
+        """Hold a launch for `task`. Return the launched task, or None if a capture takes it."""
         try:
             task.check(self.chip)
             queued = self._divert(task)

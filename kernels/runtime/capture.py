@@ -1,4 +1,4 @@
-"""Stream capture: which streams and events are feeding a model, and what that forbids."""
+"""Stream capture: which streams and events are being captured, and what that forbids."""
 
 import enum
 from typing import NamedTuple
@@ -43,7 +43,7 @@ class Captures:
         self.thread_mode = ThreadMode()
         self._table = table
         self._by_stream: dict[BaseStream, OpenCapture] = {}
-        self._by_event: dict[Event, OpenCapture] = {}  # where its latest record was captured
+        self._by_event: dict[Event, OpenCapture] = {}  # the capture of its latest record
 
     def info(self, stream: BaseStream) -> CaptureInfo:
         capture = self._by_stream.get(stream)
@@ -80,7 +80,7 @@ class Captures:
         return capture.model
 
     def take(self, task: Task, stream: BaseStream) -> bool:
-        """Add `task` to the stream's model; False if it has none, and the task is to run."""
+        """Add `task` to the stream's model. Return False if there is none, so the task runs."""
         if isinstance(task, PairedTask) and task.external:
             self.of(stream).add(task, stream)
             return True
@@ -112,7 +112,7 @@ class Captures:
             self._close(capture)
 
     def _take_event_task(self, task: EventTask, stream: BaseStream, capture: OpenCapture) -> None:
-        """A task whose event orders the streams of the model among themselves."""
+        """Take a task whose event synchronizes the model's own streams."""
         event = task.event
         if not event.is_ex or event.flag == EventFlag.IPC:
             raise AclError(
@@ -151,7 +151,7 @@ class Captures:
             raise error
 
     def _close(self, capture: OpenCapture) -> None:
-        """Free its streams and events. Its model is faulted, until `end` finds it whole."""
+        """Free its streams and events. Its model is faulted, unless `end` then finds no error."""
         capture.model.state = ModelState.FAULT
         for stream in capture.model.streams:
             del self._by_stream[stream]

@@ -22,7 +22,7 @@ def capture_mode(mode: int) -> CaptureMode:
 
 
 class ThreadMode(threading.local):
-    """The mode of the calling thread, which can lift the ban of a capture's mode."""
+    """The mode of the calling thread, which can allow what a capture's mode forbids."""
 
     mode = CaptureMode.GLOBAL
 

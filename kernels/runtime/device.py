@@ -47,7 +47,7 @@ class Device:
 
     @property
     def streams(self) -> list[Stream]:
-        """Those that are not destroyed, without the one that `Model.execute` makes for itself."""
+        """The streams that are not destroyed, except the private one of `Model.execute`."""
         return [stream for stream in self._streams.live if isinstance(stream, Stream)]
 
     def create_stream(self, kind: StreamKind = StreamKind.EAGER, *, name: str = "") -> Stream:
@@ -111,7 +111,7 @@ class Device:
         return self._chip.functions.register(kernel)
 
     def unregister_kernel(self, function: Function | int) -> None:
-        """Unload a kernel (`aclrtBinaryUnLoad`). Its handle is dead from here on."""
+        """Unload a kernel (`aclrtBinaryUnLoad`). Its handle is no longer valid."""
         self._chip.functions.unregister(function)
 
     def get_function(self, name: str) -> Function:

@@ -9,7 +9,7 @@ from gentask.kernels.scheduling import AclError, ErrorCode
 
 @attrs.frozen
 class Blocked:
-    """A `task` that holds up its `stream`, and what it `waits_for`."""
+    """A `task` that blocks its `stream`, and what it `waits_for`."""
 
     task: object
     stream: str

@@ -43,12 +43,12 @@ class Event(Resource):
     """
 
     handle: int
-    flag: int = 0  # 0: from `create_event`
+    flag: int = 0  # 0 for an event from `create_event`
     is_ex: bool = False
     last_queued: Launch | None = attrs.field(default=None, init=False)  # the latest record
     is_set: bool = attrs.field(default=False, init=False)  # a record has run, and no reset since
     is_captured: bool = attrs.field(default=False, init=False)
-    # Whether its records, and its waits, are `external`. The first of each decides for good.
+    # Whether its records, and its waits, are `external`. All must be like the first one.
     external_uses: dict[type, bool] = attrs.field(factory=dict, init=False)
     signal: Signal = attrs.field(factory=Signal, init=False)
 
@@ -99,7 +99,7 @@ class PairedTask(EventTask):
             raise AclError(f"an earlier one had external={not self.external}, and all must agree")
 
     def _model_records(self, launch: Launch) -> dict[Resource, Launch] | None:
-        """Where its partner is found, if that is in the same run of a model."""
+        """The records of this run of a model, or None if its partner is not among them."""
         return None if self.reaches_outside else launch.model_records
 
 
@@ -128,7 +128,7 @@ class EventWait(PairedTask):
 
     It waits for the latest record that was submitted before it. For an event with
     `EventFlag.EXTERNAL`, it waits until any record has run since the latest reset. `timeout_s` is
-    in seconds; 0 is none.
+    in seconds, and 0 means no timeout.
     """
 
     timeout_s: int = 0

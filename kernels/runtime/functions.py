@@ -46,7 +46,7 @@ class Function:
 
 
 class FunctionTable:
-    """The live handles. One that is dead, or another device's, is refused."""
+    """The kernels of one device. It refuses a handle that was unloaded, or is another device's."""
 
     def __init__(self, product: Product, memory: Memory) -> None:
         self._product = product

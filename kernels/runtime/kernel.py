@@ -94,7 +94,7 @@ class Kernel:
 
     @property
     def runs_on_cube(self) -> bool:
-        """On the Cube Core or, where there is none, the AI Core."""
+        """Whether it has code for the Cube Core, or for the AI Core of a chip without one."""
         if self.type is KernelType.MIX:
             return self.ratio[0] > 0
         return self.type in (KernelType.AICORE, KernelType.CUBE)

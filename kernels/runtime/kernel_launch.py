@@ -32,7 +32,7 @@ class KernelLaunch(Task):
     function: Function
     args: bytes = attrs.field(default=b"", converter=pack_args)
     num_blocks: int = 1
-    op_info: bytes = attrs.field(default=b"", kw_only=True)  # shapes, for a profiler
+    op_info: bytes = attrs.field(default=b"", kw_only=True)
 
     def check(self, chip: Chip) -> None:
         chip.functions.live(self.function)

@@ -64,7 +64,7 @@ class ModelTask:
     def set_params(self, params: TaskParams) -> None:
         """Replace the task, even by one of another type (`aclmdlRITaskSetParams`).
 
-        The change counts after `Model.update`.
+        The change applies after `Model.update`.
         """
         if not isinstance(params, TaskParams):
             raise AclError(f"{params!r} is no TaskParams")
@@ -113,7 +113,7 @@ class Model:
         return [entry for entry in self.tasks if entry.stream is stream]
 
     def update(self) -> None:
-        """Make the edits count (`aclmdlRIUpdate`). Without any, it does nothing."""
+        """Apply the edits (`aclmdlRIUpdate`). Without any, it does nothing."""
         self._check_editable()
         self.state = ModelState.READY
 
@@ -129,7 +129,7 @@ class Model:
 
     @contextmanager
     def editing(self, task: Task) -> Iterator[None]:
-        """An edit that is refused leaves the model faulted for good."""
+        """Wrap one edit. If the edit is refused, the model can never run again."""
         self._check_editable()
         self.state = ModelState.FAULT
         try:
@@ -140,14 +140,14 @@ class Model:
         self.state = ModelState.UPDATING
 
     def swap_kernel(self, entry: ModelTask, kernel: KernelLaunch) -> None:
-        """Put `kernel` in the place of `entry`, also in the runs that have yet to reach it."""
+        """Put `kernel` in the place of `entry`, also in the runs that have not reached it."""
         entry._replace(kernel)
         for launches in self._unfinished_runs().values():
             if entry in launches and launches[entry].started is None:
                 launches[entry].task = kernel
 
     def prepare(self, run: Launch) -> None:
-        """Pair the waits of one run with their records, as they stand when it is submitted."""
+        """Make the launches of one run when it is submitted, and pair each wait with its record."""
         records: dict[Resource, Launch] = {}
         launches = {
             entry: Launch(entry.task, self.chip, entry.attributes, records)
@@ -198,7 +198,7 @@ class Model:
 
 @attrs.frozen(eq=False)
 class ModelExecute(Task):
-    """`aclmdlRIExecuteAsync`: holds its stream while the model's own streams run."""
+    """`aclmdlRIExecuteAsync`: blocks its stream while the model's own streams run."""
 
     model: Model
 

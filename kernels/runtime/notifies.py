@@ -41,7 +41,7 @@ class NotifyRecord(_NotifyTask):
 class NotifyWait(_NotifyTask):
     """Waits for a `notify`, and clears it (`aclrtWaitAndResetNotify`).
 
-    `timeout_s` is in seconds; 0 is none.
+    `timeout_s` is in seconds, and 0 means no timeout.
     """
 
     timeout_s: int = 0

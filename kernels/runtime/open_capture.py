@@ -15,7 +15,7 @@ _GROUP_STATUS = ErrorCode.STREAM_TASK_GROUP_STATUS
 
 
 class OpenCapture:
-    """A model that is being filled. After some refusals it is invalid, and cannot end well."""
+    """A model that is being filled. After some refusals it is invalid, and ending it fails."""
 
     def __init__(self, model: Model, mode: CaptureMode) -> None:
         self.model = model
@@ -110,7 +110,8 @@ class OpenCapture:
 
 
 def _unjoined_stream(model: Model) -> BaseStream | None:
-    """Walk back from the origin's end, through each wait to its record."""
+    """A stream whose last task the first stream never waits for, if there is one."""
+    # Walk back from the end of the first stream, through each wait to its record.
     joined, awaited = {model.streams[0]}, set[Event]()
     for entry in reversed(model.tasks):
         task = entry.task

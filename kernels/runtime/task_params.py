@@ -12,7 +12,7 @@ from gentask.kernels.runtime.tasks import Task
 from gentask.kernels.runtime.values import ValueWait, ValueWrite
 from gentask.kernels.scheduling import AclError
 
-BLOCK_BYTES = 1 << 20  # the most that args or opInfo may hold
+BLOCK_BYTES = 1 << 20  # the limit of args, and of opInfo
 
 
 class TaskType(enum.IntEnum):

@@ -1,4 +1,4 @@
-"""What a kernel's entry takes, and whether a task loads just that."""
+"""What a kernel's entry takes, and whether a task loads exactly those words."""
 
 from gentask.kernels.signatures.comparison import SignatureComparison, compare_signature
 from gentask.kernels.signatures.entry import Argument, entry_arguments, tensor_arguments

@@ -1,4 +1,4 @@
-"""Laying a kernel's entry beside the words that its task loads."""
+"""Comparing a kernel's entry with the words that its task loads."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -17,7 +17,7 @@ _NOTHING = "nothing"
 
 
 class Row(NamedTuple):
-    """One word, as the kernel and as the task have it."""
+    """One word: what the kernel expects there, and what the task loads."""
 
     word: int
     parameter: str
@@ -52,10 +52,10 @@ class SignatureComparison:
 def compare_signature(
     signature: Signature, context: Context, layout: Layout, *, contexts: bool = True
 ) -> SignatureComparison:
-    """Compare by position, since a kernel may call its parameters what it likes.
+    """Compare by position, since a kernel's parameters may have any names.
 
-    Give generated nodes to `compiled_node` first: most would not be built for this kernel.
-    `contexts` is false for the compiler's own task, which no callback has given its HCCL contexts.
+    Pass a made-up node through `compiled_node` first, so that it suits this kernel. `contexts` is
+    false for the compiler's own task, which has no HCCL contexts until a callback adds them.
     """
     declarations = signature.declarations_for(context.definition) or (None,)
     found = [_compare(signature, declared, context, layout, contexts) for declared in declarations]
@@ -112,7 +112,7 @@ def _name(argument: Argument, declared: Declaration | None) -> str:
 
 
 def _first_difference(rows: list[Row]) -> Iterator[str]:
-    """One missing word shifts all the rest, so only the first is spelt out."""
+    """One missing word shifts all the rest, so only the first difference is described."""
     if differing := [row for row in rows if row.differs]:
         row, later = differing[0], len(differing) - 1
         takes = f"{row.expected} for {row.parameter}" if row.parameter else "no more words"

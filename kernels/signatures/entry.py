@@ -30,15 +30,19 @@ _NULLS = (Placeholder(), CustomValue(0))
 
 @attrs.frozen
 class Argument:
-    """One parameter of the entry."""
+    """One parameter of the entry.
+
+    `accepts` are the words that are right for it, with the usual one first. It is empty if the
+    parameter gets no word. `position` is its place in the source, or None if it is hidden.
+    """
 
     name: str
-    accepts: tuple[Word, ...]  # the usual word first; none: it has no word
-    position: int | None = None  # among the author's parameters; None: hidden from them
+    accepts: tuple[Word, ...]
+    position: int | None = None
 
 
 def entry_arguments(context: Context, options: EntryOptions) -> list[Argument]:
-    """The entry's parameters in order, with those that get no word."""
+    """The entry's parameters in order, including those that get no word."""
     op, loaded_groups = context.definition, group_attributes(context)
     arguments = [Argument("ffts_addr", (FFTS_ADDRESS,))] if options.ffts else []
     for index, group in enumerate(op.groups if options.contexts else ()):
@@ -47,7 +51,7 @@ def entry_arguments(context: Context, options: EntryOptions) -> list[Argument]:
         arguments.append(Argument(f"mc2_context_{index}", contexts))
     arguments += tensor_arguments(context, options)
     workspaces = tuple(map(WorkspaceAddress, range(1 + options.output_shapes)))
-    last = [Argument("output_shapes", workspaces)] * options.output_shapes
+    last = [Argument("output_shapes", workspaces)] if options.output_shapes else []
     last.append(Argument("workspace", workspaces))
     last.append(Argument("tiling", (TilingAddress(),) if options.tiling else ()))
     first = len(op.inputs) + len(op.outputs)

@@ -36,9 +36,10 @@ class EntryOptions:
 
 
 def options_of(signature: Signature, context: Context, words: Sequence[Word] = ()) -> EntryOptions:
-    """What the signature leaves open is as the node was compiled.
+    """The options that the signature states, and otherwise those that the node was compiled with.
 
-    A first or last word that could go either way is also taken on trust from `words`.
+    The FFTS address and the tiling data are also accepted if `words` has them, unless the
+    signature or the product rules the FFTS address out.
     """
     build = _build_of(context)
     is_mixed = build.core_type is CoreType.MIX or FFTS_ADDRESS in words
@@ -56,7 +57,7 @@ def options_of(signature: Signature, context: Context, words: Sequence[Word] = (
 def compiled_node(signature: Signature, op: Operator, node: Node | None = None) -> Node:
     """`node` as the compiler would make it for this kernel: its `compile`, and its workspaces.
 
-    A node that was made up without the kernel in mind says nothing about a callback until then.
+    A made-up node may not suit the kernel, and its words would then differ with any callback.
     """
     node = node or Node.of(op.definition)
     context = Context(op, node)
@@ -75,11 +76,12 @@ def compiled_node(signature: Signature, op: Operator, node: Node | None = None) 
 
 
 def _build_for(signature: Signature, context: Context) -> KernelBuild:
+    """The node's build, changed to suit this kernel."""
     op, node, build = context.definition, context.node, _build_of(context)
     options = options_of(signature, context)
     folds = options.folded_lists and any(p.kind == "dynamic" for p in (*op.inputs, *op.outputs))
     has_empty_list = any(p.kind == "dynamic" and not node.inputs[p.name] for p in op.inputs)
-    # GE cannot compile an empty list that is folded and has a placeholder, so that is no guess.
+    # GE cannot compile an empty list that is folded and has a placeholder, so never assume that.
     keeps_inputs = build.input_placeholders and not (folds and has_empty_list)
     if node.product.splits_kernels:
         core_type = signature.split_core_type or build.core_type
@@ -95,7 +97,7 @@ def _build_for(signature: Signature, context: Context) -> KernelBuild:
 
 
 def _build_of(context: Context) -> KernelBuild:
-    """The node's own; for a node that lists its tasks, the one that their words show."""
+    """How the node's kernel was built. If the node lists its tasks, their words show that."""
     op, node = context.definition, context.node
     if node.tasks is None:
         return node.build
@@ -106,6 +108,7 @@ def _build_of(context: Context) -> KernelBuild:
     nulls = sum(
         isinstance(w, AbsentInput | Placeholder | TensorAddress) and w.value == 0 for w in words
     )
+    # Each absent tensor with a placeholder gives one null word, so the count shows which do.
     keeps_inputs = nulls >= inputs and (nulls != outputs or inputs == outputs)
     return KernelBuild(
         input_placeholders=keeps_inputs,

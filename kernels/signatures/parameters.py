@@ -1,4 +1,4 @@
-"""Holding a kernel's declared parameters to an operator's ports, which needs no task."""
+"""Comparing a kernel's declared parameters with an operator's ports, which needs no task."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gentask.ge.definition import Definition
 from gentask.ge.errors import Location, listing
-from gentask.kernels.signatures.signature import Declaration
+from gentask.kernels.signatures.signature import Declaration, plain_name
 
 # What authors add to a port's name: `x_gm`, `gmX`, `yOut`.
 _AFFIXES = frozenset({"gm", "addr", "ptr", "in", "out", "input", "output", "ref", "optional"})
@@ -28,16 +28,16 @@ def computes_shapes(op: Definition) -> bool:
 
 def parameter_names(op: Definition, *, output_shapes: bool) -> list[str]:
     ports = [port.name for port in (*op.inputs, *op.outputs)]
-    return [*ports, *["output_shapes"] * output_shapes, "workspace", "tiling"]
+    return [*ports, *(["output_shapes"] if output_shapes else []), "workspace", "tiling"]
 
 
 def parameter_faults(
     declared: Declaration, op: Definition, *, output_shapes: bool
 ) -> Iterator[Mismatch]:
-    """What makes the compiler's call of the function fail."""
+    """The mistakes that make the compiler's call of the function fail."""
     count = len(parameter_names(op, output_shapes=output_shapes))
     if len(declared.parameters) != count:
-        shapes = "one for the shapes that it computes, " * output_shapes
+        shapes = "one for the shapes that it computes, " if output_shapes else ""
         yield Mismatch(
             f"{declared.name} has {len(declared.parameters)} parameters, but {op.type} needs "
             f"{count}: {len(op.inputs)} for inputs, {len(op.outputs)} for outputs, {shapes}"
@@ -51,18 +51,22 @@ def parameter_faults(
 
 
 def misplaced_parameters(declared: Declaration, op: Definition) -> Iterator[Mismatch]:
-    """Parameters that bear each other's names. A mere chain may just count from 1."""
+    """Parameters that have each other's names.
+
+    Only a full circle counts. If `x1` gets the port x0 and `x2` gets x1, the author may just count
+    from 1.
+    """
     extra = len(declared.parameters) - len(parameter_names(op, output_shapes=False))
     if extra not in (0, 1):
         return
     names = parameter_names(op, output_shapes=bool(extra))
-    meant: dict[int, list[int]] = {}
+    meant: dict[int, list[int]] = {}  # for a misnamed parameter, the places that its name suits
     for index, parameter in enumerate(declared.parameters):
-        for spell in (_spelling, _core):
-            alike = [at for at, name in enumerate(names) if spell(name) == spell(parameter.name)]
-            if alike and spell(parameter.name):
-                if index not in alike and _core(names[index]) != _core(parameter.name):
-                    meant[index] = alike
+        for spell in (plain_name, _core):
+            places = [at for at, name in enumerate(names) if spell(name) == spell(parameter.name)]
+            if places and spell(parameter.name):
+                if index not in places and _core(names[index]) != _core(parameter.name):
+                    meant[index] = places
                 break
     moved = [index for index in meant if _is_in_circle(index, meant)]
     if moved:
@@ -73,15 +77,12 @@ def misplaced_parameters(declared: Declaration, op: Definition) -> Iterator[Mism
 
 def _is_in_circle(start: int, meant: dict[int, list[int]]) -> bool:
     reached = list(meant[start])
-    for index in reached:  # it grows
+    for index in reached:  # the list grows during the loop
         reached += (at for at in meant.get(index, ()) if at not in reached)
     return start in reached
 
 
-def _spelling(name: str) -> str:
-    return name.replace("_", "").lower()
-
-
 def _core(name: str) -> str:
+    """The name without the usual prefixes and suffixes."""
     core = "".join(word for word in map(str.lower, _WORD.findall(name)) if word not in _AFFIXES)
-    return _spelling(name) if core.isdigit() else core  # `input1` is not `output1`
+    return plain_name(name) if core.isdigit() else core  # `input1` is not `output1`

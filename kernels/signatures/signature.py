@@ -31,25 +31,27 @@ class Declaration:
 class Signature:
     """What the kernel's source or JSON at `path` says about its parameters.
 
-    `declarations` are its `__global__` functions. `syncs_cores` means that it is mixed, or
-    synchronized in hardware. With `input_placeholders` or `output_placeholders`, an absent optional
-    tensor keeps its word. With `folded_lists`, a dynamic port is one pointer. `split_core_type` is
-    set if the compiler may split the kernel in two. None means that the file does not say, so the
-    node's own task decides.
+    `declarations` are its `__global__` functions; a JSON file has none.
 
-    `socs` are the short names of those that it is built for, or None for all. `function` is the
+    For each of the next fields, None means that the file does not say, so the node's task decides.
+    `syncs_cores` means that the kernel is mixed, or synchronized in hardware. With
+    `input_placeholders` or `output_placeholders`, an absent optional tensor keeps its word. With
+    `folded_lists`, a dynamic port is one pointer to a descriptor. `split_core_type` is set if the
+    compiler may split the kernel in two.
+
+    `socs` are the short names of the SoCs that it is built for, or None for all. `function` is the
     entry's name, if the OpDef gives one. With `depends_on_chip`, an `#if` on the chip changes the
     declarations. `skipped` are the branches with a kernel that only a `-D` would turn on. `files`
-    were looked for to read it.
+    are all the paths that were tried while reading it.
     """
 
     path: str = ""
-    declarations: tuple[Declaration, ...] = ()  # JSON has none
-    syncs_cores: bool | None = None  # mixed, or synchronized in hardware
-    input_placeholders: bool | None = None  # an absent optional keeps its word
+    declarations: tuple[Declaration, ...] = ()
+    syncs_cores: bool | None = None
+    input_placeholders: bool | None = None
     output_placeholders: bool | None = None
-    folded_lists: bool | None = None  # a dynamic port is one pointer to a descriptor
-    split_core_type: CoreType | None = None  # of a kernel that the compiler may split in two
+    folded_lists: bool | None = None
+    split_core_type: CoreType | None = None
     socs: frozenset[str] | None = None
     function: str | None = None
     depends_on_chip: bool = False
@@ -63,7 +65,7 @@ class Signature:
     def is_named_after(self, op: Definition) -> bool:
         """Whether the file or one of its functions has the name of this operator."""
         names = [Path(self.path).stem, *(found.name for found in self.declarations)]
-        return _plain(self.function or op.type) in map(_plain, names)
+        return plain_name(self.function or op.type) in map(plain_name, names)
 
     def declarations_for(self, op: Definition) -> tuple[Declaration, ...]:
         """The function named after the operator or the file, once for each `#if` branch."""
@@ -71,11 +73,14 @@ class Signature:
         if len(names) <= 1:
             return self.declarations
         for wanted in (self.function or op.type, op.type, Path(self.path).stem):
-            if named := tuple(d for d in self.declarations if _plain(d.name) == _plain(wanted)):
+            if named := tuple(
+                d for d in self.declarations if plain_name(d.name) == plain_name(wanted)
+            ):
                 return named
         reason = f"none of its kernels is named after {op.type} or the file: {', '.join(names)}"
         raise InputError(reason, Location(self.path))
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
+    """A form of the name that is the same in snake case and in camel case."""
     return name.replace("_", "").lower()
