@@ -1,6 +1,5 @@
-"""The baseline, as `check` and `verify` use it."""
+"""How `check` and `verify` find the baseline, apply it and update it."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -10,13 +9,16 @@ import attrs
 from gentask import ge
 from gentask.checks.baseline import BASELINE_NAME, Baseline, Entry, gone
 from gentask.cli import config
-from gentask.cli.display import plural
+from gentask.cli.display import plural, print_remark
 from gentask.ge.errors import Location
 from gentask.ge.files import CONFIG_NAME
 
 
 def open_baseline(given: Path | None, sources: Sequence[Path], *, accept: bool) -> Baseline:
-    """The nearest above SRC. A new one goes beside gentask.toml, or else into SRC's folder."""
+    """The given baseline, or else the nearest one above SRC.
+
+    A new one goes beside gentask.toml, or else into SRC's folder.
+    """
     if given and not given.exists() and not accept:
         hint = "--accept writes it."
         raise ge.InputError("there is no such baseline", Location(str(given)), hint=hint)
@@ -27,12 +29,12 @@ def open_baseline(given: Path | None, sources: Sequence[Path], *, accept: bool) 
 
 @attrs.define
 class Settlement:
-    """One run's entries, held against the accepted ones."""
+    """The findings or differences of one run, compared with those that the baseline accepts."""
 
     baseline: Baseline
-    noun: str
-    known: Counter[Entry]  # found, and accepted
-    mended: Counter[Entry]
+    noun: str  # what an entry is called
+    known: Counter[Entry]  # accepted, and found again
+    mended: Counter[Entry]  # accepted, but no longer found
     is_written: bool
     _excused: Counter[Entry] = attrs.Factory(Counter)
 
@@ -47,7 +49,10 @@ class Settlement:
         noun: str,
         accept: bool,
     ) -> "Settlement":
-        """With `accept`, the file gets this run's entries, and keeps those not looked for."""
+        """Compare what was `found` with `accepted`, which is one of the baseline's two lists.
+
+        With `accept`, the file gets this run's entries. It keeps those that were not looked for.
+        """
         counted = Counter(found)
         mended = gone(accepted, counted.elements(), was_looked_for)
         if accept:
@@ -59,17 +64,20 @@ class Settlement:
         return cls(baseline, noun, counted & accepted, mended, accept)
 
     def excuses(self, entry: Entry) -> bool:
-        """Ask once for each that was found: one entry excuses only one."""
+        """Whether the baseline accepts it. Ask once for each finding: an entry excuses only one."""
         self._excused[entry] += 1
         return self._excused[entry] <= self.known[entry]
 
     def report(self, *, as_json: bool) -> None:
-        file, name = sys.stderr if as_json else sys.stdout, Location(str(self.baseline.path))
-        for entry in sorted(self.mended.elements()):
-            print(f"mended: {entry.op} [{entry.rule}] {entry.file}: {entry.message}", file=file)
-        count = plural(self.known.total(), self.noun)
+        lines = [
+            f"mended: {entry.op} [{entry.rule}] {entry.file}: {entry.message}"
+            for entry in sorted(self.mended.elements())
+        ]
+        name, count = Location(str(self.baseline.path)), plural(self.known.total(), self.noun)
         if self.is_written:
-            print(f"accepted {count} in {name}", file=file)
+            lines.append(f"accepted {count} in {name}")
         elif self.known or self.mended:
             advice = f"; --accept drops the {self.mended.total()} mended" if self.mended else ""
-            print(f"{name} accepts {count}{advice}", file=file)
+            lines.append(f"{name} accepts {count}{advice}")
+        for line in lines:
+            print_remark(line, as_json=as_json)

@@ -12,8 +12,7 @@ from typing import Annotated
 import typer
 
 from gentask import ge
-from gentask.cli.options import repeat_cpp_option
-from gentask.cli.parsing import Command
+from gentask.cli.parsing import Command, repeat_cpp_option
 
 _CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
@@ -21,16 +20,18 @@ _COMMANDS = ("run", "check", "explain", "simulate", "generate", "verify", "impor
 
 
 def app_for(arguments: list[str]) -> typer.Typer:
-    """With only the command that is asked for, since importing the others would take long."""
+    """The app. If the arguments name a command, it has only that one, to save imports."""
     app = typer.Typer(
-        help="Write GenTask callbacks for Ascend's Graph Engine in Python; test them; get the C++.",
-        epilog="Exit status: 0 all is well, 1 the answer is bad, 2 the input is.",
+        help="Write GenTask callbacks for Ascend's Graph Engine in Python, test them, and get C++.",
+        epilog="Exit status: 0 for success, 1 if a problem is found, 2 for bad input or usage.",
         rich_markup_mode=None,  # usage errors stay plain lines, like all others
         pretty_exceptions_enable=False,
         add_completion=False,
         no_args_is_help=True,
         callback=_common_options,
     )
+    if arguments[:1] == ["--version"]:
+        return app
     for name in [name for name in _COMMANDS if name in arguments[:1]] or _COMMANDS:
         module = import_module(f"gentask.cli.commands.{name}{'_' * iskeyword(name)}")
         app.command(name, cls=Command)(module.command)
@@ -49,7 +50,7 @@ _VERSION = typer.Option("--version", callback=_print_version, help="Print the ve
 
 
 def _common_options(version: Annotated[bool, _VERSION] = False) -> None:
-    pass
+    """Typer takes the options that come before a command from this signature."""
 
 
 def run_command(arguments: list[str]) -> None:
@@ -69,19 +70,19 @@ def run_command(arguments: list[str]) -> None:
 
 
 def _run(arguments: list[str]) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not suit the terminal's encoding
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack a character
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app_for(arguments)(arguments, prog_name="gentask")
     except SystemExit as stop:
-        if isinstance(stop.__context__, BrokenPipeError):  # typer gives it 1, a bad answer here
+        if isinstance(stop.__context__, BrokenPipeError):  # typer would exit with 1
             raise stop.__context__ from None
-        print(end="", flush=True)  # Python's own flush at exit can only print its exception
+        print(end="", flush=True)  # a failure of the flush at exit could not be caught
         raise
 
 
 def _discard_output() -> None:
-    """Let Python exit without another try at writing what stdout has refused."""
+    """Keep Python from trying again, at exit, to write what stdout has refused."""
     with suppress(OSError):
         print(end="", flush=True)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

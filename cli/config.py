@@ -1,5 +1,7 @@
 """`gentask.toml`, which holds a project's options under the names of their flags."""
 
+import glob
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from gentask import ge
-from gentask.ge.decoding import expect
+from gentask.ge.decoding import Text, expect
 from gentask.ge.errors import Location, did_you_mean
 from gentask.ge.files import CONFIG_NAME, read_text
 
@@ -15,6 +17,8 @@ COMMANDS = ("check", "generate", "verify")
 
 
 class _Key(NamedTuple):
+    """A key of the file, and the `parameter` of the `commands` that it sets."""
+
     parameter: str
     commands: Sequence[str]
     type: type = str
@@ -38,27 +42,27 @@ _KEYS = {
     "layout": _Key("layout", ["generate"], repeats=False),
     "header": _Key("header", ["generate"], Path, repeats=False),
 }
-_SHORT_FLAGS = {"I": "include", "D": "define", "o": "output", "source": "src", "SRC": "src"}
+_OTHER_NAMES = {"I": "include", "D": "define", "o": "output", "source": "src", "SRC": "src"}
 
 
 def folders_above(path: Path) -> Iterator[Path]:
-    """From this folder, or this file's, up to the top of its repository."""
-    path = path.resolve()
-    for folder in (path, *path.parents)[not path.is_dir() :]:
+    """This folder, or this file's folder, and those above it up to the top of its repository."""
+    path = Path(os.path.realpath(path))  # `resolve` would raise on a link that leads to itself
+    for folder in (path, *path.parents) if path.is_dir() else path.parents:
         yield folder
         if (folder / ".git").exists():
             return
 
 
 def find(sources: Sequence[str]) -> Path | None:
-    """The nearest above the first SRC, else above the current folder."""
+    """The nearest gentask.toml above the first SRC, or else above the current folder."""
     starts = [*map(Path, sources[:1]), Path()]
     files = (folder / CONFIG_NAME for start in starts for folder in folders_above(start))
     return next(filter(Path.is_file, files), None)
 
 
 def defaults(file: Path, command: str) -> dict[str, Any]:
-    """The command's parameters. Every key is checked, whichever command it is for."""
+    """The file's values for this command's parameters. The other commands' keys are checked too."""
     try:
         document = msgspec.toml.decode(read_text(file))
         tables = {name: expect(document.pop(name, {}), dict[str, Any], name) for name in COMMANDS}
@@ -79,7 +83,7 @@ def _values(table: Mapping[str, Any], folder: Path, command: str | None) -> dict
     known = [name for name, key in _KEYS.items() if command in (None, *key.commands)]
     values: dict[str, Any] = {}
     for written, value in table.items():
-        name = _SHORT_FLAGS.get(written, written)
+        name = _OTHER_NAMES.get(written, written)
         if name not in known:
             where = f" of [{command}]" if command else ""
             raise ge.InputError(f"{written!r} is no option{where}; {did_you_mean(name, known)}")
@@ -87,7 +91,7 @@ def _values(table: Mapping[str, Any], folder: Path, command: str | None) -> dict
             raise ge.InputError(f"{name!r} is given twice, once as {written!r}")
         key = _KEYS[name]
         listed = value if key.repeats and isinstance(value, list) else [value]
-        items = [expect(item, bool if key.type is bool else str, written) for item in listed]
+        items = [expect(item, bool if key.type is bool else Text, written) for item in listed]
         if key.type is Path:
             items = [str(path) for item in items for path in _paths(folder, item)]
         values[name] = items if key.repeats else items[0]
@@ -95,10 +99,11 @@ def _values(table: Mapping[str, Any], folder: Path, command: str | None) -> dict
 
 
 def _paths(folder: Path, text: str) -> list[Path]:
-    """No shell expands a pattern here. One that matches nothing stays, and fails as a path."""
-    matches = sorted(folder.glob(text)) if "*" in text and not Path(text).is_absolute() else []
-    return [from_here(path) for path in matches or [folder / text]]
+    """Expand a pattern as a shell does. One that matches nothing stays, and fails as a path."""
+    matches = glob.glob(text, root_dir=folder, recursive=True) if "*" in text else []  # noqa: PTH207
+    return [from_here(folder / name) for name in sorted(matches) or [text]]
 
 
 def from_here(path: Path) -> Path:
+    """The path as messages show it: relative, if it is below the current folder."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

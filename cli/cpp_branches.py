@@ -1,4 +1,4 @@
-"""How `check` and `verify` tell the share of hand-written C++ that ran."""
+"""How `check` and `verify` show which branches of hand-written C++ ran."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING

@@ -1,14 +1,21 @@
-"""Tables and progress for people. Whatever is shown is plain text, never markup."""
+"""What several commands print: tables, totals, notes and progress. All of it is plain text."""
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import length_hint
 from typing import TypeVar
 
-from gentask.ge import KernelLaunchInfo
-from gentask.ge.api import group_name, sub_tasks
-
 _T = TypeVar("_T")
+
+
+def note(text: object) -> None:
+    """Print on stderr, so that stdout holds only results."""
+    print(text, file=sys.stderr)
+
+
+def print_remark(text: str, *, as_json: bool) -> None:
+    """Print a line for people. Beside JSON it goes to stderr."""
+    print(text, file=sys.stderr if as_json else sys.stdout)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -45,18 +52,3 @@ def print_totals(operators: int, nodes: int | None, severities: Sequence[str]) -
     )
     counts = (plural(severities.count(name), name) for name in ("error", "warning"))
     print(f"{checked}: {', '.join(counts)}", flush=True)
-
-
-def print_tasks(tasks: Sequence[KernelLaunchInfo]) -> None:
-    rows = [
-        (index, task.kind, task.stream_id, task.block_dim or "", _target(task), task.args_format)
-        for index, task in enumerate(tasks)
-    ]
-    print_table(("#", "task", "stream", "blocks", "names", "args format"), rows)
-
-
-def _target(task: KernelLaunchInfo) -> str:
-    parts = [
-        f"{part.name}({', '.join(part.groups) or part.block_dim})" for part in sub_tasks(task.raw)
-    ]
-    return " ".join(filter(None, [task.so_name, task.kernel_name, group_name(task.raw), *parts]))

@@ -1,4 +1,4 @@
-"""From the shared options to operators and cases."""
+"""Turning SRC, `--op`, `--cases` and `--cpp` into operators and cases."""
 
 import logging
 import sys
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from gentask import ge
-from gentask.cli.display import plural, progress
+from gentask.cli.display import note, plural, progress
 from gentask.ge.cases import Selection, is_python, select
 from gentask.ge.cpp_flags import NO_FLAGS, Flags
 from gentask.ge.file_kinds import refuse_build_file
@@ -43,16 +43,16 @@ def selected(
     with user_output():
         selection = select(paths, cases, ops or (), flags)
     if skipped := sum(selection.skipped.values()):
-        print(f"skipped {plural(skipped, 'case')} for other operators", file=sys.stderr)
+        note(f"skipped {plural(skipped, 'case')} for other operators")
     for op_type, socs in selection.missing_socs.items():
         lack = f"CANN {current_release().name} does not have"
-        print(f"skipped {op_type} on {', '.join(socs)}, which {lack}", file=sys.stderr)
+        note(f"skipped {op_type} on {', '.join(socs)}, which {lack}")
     return selection
 
 
 @contextmanager
 def cpp_program(cpp: Sequence[Path], flags: Flags) -> Iterator["Program | None"]:
-    """The program of `--cpp`, if that is given. It can be called inside the block only."""
+    """The program of `--cpp`, if that is given. It runs only inside the `with` block."""
     if not cpp:
         yield None
         return
@@ -81,7 +81,7 @@ def with_cpp(
     cpp: Sequence[Path] | None,
     flags: Flags,
 ) -> Iterator[Selection]:
-    """The selection with the callbacks of `--cpp`, which can be called inside the block only."""
+    """The selection with the callbacks of `--cpp`, which run only inside the `with` block."""
     if (flags.includes or flags.defines) and not cpp and (source is None or is_python(source)):
         raise ge.InputError("-I and -D are for C++; name it as SRC, or with --cpp")
     selection = selected(source, ops, cases, flags)
@@ -91,8 +91,8 @@ def with_cpp(
 
 @contextmanager
 def user_output() -> Iterator[None]:
-    """Send what the user's code prints to stderr, so that stdout holds results alone."""
-    quiet = logging.NullHandler()  # else Python would print each warning once for every variant
+    """Send what the user's code prints to stderr, so that stdout holds only results."""
+    quiet = logging.NullHandler()  # or Python would print each logged warning for every variant
     logging.root.addHandler(quiet)
     try:
         with redirect_stdout(sys.stderr):

@@ -1,4 +1,4 @@
-"""`gentask explain --words`."""
+"""`gentask explain --words`: the args that a device fault logged, beside a task's words."""
 
 import os
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from gentask.ge.models import LoggedWord, Mark, beside_layout, logged_numbers
 
 def show(case: ge.Case, words: str, kind: str | None, as_json: bool) -> bool:
     """Print the logged numbers beside the task's words. True if none is marked."""
-    is_file = words == "-" or os.path.isfile(words)  # noqa: PTH113, as Path refuses a long name
+    is_file = words == "-" or os.path.isfile(words)  # noqa: PTH113 (Path raises for a long text)
     numbers = logged_numbers(read_escaped(words, limit=FILE_BYTES) if is_file else words)
     with inputs.user_output(), case.placing_errors():
         task = load_text(case) if "text" in case.data else _task(case, kind)

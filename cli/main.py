@@ -8,10 +8,10 @@ import sys
 
 def main() -> None:
     """Run the command line."""
-    # A command makes many lasting objects and few cycles; collecting took a fifth of its time.
+    # A command makes many lasting objects and few cycles, so collecting often would waste time.
     gc.disable()
     atexit.register(gc.freeze)
-    # As Ctrl-C, so that temporary files and child processes are cleaned up.
+    # Treat these signals like Ctrl-C, so that temporary files and child processes are cleaned up.
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)

@@ -1,31 +1,38 @@
 """The arguments and options that several commands share."""
 
-import itertools
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gentask.ge.files import CPP_SOURCE_SUFFIXES
-
-_SOURCE = typer.Argument(metavar="SRC", help="A Python file, or a folder of them.")
-
 Sources = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="SRC...", help="Files or folders; default: as gentask.toml says."),
+    typer.Argument(metavar="SRC...", help="Files or folders; default: `src` in gentask.toml."),
 ]
-OptionalSource = Annotated[Path | None, _SOURCE]
+Source = Annotated[
+    Path | None, typer.Argument(metavar="SRC", help="A Python file or folder, or a prototype.")
+]
 SourceOrModel = Annotated[
     Path | None,
-    typer.Argument(metavar="SRC", help="A Python file, a folder of them, or an .om model."),
+    typer.Argument(metavar="SRC", help="A Python file or folder, a prototype, or an .om model."),
 ]
 Ops = Annotated[
     list[str] | None, typer.Option("--op", metavar="TYPE", help="Only this operator; may repeat.")
 ]
 Cases = Annotated[
     Path | None,
-    typer.Option("--cases", metavar="FILE", help="JSON: an object, an array or lines; - is stdin."),
+    typer.Option(
+        "--cases",
+        metavar="FILE",
+        help="The nodes to use, as a JSON object, a JSON array or JSON lines; - is stdin.",
+    ),
+]
+Nodes = Annotated[
+    list[str] | None,
+    typer.Option("--node", metavar="NAME", help="Only this node of a model; may repeat."),
+]
+Soc = Annotated[
+    str | None, typer.Option("--soc", metavar="SOC", help="The SoC, if the model does not name it.")
 ]
 Cann = Annotated[
     str | None,
@@ -34,36 +41,27 @@ Cann = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print each case with its results, as JSON.")]
 Cpp = Annotated[
     list[Path] | None,
-    typer.Option("--cpp", metavar="FILE...", help="C++ files that hold the callbacks."),
+    typer.Option("--cpp", metavar="FILE...", help="Take the callbacks from these C++ files."),
 ]
 Includes = Annotated[
     list[Path] | None,
-    typer.Option("-I", "--include", metavar="DIR", help="A folder of headers for the C++."),
+    typer.Option("-I", "--include", metavar="DIR", help="A folder of C++ headers; may repeat."),
 ]
 Defines = Annotated[
     list[str] | None,
-    typer.Option("-D", "--define", metavar="NAME[=VALUE]", help="A macro for the C++."),
+    typer.Option("-D", "--define", metavar="NAME[=VALUE]", help="A C++ macro; may repeat."),
 ]
 Accept = Annotated[
-    bool, typer.Option("--accept", help="Write what fails today to the baseline, and let it pass.")
+    bool,
+    typer.Option(
+        "--accept", help="Record today's problems in the baseline, so that they no longer fail."
+    ),
 ]
 BaselineFile = Annotated[
     Path | None,
-    typer.Option("--baseline", metavar="FILE", help="Default: the nearest gentask-baseline.json."),
+    typer.Option(
+        "--baseline",
+        metavar="FILE",
+        help="The file of accepted problems; default: the nearest gentask-baseline.json.",
+    ),
 ]
-
-
-def repeat_cpp_option(arguments: Sequence[str]) -> list[str]:
-    """Turn `--cpp a.cpp b.cpp`, which a shell's glob gives, into the repeated option of typer.
-
-    The list ends at the first argument that is no C++ source, so SRC may follow it.
-    """
-    repeated: list[str] = []
-    is_listing = False
-    for previous, argument in itertools.pairwise(["", *arguments]):
-        if is_listing and argument.endswith(CPP_SOURCE_SUFFIXES) and not argument.startswith("-"):
-            repeated.append("--cpp")
-        else:
-            is_listing = previous == "--cpp" or argument.startswith("--cpp=")
-        repeated.append(argument)
-    return repeated

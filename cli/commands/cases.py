@@ -1,7 +1,6 @@
 """`gentask cases`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -13,17 +12,21 @@ from gentask.ge.errors import Location, listing
 from gentask.ge.models import cases_in_log
 
 Build = Annotated[
-    Path, typer.Argument(metavar="MODEL|LOG", help="An .om file, or a CANN log at debug level.")
+    Path,
+    typer.Argument(metavar="MODEL|LOG", help="An .om file, or the debug log of generated C++."),
 ]
 
 
 def command(
     build: Build,
     op: options.Ops = None,
-    node: model_inputs.Nodes = None,
-    soc: model_inputs.Soc = None,
+    node: options.Nodes = None,
+    soc: options.Soc = None,
 ) -> None:
-    """Print the nodes of a real build as cases. Those of a model have their tasks."""
+    """Print the nodes of a compiled model or a log as cases.
+
+    The cases of a model also hold its tasks.
+    """
     model = model_inputs.model_at(build, node, op, soc, {})
     print(*(_lines_of_log(build, op) if model is None else _lines_of_model(model)), sep="\n")
 
@@ -32,7 +35,7 @@ def _lines_of_model(model: ge.Model) -> list[str]:
     lines = [case.to_line({}) for case in display.progress(model.cases(), "Reading", len(model))]
     model_inputs.print_not_judged(model.not_judged, as_json=True)
     if model.why_no_soc:
-        print(f"{model.why_no_soc}, so the cases name none; --soc adds it", file=sys.stderr)
+        display.note(f"{model.why_no_soc}, so the cases name none; --soc adds it")
     return lines
 
 

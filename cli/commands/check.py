@@ -20,8 +20,8 @@ from gentask.ge.releases import targeting
 if TYPE_CHECKING:
     from gentask.cli.project_check import ProjectCheck
 
-_KERNEL = "A kernel's Ascend C source or compiler JSON, to compare with the words; may repeat."
-_STRICT = "Warnings fail too."
+_KERNEL = "Compare the words with this Ascend C source or compiler JSON; may repeat."
+_STRICT = "Exit with 1 for a warning too."
 _FLAGS = "includes", "defines"
 
 
@@ -30,8 +30,8 @@ def command(
     sources: options.Sources = None,
     op: options.Ops = None,
     cases: options.Cases = None,
-    node: model_inputs.Nodes = None,
-    soc: model_inputs.Soc = None,
+    node: options.Nodes = None,
+    soc: options.Soc = None,
     kernels: Annotated[
         list[Path] | None, typer.Option("--kernel", metavar="FILE", help=_KERNEL)
     ] = None,
@@ -44,27 +44,28 @@ def command(
     baseline: options.BaselineFile = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find the mistakes that fail to load, hang or read a wrong word.
+    """Find the mistakes that hang an NPU or give it wrong args.
 
-    SRC is Python, a prototype, or a repository of CANN operators, in which each operator's
-    prototypes, kernels and callbacks are found. Without --cases, each operator is tried on the
-    nodes that matter to it. Without SRC, the rules judge the tasks that the cases hold. With an
-    .om model as SRC, they judge its nodes.
+    SRC is Python, a prototype, an .om model, or a repository of CANN operators. In a repository,
+    the prototypes, kernels and callbacks of each operator are found for you.
+
+    Without --cases, each operator is tried on nodes that together take every branch of its
+    callbacks. Without SRC, the tasks in the cases are checked.
     """
     invocation.with_resource(targeting(cann))
     paths, only = inputs.outermost(sources or ()), op or []
     flags = Flags(defines, includes)
+    # The options in gentask.toml are about the project's sources, so a model ignores them.
+    typed_ops = op if typed(invocation, "op") else None
+    typed_kernels = kernels if kernels and typed(invocation, "kernels") else []
     not_for_models = typed(invocation, "cases", "cpp", "baseline", "accept")
     not_for_models["a second SRC"] = paths[1:]
-    if not kernels:
+    if not typed_kernels:
         not_for_models |= typed(invocation, *_FLAGS)
-    # The operators and kernels of gentask.toml are those of the project, and not of a model.
-    typed_ops = op if typed(invocation, "op") else None
     model = model_inputs.model_at(paths[0] if paths else None, node, typed_ops, soc, not_for_models)
     if model is not None:
         from gentask.cli.model_check import check_model
 
-        typed_kernels = kernels if kernels and typed(invocation, "kernels") else []
         _exit(check_model(model, typed_kernels, flags, as_json=as_json), strict=strict)
 
     accepted = open_baseline(baseline, paths, accept=accept)

@@ -16,9 +16,10 @@ _LAYOUT = "flat, msopgen (DIR is the project) or ops-transformer (DIR is a famil
 
 
 def command(
+    invocation: typer.Context,
     sources: options.Sources = None,
     folder: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="DIR", help="Where to write.")
+        Path | None, typer.Option("-o", "--output", metavar="DIR", help="The folder to write to.")
     ] = None,
     op: options.Ops = None,
     emit: Annotated[list[str] | None, typer.Option(metavar="WHAT", help=_EMIT)] = None,
@@ -29,16 +30,20 @@ def command(
         typer.Option(metavar="FILE", help="Start each file with this text, such as a licence."),
     ] = None,
     check: Annotated[
-        bool, typer.Option("--check", help="Write nothing; exit 1 unless DIR is up to date.")
+        bool, typer.Option("--check", help="Write nothing; exit with 1 unless DIR is up to date.")
     ] = False,
     force: Annotated[
         bool, typer.Option("--force", help="Replace files that were written or edited by hand.")
     ] = False,
 ) -> None:
-    """Write the callbacks as C++, and on request the REG_OP, OpDef and CMake."""
+    """Write the callbacks as C++.
+
+    With --emit, it also writes each operator's REG_OP and OpDef, and a CMake file.
+    """
     if not sources or not folder:
         raise ge.InputError("give SRC and -o DIR, or `src` and `output` in gentask.toml")
-    with targeting(cann), inputs.user_output():
+    invocation.with_resource(targeting(cann))
+    with inputs.user_output():
         requests = [
             output.Request(
                 layout=output.layout_named(layout),
@@ -51,16 +56,11 @@ def command(
             )
             for source, operators, only in _by_source(inputs.outermost(sources), op or ())
         ]
-        for request in requests[1:]:  # so that a refusal comes before any file is written
-            output.check(request)
-        outcomes = [output.check(r) if check else output.generate(r, force=force) for r in requests]
-    for outcome in outcomes:
-        for path in outcome.written:
-            print(f"wrote {path}")
-        for line in outcome.removed:
-            print(f"removed {line}")
-        for warning in [*outcome.warnings, *(() if check else outcome.problems)]:
-            typer.echo(f"warning: {warning}", err=True)
+        if len(requests) > 1 and not check and not force:
+            # Planning each source raises most refusals before anything is written. The source
+            # that would replace a user's file goes first, since only writing refuses that.
+            requests.sort(key=_replaces_users_file, reverse=True)
+    outcomes = [_carry_out(request, check=check, force=force) for request in requests]
     if check and (problems := dict.fromkeys(p for each in outcomes for p in each.problems)):
         print("\n".join(problems))
         raise typer.Exit(1)
@@ -68,14 +68,34 @@ def command(
     print(f"{display.plural(count, 'file')} up to date in {folder}")
 
 
+def _carry_out(request: output.Request, *, check: bool, force: bool) -> output.Outcome:
+    with inputs.user_output():
+        outcome = output.check(request) if check else output.generate(request, force=force)
+    for path in outcome.written:
+        print(f"wrote {path}")
+    for line in outcome.removed:
+        print(f"removed {line}")
+    for warning in [*outcome.warnings, *(() if check else outcome.problems)]:
+        display.note(f"warning: {warning}")
+    return outcome
+
+
+def _replaces_users_file(request: output.Request) -> bool:
+    stamps = (output.stamp_of(path) for path in output.check(request).files if path.exists())
+    return not all(stamp and stamp.is_intact for stamp in stamps)
+
+
 def _by_source(
     sources: Sequence[Path], only: Sequence[str]
 ) -> Iterator[tuple[Path, list[ge.Operator], Sequence[str]]]:
-    """Each source is a run of its own, as the generated files record it."""
-    if sources[1:]:
+    """Each source with its operators, and the types to take from it.
+
+    The sources stay apart, because each generated file records the one that it came from.
+    """
+    if len(sources) > 1:
         ge.load_operators(sources, only=only)  # refuses an unknown type, or one that is there twice
     for source in sources:
         operators = ge.load_operators(source)
-        own = [op.type for op in operators if op.type in only] if sources[1:] else only
+        own = [op.type for op in operators if op.type in only] if len(sources) > 1 else only
         if own or not only:
             yield source, operators, own

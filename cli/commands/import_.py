@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gentask.cli import options
+from gentask.cli import display, options
 from gentask.codegen import output
 from gentask.codegen.registration import python_module
 from gentask.ge.cpp_flags import Flags
@@ -24,21 +24,25 @@ def command(
     ] = None,
     op: options.Ops = None,
     as_json: Annotated[
-        bool, typer.Option("--json", help="Give one operator's IR a line instead of Python.")
+        bool, typer.Option("--json", help="Give each operator's IR as a line of JSON.")
     ] = False,
     includes: options.Includes = None,
     defines: options.Defines = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
-    """Turn prototypes into Python; exit 1 if two of one operator disagree."""
+    """Turn REG_OP, OpDef or msopgen JSON into Python.
+
+    The exit status is 1 if two prototypes of one operator disagree.
+    """
     reading = read_files(files, Flags(defines, includes)).select(op or ())
     for line in reading.report():
-        typer.echo(line, err=True)
-    for loss in () if as_json else (x for each in reading.prototypes for x in each.losses):
-        typer.echo(f"note: {loss}", err=True)
+        display.note(line)
     if as_json:
         text = "".join(json.dumps(each.to_json()) + "\n" for each in reading.operators)
     else:
+        for prototype in reading.prototypes:
+            for loss in prototype.losses:
+                display.note(f"note: {loss}")
         text = python_module(reading.operators)
     if target is None:
         print(text, end="")

@@ -1,18 +1,19 @@
 """`gentask run`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import typer
 
 from gentask import ge
 from gentask.cli import display, inputs, model_inputs, options
+from gentask.ge.api import group_name, sub_tasks
 from gentask.ge.compiler import NodeChanges
 from gentask.ge.cpp_flags import Flags
 
 
 def command(
-    source: options.OptionalSource = None,
+    source: options.Source = None,
     op: options.Ops = None,
     cases: options.Cases = None,
     cpp: options.Cpp = None,
@@ -20,9 +21,9 @@ def command(
     defines: options.Defines = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run both callbacks and show the tasks."""
+    """Run both callbacks, and show the tasks that they give."""
     if source is None and not cpp:
-        raise typer.BadParameter("give the callbacks as SRC, or with --cpp")
+        raise ge.InputError("give the callbacks as SRC, or with --cpp")
     flags = Flags(defines, includes)
     with inputs.with_cpp(source, op, cases, cpp, flags) as selection, inputs.user_output():
         model_inputs.note_unused_tasks(case for case in selection.cases if case.provenance)
@@ -51,7 +52,7 @@ def _print_result(result: ge.Result) -> None:
     if result.tasks is None:
         print(f"fails with status {result.status or result.calc.status}: {result.failure}")
     else:
-        display.print_tasks(result.tasks)
+        _print_tasks(result.tasks)
     print()
 
 
@@ -65,3 +66,18 @@ def _changes(changes: NodeChanges) -> Iterator[str]:
         yield f"sets the workspaces to {list(changes.workspaces)} bytes"
     for name, value in changes.attrs.items():
         yield f"sets the attribute {name!r} to {json.dumps(value, ensure_ascii=False)}"
+
+
+def _print_tasks(tasks: Sequence[ge.KernelLaunchInfo]) -> None:
+    rows = [
+        (index, task.kind, task.stream_id, task.block_dim or "", _names(task), task.args_format)
+        for index, task in enumerate(tasks)
+    ]
+    display.print_table(("#", "task", "stream", "blocks", "names", "args format"), rows)
+
+
+def _names(task: ge.KernelLaunchInfo) -> str:
+    parts = [
+        f"{part.name}({', '.join(part.groups) or part.block_dim})" for part in sub_tasks(task.raw)
+    ]
+    return " ".join(filter(None, [task.so_name, task.kernel_name, group_name(task.raw), *parts]))

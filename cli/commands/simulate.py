@@ -8,23 +8,26 @@ import typer
 from gentask import ge
 from gentask.cli import display, inputs, model_inputs, options
 from gentask.ge.cpp_flags import Flags
-from gentask.kernels import DryRun, simulate_case
+from gentask.kernels import simulate_case
 
 
 def command(
     source: options.SourceOrModel = None,
     op: options.Ops = None,
     cases: options.Cases = None,
-    node: model_inputs.Nodes = None,
-    soc: model_inputs.Soc = None,
+    node: options.Nodes = None,
+    soc: options.Soc = None,
     as_json: options.Json = False,
     cpp: options.Cpp = None,
     includes: options.Includes = None,
     defines: options.Defines = None,
 ) -> None:
-    """Dry-run the tasks on streams. Without SRC, the tasks that the cases hold."""
-    others: dict[str, object] = {"--cases": cases, "--cpp": cpp, "-I": includes, "-D": defines}
-    if (model := model_inputs.model_at(source, node, op, soc, others)) is not None:
+    """Run the tasks on modelled streams, to find a deadlock.
+
+    Without SRC, it runs the tasks in the cases.
+    """
+    not_for_models = {"--cases": cases, "--cpp": cpp, "-I": includes, "-D": defines}
+    if (model := model_inputs.model_at(source, node, op, soc, not_for_models)) is not None:
         runs = _runs(model.cases(), len(model), as_json)
         _print(runs, as_json, is_grouped=not node)
         model_inputs.print_not_judged(model.not_judged, as_json=as_json)
@@ -43,7 +46,7 @@ class _Shown:
 
     text: str
     has_problems: bool
-    likeness: object  # equal for the runs of one operator that go alike
+    group: object  # equal for the runs of one operator that have the same timeline
 
 
 def _runs(cases: Iterable[ge.Case], count: int, as_json: bool) -> list[_Shown]:
@@ -59,13 +62,10 @@ def _shown(case: ge.Case, as_json: bool) -> _Shown:
     if as_json:
         text = case.to_line({"outcome": run.outcome, "problems": run.problems})
     else:
-        needs_none = case.lacks_soc and not case.op.has_callbacks
-        text = f"{case.name}\n{run}" if needs_none else f"{case.name} on {case.node.soc}\n{run}"
-    return _Shown(text, run.outcome != "completed", (case.op.type, _course(run)))
-
-
-def _course(run: DryRun) -> object:
-    return tuple((task.kind, task.started, task.finished, task.trouble) for task in run.tasks)
+        has_soc = case.op.has_callbacks or not case.lacks_soc
+        text = f"{case.name} on {case.node.soc}\n{run}" if has_soc else f"{case.name}\n{run}"
+    timeline = tuple((task.kind, task.started, task.finished, task.trouble) for task in run.tasks)
+    return _Shown(text, run.outcome != "completed", (case.op.type, timeline))
 
 
 def _print(runs: Sequence[_Shown], as_json: bool, *, is_grouped: bool) -> None:
@@ -74,7 +74,9 @@ def _print(runs: Sequence[_Shown], as_json: bool, *, is_grouped: bool) -> None:
         return
     groups: dict[object, list[_Shown]] = {}
     for number, run in enumerate(runs):
-        groups.setdefault(run.likeness if is_grouped else number, []).append(run)
-    for first, *alike in groups.values():
-        more = f"\nthe same for {display.plural(len(alike), 'more node')} of this operator"
-        print(first.text + more * bool(alike), end="\n\n")
+        groups.setdefault(run.group if is_grouped else number, []).append(run)
+    for first, *others in groups.values():
+        print(first.text)
+        if others:
+            print(f"the same for {display.plural(len(others), 'more node')} of this operator")
+        print()

@@ -1,6 +1,5 @@
 """`gentask verify`."""
 
-import sys
 from pathlib import Path
 
 import attrs
@@ -30,10 +29,12 @@ def command(
     baseline: options.BaselineFile = None,
     as_json: options.Json = False,
 ) -> None:
-    """Compile the C++ with sanitizers and compare it with the Python.
+    """Compile the C++, and compare its tasks with the Python's.
 
-    The C++ is the translation of SRC, or else the files of --cpp. Without --cases, each operator
-    runs on the node variants of `check`; with --cpp, on those of both sides.
+    The C++ is the translation of SRC, or else the files of --cpp. It runs under sanitizers.
+
+    Without --cases, each operator runs on the nodes that `check` would try. With --cpp, it also
+    runs on nodes that take the branches of that C++.
     """
     if not sources:
         raise ge.InputError("give SRC, or `src` in gentask.toml")
@@ -41,10 +42,10 @@ def command(
         raise ge.InputError("only differences from the files of --cpp can be accepted")
     invocation.with_resource(targeting(cann))
     paths, flags = inputs.outermost(sources), Flags(defines, includes)
-    known = open_baseline(baseline, paths, accept=accept) if cpp else None
+    accepted = open_baseline(baseline, paths, accept=accept) if cpp else None
     selected, skipped = with_callbacks(inputs.selected(paths, op, cases))
     if skipped:
-        print(f"skipped {display.plural(skipped, 'operator')} with no callbacks", file=sys.stderr)
+        display.note(f"skipped {display.plural(skipped, 'operator')} with no callbacks")
     toolkit = None if cpp else installed_toolkit()
     files, compiling = completed(cpp or (), flags)
     with inputs.user_output():
@@ -56,7 +57,7 @@ def command(
             progress=display.progress,
         )
     differences = Differences(verification)
-    settlement = known and differences.settle(known, accept=accept, is_complete=not cases)
+    settlement = accepted and differences.settle(accepted, accept=accept, is_complete=not cases)
     if as_json:
         _print_json(verification, differences)
     else:
@@ -65,12 +66,12 @@ def command(
     if settlement:
         settlement.report(as_json=as_json)
     for error in verification.errors.values():
-        print(f"error: {error}", file=sys.stderr)
+        display.note(f"error: {error}")
     raise typer.Exit(bool(verification.errors or differences.groups()))
 
 
 def _print_json(verification: Verification, differences: Differences) -> None:
-    """Each line of an operator also says what was not looked at in that operator."""
+    """Print a line for each case. It also lists the code of its operator that no case reached."""
     for index, comparison in enumerate(verification):
         op_type = comparison.case.op.type
         results = comparison.to_json() | cpp_branches.share_json(verification.cpp_branches, op_type)
@@ -85,9 +86,9 @@ def _print_json(verification: Verification, differences: Differences) -> None:
         print(comparison.case.to_line(results))
 
 
-def _print_text(comparisons: Verification, toolkit: Path | None, accepted: int) -> None:
+def _print_text(verification: Verification, toolkit: Path | None, accepted: int) -> None:
     by_type: dict[str, list[Comparison]] = {}
-    for comparison in comparisons:
+    for comparison in verification:
         by_type.setdefault(comparison.case.op.type, []).append(comparison)
     rows = []
     for op_type, own in by_type.items():
@@ -95,15 +96,15 @@ def _print_text(comparisons: Verification, toolkit: Path | None, accepted: int) 
         failed = sum(bool(comparison.agrees and comparison.cpp.failure) for comparison in own)
         rows.append((op_type, len(own), len(own) - differing - failed, failed, differing))
     display.print_table(("operator", "cases", "same tasks", "both fail", "differ"), rows)
-    if unreached := dict.fromkeys(one for own in comparisons.unreached.values() for one in own):
-        print("No variant reached these places in the Python, which `gentask check` fails on:")
+    if unreached := dict.fromkeys(one for own in verification.unreached.values() for one in own):
+        print("No variant reached these places in the Python (`gentask check` fails on them):")
         for one in unreached:
             print(f"  {one.location}: {one.reason}")
-    cpp_branches.print_shares(comparisons.cpp_branches)
+    cpp_branches.print_shares(verification.cpp_branches)
     if toolkit:
         print(f"The generated files compile as C++11 and C++17 with the headers of {toolkit}.")
-    agreeing = sum(comparison.agrees for comparison in comparisons)
+    agreeing = sum(comparison.agrees for comparison in verification)
     rest = f"; the differences of {accepted} more are accepted" if accepted else ""
     print(
-        f"Python and C++ agree on {agreeing} of {display.plural(len(comparisons), 'case')}{rest}."
+        f"Python and C++ agree on {agreeing} of {display.plural(len(verification), 'case')}{rest}."
     )

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gentask.cli.options import repeat_cpp_option
+from gentask.cli.parsing import repeat_cpp_option
 
 from support import EXAMPLES, ROOT, VECTORS, assert_recorded, gentask, json_lines
 

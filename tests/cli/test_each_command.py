@@ -16,6 +16,7 @@ def test_help_lists_the_commands():
     done = gentask("--help")
     assert done.returncode == 0
     assert set(COMMANDS) <= {line.split()[0] for line in done.stdout.splitlines() if line.strip()}
+    assert "..." not in done.stdout.partition("Commands:")[2]  # no summary is cut short
 
 
 @pytest.mark.parametrize("command", COMMANDS)

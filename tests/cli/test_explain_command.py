@@ -64,6 +64,8 @@ def test_the_tasks_of_a_source_file_are_explained():
         (["{i999999999*}"], None, "over the limit"),
         (["{t}", "--task", "hcom_wait"], None, "no task of kind 'hcom_wait' has args"),
         (["{t}", "--task", "aicpu"], None, "did you mean 'aicpu_kfc'?"),
+        ([EXAMPLES / "all_gather_matmul.py", "--task", "aicore"], None, "--task is for a FORMAT"),
+        (["{t}", "--op", "Sample"], None, "--op is for SRC or --cases"),
         (["no/such"], None, "no/such: cannot read it"),
         (["missing.py"], None, "cannot read it"),
         ([], {"text": 7}, "-:1: text:"),
@@ -114,7 +116,7 @@ def test_a_bare_format_gets_the_findings_that_no_guess_causes(arguments, rules):
     assert [finding["rule"] for finding in line["findings"]] == rules
 
 
-def test_a_format_on_a_given_node_is_held_to_that_node():
+def test_a_format_on_a_given_node_is_judged_on_that_node():
     op = OP | {"attrs": [{"name": "group", "type": "String"}]}
     case = {"op": op, "text": "{#3601}{hi.hcom0*}{i0*}{o0*}{ws*}{t}"}
     done = gentask("explain", "--cases", "-", input=json.dumps(case))

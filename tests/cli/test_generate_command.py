@@ -126,3 +126,23 @@ def test_what_a_toolkit_would_reject_is_a_warning(generate, tmp_path):
     (tmp_path / "ops.py").write_text(OPS + more)
     assert "A's OpDef needs dtypes for x" in generate("--emit", "opdef", "--op", "A").stderr
     assert "ops.py:11: B's REG_OP needs GE's private" in generate("--emit", "regop").stderr
+
+
+def test_an_edited_file_of_the_second_source_stops_the_first_too(generate, tmp_path):
+    (tmp_path / "more.py").write_text(OPS.replace("FirstOp", "Second").replace("Bare", "Plain"))
+    assert generate("more.py").returncode == 0
+    (tmp_path / "ops.py").write_text(OPS.replace("(4)", "(5)"))
+    (tmp_path / "out dir" / "second_gen_task.cpp").write_text("mine")
+    before = tree(tmp_path / "out dir")
+    done = generate("more.py")
+    assert (done.returncode, "Nothing was written" in done.stderr) == (2, True)
+    assert tree(tmp_path / "out dir") == before
+
+
+def test_force_lets_the_second_source_take_an_operator_over(generate, tmp_path):
+    for name in "old.py", "new.py":
+        (tmp_path / name).write_text(OPS.replace("FirstOp", "Second").replace("Bare", "Plain"))
+    assert generate(source="old.py").returncode == 0
+    assert "take over with --force" in generate("new.py").stderr
+    assert generate("new.py", "--force").returncode == 0
+    assert generate("new.py", "--check").returncode == 0

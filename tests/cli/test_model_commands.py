@@ -151,3 +151,9 @@ def test_another_file_of_a_build_is_named(run, tmp_path, command, name, data, wh
     status, out = run(command, tmp_path / name)
     assert status == 2 and what in out
     assert ("git lfs pull" if what == "Git LFS" else "`.om` file") in out
+
+
+def test_a_kernel_of_the_config_does_not_make_use_of_a_typed_macro(run, lossy, tmp_path):
+    (tmp_path / "gentask.toml").write_text("kernel = 'kernel.cpp'")
+    status, out = run("check", lossy, "-D", "X")
+    assert status == 2 and "-D cannot go with a model" in out

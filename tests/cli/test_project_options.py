@@ -97,6 +97,8 @@ def test_the_config_gives_every_argument_and_flags_win(tmp_path):
         ("[generate]\nstrict = true", [], "no option of [generate]"),
         ("strict = 'yes'", [], "strict"),
         ("src = [", [], "not TOML"),
+        ('src = "a\\u0000.py"', [], "src: text cannot hold a NUL"),
+        ("src = 'none*.py'", [], "none*.py: cannot read it"),
         ("", ["--cann", "9.0.0", "--cann", "9.1.0"], "--cann is given 2 times"),
         ("", ["-D", "X"], "-I and -D are for C++"),
         ("", ["--baseline", "none.json"], "no such baseline"),
@@ -108,6 +110,29 @@ def test_no_option_is_ignored(tmp_path, config, arguments, reason):
     write(tmp_path, files | {"a.cpp": kernel("a"), "other.cpp": kernel("other")})
     done = gentask("check", *arguments)
     assert done.returncode == 2 and reason in done.stderr
+
+
+@pytest.mark.parametrize("pattern", ["ops/**.py", "**/*.py", "{}/ops/*.py"])
+def test_a_pattern_in_the_config_matches_as_in_a_shell(tmp_path, pattern):
+    files = {"ops/a.py": PYTHON("A"), "ops/b.py": PYTHON("B"), ".hidden/c.py": PYTHON("C")}
+    write(tmp_path, files | {"gentask.toml": f"src = '{pattern.format(tmp_path)}'"})
+    assert {line["op"] for line in json_lines(gentask("check", "--json"))} == {"A", "B"}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "check loop",
+        "generate loop -o out",
+        "check a.py --cpp loop",
+        "check a.py --accept --baseline loop",
+    ],
+)
+def test_a_link_that_leads_to_itself_is_one_error(tmp_path, arguments):
+    write(tmp_path, {"a.py": PYTHON("A")})
+    (tmp_path / "loop").symlink_to("loop")
+    done = gentask(*arguments.split())
+    assert done.returncode == 2 and done.stderr.startswith("error: loop: Too many levels")
 
 
 def test_prototypes_that_are_named_together_are_compared(tmp_path):

@@ -20,7 +20,7 @@ def test_the_table_shows_each_task():
     assert "{#4113}{hi.hcom0*}{i0*}{i0*}{i0*}{o0*}{o1*}{ws*}{t}" in done.stdout
 
 
-def test_the_longhand_example_gives_the_recorded_bytes():
+def test_the_example_without_recipes_gives_the_recorded_bytes():
     done = gentask("run", EXAMPLE, "--cases", VECTORS / "mc2.jsonl", "--json")
     recorded = [case for case in vectors("mc2") if case["op"] == "AllGatherMatmul"]
     for line, case in zip(json_lines(done), recorded, strict=True):
