@@ -39,7 +39,7 @@ class GeneratedFile:
     owner: Owner | None = None
 
     def state(self) -> State:
-        if not self.path.exists():
+        if not _exists(self.path):
             return State.MISSING
         if (stamp := stamp_of(self.path)) is None:
             return State.FOREIGN
@@ -59,7 +59,16 @@ class GeneratedFile:
 
 def stamp_of(path: Path) -> Stamp | None:
     """None if the file does not exist, or gentask did not generate it."""
-    return stamp_in(path, read(path)) if path.exists() else None
+    return stamp_in(path, read(path)) if _exists(path) else None
+
+
+def _exists(path: Path) -> bool:
+    """Unlike `Path.exists`, it raises OSError for a loop of links, which cannot be written."""
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
 
 
 def outdated(files: Sequence[GeneratedFile]) -> list[str]:

@@ -15,9 +15,10 @@ from gentask.codegen.output.files import GeneratedFile
 from gentask.codegen.output.layouts import OPS_TRANSFORMER, Artefact
 from gentask.codegen.output.request import Request
 from gentask.codegen.output.stamps import Owner
-from gentask.codegen.output.tree import ExistingFile, Tree, is_same_operator
+from gentask.codegen.output.tree import ExistingFile, Tree
 from gentask.codegen.registration import op_def_source, reg_op_header, untyped_ports
 from gentask.codegen.text import snake_case
+from gentask.codegen.translation import translate
 from gentask.ge.cases import select_operators
 from gentask.ge.errors import Location
 from gentask.ge.releases import current_release
@@ -133,6 +134,7 @@ class _Plan:
                     yield from ops_transformer.skipped_callbacks(path)
                 elif artefact == Artefact.REG_OP:
                     yield from ops_transformer.skipped_prototype(path)
+        yield from self._missing_from_edited_cmake()
         if request.emit == {Artefact.IMPL} and not self._own:
             yield "no operator has a callback, so there is no IMPL_OP source; see --emit"
 
@@ -143,6 +145,14 @@ class _Plan:
     def _skipped_shared_sources(self) -> Iterator[str]:
         if self._request.layout == OPS_TRANSFORMER and self._callbacks.shared_sources:
             yield from ops_transformer.skipped_shared_sources(self._request.folder)
+
+    def _missing_from_edited_cmake(self) -> Iterator[str]:
+        """A run updates the CMake file without being asked, but not once the user has edited it."""
+        stamp = files.stamp_of(path := self._request.path(Artefact.CMAKE))
+        if stamp and not stamp.is_intact and Artefact.CMAKE not in self._request.emit:
+            text = files.read(path)
+            if missing := sorted({p.name for p in self._build(path).sources if p.name not in text}):
+                yield f"{path} was edited by hand, and does not list {', '.join(missing)}"
 
     def _with(self, artefact: Artefact) -> list[ge.Operator]:
         """The operators for which this run generates that kind of file."""
@@ -197,14 +207,9 @@ class _Plan:
     def _prototypes(self) -> Iterator[GeneratedFile]:
         """The REG_OP headers and the OpDef sources."""
         for path, (op, artefact) in self._own.items():
-            if artefact == Artefact.IMPL:
-                continue
-            owner = self._owner(path, op, artefact)
-            try:
-                yield self._request.file(path, _WRITERS[artefact](op), owner)
-            except ge.InputError as error:
-                reason = f"{op.type}: {error.message}"
-                raise ge.InputError(reason, op.location, hint=error.hint) from None
+            if artefact != Artefact.IMPL:
+                owner = self._owner(path, op, artefact)
+                yield self._request.file(path, _prototype_text(op, artefact), owner)
 
     def _owner(self, path: Path, op: ge.Operator, artefact: Artefact) -> Owner:
         """The owner for the stamp of `path`. Raises if another source generates that file."""
@@ -212,7 +217,7 @@ class _Plan:
         existing = self._tree.existing.get(path)
         if not existing or not existing.source or self._tree.is_within_source(existing.source):
             return ours
-        if existing.op and is_same_operator(existing.op, op, artefact):
+        if existing.op and _are_copies(existing.op, op, artefact):
             return Owner(op.type, existing.source)
         if self._force or not (existing.is_still_generated or existing.error):
             return ours
@@ -249,6 +254,33 @@ class _Plan:
             inputs=[Path(op.prototype_file) for op in operators if op.prototype_file],
             runs=with_run(before.runs, request.run()) if wants_runs else before.runs,
         )
+
+
+def _prototype_text(op: ge.Operator, artefact: Artefact) -> str:
+    try:
+        return _WRITERS[artefact](op)
+    except ge.InputError as error:
+        raise ge.InputError(f"{op.type}: {error.message}", op.location, hint=error.hint) from None
+
+
+def _are_copies(theirs: ge.Operator, ours: ge.Operator, artefact: Artefact) -> bool:
+    """Whether both are one operator, of which each file that imports it has its own copy.
+
+    The same line can also create different operators, so their C++ must be the same too.
+    """
+
+    def cpp_of(op: ge.Operator) -> object:
+        if artefact == Artefact.IMPL:
+            return translate(op, cann=current_release().name).files
+        return _prototype_text(op, artefact)
+
+    if theirs.location != ours.location:
+        return False
+    wanted = cpp_of(ours)
+    try:
+        return cpp_of(theirs) == wanted
+    except ge.InputError:
+        return False
 
 
 def _left_over_message(path: Path, reason: str) -> str:

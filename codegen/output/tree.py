@@ -51,7 +51,7 @@ class Tree:
     def _find(self) -> Iterator[ExistingFile]:
         for artefact in (Artefact.IMPL, Artefact.REG_OP, Artefact.OP_DEF):
             for path in sorted(self.folder.glob(str(self.layout.path(artefact, "*")))):
-                stamp = stamp_of(path) if path.is_file() else None
+                stamp = None if path.is_dir() else stamp_of(path)
                 if stamp and stamp.owner and (op_type := stamp.owner.op_type):
                     source = self._source_on_disk(stamp.owner.source, path)
                     loaded = self._operators_in(source, op_type)
@@ -93,15 +93,3 @@ class Tree:
             except ge.InputError as error:
                 self._loaded[source] = error
         return self._loaded[source]
-
-
-def is_same_operator(one: ge.Operator, other: ge.Operator, artefact: Artefact) -> bool:
-    """Whether these are copies of one operator. Each file that imports it has its own copy."""
-
-    def places(op: ge.Operator) -> list[object]:
-        callbacks = op.calc_op_param_callback, op.generate_task_callback
-        codes = [getattr(callback, "__code__", None) for callback in callbacks]
-        written = [code and (code.co_filename, code.co_firstlineno) for code in codes]
-        return [op.location, *(written if artefact == Artefact.IMPL else ())]
-
-    return places(one) == places(other)

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from support import gentask
+
 CMAKE = "--emit", "impl,cmake"
 
 
@@ -133,3 +135,42 @@ def test_the_path_of_a_source_need_not_be_utf8(project):
     assert project.generate(source, *CMAKE, "--check")[0] == 0
     assert r'"\262\342.py"' in project.read("out/op_a_gen_task.cpp")
     assert b"/../\xb2\xe2/\xb2\xe2.py" in project.files()["gentask.cmake"]
+
+
+FACTORY = """\
+from gentask import ge
+
+def define(number):
+    op = ge.Operator("OpA", [ge.Input("x")], [], [ge.Attr("n", int, number)])
+    op.generate_task(lambda context, tasks: tasks[-1].set_block_dim(number))
+    return op
+"""
+
+
+@pytest.mark.parametrize("emit", ["impl", "regop", "opdef"])
+def test_operators_from_one_factory_are_rivals_if_they_differ(project, emit):
+    project.write("factory.py", FACTORY)
+    for name, number in (("first", 1), ("same", 1), ("other", 2)):
+        project.write(f"{name}.py", f"import factory\nop = factory.define({number})\n")
+    assert project.generate("first.py", "--emit", emit)[0] == 0
+    before = project.files()
+    assert project.generate("same.py", "--emit", emit)[0] == 0
+    status, message = project.generate("other.py", "--emit", emit)
+    assert (status, project.files()) == (2, before)
+    assert "comes from first.py" in message
+
+
+def test_an_edited_cmake_that_lacks_a_new_source_is_a_warning(two):
+    two.generate("ops/a.py", *CMAKE)
+    two.write("out/gentask.cmake", "# mine\n" + two.read("out/gentask.cmake"))
+    assert "warning" not in two.generate("ops/a.py")[1]
+    status, output = two.generate("ops/b.py")
+    assert status == 0 and "edited by hand, and does not list op_b_gen_task.cpp" in output
+
+
+@pytest.mark.parametrize("name", ["op_a_gen_task.cpp", "op_a_proto.h", "gentask_support.h"])
+def test_a_loop_of_links_is_an_error(two, name):
+    (two.folder / "out").mkdir()
+    (two.folder / "out" / name).symlink_to(name)
+    done = gentask("generate", "ops/a.py", "-o", "out", "--emit", "all", "--force")
+    assert (done.returncode, name in done.stderr, "Traceback" in done.stderr) == (2, True, False)
