@@ -14,7 +14,7 @@ _DEFINITION = re.compile(r"[A-Za-z_]\w*(\([^()]*\))?(=.*)?", re.ASCII)
 
 @attrs.frozen(eq=False)
 class HeaderIndex:
-    """A project's headers by file name. It stands for the `-I` of a build that is not run."""
+    """A project's headers by file name. It replaces the `-I` options, as the build is not run."""
 
     by_name: Mapping[str, Sequence[str]]
 
@@ -26,10 +26,11 @@ class HeaderIndex:
         return cls(by_name)
 
     def nearest(self, name: str, to: Path) -> Path | None:
-        """Of the headers whose path ends in `name`, the one that is closest to this file."""
+        """Among the headers whose path ends in `name`, the one that is closest to the file `to`."""
         named = [Path(path) for path in self.by_name.get(Path(name).name, ())]
         parts = tuple(part for part in Path(name).parts if part != "..")
-        if name.startswith(".."):  # from where the build copies it to, so the folders only hint
+        # The build copies the file elsewhere, so its folders are only a hint.
+        if name.startswith(".."):
             found = [path for path in named if set(parts) <= set(path.parts)]
         else:
             found = [path for path in named if path.parts[-len(parts) :] == parts]
@@ -37,7 +38,7 @@ class HeaderIndex:
 
 
 def distance(path: Path, origin: Path) -> tuple[int, int]:
-    """The folders to climb from `origin`, then those to descend."""
+    """The number of folders to go up from `origin`, and then down, to reach `path`."""
     shared = len(Path(os.path.commonpath([path.absolute(), origin.absolute()])).parts)
     return len(origin.absolute().parts) - shared, len(path.absolute().parts) - shared
 
@@ -58,7 +59,11 @@ def _includes(given: Iterable[Path] | None) -> tuple[Path, ...]:
 
 @attrs.frozen
 class Flags:
-    """`defines` are `NAME` or `NAME=VALUE`. `headers` is searched after `includes`."""
+    """The options for reading C++.
+
+    Each of `defines` is `NAME` or `NAME=VALUE`. An included file is looked for in the folders
+    `includes`, and then in `headers`.
+    """
 
     defines: tuple[str, ...] = attrs.field(default=(), converter=_defines)
     includes: tuple[Path, ...] = attrs.field(default=(), converter=_includes)

@@ -18,13 +18,13 @@ SUCCESS = 0
 PARAM_INVALID = 0x50100001
 GRAPH_FAILED = 0xFFFFFFFF
 
-RUNNER_MODULE = "gentask.ge.compiler.runner"  # calls the callbacks
+RUNNER_MODULE = "gentask.ge.compiler.runner"  # the module that calls the callbacks
 _OUR_PACKAGES = ("gentask", "attr", "bitstruct", "google", "msgspec")
 
 
 @attrs.frozen
 class Location:
-    """A place in a file. Lines count from 1 (0: the whole file), columns from 0."""
+    """A place in a file. Lines count from 1 and columns from 0. Line 0 means the whole file."""
 
     file: str
     line: int = 0
@@ -33,7 +33,7 @@ class Location:
 
     @property
     def shown_file(self) -> str:
-        """The file, from the current folder if it is inside that."""
+        """The file's path, relative to the current folder if it is inside that folder."""
         return self.file.removeprefix(os.getcwd() + os.sep)  # noqa: PTH109
 
     def __str__(self) -> str:
@@ -50,7 +50,7 @@ class Location:
 
 
 def point_at(text: str, column: int, width: int) -> str:
-    """Two indented lines: `text`, cut around the place if it is long, and carets under it."""
+    """Two indented lines: `text`, shortened if it is long, and carets under the given columns."""
     start = max(0, column - 80)
     before, marked, after = text[start:column], text[column:][:width][:80], text[column + width :]
     shown = "".join(c if c.isprintable() else " " for c in before + marked + after[:80])
@@ -58,6 +58,7 @@ def point_at(text: str, column: int, width: int) -> str:
 
 
 def _columns(text: str) -> int:
+    """The width of `text` in a terminal, where a Chinese character takes two columns."""
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
@@ -86,7 +87,7 @@ class InputError(Error):
         return "\n".join(filter(None, parts))
 
     def at(self, location: Location | None) -> "InputError":
-        """This error, placed at `location` unless it has a place already."""
+        """Give this error a `location`, unless it has one already, and return it."""
         self.location = self.location or location
         return self
 
@@ -107,7 +108,10 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest known one, else all of them."""
+    """The end of a message about an unknown name.
+
+    It suggests the nearest known name. If none is near, it lists them all.
+    """
     names = list(dict.fromkeys(known))
     if close := nearest(name, names):
         return f"did you mean {close!r}?"
@@ -121,12 +125,15 @@ def listing(items: Iterable[object], most: int = 8) -> str:
 
 
 def calling_line() -> Location | None:
-    """The innermost line outside gentask that is running now; None in a callback that is ours."""
+    """The innermost line of the user's code that is running now.
+
+    It is None inside a callback that is part of gentask, such as a recipe.
+    """
     return next(calling_lines(), None)
 
 
 def calling_lines() -> Iterator[Location]:
-    """Each line outside gentask that is running now, from the innermost out to the callback."""
+    """Each line of the user's code that is running now, from the innermost to the callback."""
     for frame, line in traceback.walk_stack(sys._getframe(1)):
         if frame.f_globals.get("__name__") == RUNNER_MODULE:
             break
@@ -135,7 +142,7 @@ def calling_lines() -> Iterator[Location]:
 
 
 def raising_line(error: BaseException) -> Location | None:
-    """The innermost line outside gentask that `error` passed through."""
+    """The innermost line of the user's code in the traceback of `error`."""
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         if not is_library(frame) and not frame.f_code.co_filename.startswith("<"):
             return Location(frame.f_code.co_filename, line)

@@ -9,7 +9,7 @@ from gentask.ge.files import CPP_HEADER_SUFFIXES, CPP_SOURCE_SUFFIXES, opened
 
 HEAD_BYTES = 1 << 16
 MAGIC = b"IMOD"
-# A bundle has no magic and no version. Its header's size and its model type tell it.
+# A bundle has no magic and no version. It is recognized by its header's size and model type.
 BUNDLE_START = re.compile(rb"\0{4}.{4}\0{4}.{70}\x05", re.DOTALL)
 
 _MODEL_SUFFIXES = (".om", ".om2", ".exeom")
@@ -21,7 +21,10 @@ _GIVE_THE_MODEL = (
 
 
 class FileKind(enum.Enum):
-    """Each has the pattern of its first bytes, what it is, and what to give in its place."""
+    """A kind of file that a user may give by mistake.
+
+    Each has a pattern for its first bytes, a description, and advice on what to give instead.
+    """
 
     MODEL = (
         rb"\A(?:" + MAGIC + b"|" + BUNDLE_START.pattern + b")",
@@ -40,7 +43,7 @@ class FileKind(enum.Enum):
         "Run `git lfs pull`.",
     )
     LOG = (
-        # With no quotation mark ahead of it on its line, since a case may quote a log.
+        # No quotation mark may come earlier on the line, since a JSON case may quote a log.
         rb'(?m)^[^"\n]{0,200}\[(?:DEBUG|INFO|WARNING|ERROR|EVENT|TRACE)\] ?[A-Z_]+\(\d+,',
         "this is a log of CANN's own, which lacks the ports and attributes of the nodes",
         f"{_GIVE_THE_MODEL} The args of a device fault then go to `gentask explain --words`.",
@@ -64,6 +67,7 @@ class FileKind(enum.Enum):
 
 
 def kind_of_file(head: bytes) -> FileKind | None:
+    """The kind of file that begins with these bytes; None if it is of no known kind."""
     return next((kind for kind in FileKind if re.search(kind.pattern, head, re.DOTALL)), None)
 
 
@@ -75,7 +79,10 @@ def is_model(path: Path) -> bool:
 
 
 def refuse_build_file(path: Path) -> None:
-    """Say what the file is, if a build left it and it stands where a source or cases belong."""
+    """Raise an error that says what the file is, if it is a model, a log or a dump.
+
+    Call it for each file that was given as a source or as cases.
+    """
     if kind := _kind_at(path):
         raise kind.refusal(path)
 

@@ -33,14 +33,14 @@ def opened(path: Path | str) -> Iterator[BinaryIO]:
 
 
 def read_text(path: Path | str, *, limit: int = limits.FILE_BYTES) -> str:
-    """A UTF-8 file's text, less any BOM and with plain newlines. `-` is standard input."""
+    """A UTF-8 file's text, without any BOM and with `\\n` line ends. `-` is standard input."""
     text = read_escaped(path, limit=limit)
     require_utf8(text, Location(str(path), 1))
     return text
 
 
 def read_escaped(path: Path | str, *, limit: int) -> str:
-    """As `read_text`, but each byte that is not UTF-8 is kept, as a lone surrogate."""
+    """Like `read_text`, but each byte that is not UTF-8 is kept as a lone surrogate."""
     with opened(path) as file:
         data = file.read(limit + 1)
     if len(data) > limit:
@@ -57,7 +57,10 @@ def read_escaped(path: Path | str, *, limit: int) -> str:
 
 
 def require_utf8(text: str, start: Location) -> None:
-    """Refuse text from `read_escaped` that holds such a byte. `start` is where the text begins."""
+    """Refuse text from `read_escaped` that holds a byte which is not UTF-8.
+
+    `start` is the place where the text begins.
+    """
     if not text.isascii() and (found := _ESCAPED_BYTE.search(text)):
         raise InputError(
             f"byte 0x{ord(found[0]) & 0xFF:02x} is not UTF-8 text",

@@ -21,7 +21,7 @@ class KfcServer(NamedTuple):
 
 KFC_SERVER = KfcServer("libccl_kernel.so", "RunAicpuKfcSrvLaunch")
 MC2_SERVER = KfcServer("libmc2_server.so", "Mc2ServerKernel")
-ARCH_3510_SERVER = MC2_SERVER  # that of the newest release, except inside `releases.targeting`
+ARCH_3510_SERVER = MC2_SERVER  # that of the newest release; `releases.targeting` changes it
 VENDOR_SERVER_NAMES = frozenset(name for server in (KFC_SERVER, MC2_SERVER) for name in server)
 
 
@@ -39,7 +39,7 @@ class Product:
 
     name: str
     short_soc_version: str
-    soc_pattern: str  # matches the full names
+    soc_pattern: str
     models: str  # what follows the short name in each full name that is known
     example_soc: str
     npu_arch: str
@@ -168,9 +168,10 @@ DEFAULT_SOC = "Ascend910B1"
 
 # The short name of Atlas A2 is also the full name of one Atlas training chip.
 AMBIGUOUS_SOC = "Ascend910B"
-OLDER_910B = "Ascend910/Ascend910B"  # how a node names that chip beyond doubt
+OLDER_910B = "Ascend910/Ascend910B"  # a name for that chip that cannot be mistaken
 
-# In lower case. A family stands for its example, and wins over a chip of the same name.
+# The keys are in lower case. A family's name means its example SoC, even if a chip has the same
+# name.
 _BUILD_SPELLINGS = {
     **{soc.lower(): soc for product in _FAMILIES for soc in product.socs},
     **{product.short_soc_version.lower(): product.example_soc for product in _FAMILIES},

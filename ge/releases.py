@@ -15,11 +15,13 @@ from gentask.ge.products import KFC_SERVER, MC2_SERVER, KfcServer
 
 @attrs.frozen(kw_only=True)
 class Release:
+    """What differs between CANN releases."""
+
     name: str
     has_fusion_tasks: bool = True  # and CCU tasks
     arch_3510_server: KfcServer = KFC_SERVER
-    missing_socs: tuple[str, ...] = ()  # short names that it has no platform files for
-    build_names: Mapping[str, str] = {}  # what its build tools call some of those
+    missing_socs: tuple[str, ...] = ()  # the short names of the SoCs that it does not support
+    build_names: Mapping[str, str] = {}  # other names that its build tools have for those SoCs
 
     def build_name(self, soc: str) -> str | None:
         """A short SoC name as an `OpDef` must spell it; None if the build tools do not know it."""
@@ -47,7 +49,7 @@ def current_release() -> Release:
 
 @contextmanager
 def targeting(name: str | None) -> Iterator[Release]:
-    """Model this release, in the whole process, until the block ends. None changes nothing."""
+    """Behave as this release until the block ends, in the whole process. None changes nothing."""
     if name is not None and name not in RELEASES:
         raise InputError(f"unknown CANN release {name!r}; expected one of: {', '.join(RELEASES)}")
     _targets.append(current_release() if name is None else _ALL[RELEASES.index(name)])

@@ -134,7 +134,9 @@ class ArgsFormatSerializer:
 
         Hidden inputs and instances are numbered by position, as in GE.
         """
-        return raw.serialize([a._raw if a._raw.text else _unless_lost(a._raw) for a in args_format])
+        return raw.serialize(
+            [a._raw if a._raw.text else _serializable(a._raw) for a in args_format]
+        )
 
 
 _new = object.__new__
@@ -156,7 +158,10 @@ def _word(custom_value: int) -> int:
 
 @lru_cache(maxsize=4096)
 def _read(token: str) -> tuple[raw.Arg, Slot | None]:
-    """The argument with the index that GE drops put back, and its slot if position numbers it."""
+    """The argument of a token, with the index that GE's `Deserialize` would drop.
+
+    Its slot comes second if the serializer numbers such arguments by position, and else None.
+    """
     slot = read_token(token)
     arg = raw.Arg.from_slot(slot)
     if slot.kind not in raw.NUMBERED_KINDS:
@@ -166,7 +171,8 @@ def _read(token: str) -> tuple[raw.Arg, Slot | None]:
     return arg, slot
 
 
-def _unless_lost(arg: raw.Arg) -> raw.Arg:
+def _serializable(arg: raw.Arg) -> raw.Arg:
+    """`arg` itself. Raises if GE would lose it when it is serialized."""
     if arg.kind is None:
         raise GenTaskError("an argument of type END cannot be serialized; GE would drop it")
     if arg.hidden_input_sub_type is HiddenInputSubType.END and arg.kind is SlotKind.HIDDEN_INPUT:

@@ -32,7 +32,7 @@ class ExecuteMode(enum.IntEnum):
 
 
 class Defined(Protocol):
-    """An operator, of which a context needs no callbacks."""
+    """An `Operator`. Its module imports this one, and a context needs only its definition."""
 
     @property
     def definition(self) -> Definition: ...
@@ -60,13 +60,16 @@ class Context:
         self.node = node = (node or Node.of(op.definition)).resolve(op.definition)
         self.env = dict(env or {})
         self.raw = NodeState(dict(node.attrs), list(node.workspaces))
-        # False: no callback was there to request a stream, so the node says which ones it has.
+        # Whether `raw` holds the requested streams. If no callback ran, the node says which it has.
         self.knows_requests = False
         self.reads = Reads()
         self._attrs = RuntimeAttrs(self.definition, self.raw.values, self.reads)
 
     def end_calc_op_param(self) -> None:
-        """Answer the requests, as GE does next. In a dynamic graph it does so too late."""
+        """Give ids to the requested streams and resources, as GE does after CalcOpParam.
+
+        In a dynamic graph GE does that only after GenerateTask, so there they get none.
+        """
         if not self.node.is_dynamic:
             self.raw.assign(self.node.stream_ids(len(self.raw.streams)))
         self._attrs = RuntimeAttrs(self.definition, self.raw.values, self.reads)

@@ -28,12 +28,12 @@ class Extern:
 def extern(
     name: str | None = None, *, header: str, source: str | None = None
 ) -> Callable[[_Function], _Function]:
-    """Have generated code call the C++ function `name`; the Python body serves in tests.
+    """Make generated code call the C++ function `name`. The Python body runs in its place in tests.
 
     `header` declares it, and `source` is the file that `verify` compiles to get it.
     """
     if not re.fullmatch(r"[\w./+ -]+", header) or "//" in header:
-        raise InputError(f"{header!r} cannot stand in an #include")
+        raise InputError(f"{header!r} cannot be the file name of an #include")
 
     def declare(body: _Function) -> _Function:
         cpp_name = body.__name__ if name is None else name
@@ -43,7 +43,7 @@ def extern(
         @functools.wraps(body)
         def call(*arguments: Any, **keywords: Any) -> Any:
             bound = inspect.signature(body).bind(*arguments, **keywords)
-            # C++ gets a task list as bytes, so no task in it stays the same object.
+            # C++ gets a task list as bytes, so Python must also get and return copies.
             lists = {key: value for key, value in bound.arguments.items() if type(value) is list}
             bound.arguments.update({key: _copies(tasks) for key, tasks in lists.items()})
             result = body(*bound.args, **bound.kwargs)

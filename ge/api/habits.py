@@ -1,6 +1,6 @@
-"""What to write in the place of a name that comes from GE's C++.
+"""Advice for users who write a name from GE's C++ API: what to write in Python instead.
 
-Nothing here runs until a name has been found missing, so the API's classes need no hooks.
+This code runs only after a name was not found, so the API's classes need no hooks for it.
 """
 
 import inspect
@@ -72,7 +72,7 @@ _MOVED = {
 
 
 def advice_on_global(name: str) -> str:
-    """For a name that is defined neither in the user's module nor in `ge`; empty if none."""
+    """Advice on a name that neither the user's module nor `ge` defines; empty if there is none."""
     if name.islower() and name not in ("nullptr", "gert"):  # more likely a variable of the user's
         return ""
     for enum in _ENUMS:
@@ -82,7 +82,7 @@ def advice_on_global(name: str) -> str:
 
 
 def advice_on_member(owner: object, name: str) -> str:
-    """For a name that `owner` lacks; empty if it is no habit. A class stands for its objects."""
+    """Advice on a member that `owner`, an object or a class, lacks; empty if there is none."""
     if isinstance(owner, ModuleType):
         return advice_on_global(name) if owner.__name__ == "gentask.ge" else ""
     cls, key = owner if isinstance(owner, type) else type(owner), _squashed(name)
@@ -103,13 +103,14 @@ def advice_on_member(owner: object, name: str) -> str:
 
 
 def advice_on_call(cls: type, name: str, arguments: int) -> str:
-    """For a call of a member that exists, but is not called as in C++; empty if it is."""
+    """Advice on a member that exists, but was called as in C++; empty if there is none."""
     if not is_ours(cls) or name not in _members(cls):
         return ""
     member = getattr(cls, name)
     if isinstance(member, cached_property) or not inspect.isroutine(member):
         return f"`{name}` is a property: write it without parentheses"
-    has_one_more = arguments == len(inspect.signature(member).parameters)  # which count `self`
+    # The parameters include `self`.
+    has_one_more = arguments == len(inspect.signature(member).parameters)
     if name.endswith("_attr_val") and name.startswith("get_") and has_one_more:
         return f"there is no out-parameter: write `value = x.{name}(name)`, which is None if absent"
     return ""
@@ -120,6 +121,7 @@ def _members(cls: type) -> list[str]:
 
 
 def _member_like(members: list[str], name: str) -> str:
+    """The member that `name` is a C++ spelling of; empty if there is none."""
     spellings = {prefix + _squashed(each): each for prefix in _PREFIXES for each in members}
     return spellings.get(_squashed(name), "")
 

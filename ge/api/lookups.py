@@ -1,4 +1,4 @@
-"""How the callbacks asked for attributes and tensors, so that the rules can judge the asking."""
+"""A record of how the callbacks asked for attributes and tensors, which some rules check."""
 
 import enum
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class Scalar(enum.Enum):
 
 
 class CType(NamedTuple):
-    """What C++ takes an attribute's bytes for: a scalar of `size` bytes, in `depth` lists."""
+    """The C++ type that an attribute is read as: a scalar of `size` bytes, in `depth` lists."""
 
     scalar: Scalar
     size: int = 0
@@ -31,16 +31,16 @@ class AttrLookup(NamedTuple):
 
     name: str
     type: str | CType  # a getter's kind of attribute, or what a C++ pointer points to
-    is_late: bool  # in GenerateTask
+    is_late: bool  # it was made in GenerateTask
 
 
 class TensorLookup(NamedTuple):
-    """An index among the inputs, or the outputs, that are present."""
+    """A request for a tensor, by its position among the inputs or outputs that are present."""
 
     is_output: bool
     position: int
     calls: Calls
-    was_told: bool  # GE had just given this number, as a port's start or as that of a count
+    was_told: bool  # GE had just given this index: a port's start, or 0 after a count
 
 
 class Lookups:
@@ -50,7 +50,7 @@ class Lookups:
         self.attrs: dict[AttrLookup, Calls] = {}
         self.tensors: dict[TensorLookup, None] = {}
         self.is_late = False
-        self.cpp_calls: Calls = ()  # C++ has no Python frames, so it says where it is
+        self.cpp_calls: Calls = ()  # a C++ callback has no Python frames, so it reports its lines
 
     def note_attr(self, name: str, type: str | CType) -> None:
         lookup = AttrLookup(name, type, self.is_late)

@@ -25,7 +25,7 @@ _T = TypeVar("_T")
 
 
 def item_at(items: Sequence[_T], index: int) -> _T | None:
-    """GE's indexing: None out of range, and no counting from the end."""
+    """The item at `index`, or None out of range. As in GE, a negative index is out of range."""
     return items[index] if 0 <= index < len(items) else None
 
 
@@ -128,13 +128,13 @@ class Side:
         return AnchorInstanceInfo(sum(self._counts[:ir_index]), self._counts[ir_index])
 
     def tell_instance_info(self, ir_index: int) -> AnchorInstanceInfo | None:
-        """`instance_info` for the callback itself, which may use the start as an index."""
+        """`instance_info`, when the callback asks. It may then use the start as an index."""
         info = self.instance_info(ir_index)
         self._told = info.instance_start if info else None
         return info
 
     def note_index(self, index: int) -> None:
-        """The callback itself asks for the tensor of this index."""
+        """Record that the callback asks for the tensor at this index."""
         if any(port.kind != "required" for port in self.ports):
             is_output = self._count_aspect is Aspect.OUTPUT_COUNT
             self._reads.lookups.note_tensor(is_output, index, index == self._told)
@@ -170,7 +170,7 @@ class Side:
         return tensor and (self.ports[tensor[0]].name, tensor[1])
 
     def _note_counts(self, ports: int) -> None:
-        """Which tensor has a given index depends on every port up to its own."""
+        """Record that the counts of this many ports were read. An index depends on them all."""
         for port in self.ports[:ports]:
             if port.kind != "required":
                 self._reads.note(self._count_aspect, port.name)
@@ -230,7 +230,7 @@ class RuntimeAttrs:
         return self._get(index, "ListListFloat")  # type: ignore[no-any-return]
 
     def named(self, name: str, type: str) -> Any:
-        """None unless the IR has an attribute of this name and type."""
+        """The IR attribute of this name and type, or None if there is none."""
         declared = [(attr.name, attr.stored_type) for attr, _ in self.values]
         if (name, type) in declared:
             return self._get(declared.index((name, type)), type)
@@ -263,7 +263,7 @@ def _is_of_kind(kind: str, value: Any) -> bool:
 
 
 def _as_stored(kind: str, value: Any) -> Any:
-    """A new list for each read; and GE keeps only 32 bits of a float."""
+    """The value as GE returns it. A list is a new one each time, and a float has 32 bits."""
     if kind in ITEM_KINDS:
         return [_as_stored(ITEM_KINDS[kind], item) for item in value]
     if kind == "Float":

@@ -45,7 +45,7 @@ class NodeState:
         return value if type(value) is kind else None
 
     def assign(self, stream_ids: Iterable[int]) -> None:
-        """Answer the requests, as the compiler does between the two callbacks."""
+        """Give ids to the requested streams and resources, as GE does between the callbacks."""
         for info, stream_id in zip(self.streams, stream_ids, strict=False):
             info.stream_id, info.is_valid = stream_id, stream_id >= 0
         for number, resource in enumerate(self.sync_resources):

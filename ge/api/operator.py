@@ -87,8 +87,10 @@ class Operator:
         self.examples: list[Example] = []
         self.location: Location | None = calling_line()
         self.prototype_file: str | None = None  # set by `load_prototype`
-        self.is_bare_prototype = False  # no Python stands behind it, so no callback was forgotten
-        self.source: Path | None = None  # set by `load_operators`: the least SRC that gives it
+        # It was read from a prototype alone, so it is expected to have no callbacks.
+        self.is_bare_prototype = False
+        # The file or folder that defines it, set by `load_operators`.
+        self.source: Path | None = None
 
     @property
     def type(self) -> str:
@@ -184,7 +186,7 @@ class Operator:
         return twin
 
     def with_ports_of(self, other: "Operator") -> "Operator":
-        """A copy with the other's inputs, outputs and attributes, and its own callbacks."""
+        """A copy, with its callbacks, that has the inputs, outputs and attributes of `other`."""
         twin = copy.copy(self)
         changed = self.replace(inputs=other.inputs, outputs=other.outputs, attrs=other.attrs)
         twin.definition = changed.definition
@@ -199,7 +201,7 @@ class Operator:
     def replace(self, /, **keys: Any) -> "Operator":
         """A new operator, without callbacks, that has these arguments changed."""
         twin = Operator(**{**asdict(self.definition, recurse=False), "configs": (), **keys})
-        if "configs" not in keys:  # they stay, for the SoCs that stay
+        if "configs" not in keys:  # keep the configs of the SoCs that remain
             configs = self.definition.configs_for((*twin.socs, *twin.other_socs))
             twin.definition = evolve(twin.definition, configs=configs)
         twin.location = self.location

@@ -1,4 +1,4 @@
-"""What the callbacks have asked their node, so that the search can vary it."""
+"""A record of what the callbacks read from their node, so that the search can vary it."""
 
 import enum
 from collections.abc import Callable
@@ -23,14 +23,14 @@ class Aspect(enum.IntEnum):
     CONST = enum.auto()
     WORKSPACES = enum.auto()
     STREAM = enum.auto()
-    REQUESTS = enum.auto()  # GE's answers to what CalcOpParam asked for
+    REQUESTS = enum.auto()  # the ids that GE gave to the requested streams and resources
     NAME = enum.auto()
     ID = enum.auto()
-    TASKS = enum.auto()  # as they come in
+    TASKS = enum.auto()  # the incoming tasks
 
 
 class Read(NamedTuple):
-    """One value. `name` is that of an attribute, a variable or a port."""
+    """One value that was read. `name` is the name of an attribute, a variable or a port."""
 
     aspect: Aspect
     name: str = ""
@@ -38,7 +38,7 @@ class Read(NamedTuple):
 
 
 class Reads:
-    """The values that were read, in order. `listener` hears of each as it happens."""
+    """The values that were read, in order. `listener` is called at each read."""
 
     def __init__(self) -> None:
         self.seen: dict[Read, None] = {}

@@ -95,7 +95,7 @@ def group_name(task: RawTask) -> str:
 
 
 def own_notify(task: RawTask) -> int | None:
-    """The notify of a wait or record that the compiler made; None if HCCL is to supply it."""
+    """The notify id of a wait or record that the compiler made; None if HCCL supplies the id."""
     notify_id: int = task.message.notify_id
     return None if notify_id == UINT32_MAX else notify_id
 

@@ -1,4 +1,4 @@
-"""Tasks as callbacks make and edit them: GE's API, raising where GE carries on."""
+"""Tasks as callbacks make and edit them: GE's API, but each failure raises."""
 
 from collections.abc import Iterable
 
@@ -164,4 +164,5 @@ def _require_fusion_tasks(call: str) -> None:
 
 
 def _made_here(task: RawTask) -> KernelLaunchInfo:
+    """Wrap a new task, and record the line of the callback that made it."""
     return KernelLaunchInfo(task, calling_line())

@@ -39,5 +39,5 @@ def load_text(case: Case) -> LoadedTask:
 
 
 def unquoted(pasted: str) -> str:
-    """A format less the quotes, brackets and white space that copying it from a log leaves."""
+    """A format without the quotes, brackets and white space that it has in a log."""
     return pasted.strip().strip("[]\"'`\u2018\u2019\u201c\u201d").strip()

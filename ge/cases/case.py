@@ -16,7 +16,8 @@ from gentask.ge.definition import Node
 from gentask.ge.errors import InputError, Location
 
 FORMAT_VERSION = 2
-# A result that is only there at times goes when its command runs again.
+# Some keys are printed only at times. They are removed when the key that they go with is printed
+# again.
 _OUTDATED_BY = {
     "status": ("error", "node_changes"),
     "words": ("reason", "findings"),
@@ -59,14 +60,14 @@ class Case:
 
     @property
     def provenance(self) -> Provenance | None:
-        """Where in a compiled model the node stands; None if it is from none."""
+        """Where the node is in a compiled model; None if it does not come from a model."""
         given = self.data.get("from_model")
         with self.placing_errors():
             return None if given is None else expect(given, Provenance, "from_model")
 
     @property
     def lacks_soc(self) -> bool:
-        """Whether it is from a model that does not tell its SoC, so that `node.soc` is a guess."""
+        """Whether it is from a model that does not name its SoC, so that `node.soc` is a guess."""
         return bool(self.provenance) and "soc" not in self.data.get("node", {})
 
     @property
@@ -78,10 +79,13 @@ class Case:
         """Call the operator's callbacks on the node."""
         with self.placing_errors():
             result = run(self.op, self.node, self.env)
-            return self._before_own_workspaces(result) if self.provenance else result
+            return self._without_repeated_workspaces(result) if self.provenance else result
 
-    def _before_own_workspaces(self, result: Result) -> Result:
-        """A model's node has the workspaces that CalcOpParam added. They must not come twice."""
+    def _without_repeated_workspaces(self, result: Result) -> Result:
+        """Run again without the workspaces that CalcOpParam adds, if the node has them already.
+
+        A model stores a node as CalcOpParam left it, so they would otherwise be added twice.
+        """
         final = self.node.workspaces
         added = len(result.calc.changes.workspaces or ()) - len(final)
         if 0 < added <= len(final):
@@ -91,7 +95,7 @@ class Case:
         return result
 
     def result(self) -> Result:
-        """What the callbacks give; for an operator without any, the results that the case holds."""
+        """The result of the callbacks. If none can run, the results that the case holds."""
         if "tasks" not in self.data or (self.op.has_callbacks and not self.why_no_callback):
             return self.run()
         return self.recorded()
@@ -102,29 +106,32 @@ class Case:
             return recorded_result(self.op, self.node, self.env, self.data)
 
     def with_failure(self, result: Result) -> "Case":
-        """This case, recording that the callbacks fail on it as they did in `result`."""
+        """A copy of this case that records the failure in `result`."""
         recorded = {key: result.to_json()[key] for key in ("calc", "status", "error")}
         return attrs.evolve(self, data={**self.data, **recorded})
 
     def records(self, result: Result) -> bool:
-        """Whether the case says that the same callback fails, and for the same reason if any."""
+        """Whether the case records the failure in `result`.
+
+        The same callback must fail. If the case gives a reason, that must be the same too.
+        """
         calc = self.data.get("calc")
         fails_early = bool(isinstance(calc, Mapping) and calc.get("status"))
         fails = fails_early or bool(self.data.get("status")) or self.data.get("tasks", ()) is None
         if not (result.failure and fails and fails_early == (result.status is None)):
             return False
         recorded = str(self.data.get("error") or result.failure)
-        if isinstance(result.failure.exception, AssertionError):  # pytest words it in its own way
+        if isinstance(result.failure.exception, AssertionError):  # pytest rewrites its message
             return AssertionError.__name__ in recorded
         return recorded.endswith(result.failure.reason)
 
     def require_tasks(self) -> None:
-        """Refuse a case that has only an IR: a verdict on it would be about nothing."""
+        """Refuse a case that has no callbacks and no tasks, since there is nothing to check."""
         if not (self.op.has_callbacks or self.op.location or "tasks" in self.data):
             raise InputError(
                 "the case has no `tasks`; add them, or give the Python source",
                 self.location,
-                hint="A case with `text` is for `gentask explain`." * ("text" in self.data),
+                hint="A case with `text` is for `gentask explain`." if "text" in self.data else "",
             )
 
     def to_line(self, results: Mapping[str, Any]) -> str:

@@ -53,7 +53,7 @@ def guess_case(text: str, kind: str | None = None) -> Case:
 
 
 def guess_kind(text: str) -> TaskKind:
-    """A server if the format starts with what looks like its descriptor, else a kernel."""
+    """The kind of task: a server if the format seems to start with a descriptor, else a kernel."""
     try:
         first = read_tokens(text)[:1]
     except LoadError:
@@ -71,8 +71,8 @@ def _port_kinds(slots: Sequence[Slot], role: Role) -> list[str]:
 
 
 def _count(slots: Sequence[Slot], limit: int) -> int:
-    """How many things there must be for each slot's index to name one."""
+    """How many ports, workspaces or groups the node needs for every slot's index to be valid."""
     for slot in slots:
         if slot.index >= limit:
-            raise InputError(f"{slot} needs a node that is over the limit of {limit} of those")
+            raise InputError(f"the index of {slot} is over the limit of {limit} for a node")
     return max((1 if slot.index == ALL else max(slot.index + 1, 0) for slot in slots), default=0)

@@ -14,7 +14,7 @@ _NEXT_ITEM = re.compile(r"[^\s,]")
 
 
 def json_values(path: str) -> Iterator[tuple[object, Location]]:
-    """The values that stand one after another. An array stands for its items."""
+    """Each JSON value in the file, with its place. An array gives each of its items."""
     text = read_text(path)
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     line, counted, end = 1, 0, 0
@@ -30,7 +30,7 @@ def json_values(path: str) -> Iterator[tuple[object, Location]]:
             yield value, location
             continue
         item_end = found.end()
-        for _ in value:  # decoded again, since only that tells where each item is
+        for _ in value:  # decode each item again, to learn its line
             item_start = _NEXT_ITEM.search(text, item_end)
             assert item_start
             item, item_end, location = decode_at(item_start.start())

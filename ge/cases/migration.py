@@ -11,7 +11,7 @@ from gentask.ge.products import AMBIGUOUS_SOC, DEFAULT_SOC, OLDER_910B
 
 
 def format_of(data: dict[str, Any]) -> int:
-    """A case that names no format is in the present one."""
+    """The format version of a case. A case that names none has the current version."""
     version = data.get("format", FORMAT_VERSION)
     if type(version) is not int or not 1 <= version <= FORMAT_VERSION:
         raise InputError(f"format is {version!r}; this gentask reads 1 to {FORMAT_VERSION}")
@@ -24,9 +24,9 @@ def migrated(data: dict[str, Any], op: Definition) -> dict[str, Any]:
 
 
 def _from_format_1(data: dict[str, Any], op: Definition) -> dict[str, Any]:
-    """Spell out each default that has changed."""
+    """Write out each default of format 1 that has since changed."""
     node = dict(expect(data.get("node", {}), dict[str, Any], "node"))
-    # Beside a node that was given, these were the user's own. With no node, they are a mistake.
+    # Format 1 allowed any key beside a node. If there is no node, such a key is still a mistake.
     own = {key: data[key] for key, _ in stray_keys(data, op)} if node else {}
     if op.default_soc != DEFAULT_SOC:
         node.setdefault("soc", DEFAULT_SOC)

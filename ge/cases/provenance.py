@@ -1,4 +1,4 @@
-"""The `from_model` of a case: what a compiled model says of a node, beside the node itself."""
+"""The `from_model` key of a case: where in a compiled model its node comes from."""
 
 import enum
 

@@ -20,8 +20,8 @@ from gentask.ge.decoding import expect, expect_env, expect_list
 from gentask.ge.definition import Node
 from gentask.ge.errors import InputError, Location, listing
 
-# What tells one real operator from its sibling: `AddV2`, `MatmulB`, `Conv3D`.
-_MARKS = re.compile(r"[vV]?[0-9]+|[A-Z](?![a-z])")
+# The parts of a name in which related operators differ: `AddV2`, `MatmulB`, `Conv3D`.
+_VARIANT_MARKS = re.compile(r"[vV]?[0-9]+|[A-Z](?![a-z])")
 
 
 @attrs.frozen
@@ -86,7 +86,7 @@ def _operators_for(
 
 
 def _has_ir(data: Mapping[str, Any]) -> bool:
-    """Whether a command printed this line, for an operator that is therefore real."""
+    """Whether the line has the operator's IR. A command then printed it, so the name is right."""
     return isinstance(ir := data.get("op_ir"), dict) and ir.get("type") == data["op"]
 
 
@@ -100,17 +100,22 @@ def _refuse_misspelling(name: str, known: Iterable[str]) -> None:
 
 
 def _is_near_miss(name: str, known: str) -> bool:
-    """The same but for letter case and `_`, or for a slip or two that no sibling would have."""
+    """Whether `name` is probably a misspelling of `known`, and not a related operator.
+
+    It is if they differ only in letter case and `_`, or by one or two typing mistakes.
+    """
     one, other = letters_of(name), letters_of(known)
     if one == other:
         return True
-    is_sibling = letters_of(_MARKS.sub("", name)) == letters_of(_MARKS.sub("", known))
+    is_sibling = letters_of(_VARIANT_MARKS.sub("", name)) == letters_of(
+        _VARIANT_MARKS.sub("", known)
+    )
     if is_sibling or abs(len(one) - len(other)) > 2 or (len(other) < 5 and one[:1] != other[:1]):
         return False
     edits = difflib.SequenceMatcher(None, one, other).get_opcodes()
-    slips = sum(max(i2 - i1, j2 - j1) for tag, i1, i2, j1, j2 in edits if tag != "equal")
-    slips -= sorted(one) == sorted(other)  # two letters that changed places are one slip
-    return slips <= (0 if len(other) < 4 else 1 if len(other) < 12 else 2)
+    typos = sum(max(i2 - i1, j2 - j1) for tag, i1, i2, j1, j2 in edits if tag != "equal")
+    typos -= sorted(one) == sorted(other)  # two swapped letters are one mistake
+    return typos <= (0 if len(other) < 4 else 1 if len(other) < 12 else 2)
 
 
 def _why_none(skipped: Collection[str], operators: Collection[str]) -> str:

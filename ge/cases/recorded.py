@@ -34,7 +34,9 @@ def recorded_result(
     calc = expect(data.get("calc", {}), dict[str, Any], "calc")
     early, late = _changes(calc, data.get("node_changes", {}))
     if calc.get("attached_streams") is None:
-        context = Context(op, node.replace(attached_streams=_in_use(node, tasks or ())), env)
+        context = Context(
+            op, node.replace(attached_streams=_streams_in_use(node, tasks or ())), env
+        )
     else:
         context = Context(op, node, env)
         context.knows_requests = True
@@ -66,8 +68,11 @@ def _tasks(value: object, node: Node) -> tuple[KernelLaunchInfo, ...] | None:
     return None if tasks is None else tasks_from_json(tasks, node, "tasks")
 
 
-def _in_use(node: Node, tasks: tuple[KernelLaunchInfo, ...]) -> tuple[int, ...] | None:
-    """The attached streams, where no request is recorded: the node's, else the first other."""
+def _streams_in_use(node: Node, tasks: tuple[KernelLaunchInfo, ...]) -> tuple[int, ...] | None:
+    """The attached streams of a case that records no request.
+
+    They are those that the node lists. If it lists none, the first other stream that a task uses.
+    """
     if node.attached_streams is not None:
         return node.attached_streams
     others = [task.stream_id for task in tasks if task.stream_id not in (node.stream, UINT32_MAX)]
@@ -75,7 +80,7 @@ def _in_use(node: Node, tasks: tuple[KernelLaunchInfo, ...]) -> tuple[int, ...] 
 
 
 def _changes(calc: Mapping[str, Any], value: object) -> tuple[NodeChanges, NodeChanges]:
-    """What each callback did. The requests of the first are in `calc`."""
+    """What each callback changed. The requests of CalcOpParam are in `calc`."""
     both = known_keys(value, ("calc_op_param", "generate_task"), "node_changes")
     first, second = "node_changes.calc_op_param", "node_changes.generate_task"
     early = known_keys(both.get("calc_op_param", {}), _SETTINGS, first)

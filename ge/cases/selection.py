@@ -26,7 +26,8 @@ class Selection:
     cases: tuple[Case, ...]
     cases_are_given: bool = False  # else they are the default node of each operator
     skipped: Mapping[str, int] = attrs.Factory(dict)  # cases for other operators, by type
-    missing_socs: Mapping[str, Sequence[str]] = attrs.Factory(dict)  # that the release lacks
+    # For each operator, the SoCs that the release lacks.
+    missing_socs: Mapping[str, Sequence[str]] = attrs.Factory(dict)
     declarations: Mapping[str, Sequence["Prototype"]] = attrs.Factory(dict)  # in prototype files
 
     def of_types(self, types: Collection[str]) -> "Selection":
@@ -60,10 +61,11 @@ def select(
             hint="They give the operator's ports and attributes. SRC is Python, a REG_OP header, "
             "an OpDef or msopgen JSON; without it, each case holds the IR as its `op`.",
         )
-    return attrs.evolve(_on_the_releases_socs(operators), declarations=declarations)
+    return attrs.evolve(_for_current_release(operators), declarations=declarations)
 
 
-def _on_the_releases_socs(operators: Sequence[Operator]) -> Selection:
+def _for_current_release(operators: Sequence[Operator]) -> Selection:
+    """The operators with their default cases, without the SoCs that the release lacks."""
     release, kept, missing = current_release(), [], {}
     for op in operators:
         if lacking := [soc for soc in op.socs if soc in release.missing_socs]:
@@ -78,6 +80,7 @@ def _on_the_releases_socs(operators: Sequence[Operator]) -> Selection:
 
 
 def is_python(source: Path) -> bool:
+    """Whether a source is Python, and not a prototype."""
     return source.is_dir() or source.suffix.lower() in (".py", "")
 
 

@@ -37,22 +37,22 @@ _KNOWN_KEYS = (*_CASE_KEY_TYPES, *_ONLY_IN_A_NODE)
 
 
 def stray_keys(data: Mapping[str, Any], op: Definition) -> Iterator[tuple[str, str]]:
-    """Each key of the case that looks meant for gentask, with the way to mend it."""
+    """Each key of the case that seems to be meant for gentask, with advice on how to fix it."""
     for key in data:
         if key not in (*_INPUT_KEYS, *_RESULT_KEYS, "id") and (fix := _fix(key, data, op)):
             yield key, fix
 
 
 def refuse_stray_attrs(node: Node, op: Definition) -> None:
-    """A node does carry attributes outside the IR, but none that is a key of its own or a port."""
+    """Refuse an attribute outside the IR that is really a key of the node, or a port."""
     declared = {attr.name for attr in op.attrs}
     for name, value in node.attrs.items():
         if name in declared or value is None:
             continue
         if name in _ONLY_IN_A_NODE and (name == "soc" or type(value) not in (int, str)):
-            raise InputError(f"{name!r} is no attribute; it belongs to the node itself")
+            raise InputError(f"{name!r} is not an attribute; it belongs to the node itself")
         if value == 0 and any(port.name == name and port.kind != "required" for port in op.inputs):
-            raise InputError(f"{name!r} is no attribute; it belongs in node.inputs")
+            raise InputError(f"{name!r} is not an attribute; it belongs in node.inputs")
 
 
 def _fix(key: str, data: Mapping[str, Any], op: Definition) -> str:
@@ -106,18 +106,19 @@ def _nearest(key: str, known: tuple[str, ...]) -> str:
         letters_of(other): name for name in known for other in (*_OTHER_NAMES.get(name, ()), name)
     }
     letters = letters_of(re.sub(r"(?i)^node[._]", "", key))
-    alike = [name for name in names if name[:1] == letters[:1]]
-    swapped = [name for name in alike if sorted(name) == sorted(letters)]
-    close = difflib.get_close_matches(letters, alike, n=1, cutoff=0.8) or swapped
+    candidates = [name for name in names if name[:1] == letters[:1]]
+    swapped = [name for name in candidates if sorted(name) == sorted(letters)]
+    close = difflib.get_close_matches(letters, candidates, n=1, cutoff=0.8) or swapped
     return names[close[0]] if close else ""
 
 
 def letters_of(name: str) -> str:
-    """The name less what its spellings differ in: letter case and punctuation."""
+    """The name in lower case and without punctuation, so that its spellings compare equal."""
     return re.sub(r"[\W_]", "", name).lower()
 
 
 def _holds_a_node(value: object) -> bool:
+    """Whether a JSON value has the keys of a node or a case, at any depth."""
     pending = [value]
     while pending:
         match pending.pop():

@@ -1,4 +1,4 @@
-"""Telling the user what to write, when an exception comes from a habit of GE's C++."""
+"""Advice on what to write instead, when an exception comes from writing Python like GE's C++."""
 
 import ast
 import linecache
@@ -26,7 +26,7 @@ _CLASSES = (
 
 
 def with_advice(reason: str, error: BaseException) -> str:
-    """`reason`, and what to write instead if a habit explains `error`."""
+    """`reason`, followed by advice if `error` comes from a habit of GE's C++."""
     advice = _advice_on(error)
     return f"{reason}; {advice}" if advice else reason
 
@@ -43,7 +43,7 @@ def _advice_on(error: BaseException) -> str:
 
 
 def _advice_on_line(error: BaseException, frame: FrameType, line: int) -> Iterator[str]:
-    """These exceptions do not say which name was at fault, so the source must."""
+    """Look in the source line for the cause, since these exceptions do not name it."""
     for node in _nodes_at("".join(linecache.getlines(frame.f_code.co_filename)), line):
         match error, node:
             case TypeError(), ast.Call(ast.Attribute() as member, arguments):
@@ -56,7 +56,7 @@ def _advice_on_line(error: BaseException, frame: FrameType, line: int) -> Iterat
                 yield from (api.advice_on_global(alias.name) for alias in names)
 
 
-@lru_cache(maxsize=64)  # a search meets the same rejection on many nodes
+@lru_cache(maxsize=64)  # the search meets the same exception on many nodes
 def _nodes_at(source: str, line: int) -> list[ast.expr | ast.stmt]:
     try:
         nodes = [
@@ -75,7 +75,7 @@ def _compares_a_status(test: ast.expr, variables: Mapping[str, object]) -> bool:
 
 
 def _owners(member: ast.Attribute, variables: Mapping[str, object]) -> list[type]:
-    """The API classes whose member this may be. Nothing is evaluated a second time."""
+    """The API classes that may have this member. The user's expression is never evaluated."""
     if isinstance(member.value, ast.Name):
         return [cls for cls in _CLASSES if isinstance(variables.get(member.value.id), cls)]
     return list(_CLASSES)

@@ -45,6 +45,7 @@ def incoming_format(context: Context) -> ArgsFormat:
 
 
 def takes_tiling(context: Context) -> bool:
+    """Whether the compiler puts `{t}` in the node's format."""
     node, state = context.node, context.raw
     if node.has_unknown_shape or state.get_attr(_SOFT_SYNC_ATTR, bool):
         return True
@@ -67,14 +68,14 @@ def _tensors(context: Context, build: KernelBuild) -> Iterator[Slot]:
 
 
 def _why_not_by_port(context: Context, build: KernelBuild) -> str:
-    """What rules out the IR form, `{i0*}`, and so leaves the instance form; empty if nothing."""
+    """Why the compiler uses the instance form and not the IR form, `{i0*}`; else empty."""
     op, values = context.definition, context.raw.values
     if not (build.input_placeholders or build.output_placeholders or build.folded_lists):
         return "the kernel has no mode that asks for it"
     if not (op.inputs or op.outputs):
         return "the operator has no ports"
     if values.get(FUSED_ATTR) is not None:
-        return "the node is a fused one"
+        return "the node was made by fusing others"
     for ports, attribute in (op.inputs, _INPUT_NAMES_ATTR), (op.outputs, _OUTPUT_NAMES_ATTR):
         if names := _foreign_names(ports, values, attribute):
             return f"the IR has no port {names[0]!r}, which {attribute} names"
@@ -104,7 +105,7 @@ def _outputs_by_port(ports: Sequence[Port], node: Node, build: KernelBuild) -> I
     tensors = _output_tensors(ports, node)
     for index, port in enumerate(ports):
         if port.kind == "optional":
-            # GE looks at the tensor with the port's number. After a list, that is another one.
+            # GE uses the port's index as a tensor's index. After a dynamic port, the two differ.
             if index < len(tensors) and tensors[index]:
                 yield Slot(SlotKind.OUTPUT, index)
             elif index < len(tensors) and build.output_placeholders:
@@ -129,7 +130,7 @@ def _outputs_by_instance(ports: Sequence[Port], node: Node, build: KernelBuild) 
 
 
 def _output_tensors(ports: Sequence[Port], node: Node) -> list[bool]:
-    """Whether each holds data. To GE, an optional output that is not used is an empty one."""
+    """For each output tensor, whether it holds data. GE counts an unused optional one as empty."""
     return [
         node.has_output(port.name)
         for port in ports

@@ -12,7 +12,7 @@ from gentask.ge.raw import UINT32_MAX, KernelType, RawTask, TaskType
 
 
 def incoming_tasks(context: Context) -> tuple[KernelLaunchInfo, ...]:
-    """The node's own `tasks`, or else those that the compiler makes of its present state."""
+    """The node's own `tasks`. If it has none, the tasks that the compiler would make for it now."""
     node = context.node
     if node.tasks is not None:
         return tasks_from_json(node.tasks, node, "node.tasks")

@@ -42,7 +42,7 @@ class Failure:
 
 @attrs.frozen(kw_only=True)
 class NodeChanges:
-    """What one callback set on the node. None or empty: it left that as it was."""
+    """What one callback set on the node. A field is None or empty if it was not changed."""
 
     workspaces: tuple[int, ...] | None = None
     attrs: Mapping[str, int | str | tuple[str, ...]] = attrs.Factory(dict)
@@ -60,7 +60,7 @@ class NodeChanges:
         )
 
     def apply(self, state: NodeState) -> None:
-        """Do it again, as the setters would."""
+        """Make the same changes to `state`."""
         if self.workspaces is not None:
             state.workspace_bytes = list(self.workspaces)
         state.values.update(self.attrs)
@@ -115,13 +115,13 @@ class Result:
     """
 
     op: Operator
-    context: Context  # as the callbacks left it
+    context: Context
     calc: CalcResult
-    incoming: tuple[KernelLaunchInfo, ...]  # as the compiler made them
-    tasks: tuple[KernelLaunchInfo, ...] | None  # None after a failure
-    late_changes: NodeChanges = attrs.Factory(NodeChanges)  # those of GenerateTask
+    incoming: tuple[KernelLaunchInfo, ...]
+    tasks: tuple[KernelLaunchInfo, ...] | None
+    late_changes: NodeChanges = attrs.Factory(NodeChanges)
     failure: Failure | None = None
-    is_recorded: bool = False  # read from a case, and not made by callbacks
+    is_recorded: bool = False
 
     @property
     def status(self) -> int | None:
@@ -132,7 +132,7 @@ class Result:
 
     @property
     def skipped_step(self) -> str:
-        """What GE left out between the callbacks that they may have counted on; else empty."""
+        """A step that GE skips on this node, though the callbacks may need it; else empty."""
         node = self.context.node
         if self.op.calc_op_param_callback and node.has_unknown_shape:
             return "GE skips calc_op_param, since a shape is unknown"
@@ -160,5 +160,5 @@ class Result:
 
 
 def _differ(one: object, other: object) -> bool:
-    """Unlike `!=`, it tells 1 from True, and takes a NaN for itself."""
+    """Like `!=`, except that 1 differs from True, and a NaN does not differ from itself."""
     return one is not other and (type(one) is not type(other) or one != other)

@@ -27,7 +27,10 @@ _TYPES_FOR_CALLBACK = (
 
 
 def run(op: Operator, node: Node | None = None, env: Mapping[str, str] | None = None) -> Result:
-    """Call CalcOpParam, make the incoming tasks, and call GenerateTask. No failure is raised."""
+    """Call CalcOpParam, make the incoming tasks, and call GenerateTask.
+
+    If a callback fails, nothing is raised: the result holds the failure.
+    """
     context = Context(op, node, env)
     node, state = context.node, context.raw
     context.knows_requests = op.has_callbacks
@@ -64,7 +67,7 @@ def run(op: Operator, node: Node | None = None, env: Mapping[str, str] | None = 
 def _generate(
     callback: GenerateTask, context: Context, tasks: list[KernelLaunchInfo]
 ) -> Failure | None:
-    """Replace the span from the first kernel task to the last with the callback's result."""
+    """Call GenerateTask. Its result replaces all from the first kernel task to the last."""
     kernels = [i for i, task in enumerate(tasks) if task.raw.message.type in _TYPES_FOR_CALLBACK]
     edited = [tasks[index] for index in kernels]
     if failure := _call(callback, context, edited):
@@ -75,7 +78,7 @@ def _generate(
         if isinstance(task, bytes):
             return _broken_contract(callback, f"the task list holds bytes; {TASKS_ARE_OBJECTS}")
         if not isinstance(task, KernelLaunchInfo):
-            return _broken_contract(callback, f"the task list holds {task!r}, which is no task")
+            return _broken_contract(callback, f"the task list holds {task!r}, which is not a task")
     span = slice(kernels[0], kernels[-1] + 1) if kernels else slice(None)
     tasks[span] = [task.copy() for task in edited]
     return None
@@ -88,17 +91,18 @@ def _call(callback: Callable[..., object], *arguments: object) -> Failure | None
     except InputError as error:
         raise error.at(raising_line(error)) from None
     except (Exception, SystemExit) as error:
-        return Failure(error, raising_line(error) or _definition(callback))
+        return Failure(error, raising_line(error) or _location_of(callback))
     if returned is not None:
         return _broken_contract(callback, f"the callback returned {returned!r}; {RETURNS_NOTHING}")
     return None
 
 
 def _broken_contract(callback: Callable[..., object], reason: str) -> Failure:
-    return Failure(ContractError(reason), _definition(callback))
+    return Failure(ContractError(reason), _location_of(callback))
 
 
-def _definition(callback: Callable[..., object]) -> Location | None:
+def _location_of(callback: Callable[..., object]) -> Location | None:
+    """Where the user defines this callback; None if it is one of gentask's."""
     callback = inspect.unwrap(callback)
     code = getattr(callback, "__code__", None)
     return (

@@ -1,4 +1,4 @@
-"""Tasks as they stand in cases."""
+"""Converting tasks to and from the JSON that cases hold."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -63,7 +63,7 @@ def task_to_json(task: KernelLaunchInfo) -> dict[str, Any]:
 def tasks_from_json(
     values: Iterable[object], node: Node, what: str
 ) -> tuple[KernelLaunchInfo, ...]:
-    """The tasks of this node that the list `what` describes."""
+    """The tasks that `values` describe, on this node. `what` names the list in messages."""
     return tuple(
         task_from_json(value, node.id, node.stream, f"{what}[{index}]")
         for index, value in enumerate(values)

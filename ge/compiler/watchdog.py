@@ -26,7 +26,7 @@ class EndlessError(InputError):
 
 
 class _Stop(BaseException):
-    """Gets past a callback's `except Exception`."""
+    """Stops a callback. It is not an `Exception`, so `except Exception` does not catch it."""
 
 
 @contextmanager
@@ -49,9 +49,11 @@ def stopping_endless_code() -> Iterator[None]:
 
 
 class _Watch:
+    """The handler of the timer's signal. `verdict` is set once the callback passes a limit."""
+
     def __init__(self) -> None:
         self.verdict: EndlessError | None = None
-        self._ticks = 0  # and not the clock, which runs on while the process is suspended
+        self._ticks = 0  # a clock would also count the time that the process is suspended
         self._first_peak = 0
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
@@ -77,7 +79,7 @@ class _Watch:
 
 @contextmanager
 def _ticking(watch: _Watch) -> Iterator[None]:
-    """Only the main thread gets signals, and Windows has no such timer."""
+    """Call `watch` at each tick. There is no timer on Windows, or outside the main thread."""
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -86,7 +88,8 @@ def _ticking(watch: _Watch) -> Iterator[None]:
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)  # such as that of a test's timeout
+        # Restore an outer timer, such as a test's timeout.
+        signal.setitimer(signal.ITIMER_REAL, *timer)
         signal.signal(signal.SIGALRM, handler)
 
 
@@ -101,7 +104,10 @@ def _is_debugged(innermost: FrameType) -> bool:
 
 
 def _stop_at_next_line(innermost: FrameType) -> None:
-    """If a bare `except` catches the stop, that clause is the next line, and no `try` guards it."""
+    """Raise `_Stop` again at the callback's next line, in case a bare `except` catches it.
+
+    The next line is then the `except` clause itself, which its own `try` does not protect.
+    """
 
     def stop(frame: FrameType, event: str, argument: object) -> Any:
         if event == "line":

@@ -137,8 +137,10 @@ class Preprocessor:
     def _arm(self, piece: _Piece, earlier: Branch | None, at: Location) -> Branch:
         words = [token for token in piece.operands if not token.isspace()]
         name, unknown = piece.directive or "", set(earlier.unknown if earlier else ())
-        if name.endswith("def"):
-            words = ["!"] * name.endswith("ndef") + ["defined", *words[:1]]
+        if name.endswith("ndef"):
+            words = ["!", "defined", *words[:1]]
+        elif name.endswith("def"):
+            words = ["defined", *words[:1]]
         rival = (earlier.location if earlier.is_on else earlier.rival) if earlier else None
         holds = not rival and (name == "else" or self._holds(words, Path(at.file), unknown))
         arm = Branch(at, not rival and self.assumed.get(at, holds), frozenset(unknown), rival)

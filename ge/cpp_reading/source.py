@@ -1,4 +1,4 @@
-"""C++ files as text. As for a compiler, a byte that is not UTF-8 matters only where it is used."""
+"""Reading C++ files as text. A byte that is not UTF-8 is an error only where it is used."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ FILE_BYTES = 8 << 20
 
 
 def read_source(path: Path | str, *, limit: int = FILE_BYTES) -> str:
-    """A C++ file's text. Give `require_text` whatever is taken from it into a result."""
+    """A C++ file's text. Check with `require_text` any part of it that goes into a result."""
     return read_escaped(path, limit=limit)
 
 

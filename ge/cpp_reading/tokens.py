@@ -26,7 +26,7 @@ def tokens_of(text: str) -> list[str]:
 
 
 def logical_lines(text: str) -> Iterator[list[str]]:
-    """The tokens of each logical line: a comment or a backslash may carry one over a break."""
+    """The tokens of each logical line. A comment or a backslash can join several lines."""
     text = _CONTINUED_LINE.sub(
         lambda line: re.sub(r"\\[ \t]*\n", "", line[0]) + "\n" * line[0].count("\n"), text
     )
@@ -39,7 +39,10 @@ def logical_lines(text: str) -> Iterator[list[str]]:
 
 
 def split_call(tokens: Sequence[str], start: int) -> tuple[list[list[str]], int] | None:
-    """The arguments of a macro whose `(` is next from `start` on, and where they end."""
+    """The arguments of a macro call, and the index after its `)`.
+
+    It is None unless the first token from `start` on, apart from white space, is `(`.
+    """
     while start < len(tokens) and tokens[start].isspace():
         start += 1
     if start == len(tokens) or tokens[start] != "(":
@@ -59,7 +62,7 @@ def split_call(tokens: Sequence[str], start: int) -> tuple[list[list[str]], int]
 
 
 def written_tokens(text: str) -> Iterator[tuple[str, int]]:
-    """Each token with its line, whatever the macros are. Comments and `#if 0` are left out."""
+    """Each token as it is written, with its line. Comments and `#if 0` blocks are left out."""
     number, depth_when_off, depth = 1, 0, 0
     for line in logical_lines(text):
         words = [token for token in line if not token.isspace()]
@@ -75,5 +78,5 @@ def written_tokens(text: str) -> Iterator[tuple[str, int]]:
 
 
 def joined(arguments: Sequence[Sequence[str]]) -> list[str]:
-    """Arguments with their commas back, as `__VA_ARGS__` has them."""
+    """The tokens of the arguments with commas between them, as in `__VA_ARGS__`."""
     return [token for argument in arguments for token in (",", *argument)][1:]

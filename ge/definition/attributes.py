@@ -12,7 +12,7 @@ from gentask.ge.definition.tensor_types import DataType
 from gentask.ge.errors import InputError, did_you_mean
 
 _Byte = Annotated[int, Meta(ge=0, le=255)]
-_Empty = tuple[()]  # `Tensor()` and `NamedAttrs()`: a prototype can spell no other value
+_Empty = tuple[()]  # for `Tensor()` and `NamedAttrs()`, which prototypes leave empty
 
 
 @attrs.frozen
@@ -20,8 +20,8 @@ class AttrKind:
     """A type of attribute."""
 
     name: str  # as REG_OP spells it
-    python: Any  # as `Attr` takes it; None if only by name
-    checked: Any  # what a value must be
+    python: Any  # the Python type that `Attr` takes for it; None if there is none
+    checked: Any  # the type that values are checked against
     placeholder: Any  # the value on a node that gives none
 
 
@@ -81,11 +81,11 @@ class Attr:
 
     @property
     def stored_type(self) -> str:
-        """The type of its value on a node, where an AscendString is a String."""
+        """The type that a node stores its value as. An AscendString is stored as a String."""
         return _STORED_AS.get(self.type, self.type)
 
     def check(self, value: object, what: str) -> Any:
-        """`value`, if this attribute can hold it. A data type comes back as GE's name for it."""
+        """`value`, converted to this attribute's type. A data type becomes GE's name for it."""
         if isinstance(value, bytes) and self.type == "Bytes":
             value = tuple(value)
         held = expect(value, ATTR_KINDS[self.type].checked, f"{what} of attribute {self.name!r}")
@@ -95,6 +95,6 @@ class Attr:
 
 
 def _type_name(given: object) -> str:
-    """The log of a real build has GE's number for a data type."""
+    """GE's name for a data type. It also takes GE's number, which a build's log has."""
     is_number = type(given) is int and given in list(DataType)
     return dtype_name(DataType(given) if is_number else given)  # type: ignore[arg-type]

@@ -74,7 +74,7 @@ class Definition:
 
     @property
     def default_soc(self) -> str:
-        """Where a node runs that names no SoC: Atlas A2, or else the first that is declared."""
+        """The SoC of a node that names none: Atlas A2 if it is declared, or else the first one."""
         if not self.socs or self.declares(DEFAULT_SOC):
             return DEFAULT_SOC
         return product_named(self.socs[0]).example_soc
@@ -84,7 +84,7 @@ class Definition:
         return product_of(soc).short_soc_version in self.socs
 
     def configs_for(self, socs: Iterable[str]) -> list[SocConfig]:
-        """Its `configs`, each cut down to these SoCs."""
+        """The `configs` that cover any of these SoCs, with the other SoCs removed from each."""
         wanted = {soc.lower() for soc in socs}
         kept = ((each, [s for s in each.socs if s.lower() in wanted]) for each in self.configs)
         return [attrs.evolve(config, socs=names) for config, names in kept if names]
@@ -94,7 +94,7 @@ class Definition:
         return next((each.settings.get(key) for each in self.configs if each.covers(soc)), None)
 
     def for_soc(self, soc: str) -> "Definition":
-        """With the ports that only the config of this SoC has. GE puts them after the others."""
+        """The definition with the ports that this SoC's config adds. GE puts those last."""
         added: dict[str, Any] = {}
         for config in (each for each in self.configs if each.covers(soc)):
             for key in ("inputs", "outputs"):
@@ -144,6 +144,7 @@ def _member(cls: Any, value: object, what: str) -> Any:
 
 
 def _is_set(field: "attrs.Attribute[Any]", value: object) -> bool:
+    """Whether a field of a member is written to JSON."""
     return field.name == "kind" or (bool(field.eq) and value != field.default)
 
 
@@ -186,5 +187,5 @@ def _groups(groups: Iterable[str], declared: Iterable[Attr], op_type: str) -> tu
     for name in names:
         if name not in strings:
             hint = did_you_mean(name, strings)
-            raise InputError(f"group {name!r} is no string attribute of {op_type}; {hint}")
+            raise InputError(f"group {name!r} is not a string attribute of {op_type}; {hint}")
     return names

@@ -42,7 +42,7 @@ class KernelBuild:
     """What the kernel's JSON says. The defaults are those of the usual precompiled binary."""
 
     input_placeholders: bool = True  # an absent optional input keeps its word
-    output_placeholders: bool = True  # and so does an empty output
+    output_placeholders: bool = True  # an empty output keeps its word
     folded_lists: bool = False  # a dynamic port is one pointer to a descriptor
     core_type: CoreType = CoreType.AI_CORE
     has_compile_info: bool = True  # the binary serves many shapes, so it takes tiling data
@@ -60,7 +60,7 @@ class KernelBuild:
 
     @property
     def node_key(self) -> dict[str, Any] | None:
-        """The `compile` of a node with this build. The usual build is not spelt out."""
+        """The `compile` key of a node that has this build; None for the default build."""
         return None if self == KernelBuild() else self.to_json()
 
     def to_json(self) -> dict[str, Any]:
@@ -73,7 +73,7 @@ class KernelBuild:
 
 
 def _one_of(keys: Mapping[str, Any], key: str, values: list[str]) -> str:
-    """The key's value, which by default is the first."""
+    """The key's value, which must be one of `values`. The first of them is the default."""
     value: str = expect(keys.get(key, values[0]), str, f"node.compile.{key}")
     if value not in values:
         raise InputError(f"node.compile.{key} is {value!r}; {did_you_mean(value, values)}")

@@ -42,6 +42,8 @@ BLOCK_DIM_ATTR = "tvm_blockdim"  # set by the compiler, on every node
 
 
 def _key(type: Any, default: Any) -> Any:
+    """A field of `Node`. Its value is checked against `type`, unless it is the default."""
+
     def check(value: object, field: "attrs.Attribute[Any]") -> Any:
         return copy(value) if value is default else expect(value, type, f"node.{field.name}")
 
@@ -85,7 +87,8 @@ class Node:
     attached_streams: tuple[int, ...] | None = _key(tuple[_StreamId, ...] | None, None)
     compile: Mapping[str, Any] | None = _key(dict[str, Any] | None, None)  # see `build`
     memset: bool = _key(bool, False)  # the compiler clears the outputs in a task of its own
-    tasks: tuple[dict[str, Any], ...] | None = _key(_Tasks | None, None)  # None: the compiler's
+    # None: the compiler makes them.
+    tasks: tuple[dict[str, Any], ...] | None = _key(_Tasks | None, None)
     dynamic_graph: bool = _key(bool, False)
     tiling: bool = _key(bool, True)
     tiling_context: bool = _key(bool, False)
@@ -145,7 +148,7 @@ class Node:
 
     @property
     def splits_kernel(self) -> bool:
-        """Whether the compiler shares the kernel's blocks with the Vector Cores, if it has many."""
+        """Whether the kernel is split between AI Cores and Vector Cores if it has many blocks."""
         return (
             self.product.splits_kernels and self.build.core_type.can_split and not self.is_dynamic
         )
@@ -168,7 +171,7 @@ class Node:
         return _named(Format, "FORMAT_", self.formats.get(port, "ND"), f"node.formats.{port}")
 
     def stream_ids(self, requests: int) -> tuple[int, ...]:
-        """The ids that GE gives to this many requested streams; fewer if it assigns fewer."""
+        """The ids that GE gives to this many requested streams. Some may get none."""
         if self.attached_streams is not None:
             return self.attached_streams[:requests]
         return tuple((max(self.stream, 0) + 1 + number) % 2**32 for number in range(requests))
@@ -186,7 +189,7 @@ class Node:
         return f"Node({', '.join(f'{key}={value!r}' for key, value in self.to_json().items())})"
 
     def resolve(self, op: Definition) -> "Node":
-        """This node checked against `op`, with each port and attribute spelt out."""
+        """Check this node against `op`, and give a copy with every port and attribute filled in."""
         if self.soc == AMBIGUOUS_SOC and is_ambiguous_for(op):
             raise _ambiguous_soc(op)
         inputs = _counts(op.inputs, self.inputs, "node.inputs")
@@ -210,7 +213,7 @@ NODE_KEYS = attrs.fields_dict(Node)
 
 
 def is_ambiguous_for(op: Definition) -> bool:
-    """Whether `Ascend910B` is a family that the operator declares, but a chip that it does not."""
+    """Whether the operator declares the family `Ascend910B`, but not the chip of that name."""
     return AMBIGUOUS_SOC in op.socs and not op.declares(AMBIGUOUS_SOC)
 
 
@@ -224,6 +227,7 @@ def _ambiguous_soc(op: Definition) -> InputError:
 
 
 def _named(members: type[_Enum], prefix: str, name: str | int, what: str) -> _Enum:
+    """The enum member with this number or name. The name may have GE's prefix, and any case."""
     if isinstance(name, str) and name in members.__members__:
         return members[name]
     for member in members:
@@ -243,7 +247,7 @@ def _counts(ports: tuple[Port, ...], given: Mapping[str, int], what: str) -> dic
     _check_ports(given, counts, what)
     for port in ports:
         count = counts[port.name]
-        if port.kind != "dynamic" and count not in (1, 0 if port.kind == "optional" else 1):
+        if (port.kind == "required" and count != 1) or (port.kind == "optional" and count > 1):
             raise InputError(f"{what}.{port.name} is {count}, but that port is {port.kind}")
     return counts
 
@@ -271,7 +275,7 @@ def _attr_value(attr: Attr, given: Mapping[str, Any]) -> Any:
 
 
 def _refuse_misspelling(name: str, unset: list[str]) -> None:
-    """Nodes do carry attributes outside the IR, so only a near miss counts as a mistake."""
+    """Refuse a name that is close to a declared one. Nodes may carry any other attribute."""
     if name == BLOCK_DIM_ATTR or name.startswith("_"):
         return
     if close := difflib.get_close_matches(name.lower(), unset, n=1, cutoff=0.85):

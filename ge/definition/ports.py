@@ -46,7 +46,7 @@ class _Spelling:
     what: str
     prefix: str
     members: type[enum.Enum]
-    names: Mapping[str, str]  # by their upper case
+    names: Mapping[str, str]  # GE's names, each under its upper-case form
 
     def one(self, given: object) -> str:
         text = given.name if isinstance(given, self.members) else str(given)
@@ -77,6 +77,7 @@ def dtype_name(given: object) -> str:
 
 
 def format_name(given: object) -> str:
+    """GE's name for a tensor format."""
     return _FORMAT.one(given)
 
 
@@ -90,6 +91,7 @@ def _identifiers(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def _by_position(spelling: _Spelling, given: object) -> tuple[str, ...]:
+    """A port's entry for each combination. Entries that are all the same become one."""
     names = spelling.each(given)
     return names[:1] if len(set(names)) == 1 else names
 
@@ -97,7 +99,7 @@ def _by_position(spelling: _Spelling, given: object) -> tuple[str, ...]:
 def _dtypes(given: object) -> tuple[str, ...]:
     for name in _DTYPE_OR_SET.each(given):
         if name in TYPE_SETS:
-            raise InputError(f"{name} is a set, so it has no position: write any_dtype={name!r}")
+            raise InputError(f"{name} is a set of types, not one type: write any_dtype={name!r}")
     return _by_position(_DTYPE, given)
 
 
@@ -106,7 +108,7 @@ def _formats(given: object) -> tuple[str, ...]:
 
 
 def _any_dtype(given: object) -> tuple[str, ...]:
-    """One set, or single types: C++ cannot write the two together."""
+    """The name of one set, or else single types. C++ cannot mix sets and types in one list."""
     names = tuple(dict.fromkeys(_DTYPE_OR_SET.each(given)))
     return names if len(names) == 1 else expand_sets(names)
 
@@ -123,7 +125,7 @@ class Constant(enum.Enum):
     FOLLOW_TYPE = ("ALL", "DTYPE", "FORMAT", "SHAPE")
 
 
-# The other methods of a port in an OpDef, with their parameters. A second one may be left out.
+# The other methods of a port in an OpDef, with their parameters. A second argument is optional.
 PORT_SETTINGS: dict[str, tuple[Any, ...]] = {
     "UnknownShapeFormat": (list[Format],),
     "DataTypeForBinQuery": (list[DataType],),

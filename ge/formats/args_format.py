@@ -35,7 +35,7 @@ class SlotKind(enum.Enum):
     SUPER_KERNEL_SUB_NODE = "skn"
     EVENT_ADDR = "event_addr"
 
-    __hash__ = object.__hash__  # Enum's own runs in Python, which the parser would feel
+    __hash__ = object.__hash__  # Enum's own hash is written in Python, and slows the parser
 
 
 ALL = -1  # the index of `{i*}`, and of every kind that has no index
@@ -61,7 +61,7 @@ _TOKENS = re.compile(r"(?:\{[^}]*\})*")
 
 
 class FormatError(GenTaskError):
-    """GE refuses this args format. `offset` is where in `text` the trouble starts."""
+    """GE refuses this args format. `offset` is the place of the mistake in `text`."""
 
     def __init__(self, reason: str, text: str, offset: int, width: int = 1) -> None:
         super().__init__(
@@ -154,7 +154,7 @@ def read_each_token(text: str, read: Callable[[str], _T]) -> tuple[_T, ...]:
 
 
 def split_tokens(text: str) -> list[str]:
-    """What stands in each pair of braces. Raises `FormatError` on anything between them."""
+    """The text inside each pair of braces. Raises `FormatError` for any text outside them."""
     if len(text) > limits.FORMAT_CHARACTERS:
         reason = f"it is over the limit of {limits.FORMAT_CHARACTERS} characters"
         raise FormatError(reason, text, limits.FORMAT_CHARACTERS)
@@ -185,7 +185,7 @@ def split_keyword(token: str) -> tuple[SlotKind, str]:
 
 
 def join_digits(text: str) -> int | None:
-    """All the digits of `text` as one `int32_t`, whatever stands between them."""
+    """Read all the digits in `text` as one `int32_t`, ignoring other characters, as GE does."""
     digits = re.sub("[^0-9]", "", text)
     return wrap_int32(int(digits[-32:])) if digits else None  # 10**32 is a multiple of 2**32
 

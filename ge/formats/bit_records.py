@@ -120,8 +120,8 @@ def _codec(fields: tuple[BitField, ...]) -> Any:
     return bitstruct.compile("".join(reversed(codes)))
 
 
-MOST_SERVER_CONTEXTS = 3  # that are not null
-CONTEXTS_ONLY = 2  # the descriptor version that has no field in use but group_num
+MOST_SERVER_CONTEXTS = 3  # the most contexts that are not null, which a server can take
+CONTEXTS_ONLY = 2  # in this version of the descriptor, only group_num is read
 
 
 @bitfields

@@ -1,4 +1,4 @@
-"""Checks on the values that callbacks hand to GE, where C++ would cut them silently."""
+"""C's integers and strings: range checks where C++ would truncate, and C's number parsing."""
 
 import re
 import struct
@@ -15,7 +15,7 @@ _LEADING_INTEGER = re.compile(r"[ \t-\r]*([+-]?)0*([0-9]{1,21})")
 
 
 def fit(value: int, allowed: range, what: str) -> int:
-    """`value` as a plain int, if it is in the range."""
+    """`value` as a plain int. Raises `GenTaskError` if it is outside the range."""
     if not isinstance(value, int):
         raise GenTaskError(f"{what} must be an int, not {value!r}")
     if not allowed.start <= value < allowed.stop:
@@ -24,7 +24,7 @@ def fit(value: int, allowed: range, what: str) -> int:
 
 
 def c_text(text: str | None, what: str) -> str:
-    """`text`, if a C string can hold it."""
+    """`text` itself. Raises `GenTaskError` if a C string cannot hold it."""
     if not isinstance(text, str):
         raise GenTaskError(f"{what} must be a str, not {text!r}")
     if not is_c_text(text):
@@ -33,7 +33,7 @@ def c_text(text: str | None, what: str) -> str:
 
 
 def is_c_text(text: str) -> bool:
-    """Whether `text` survives as a NUL-terminated UTF-8 string."""
+    """Whether `text` can be stored as a NUL-terminated UTF-8 string without loss."""
     return "\0" not in text and (text.isascii() or not any("\ud800" <= c <= "\udfff" for c in text))
 
 
@@ -66,13 +66,13 @@ def atoi(text: str | None) -> int:
 
 
 def strtol(text: str) -> int | None:
-    """The leading integer of `text`, held to 64 signed bits; None if there is none."""
+    """The leading integer of `text`, clamped to 64 signed bits; None if there is none."""
     number = _leading_integer(text)
     return None if number is None else min(max(number, INT64.start), INT64.stop - 1)
 
 
 def strtoul(text: str) -> int | None:
-    """As `strtol`, but unsigned: too large is all ones, and a negative number wraps."""
+    """Like `strtol`, but unsigned. A negative number wraps, and one too large gives 2**64 - 1."""
     number = _leading_integer(text)
     if number is None:
         return None

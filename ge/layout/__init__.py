@@ -2,13 +2,13 @@
 
 from gentask.ge.layout.args_block import Layout, LoadError, Stage
 from gentask.ge.layout.assembly import SKIPPED_IN_FUSION
-from gentask.ge.layout.compiler_slips import lost_outputs
 from gentask.ge.layout.defects import DefectKind
 from gentask.ge.layout.expansion import Token, expand_format, read_tokens
 from gentask.ge.layout.explanation import explain, meaning, meaning_at
 from gentask.ge.layout.groups import attached_streams, group_attributes
 from gentask.ge.layout.loaded_task import LoadedTask
 from gentask.ge.layout.loader import kind_with_args, load_format, load_layout
+from gentask.ge.layout.missing_outputs import lost_outputs
 from gentask.ge.layout.servers import reads_descriptor
 from gentask.ge.layout.sizes import reserved_bytes
 from gentask.ge.layout.tensors import (

@@ -37,21 +37,21 @@ class LoadError(Error):
 class Layout:
     """The args block that the loader makes of the format `text`, for a task of this `kind`.
 
-    The first `argument_count` of its `words` are the arguments; the blocks that they point at
-    follow. GE reckons that the format needs `reserved` bytes, and gives the task `allocated` bytes.
-    `groups` names the attribute behind each HCCL context. `unloaded` holds the tokens that load no
-    word, and `cut_short` says why a fusion task stopped loading.
+    The first `argument_count` of its `words` are the arguments. The level-1 blocks that they point
+    at follow. GE calculates that the format needs `reserved` bytes, and gives the task `allocated`
+    bytes. `groups` names the attribute of each HCCL context. `unloaded` holds the tokens that load
+    no word. `cut_short` says why a fusion task stopped loading, which GE does not report.
     """
 
     kind: TaskKind
     text: str
     words: tuple[Word, ...]
-    argument_count: int  # the words that the tokens stand for; level-1 blocks follow them
-    reserved: int  # what GE reckons that the format needs
+    argument_count: int
+    reserved: int
     allocated: int
-    groups: tuple[str, ...] = ()  # the attribute behind each `hcom:N`
-    unloaded: tuple[Slot, ...] = ()  # tokens that load no word
-    cut_short: str = ""  # why a fusion task stopped loading; GE ignores that failure
+    groups: tuple[str, ...] = ()
+    unloaded: tuple[Slot, ...] = ()
+    cut_short: str = ""
 
     @property
     def loaded(self) -> int:
@@ -75,7 +75,7 @@ class Layout:
 
     @property
     def descriptor(self) -> HcclCommParamDesc | None:
-        """Word 0 as a KFC server reads it; None unless this is one and a `{#V}` comes first."""
+        """Word 0 as a KFC server reads it. None unless this is a server that starts with `{#V}`."""
         match self.kind, self.words[:1]:
             case TaskKind.AICPU_KFC, [CustomValue(number=number)]:
                 return HcclCommParamDesc.unpack(number)

@@ -30,7 +30,7 @@ def has_overflow_word(context: Context) -> bool:
 
 
 class Assembly:
-    """The words of one task so far. Its methods raise `LoadError` where GE's assembly fails."""
+    """Collects the words of one task. Its methods raise `LoadError` where GE's loader fails."""
 
     def __init__(self, context: Context, sides: Sides, kind: TaskKind) -> None:
         self.words: list[Word] = []
@@ -40,7 +40,8 @@ class Assembly:
         self._sides = sides
         self._kind = kind
         self._pointers: list[tuple[words.BlockPointer, Slot]] = []
-        self._hidden_kind: str | None = None  # hcom and tilefwk share a list; the first fills it
+        # Hcom and tilefwk share one list, which the first such token fills.
+        self._hidden_kind: str | None = None
         self._groups: tuple[str, ...] = ()  # found at the first hcom slot
         self._has_tiling_context = context.node.tiling_context
         self._empty_outputs = set(context.node.empty_outputs)
@@ -57,7 +58,7 @@ class Assembly:
             check_word_count(len(self.words))
 
     def add_legacy(self) -> None:
-        """The layout of an empty format."""
+        """Add the words that GE loads for an empty format."""
         for kind in INSTANCE_KINDS:
             for index, tensor in enumerate(self._sides.named_by(kind).present):
                 if not self._is_empty(tensor):
@@ -70,7 +71,7 @@ class Assembly:
         self.argument_count = len(self.words)
 
     def add_leftovers(self, args: bytes) -> None:
-        """The part of the task's own args that the words did not overwrite."""
+        """Add the part of the task's own args that the words do not overwrite."""
         check_word_count(len(args) // WORD_BYTES)
         for start in range(len(self.words) * WORD_BYTES, len(args), WORD_BYTES):
             number = int.from_bytes(args[start : start + WORD_BYTES], "little")

@@ -6,7 +6,7 @@ import attrs
 
 
 class DefectKind(enum.Enum):
-    """Each has a rule of the same name that reports it."""
+    """A kind of defect. The rule of the same name reports it."""
 
     FORMAT_SYNTAX = enum.auto()
     LOAD_FAILS = enum.auto()

@@ -1,4 +1,4 @@
-"""Reading a format with the node at hand, which GE does more loosely than without one."""
+"""Reading a format as the loader does. It knows the node, and is less strict than `Deserialize`."""
 
 from functools import lru_cache
 
@@ -29,7 +29,7 @@ from gentask.ge.layout.tensors import (
 
 @attrs.frozen
 class Token:
-    """What stands in one pair of braces, and what the loader takes it for."""
+    """The text inside one pair of braces, and the slot that the loader reads it as."""
 
     text: str
     slot: Slot

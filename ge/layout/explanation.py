@@ -1,4 +1,4 @@
-"""A layout in words, for people."""
+"""Describing a layout for people to read."""
 
 from typing_extensions import assert_never
 
@@ -16,7 +16,7 @@ _FACILITIES = {
 
 
 def meaning_at(layout: Layout, index: int) -> str:
-    """What the word with this number holds, as a server's descriptor where it is one."""
+    """Describe the word at this index. Word 0 of a server is shown as its descriptor."""
     if not 0 <= index < len(layout.words):
         return "past the last word"
     if index == 0 and (desc := layout.descriptor):

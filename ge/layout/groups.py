@@ -22,7 +22,7 @@ def attached_streams(context: Context) -> tuple[int, ...]:
 def why_no_contexts(context: Context) -> str:
     """Why HCCL would refuse to make the node's contexts; empty if it would make them.
 
-    Loading an hcom slot, a wait or a record asks for them.
+    GE asks for the contexts when it loads an hcom slot, a wait or a record.
     """
     if not group_attributes(context):
         return "the node has no string attribute whose name starts with 'group'"

@@ -18,7 +18,7 @@ _KINDS_WITH_ARGS = [kind for kind in TaskKind if kind.is_kernel or kind is TaskK
 
 
 def loaded_format(task: KernelLaunchInfo) -> str | None:
-    """The format that the loader finds, which for one kind of task a callback cannot see."""
+    """The format that the loader finds. A callback cannot see that of a `type_39` task."""
     kernel = task.raw.loaded_kernel
     return task.args_format if kernel is None else str(kernel.context.args_format)
 
@@ -61,7 +61,8 @@ def load_format(
 ) -> Layout:
     """The words of `text` in a task of this kind. Raises `LoadError`.
 
-    `args` are the task's own, `room` is a least size for the block, and `names` are a server's.
+    `args` are the bytes that the task already has, and `room` is the smallest size of its block.
+    `names` are the library and kernel names of a server, which GE stores in the block too.
     """
     kind = kind_with_args(kind)
     is_fusion = kind is TaskKind.FUSION

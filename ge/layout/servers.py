@@ -14,7 +14,11 @@ _LAST_TILING_OFF = 127
 
 
 def reads_descriptor(so_name: str, layout: Layout) -> bool:
-    """The vendor's servers do. One from the user's own library does only if it is given one."""
+    """Whether a server reads word 0 as a descriptor.
+
+    The vendor's servers always do. A server from the user's own library is assumed to do so only if
+    word 0 looks like one.
+    """
     is_users_own = bool(so_name) and so_name not in VENDOR_SERVER_NAMES
     desc = layout.descriptor
     return not is_users_own or (desc is not None and desc.version == 1)
@@ -56,7 +60,7 @@ def _wrong_tiling(layout: Layout, desc: HcclCommParamDesc) -> str:
         return f"{wrong}; it should be at {{t}}, which {layout.text} lacks"
     if desc.tiling_off not in tilings:
         right = min(tilings)
-        beyond = f", but the field ends at {_LAST_TILING_OFF}" * (right > _LAST_TILING_OFF)
+        beyond = f", but the field ends at {_LAST_TILING_OFF}" if right > _LAST_TILING_OFF else ""
         return f"{wrong}; it should be {right}, the word of {{t}}{beyond}"
     if tilings[desc.tiling_off].is_null:
         return f"{wrong}; the server refuses to run without tiling data"

@@ -42,7 +42,10 @@ def _bytes_for(slot: Slot, sides: Sides) -> int:
 
 
 def _counted(side: Tensors, port: int) -> list[Tensor]:
-    """GE looks for `x0`, `x1`... in one pass over the sorted names, so it never finds `x10`."""
+    """The tensors of a port that GE reserves room for.
+
+    GE looks for `x0`, `x1` and so on in one pass over the sorted names, so it never finds `x10`.
+    """
     name = side.ports[port].name
     found: list[Tensor] = []
     for tensor in side.by_ge_name:

@@ -12,6 +12,8 @@ from gentask.ge.formats import SlotKind
 
 
 class Role(enum.Enum):
+    """Whether a tensor is an input or an output."""
+
     INPUT = "input"
     OUTPUT = "output"
 
@@ -70,7 +72,7 @@ class Tensors:
 
     @cached_property
     def by_ge_name(self) -> list[Tensor]:
-        """GE's table of names, in which an absent optional stands as a scalar."""
+        """The tensors, sorted by GE's names. An absent optional one is included as a scalar."""
         optional = [port.name for port in self.ports if port.kind == "optional"]
         absent = [Tensor(self.role, name) for name in optional if not self.counts[name]]
         return sorted(self.present + absent, key=lambda tensor: tensor.ge_name)
@@ -85,7 +87,7 @@ class Tensors:
 
 @attrs.frozen
 class Sides:
-    """Both sides of a node."""
+    """The inputs and the outputs of a node."""
 
     inputs: Tensors
     outputs: Tensors

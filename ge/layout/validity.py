@@ -1,4 +1,4 @@
-"""Loading a node's tasks, and the one judgment of whether each is valid.
+"""Loading a node's tasks, and deciding whether each is valid.
 
 The rules report these defects and the dry run fails on them, so the two cannot disagree.
 """
@@ -45,7 +45,11 @@ def load_tasks(context: Context, tasks: Iterable[KernelLaunchInfo]) -> list[Load
 
 
 def _is_compiled_memset(infos: Sequence[KernelLaunchInfo], index: int) -> bool:
-    """A real MemSet's args have room only for what it clears, which a case does not tell."""
+    """Whether this is the MemSet task of a real model.
+
+    Its words are not loaded here: it takes only the tensors that it clears, and a case does not say
+    which those are.
+    """
     info = infos[index]
     if not info.kind.is_ai_core or info.args_format or not info.raw.kernel.args:
         return False
@@ -90,7 +94,7 @@ def _in_static_graph(context: Context, task: LoadedTask) -> Iterator[Defect]:
 
 
 def server_defects(task: LoadedTask) -> Iterator[Defect]:
-    """Those that a server has in its own words, whatever stands beside it."""
+    """The defects in a server's own words. They do not depend on the other tasks."""
     if task.is_server and task.layout and reads_descriptor(task.info.so_name, task.layout):
         yield from descriptor_defects(task.layout)
 

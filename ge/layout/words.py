@@ -1,6 +1,6 @@
-"""The 8-byte words that GE loads, each as what it holds.
+"""The 8-byte words that GE loads, with one class for each thing that a word can hold.
 
-Two words of one node are equal if they hold the same thing, wherever they stand.
+Two words of one node are equal if they hold the same thing, even at different places.
 """
 
 import enum
@@ -25,6 +25,8 @@ class Place(NamedTuple):
 
 @attrs.frozen
 class _Placed:
+    """What all words have: a place in the block, and ways to show their content."""
+
     place: Place = attrs.field(default=Place(), eq=False, kw_only=True, repr=False)
 
     @property

@@ -13,7 +13,8 @@ from gentask.ge.models.spans import DamagedModel
 
 NAMES, STRINGS, HOLDS_STRINGS = "attr_name_enum", "attr_value_enum", "attrs_use_string_value"
 _BASE = 127  # of the digits in a compressed name
-# By the number of a list's item type, which only an empty list needs: its field, and its kind.
+# The field and the kind of a list, by the number of its item type. Only an empty list needs that
+# number.
 _LISTS = {
     1: ("s", "ListString"),
     2: ("i", "ListInt"),
@@ -34,7 +35,7 @@ class Value(NamedTuple):
 
 @attrs.frozen
 class Dictionary:
-    """What a model's compressed attributes stand for."""
+    """The tables that turn a model's compressed attributes back into names and strings."""
 
     names: Sequence[bytes] = ()
     strings: Sequence[bytes] = ()
@@ -50,7 +51,7 @@ class Dictionary:
         return cls(model[NAMES].list.s, model[STRINGS].list.s, model[HOLDS_STRINGS].list.b, root)
 
     def meaning(self, key: bytes, offset: int) -> tuple[str, Sequence[bytes] | None]:
-        """The attribute's name, and the strings that its numbers stand for, if they do."""
+        """The name that a key stands for, and the table of strings if its values are indices."""
         if key not in self._keys:
             self._keys[key] = self._look_up(key, offset)
         return self._keys[key]
@@ -152,5 +153,5 @@ def _list(message: Any) -> Value:
 
 
 def _dtype_name(number: int) -> str:
-    """Unlike a tensor's data type, an attribute's has the number of `ge::DataType`."""
+    """The name of a `ge::DataType`. Attributes use its numbers, but tensors have their own."""
     return _DTYPE_NAMES.get(number, "DT_UNDEFINED")

@@ -21,7 +21,7 @@ _USER_FUNCTION = b"UDF"
 
 
 class Partition(enum.IntEnum):
-    """The types that are read."""
+    """The types of partition that gentask reads."""
 
     MODEL_DEF = 0
     TASK_INFO = 2
@@ -76,7 +76,7 @@ def _tables(file: Span) -> tuple[int, list[Table]]:
     if is_encrypted:
         raise InputError("the model is encrypted", hint="Give the model as it was before that.")
     size = long_length or length
-    if model_type == _BUNDLE:  # whose length counts the header
+    if model_type == _BUNDLE:  # a bundle's length includes the header
         size = max(size - _HEADER.size, 0)
     body = file.part(_HEADER.size, size, "the model's body")
     if extra := file.size - _HEADER.size - size:

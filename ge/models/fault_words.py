@@ -1,4 +1,4 @@
-"""The args that the runtime logs after a device fault, beside the words that they should be."""
+"""Comparing the args that the runtime logs after a device fault with the task's layout."""
 
 import enum
 import re
@@ -42,7 +42,7 @@ class LoggedWord:
 
 
 def logged_numbers(text: str) -> dict[int, int]:
-    """The numbers of one fault by their place, from lines of a log or from a bare list.
+    """The logged words of one fault by their index, from log lines or a plain list of numbers.
 
     >>> logged_numbers("[AIC_INFO] args(20 to 21) after execute:0x12c0, 0.")
     {20: 4800, 21: 0}
@@ -71,14 +71,14 @@ def _numbers(run: str) -> Iterator[int]:
         try:
             number = int(text, 16 if is_bare_hex or text[:2].lower() == "0x" else 10)
         except ValueError:
-            raise InputError(f"{text[:40]!r} among the words is no number", hint=_HINT) from None
+            raise InputError(f"{text[:40]!r} among the words is not a number", hint=_HINT) from None
         if not -(2**63) <= number < 2**64:
             raise InputError(f"{text[:40]} does not fit in a word of 64 bits", hint=_HINT)
         yield number % 2**64
 
 
 def beside_layout(numbers: Mapping[int, int], layout: Layout) -> list[LoggedWord]:
-    """Each word that is loaded or logged. What follows the loaded ones is not judged."""
+    """A row for each word that is loaded or logged. Words past the layout's end get no mark."""
     rows = []
     for index in sorted({*numbers, *range(len(layout.words))}):
         number = numbers.get(index)

@@ -1,6 +1,7 @@
-"""The tasks that a node's callback was given, worked out from those that it left.
+"""Working out the tasks that a node's callback was given, from the tasks that it returned.
 
-A model does not store them. So an argument that the callback lost or moved is not seen here.
+A model does not store the incoming tasks, so an argument that the callback lost or moved cannot be
+detected here.
 """
 
 from collections.abc import Callable, Sequence
@@ -34,18 +35,19 @@ def incoming_of(
     kernels = [task for task in tasks if task.kind.is_kernel and not task.kind.is_vector_copy]
     if not kernels:
         return []
-    texts = [_compilers_format(task.args_format or "", workspaces, context) for task in kernels]
+    texts = [_format_from_compiler(task.args_format or "", workspaces, context) for task in kernels]
     # Of several kernels, the node's own is the one with the most arguments.
     own = max(range(len(kernels)), key=lambda index: (texts[index].count("{"), index))
     memsets = [task for task in kernels[:own] if not task.args_format]
-    incoming = [_as_given(task, "", stream) for task in memsets]
-    incoming.append(_as_given(kernels[own], texts[own], stream))
+    incoming = [_incoming_json(task, "", stream) for task in memsets]
+    incoming.append(_incoming_json(kernels[own], texts[own], stream))
     for copy in [task for task in tasks if task.kind.is_vector_copy][-1:]:
-        incoming.append(_as_given(copy, texts[own], copy.stream_id))
+        incoming.append(_incoming_json(copy, texts[own], copy.stream_id))
     return incoming
 
 
-def _as_given(task: KernelLaunchInfo, text: str, stream: int) -> dict[str, Any]:
+def _incoming_json(task: KernelLaunchInfo, text: str, stream: int) -> dict[str, Any]:
+    """The JSON of a task as the callback got it, with this format and on this stream."""
     if task.kind is TaskKind.FUSION:
         parts = (part for part in sub_tasks(task.raw) if part.kind and part.kind.is_ai_core)
         part = next(parts, None)
@@ -57,8 +59,11 @@ def _as_given(task: KernelLaunchInfo, text: str, stream: int) -> dict[str, Any]:
     return task_to_json(given)
 
 
-def _compilers_format(text: str, workspaces: int, context: Callable[[], Context]) -> str:
-    """The format less what only a callback adds, and less each address that it has twice."""
+def _format_from_compiler(text: str, workspaces: int, context: Callable[[], Context]) -> str:
+    """The format that the compiler probably made.
+
+    It is `text` without the tokens that only a callback adds, and without repeated addresses.
+    """
     try:
         tokens = [token for token in read_tokens(text) if not _is_added(token)]
     except LoadError:

@@ -39,6 +39,8 @@ class Record:
 
 @attrs.frozen
 class _Part:
+    """The piece of a record that one message holds."""
+
     process: Process
     node_id: str
     start: int
@@ -95,7 +97,7 @@ def _parts(path: Path) -> Iterator[_Part]:
 
 
 def _lines(path: Path) -> Iterator[str]:
-    """One character for each byte, since other modules write any encoding."""
+    """The lines of a log, with one character for each byte, since a log may mix encodings."""
     with opened(path) as file:
         log = io.TextIOWrapper(file, encoding="latin-1")
         while line := log.readline(_LINE_BYTES):
@@ -103,7 +105,7 @@ def _lines(path: Path) -> Iterator[str]:
 
 
 def _end_of_line(log: TextIO) -> str:
-    """A huge line loses its middle. Its end is kept, as a message may follow a dump there."""
+    """Skip the middle of a huge line, and return its end, where a message may follow a dump."""
     end = ""
     while not end.endswith("\n") and (more := log.readline(_LINE_BYTES)):
         end = end[-_LINE_BYTES:] + more
@@ -111,7 +113,7 @@ def _end_of_line(log: TextIO) -> str:
 
 
 def _parts_of_line(line: str, location: Location) -> Iterator[_Part]:
-    """A line has several where ranks wrote at once and their line breaks came late."""
+    """The parts in one line. There are several if two ranks wrote at the same time."""
     while found := _PART.search(line):
         prefix, rest = line[: found.start()], line[found.end() :]
         start, end, size = map(int, found.group(2, 3, 4))

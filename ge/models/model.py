@@ -31,7 +31,7 @@ class Model:
     location: Location
     not_judged: tuple[str, ...]
     _nodes: dict[str, StoredNode]  # by the id of each case
-    _socs: dict[str, str | None]  # for each that the file spells; None: it is not known
+    _socs: dict[str, str | None]  # by the file's spelling; None for an unknown SoC
 
     def __repr__(self) -> str:
         return f"<Model {self.location}>"
@@ -46,7 +46,7 @@ class Model:
 
     @property
     def why_no_soc(self) -> str:
-        """Empty if each node's SoC is known."""
+        """Why the SoC of some node is not known; empty if all are known."""
         for spelt, soc in self._socs.items():
             if soc is None and spelt:
                 return f"the model is for {spelt!r}, which gentask does not know"
@@ -93,7 +93,7 @@ class Model:
         return attrs.evolve(case, op=on_ports_of_model(op, case.op)) if op else case
 
     def refusal(self, case_id: str, error: InputError) -> InputError:
-        """The error of one node that is damaged or past a limit, with the node's place."""
+        """`error`, with the name and the place of the node that is damaged or past a limit."""
         node = self._nodes[case_id]
         reason = f"the node {node.name!r}, at offset {node.offset}: {error.message}"
         hint = "Leave it out, by naming the others with --op or --node."
@@ -147,13 +147,16 @@ def _require_model(head: bytes, path: Path) -> None:
     if not (kind or MAGIC.startswith(head)):
         raise InputError(
             f"at offset 0 a model has {MAGIC.decode()}, and this file has {head[:4].hex(' ')}: "
-            "it is encrypted, damaged, or no model",
+            "it is encrypted, damaged, or not a model",
             hint="Give the `.om` file as ATC wrote it, before any encryption.",
         )
 
 
 def _with_ids(nodes: Sequence[StoredNode]) -> dict[str, StoredNode]:
-    """Each by its name; where graphs share one, by `graph/name`, and then with a number."""
+    """The nodes by a unique id.
+
+    The id is the node's name. If nodes share that, it is `graph/name`, with a number if necessary.
+    """
     counts = Counter(node.name for node in nodes)
     by_id: dict[str, StoredNode] = {}
     for number, node in enumerate(nodes):
@@ -192,6 +195,7 @@ def _suggestion(name: str, known: Sequence[str]) -> str:
 
 
 def _soc(spelt: str, given: str | None) -> str | None:
+    """The SoC that the model names, or the `given` one if that name is unknown."""
     try:
         own = OLDER_910B if spelt == AMBIGUOUS_SOC else soc_named(spelt)
     except InputError:
@@ -202,22 +206,23 @@ def _soc(spelt: str, given: str | None) -> str | None:
 
 
 def _not_judged(nodes: Collection[StoredNode], ownerless: Counter[OtherTask]) -> Iterator[str]:
+    """A phrase for each kind of node or task that the rules do not see."""
     owners: defaultdict[OtherTask, list[StoredNode]] = defaultdict(list)
     for node in nodes:
         for other in dict.fromkeys(node.other_tasks):
             owners[other].append(node)
     if aclnn := [node for node in nodes if node.is_aclnn]:
-        yield f"{_some(aclnn)}: {ACLNN_REASON}"
+        yield f"{_described(aclnn)}: {ACLNN_REASON}"
     for other in OtherTask:
         if owners[other]:
-            yield f"{_some(owners[other])}: {other.reason}"
+            yield f"{_described(owners[other])}: {other.reason}"
         if count := ownerless[other]:
             yield f"{count} task{'s' * (count > 1)}: {other.reason}"
     if idle := [node for node in nodes if not (node.is_case or node.other_tasks)]:
-        yield f"{_some(idle)}: no kernel to run"
+        yield f"{_described(idle)}: no kernel to run"
 
 
-def _some(nodes: Sequence[StoredNode]) -> str:
+def _described(nodes: Sequence[StoredNode]) -> str:
     first, types = nodes[0], listing(dict.fromkeys(node.type for node in nodes), 4)
     if len(nodes) == 1:
         return f"the node {first.name} ({types})"

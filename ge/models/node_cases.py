@@ -27,7 +27,7 @@ _USUAL_GROUPS = ("group", "group_ep", "group_tp", "group_name")
 
 
 def case_of(stored: StoredNode, case_id: str, soc: str | None, location: Location) -> Case:
-    """Without `soc`, the case names none."""
+    """The case of a stored node. If `soc` is None, the case names no SoC."""
     if len(stored.tasks) > limits.INCOMING_TASKS:
         raise InputError(f"it has {len(stored.tasks)} tasks; the limit is {limits.INCOMING_TASKS}")
     message = message_class("OpDef").FromString(stored.data)
@@ -68,7 +68,7 @@ def case_of(stored: StoredNode, case_id: str, soc: str | None, location: Locatio
         tasks, message.stream_id, len(message.workspace_bytes), lambda: Context(op, Node(**keys))
     )
     unread_kernel = None if incoming else next(iter(stored.other_tasks), None)
-    if incoming or unread_kernel or stored.is_aclnn:  # else the callback dropped the compiler's
+    if incoming or unread_kernel or stored.is_aclnn:  # otherwise the callback removed the kernel
         keys["tasks"] = incoming
     provenance = Provenance(
         graph=stored.graph.name, aclnn=stored.is_aclnn, unread_kernel=unread_kernel
@@ -103,7 +103,7 @@ def _ir_of(op: Operator) -> dict[str, Any]:
 
 
 def _declared_attrs(values: Attributes) -> dict[str, Value | None]:
-    """Those of the IR in its order, and then each other string that may name a group."""
+    """The IR's attributes in order, and then each other string attribute that may name a group."""
     names = values.get("_ir_attr_names", "ListString", [])
     named = sorted(name for name in values.names if name.startswith("group"))
     groups = [name for name in named if _is_group(name, values.find(name))]
@@ -129,9 +129,10 @@ def _other_attrs(values: Attributes, taken: set[str]) -> dict[str, int | str]:
 def _groups(
     declared: dict[str, Value | None], tasks: Sequence[KernelLaunchInfo]
 ) -> tuple[str, ...]:
-    """The attributes that the kernel takes contexts for, which a model does not say.
+    """The attributes that hold HCCL groups. A model does not say which they are.
 
-    One that no task uses counts only with a usual name and a value: a `group_mode` is no group.
+    An attribute counts if a task takes its context. Otherwise it needs a usual name and a value, so
+    that one such as `group_mode` is left out.
     """
     values = {name: found.value for name, found in declared.items() if found}
     names = sorted(name for name in values if _is_group(name, declared[name]))
@@ -158,7 +159,10 @@ def _tensor_keys(
     inputs: Sequence[StoredPort],
     outputs: Sequence[StoredPort],
 ) -> dict[str, Any]:
-    """An output that has an input's name shares that one's shapes and types in a case."""
+    """The keys of the node that describe its tensors.
+
+    If an output has the name of an input, a case gives both the input's shapes and types.
+    """
     on_ports = {
         port.name: [descriptors[number] for number in port.tensors]
         for ports, descriptors in ((outputs, message.output_desc), (inputs, message.input_desc))
@@ -171,7 +175,7 @@ def _tensor_keys(
         is_dynamic = values.get("OwnerGraphIsUnknown", "Bool")
     if is_dynamic is None:
         is_dynamic = any(dim < 0 for own in shapes.values() for dims in own for dim in dims)
-    if not is_dynamic:  # there, a tensor of unknown shape has the memory of its largest one
+    if not is_dynamic:  # in a static graph, such a tensor has memory of a fixed size
         shapes = {
             name: [[1 if dim < 0 else dim for dim in dims] for dims in own]
             for name, own in shapes.items()
@@ -194,7 +198,7 @@ def _tensor_keys(
 
 
 def _attached_streams(values: Attributes) -> list[StreamInfo]:
-    """Those that were assigned."""
+    """The attached streams that GE assigned to the node."""
     records = values.records("_attached_stream_info_list")
     if records is None:
         streams = [StreamInfo(stream_id=values.get("_attached_stream_id", "Int", -1))]

@@ -27,6 +27,8 @@ _FORMATS = {name.upper(): name for name in Format.__members__}
 
 
 class StoredPort(NamedTuple):
+    """A port of a stored node, with the tensors on it."""
+
     name: str
     kind: str
     tensors: Sequence[int]  # the numbers of its descriptors
@@ -70,7 +72,7 @@ def _pairs(values: Attributes, prefix: str) -> dict[str, int]:
 def _matched(
     kinds: dict[str, str], numbers: dict[str, int], present: set[int], count: int
 ) -> list[StoredPort]:
-    """A dynamic `x` owns `x0`, `x1` and so on. The other ports take the rest in order."""
+    """Match tensors to ports. A dynamic `x` gets `x0`, `x1` and so on; the rest go in order."""
     lists = {name: _listed(name, kinds, numbers) for name in kinds if kinds[name] == "dynamic"}
     taken = {number for listed in lists.values() for number in listed}
     rest = [number for number in reversed(range(count)) if number not in taken]

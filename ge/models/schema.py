@@ -46,5 +46,5 @@ def text_of(data: bytes) -> str:
 
 
 def name_of(data: bytes) -> str:
-    """As `text_of`, for what is printed as it is: no control character reaches a terminal."""
+    """Like `text_of`, but without control characters, since names are printed to a terminal."""
     return _CONTROL.sub("\ufffd", text_of(data))

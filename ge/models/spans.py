@@ -1,4 +1,4 @@
-"""Parts of a model's file. Each length is held to the part around it before anything is read."""
+"""Parts of a model's file. Each length is checked against its parent before anything is read."""
 
 import struct
 from collections.abc import Iterator
@@ -54,16 +54,16 @@ class Span:
         return layout.unpack(self.part(offset, layout.size, what).read())
 
     def fields(self, names: dict[int, str]) -> Iterator[tuple[int, "Span"]]:
-        """The strings and sub-messages with these numbers, of the protobuf message that is here.
+        """The strings and sub-messages with these field numbers, in this protobuf message.
 
-        protobuf itself would take the whole message into memory, weights and all.
+        The protobuf library is not used here, since it would read the weights into memory too.
         """
         for number, _, value in self._walk(names):
             if value and number in names:
                 yield number, value
 
     def without_large_fields(self, most: int) -> bytes:
-        """The message that is here, less each field of over `most` bytes."""
+        """The bytes of this message, without any field that is larger than `most` bytes."""
         if self.size <= most:
             return self.read()
         kept = bytearray()
@@ -71,7 +71,7 @@ class Span:
             if whole.size <= most:
                 kept += whole.read()
             if len(kept) > limits.MODEL_MESSAGE_BYTES:
-                return self.read()  # which refuses it
+                return self.read()  # this raises, since the message is over the limit
         return bytes(kept)
 
     def _walk(self, names: dict[int, str]) -> Iterator[tuple[int, "Span", "Span | None"]]:
@@ -102,7 +102,7 @@ class Span:
         raise DamagedModel(self.start + offset + start, f"a number in {self.what} has no end")
 
     def parse(self, message_class: Any, data: bytes | None = None) -> Any:
-        """The message that is here. `data` is its bytes, if they are read already."""
+        """Parse this span as a protobuf message. `data` is its bytes, if they are read already."""
         try:
             return message_class.FromString(self.read() if data is None else data)
         except (DecodeError, UnicodeDecodeError):

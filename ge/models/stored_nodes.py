@@ -40,7 +40,7 @@ class Graph:
 
 @attrs.frozen
 class StoredNode:
-    """Its message is kept as bytes, which take a tenth of the memory."""
+    """A node and its tasks. `data` is its message as bytes, which take a tenth of the memory."""
 
     name: str
     type: str
@@ -64,7 +64,7 @@ class _GraphDef:
 
 
 def stored_nodes(tables: Sequence[Table], ownerless: Counter[OtherTask]) -> Iterator[StoredNode]:
-    """Each node of one model, once. `ownerless` counts the tasks that go with none of them."""
+    """Each node of one model, once. `ownerless` counts the tasks that belong to no node."""
     models = [table[Partition.MODEL_DEF][0] for table in tables]
     graphs = [list(_graphs(model)) for model in models]
     in_sub_models = {graph.name for own in graphs[1:] for graph in own}
@@ -106,7 +106,7 @@ def _attrs(owner: Span, names: Collection[str]) -> dict[str, Any]:
 
 
 def _node(span: Span, graph: Graph, tasks: dict[int, OwnedTasks]) -> StoredNode:
-    """The node, which takes its own out of `tasks`."""
+    """Read one node, and remove its tasks from `tasks`."""
     data = span.without_large_fields(_LARGEST_ATTR)
     op = span.parse(message_class("OpDef"), data)
     values = Attributes(op.attr, graph.dictionary, span.start)
@@ -117,7 +117,7 @@ def _node(span: Span, graph: Graph, tasks: dict[int, OwnedTasks]) -> StoredNode:
         judged, others = [], others + [OtherTask.HCCL] * len(judged)
     elif type == _SUPER_KERNEL:
         judged, others = [], others + [OtherTask.SUPER_KERNEL] * len(judged)
-    elif others:  # its kernel is among those, so its MemSet must not be taken for that
+    elif others:  # its kernel is not judged, so its MemSet must not be taken for the kernel
         judged = [task for task in judged if not _may_be_memset(task)]
     lowering = values.get("_ge_attr_lowering_func", "String")
     is_aclnn = lowering == "AclnnLoweringFunc" and not judged

@@ -1,4 +1,4 @@
-"""The tasks of one TASK_INFO, sorted to the nodes that own them."""
+"""The tasks of a TASK_INFO partition, grouped by the nodes that own them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -37,7 +37,7 @@ class OwnedTasks:
 def tasks_by_op_id(
     partitions: Iterable[Span], ownerless: Counter[OtherTask]
 ) -> dict[int, OwnedTasks]:
-    """`ownerless` counts the tasks whose node is not looked for."""
+    """The tasks of each node, by its id. `ownerless` counts the tasks that name no node."""
     owned: defaultdict[int, OwnedTasks] = defaultdict(OwnedTasks)
     for partition in partitions:
         for _, span in partition.fields({_TASK: "a task"}):
@@ -54,7 +54,7 @@ def tasks_by_op_id(
 
 
 def _owner(task: Any, span: Span) -> tuple[int | None, OtherTask | None]:
-    """The id of the task's node, and what the task is unless the rules judge it."""
+    """The id of the task's node, and its kind if the rules do not judge it."""
     if (kernel := RawTask(task).loaded_kernel) is not None:
         op_id, kernel_type = kernel.context.op_index, kernel.context.kernel_type
         if kernel_type in _JUDGED_KERNELS:

@@ -10,7 +10,8 @@ import msgspec
 
 from gentask.ge.errors import InputError, Location, listing
 from gentask.ge.files import read_text
-from gentask.ge.prototypes.comparing import NOUNS, Disagreement, Side, moved, paired, side_of
+from gentask.ge.prototypes.comparing import NOUNS, Claim, Disagreement, claim_of, moved, pair_names
+from gentask.ge.prototypes.msopgen import place_in_json
 from gentask.ge.prototypes.prototype import Form, Prototype
 
 _KINDS = {"str": "string", "liststr": "liststring"}
@@ -21,13 +22,13 @@ class _Member(msgspec.Struct, frozen=True):
     dtype: str | None = None
 
 
-_Slot = _Member | tuple[_Member | None, ...] | None  # a dynamic port is a list; an absent one null
+_Entry = _Member | tuple[_Member | None, ...] | None  # a dynamic port is a list; an absent one null
 
 
 class _Binary(msgspec.Struct):
-    inputs: tuple[_Slot, ...] = ()
-    outputs: tuple[_Slot, ...] = ()
-    attrs: tuple[_Slot, ...] | None = None
+    inputs: tuple[_Entry, ...] = ()
+    outputs: tuple[_Entry, ...] = ()
+    attrs: tuple[_Entry, ...] | None = None
 
 
 class _File(msgspec.Struct):
@@ -37,7 +38,7 @@ class _File(msgspec.Struct):
 
 @attrs.frozen
 class BinaryConfig:
-    """The compiler passes each binary's ports and attributes to the kernel by position."""
+    """A `*_binary.json` file. Order matters: a kernel gets ports and attributes by position."""
 
     path: Path
     op_type: str
@@ -54,11 +55,13 @@ class BinaryConfig:
             lists = dict.fromkeys(getattr(binary, key) or () for binary in self._binaries)
             ours = {member.name: member for member in getattr(op, key)}
             found = {}
-            for slots in lists:
-                members = [slot[0] if isinstance(slot, tuple) and slot else slot for slot in slots]
+            for entries in lists:
+                members = [
+                    entry[0] if isinstance(entry, tuple) and entry else entry for entry in entries
+                ]
                 given = [
                     m or _Member(name)
-                    for m, name in zip(members, [*ours, *[""] * len(slots)], strict=False)
+                    for m, name in zip(members, [*ours, *[""] * len(entries)], strict=False)
                 ]
                 facts = tuple((m.name, m.dtype if key == "attrs" else None) for m in given)
                 found[facts] = given
@@ -69,13 +72,13 @@ class BinaryConfig:
         self, declared: Prototype, key: str, ours: dict[str, Any], given: Sequence[_Member]
     ) -> Iterator[Disagreement]:
         def differs(subject: str, here: str, there: str, name: str, other: str) -> Disagreement:
-            mended = Side(there, Form.BINARY, self._place(key, other))
-            return Disagreement(self.op_type, subject, side_of(declared, key, name, here), mended)
+            doubted = Claim(there, Form.BINARY, self._place(key, other))
+            return Disagreement(self.op_type, subject, claim_of(declared, key, name, here), doubted)
 
         noun, names = NOUNS[key], [member.name for member in given]
         if len(set(names)) < len(names):  # a repeated name says nothing of the order
             names = [*list(ours)[: len(names)], *(f"{n} again" for n in names[len(ours) :])]
-        pairs = paired([*ours], names)
+        pairs = pair_names([*ours], names)
         if shifted := moved(pairs, names):
             theirs = [name for name in names if name in map(pairs.get, shifted)]
             yield differs(
@@ -105,11 +108,7 @@ class BinaryConfig:
                 yield differs(f"{noun} {name!r} is", ours[name].type, spelt, name, other)
 
     def _place(self, key: str, name: str) -> Location:
-        start = max(self._text.find(f'"{key}"'), 0)
-        found = re.compile(rf'"name"\s*:\s*"{re.escape(name)}"').search(self._text, start)
-        return Location(
-            str(self.path), self._text.count("\n", 0, found.start() if found else start) + 1
-        )
+        return place_in_json(str(self.path), self._text, key, name)
 
 
 def read_binary_config(path: Path) -> BinaryConfig:

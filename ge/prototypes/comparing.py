@@ -14,8 +14,8 @@ from gentask.ge.prototypes.prototype import Form, Prototype
 NOUNS = {"inputs": "input", "outputs": "output", "attrs": "attribute"}
 
 
-class Side(NamedTuple):
-    """What one declaration says."""
+class Claim(NamedTuple):
+    """What one declaration says, and where."""
 
     fact: str
     form: Form
@@ -27,46 +27,55 @@ class Side(NamedTuple):
 
 @attrs.frozen
 class Disagreement:
-    """`mended` is the side that should give way."""
+    """One difference between two declarations. `doubted` is the one that should be changed."""
 
     op_type: str
-    subject: str  # with its verb
-    trusted: Side
-    mended: Side
+    subject: str  # the start of the message, such as "input 'x' is"
+    trusted: Claim
+    doubted: Claim
     is_harmless: bool = False  # no build and no graph goes wrong
 
     @property
     def location(self) -> Location:
-        return self.mended.location
+        return self.doubted.location
 
     @property
     def reason(self) -> str:
-        return f"{self.subject} {self.mended.fact} here, but {self.trusted}"
+        return f"{self.subject} {self.doubted.fact} here, but {self.trusted}"
 
     def __str__(self) -> str:
-        return f"{self.op_type}: {self.subject} {self.trusted} but {self.mended}"
+        return f"{self.op_type}: {self.subject} {self.trusted} but {self.doubted}"
 
 
-def paired(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
-    """Their name for each of ours. A name that only one side has is a rename of its counterpart."""
+def pair_names(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
+    """Map each of our names to theirs.
+
+    A name that only one side has is taken as a renaming of the unmatched name at the same place.
+    """
     pairs = {name: name for name in ours if name in theirs}
 
-    def gaps(names: Sequence[str]) -> dict[int, list[str]]:
+    def unmatched(names: Sequence[str]) -> dict[int, list[str]]:
+        """The names that one side has alone, by the number of shared names before them."""
         found: dict[int, list[str]] = {}
         shared = 0
         for name in names:
-            shared += name in pairs
-            found.setdefault(shared, []).extend([name] * (name not in pairs))
+            if name in pairs:
+                shared += 1
+            else:
+                found.setdefault(shared, []).append(name)
         return found
 
-    here, there = gaps(ours), gaps(theirs)
+    here, there = unmatched(ours), unmatched(theirs)
     for position, names in here.items():
         pairs |= dict(zip(names, there.get(position, ()), strict=False))
     return {name: pairs[name] for name in ours if name in pairs}
 
 
 def moved(pairs: dict[str, str], theirs: Sequence[str]) -> list[str]:
-    """One missing member shifts all later ones, so order is judged among the shared ones."""
+    """Our names that are in another order in theirs.
+
+    Only shared names are compared, since one missing member would shift all the later ones.
+    """
     shared = (name for name in theirs if name in pairs.values())
     return [name for name, other in zip(pairs, shared, strict=True) if pairs[name] != other]
 
@@ -75,8 +84,8 @@ def place_of(prototype: Prototype, key: str, name: str) -> Location:
     return prototype.places.get((key, name), prototype.location)
 
 
-def side_of(prototype: Prototype, key: str, name: str, fact: str) -> Side:
-    return Side(fact, prototype.form, place_of(prototype, key, name))
+def claim_of(prototype: Prototype, key: str, name: str, fact: str) -> Claim:
+    return Claim(fact, prototype.form, place_of(prototype, key, name))
 
 
 def disagreements_of(ours: Prototype, theirs: Prototype) -> Iterator[Disagreement]:
@@ -86,20 +95,22 @@ def disagreements_of(ours: Prototype, theirs: Prototype) -> Iterator[Disagreemen
         # An AI CPU kernel reads its attributes by name, so its OpDef need list none.
         if is_by_name := key == "attrs" and theirs.is_for_ai_cpu:
             a = {name: attr for name, attr in a.items() if name in b}
-        pairs = paired([*a], [*b])
+        pairs = pair_names([*a], [*b])
         out_of_order = [] if is_by_name else moved(pairs, [*b])
         unpaired = [name for name in b if name not in pairs.values()]
         for name in (*a, *unpaired):
             other = pairs.get(name, name)
-            indices = [_index(a, name), _index(b, other)]
-            facts = [indices] * (name not in pairs or name in out_of_order)
+            facts = []
+            if name not in pairs or name in out_of_order:
+                facts.append((_index(a, name), _index(b, other)))
+            if name != other:
+                facts.append((f"called {name!r}", f"called {other!r}"))
             if name in pairs:
-                facts += [[f"called {name!r}", f"called {other!r}"]] * (name != other)
                 is_unread = name in ours.unread_defaults or other in theirs.unread_defaults
-                if not _is_alike(a[name], b[other], is_unread=is_unread):
-                    facts.append([_described(a[name]), _described(b[other])])
+                if not _agree(a[name], b[other], is_unread=is_unread):
+                    facts.append((_described(a[name]), _described(b[other])))
             for here, there in facts:
-                sides = side_of(ours, key, name, here), side_of(theirs, key, other, there)
+                sides = claim_of(ours, key, name, here), claim_of(theirs, key, other, there)
                 yield Disagreement(ours.operator.type, f"{noun} {name!r} is", *sides)
 
 
@@ -114,7 +125,11 @@ class ExtraDtypes(NamedTuple):
 
 
 def extra_dtypes(other: Prototype, op_def: Prototype, *, of_configs: bool) -> Iterator[ExtraDtypes]:
-    """The reverse is usual: a REG_OP also serves other engines and other SoCs."""
+    """The dtypes that the OpDef lists for a port, and the other declaration does not.
+
+    The opposite is not reported: a REG_OP also serves other engines and SoCs, so it often lists
+    more.
+    """
     symbols = {symbol.name: symbol.any_dtype for symbol in other.operator.symbols}
     holders = op_def.operator, *(op_def.operator.configs if of_configs else ())
     for key in ("inputs", "outputs"):
@@ -122,7 +137,7 @@ def extra_dtypes(other: Prototype, op_def: Prototype, *, of_configs: bool) -> It
         taken: dict[str, list[str]] = {}
         for port in (port for holder in holders for port in getattr(holder, key)):
             taken.setdefault(port.name, []).extend(port.dtypes + port.any_dtype)
-        for name, theirs in paired([*ours], [*taken]).items():
+        for name, theirs in pair_names([*ours], [*taken]).items():
             port = ours[name]
             allowed = port.dtypes + port.any_dtype or symbols.get(port.symbol or "", ())
             extra = [
@@ -138,14 +153,14 @@ def dtype_disagreements(other: Prototype, op_def: Prototype) -> Iterator[Disagre
         yield Disagreement(
             other.operator.type,
             f"{listing(extra.dtypes)} for {NOUNS[extra.key]} {extra.name!r} is",
-            Side("listed", op_def.form, extra.listed),
-            Side("missing", other.form, extra.missing),
+            Claim("listed", op_def.form, extra.listed),
+            Claim("missing", other.form, extra.missing),
             is_harmless=other.form is not Form.REG_OP,  # only that one reaches GE
         )
 
 
 def _members(prototype: Prototype, key: str) -> list[Any]:
-    """With the ports that only some SoCs have."""
+    """The inputs, outputs or attributes, including the ports that only some SoCs have."""
     op = prototype.operator
     added = [] if key == "attrs" else [p for config in op.configs for p in getattr(config, key)]
     members: dict[str, Any] = {}
@@ -158,7 +173,7 @@ def _index(members: dict[str, Any], name: str) -> str:
     return f"at index {[*members].index(name)}" if name in members else "missing"
 
 
-def _is_alike(a: Port | Attr, b: Port | Attr, *, is_unread: bool) -> bool:
+def _agree(a: Port | Attr, b: Port | Attr, *, is_unread: bool) -> bool:
     if isinstance(a, Attr) and isinstance(b, Attr):
         (kind, default), (other_kind, other_default) = _as_stored(a), _as_stored(b)
         return kind == other_kind and (is_unread or _is_close(default, other_default))
@@ -169,7 +184,7 @@ def _is_alike(a: Port | Attr, b: Port | Attr, *, is_unread: bool) -> bool:
 
 
 def _as_stored(attr: Attr) -> tuple[str, object]:
-    """An OpDef has no Type, so it declares such an attribute as the Int that GE stores."""
+    """An attribute's type and default. An OpDef has no Type, and uses the Int that GE stores."""
     if attr.type == "Type":
         return "Int", attr.default and DTYPES[attr.default].value
     if attr.type == "ListType":
@@ -178,7 +193,7 @@ def _as_stored(attr: Attr) -> tuple[str, object]:
 
 
 def _is_close(a: object, b: object) -> bool:
-    """GE keeps a float in 32 bits, and people round the last of those either way."""
+    """Whether two defaults are equal. Floats may differ in the last of GE's 32 bits."""
     if isinstance(a, tuple) and isinstance(b, tuple):
         return len(a) == len(b) and all(map(_is_close, a, b))
     if isinstance(a, float) and isinstance(b, float):

@@ -11,6 +11,17 @@ import attrs
 from gentask.ge.cpp_reading import UNKNOWN, UnknownValue, declare, declared_name, evaluate, text_of
 from gentask.ge.errors import InputError, Location
 from gentask.ge.prototypes.prototype import Draft
+from gentask.ge.prototypes.syntax import (
+    arguments_of,
+    callee,
+    changed_variable,
+    declares_const,
+    declares_reference,
+    jump_out_of,
+    last_name,
+    parameters_of,
+    takes,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -19,9 +30,6 @@ STEPS = 100_000  # statements followed for one operator
 
 _MEMBERS = ("Input", "Output", "Attr")
 _CONFIG = "OpAICoreConfig"
-_LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
-_FAR_JUMPS = frozenset({"return_statement", "goto_statement"})
-_JUMPS = _FAR_JUMPS | {"break_statement", "continue_statement"}
 _Scope = MutableMapping[str, Any]
 
 
@@ -34,7 +42,7 @@ class Call:
     location: Location
 
     def __deepcopy__(self, memo: object) -> "Call":
-        return self  # it never changes, and UNKNOWN must stay itself
+        return self  # it never changes, and a copy of UNKNOWN would not be UNKNOWN
 
 
 @attrs.define(eq=False)
@@ -49,7 +57,7 @@ class Part:
 class Config(Part):
     """An `OpAICoreConfig`."""
 
-    has_defaults: bool = False  # as it has when it is constructed with a SoC's name
+    has_defaults: bool = False  # true if it was constructed with a SoC's name
     ports: dict[tuple[str, str], Part] = attrs.Factory(dict)  # by method and name, in order
 
 
@@ -75,7 +83,7 @@ class Constructor:
     def overload(self, name: str, arguments: int, at: Location) -> "Node":
         """The function of this name that takes so many arguments. Types are not compared."""
         overloads = self.functions[name]
-        fitting = [each for each in overloads if _takes(each, arguments)] or overloads
+        fitting = [each for each in overloads if takes(each, arguments)] or overloads
         if len(fitting) > 1:
             reason = f"cannot tell which of the {len(fitting)} functions called {name} is meant"
             self.draft.miss(f"{reason}; took the last", at)
@@ -87,7 +95,7 @@ class Constructor:
         """Follow a call of `function`. Gives the config that it returns, if it returns one."""
         self._note_includes(function)
         scope = ChainMap({}, self.globals if outer is None else outer)
-        for index, parameter in enumerate(_parameters(function)):
+        for index, parameter in enumerate(parameters_of(function)):
             default = parameter.child_by_field_name("default_value")
             value = arguments[index] if index < len(arguments) else self._value(default, scope)
             if isinstance(value, Config) and not re.search("[&*]", text_of(parameter)):
@@ -130,7 +138,7 @@ class Constructor:
             self._loop(node, items, scope)
         else:
             self._pass_over(node, scope)
-            if jump := _jump_out_of(node, _JUMPS):
+            if jump := jump_out_of(node):
                 keyword = text_of(jump.children[0])
                 reason = f"this {keyword} is ignored, so the code after it counts as run"
                 self.draft.warn(reason, self._place(jump))
@@ -141,20 +149,22 @@ class Constructor:
         for item in items:
             own = {name: item}
             self._statement(node.named_children[-1], ChainMap(own, scope))
-            if own[name] is not item and _is_reference(declarator):  # the body changed the list
+            if own[name] is not item and declares_reference(
+                declarator
+            ):  # the body changed the list
                 _forget(text_of(node.child_by_field_name("right")), scope)
 
     def _declaration(self, node: "Node", scope: _Scope) -> None:
         declare(node, scope)
-        is_const = _is_const(node)
+        is_const = declares_const(node)
         for declarator in node.children_by_field_name("declarator"):
             name, given = declared_name(declarator), declarator.child_by_field_name("value")
-            is_reference = _is_reference(declarator)
+            is_reference = declares_reference(declarator)
             (self._variables.discard if is_const else self._variables.add)(name)
             if given and is_reference and not is_const and self._lend(given, scope):
                 scope[name] = UNKNOWN  # a change through either name would reach the other
                 continue
-            if _last_name(node.child_by_field_name("type")) == _CONFIG and not is_reference:
+            if last_name(node.child_by_field_name("type")) == _CONFIG and not is_reference:
                 scope[name] = self._new_config(declarator, scope)
             elif given and scope[name] is UNKNOWN:
                 value = self._value(given, scope)
@@ -187,20 +197,23 @@ class Constructor:
         return config
 
     def _pass_over(self, node: "Node", scope: _Scope) -> None:
-        """Skip code that is not followed. It must declare nothing, and may change any variable."""
+        """Skip code that cannot be followed.
+
+        It is an error if the code declares a member. Variables that it may change become unknown.
+        """
         pending = [node]
         while pending:
             each = pending.pop()
             pending += each.named_children
             if each.type == "call_expression":
                 self._pass_over_call(each, scope)
-            if changed := _changed_variable(each):
+            if changed := changed_variable(each):
                 if isinstance(config := scope.get(changed), Config):
                     config.calls.append(Call("code", [UNKNOWN], self._place(each)))
                 _forget(changed, scope)
 
     def _pass_over_call(self, call: "Node", scope: _Scope) -> None:
-        owner, method = _callee(call)
+        owner, method = callee(call)
         if self._declares(call, scope):
             reason = "cannot tell what this declares without running it"
             hint = "Import the operator's REG_OP instead, or write the calls out."
@@ -214,7 +227,7 @@ class Constructor:
             for helper in helpers:
                 self._lend_arguments(call, helper, scope)
         elif owner is None:
-            for argument in _arguments(call):  # its parameters are not known, so any may change
+            for argument in arguments_of(call):  # its parameters are not known, so any may change
                 if text_of(argument)[:1] == "&" or isinstance(scope.get(text_of(argument)), list):
                     self._lend(argument, scope)
 
@@ -224,7 +237,7 @@ class Constructor:
         return [helper.node] if isinstance(helper, _Lambda) else self.functions.get(name, ())
 
     def _is_given_the_operator(self, call: "Node", scope: _Scope) -> bool:
-        names = (text_of(argument).lstrip("*& ") for argument in _arguments(call))
+        names = (text_of(argument).lstrip("*& ") for argument in arguments_of(call))
         return any(name == "this" or scope.get(name) is self for name in names)
 
     def _miss_function(self, name: str, call: "Node") -> None:
@@ -233,14 +246,14 @@ class Constructor:
 
     def _lend_arguments(self, call: "Node", function: "Node", scope: _Scope) -> None:
         """Forget each argument that the function takes by a reference that is not const."""
-        for parameter, argument in zip(_parameters(function), _arguments(call), strict=False):
+        for parameter, argument in zip(parameters_of(function), arguments_of(call), strict=False):
             declarator = parameter.child_by_field_name("declarator")
-            if _is_reference(declarator) and not _is_const(parameter):
+            if declares_reference(declarator) and not declares_const(parameter):
                 _forget(text_of(argument).lstrip("& "), scope)
 
     def _declares(self, call: "Node", scope: _Scope) -> bool:
         """Whether a call could declare a port or an attribute, or change one."""
-        owner, method = _callee(call)
+        owner, method = callee(call)
         if owner is None or owner.type == "this" or scope.get(text_of(owner)) is self:
             is_given_this = "this" in text_of(call.child_by_field_name("arguments"))
             is_given_this |= self._is_given_the_operator(call, scope)
@@ -251,7 +264,11 @@ class Constructor:
         return type(scope.get(text_of(owner))) is Part and method != "AddConfig"
 
     def _value(self, node: "Node | None", scope: _Scope) -> Any:
-        """A constant, the operator (`self`), a `Part`, None for a followed call, or UNKNOWN."""
+        """Evaluate an expression, and follow the calls in it.
+
+        The result is a constant, a `Part`, a lambda, or `self` for the operator. It is None for a
+        call that was followed and gives none of these, and otherwise UNKNOWN.
+        """
         if node is None:
             return UNKNOWN
         if node.type == "this":
@@ -266,11 +283,11 @@ class Constructor:
             return self._call(node, scope) if node.type == "call_expression" else UNKNOWN
 
     def _call(self, node: "Node", scope: _Scope) -> Any:
-        owner, method = _callee(node)
+        owner, method = callee(node)
         target = self if owner is None else self._value(owner, scope)
         if target is not self and not isinstance(target, Part):
             return UNKNOWN
-        arguments = [self._value(each, scope) for each in _arguments(node)]
+        arguments = [self._value(each, scope) for each in arguments_of(node)]
         place = self._place(node.named_children[-1])
         if owner is None and method == _CONFIG:
             return _constructed(arguments, place)
@@ -307,74 +324,13 @@ class Constructor:
 
 
 def _constructed(arguments: Sequence[Any], place: Location) -> object:
+    """The config that `OpAICoreConfig(arguments)` makes, or UNKNOWN."""
     match arguments:
         case [Config() as other]:
             return deepcopy(other)
         case [] | [str()]:
             return Config(place, has_defaults=bool(arguments))
     return UNKNOWN
-
-
-def _last_name(node: "Node | None") -> str:
-    return text_of(node).rpartition(":")[2].strip()
-
-
-def _callee(call: "Node") -> tuple["Node | None", str]:
-    """The object that a call is made on, if it names one, and the function's name."""
-    function = call.named_children[0]
-    if function.type == "field_expression":
-        return function.named_children[0], text_of(function.named_children[-1])
-    return None, _last_name(function)
-
-
-def _changed_variable(node: "Node") -> str | None:
-    """The variable that this expression assigns to, or calls a method of that could change it."""
-    if node.type in ("assignment_expression", "update_expression"):
-        return text_of(node.named_children[0]).partition("[")[0]
-    if node.type == "call_expression":
-        owner, method = _callee(node)
-        if method not in ("size", "c_str", "cbegin", "cend", "empty"):
-            return text_of(owner)
-    return None
-
-
-def _arguments(call: "Node") -> list["Node"]:
-    return call.named_children[-1].named_children
-
-
-def _parameters(function: "Node") -> list["Node"]:
-    declarator = function.child_by_field_name("declarator")
-    while declarator and declarator.type in ("reference_declarator", "pointer_declarator"):
-        declarator = declarator.named_children[-1]  # the function returns a reference or a pointer
-    parameters = declarator and declarator.child_by_field_name("parameters")
-    return parameters.named_children if parameters else []
-
-
-def _takes(function: "Node", arguments: int) -> bool:
-    parameters = _parameters(function)
-    required = [each for each in parameters if not each.child_by_field_name("default_value")]
-    return len(required) <= arguments <= len(parameters)
-
-
-def _is_reference(declarator: "Node | None") -> bool:
-    """Whether it declares a reference or a pointer."""
-    return text_of(declarator).lstrip().startswith(("&", "*"))
-
-
-def _is_const(declaration: "Node") -> bool:
-    return any(text_of(each) in ("const", "constexpr") for each in declaration.named_children)
-
-
-def _jump_out_of(node: "Node", jumps: frozenset[str]) -> "Node | None":
-    """A statement in `node` that leaves it, such as a `return`; None if there is none."""
-    if node.type in jumps:
-        return node
-    if node.type in _LOOPS:
-        jumps = _FAR_JUMPS
-    elif node.type == "switch_statement":
-        jumps -= {"break_statement"}
-    inner = (c for c in node.named_children if c.type.endswith(("statement", "clause", "loop")))
-    return next(filter(None, (_jump_out_of(child, jumps) for child in inner)), None)
 
 
 def _forget(name: str, scope: _Scope) -> bool:

@@ -6,12 +6,16 @@ import attrs
 
 from gentask.ge.api import Operator
 from gentask.ge.definition import Output, Port
-from gentask.ge.prototypes.comparing import disagreements_of, extra_dtypes, paired
+from gentask.ge.prototypes.comparing import disagreements_of, extra_dtypes, pair_names
 from gentask.ge.prototypes.prototype import Form, Prototype
 
 
 def merge(declarations: Sequence[Prototype]) -> Prototype:
-    """The first REG_OP's ports and attributes, with what only an OpDef or JSON file can say."""
+    """One operator from several declarations.
+
+    The ports and attributes come from the first REG_OP. An OpDef or a JSON file adds what a REG_OP
+    cannot say, such as formats and SoCs.
+    """
     if len(declarations) == 1:
         return declarations[0]
     firsts: dict[Form, Prototype] = {}
@@ -47,7 +51,7 @@ def _completed(reg_op: Operator, other: Operator) -> Operator:
     for key in ("inputs", "outputs"):
         theirs = {port.name: port for port in getattr(other, key)}
         ours = getattr(reg_op, key)
-        pairs = paired([port.name for port in ours], [*theirs])
+        pairs = pair_names([port.name for port in ours], [*theirs])
         sides[key] = [_completed_port(port, theirs.get(pairs.get(port.name))) for port in ours]
     strings = {attr.name for attr in reg_op.attrs if attr.stored_type == "String"}
     groups = [name for name in other.groups if name in strings]

@@ -31,7 +31,7 @@ _MINDSPORE = re.compile(r"(BOOL|[IUF]\d+)_(\w+)")
 _MINDSPORE_DTYPES = {"B": "B", "I": "int", "U": "uint", "F": "float"}
 _MINDSPORE_FORMATS = {"None": "ND", "Default": "ND", "5HD": "NC1HWC0", "FracZ": "FRACTAL_Z"}
 _MINDSPORE_FORMATS |= {"FracNZ": "FRACTAL_NZ", "FracZNLSTM": "FRACTAL_ZN_LSTM"}
-_EMPTY = re.compile(r"\s*(\{\s*\}\s*)?")  # in C++; as JSON, the braces would be an object
+_EMPTY = re.compile(r"\s*(\{\s*\}\s*)?")  # an empty value in C++; JSON would read `{}` as an object
 
 
 def read(path: str, text: str) -> Iterator[Prototype]:
@@ -55,10 +55,10 @@ def read(path: str, text: str) -> Iterator[Prototype]:
             for key, (side, cls) in _SIDES.items():
                 for index, given in enumerate(_objects(entry, key)):
                     port = _port(draft, cls, given, f"{key}[{index}]")
-                    draft.add(side, port, _place(path, text, start, key, port.name))
+                    draft.add(side, port, place_in_json(path, text, key, port.name, start))
             for index, given in enumerate(_objects(entry, "attr")):
                 attr = _attr(draft, given, f"attr[{index}]")
-                draft.add("attrs", attr, _place(path, text, start, "attr", attr.name))
+                draft.add("attrs", attr, place_in_json(path, text, "attr", attr.name, start))
         yield draft.finish()
 
 
@@ -67,15 +67,18 @@ def _start_of(text: str, op_type: str) -> int:
     return max((each.start() for each in found), default=0)
 
 
-def _place(path: str, text: str, start: int, key: str, name: str) -> Location:
-    """The line of a member's name, if the file has its keys in the usual order."""
-    listed = text.find(f'"{key}"', start)
-    found = re.compile(rf'"name"\s*:\s*"{re.escape(name)}"').search(text, max(listed, 0))
-    return Location(path, text.count("\n", 0, found.start()) + 1 if found else 0)
+def place_in_json(path: str, text: str, key: str, name: str, start: int = 0) -> Location:
+    """The line of the member `name` in the list `key`, or else the line of that key.
+
+    It is found by a text search from `start` on, since the JSON parser keeps no places.
+    """
+    listed = max(text.find(f'"{key}"', start), 0)
+    found = re.compile(rf'"name"\s*:\s*"{re.escape(name)}"').search(text, listed)
+    return Location(path, text.count("\n", 0, found.start() if found else listed) + 1)
 
 
 def _lookalike(entries: list[Any]) -> str | None:
-    """What the file is instead, if it is no prototype."""
+    """What the file is, if it is not a prototype; None if it is one."""
     objects = [entry for entry in entries if isinstance(entry, dict)]
     sides = [entry.get(key) for entry in objects for key in _SIDES]
     ports = [port for side in sides if type(side) is list for port in side if type(port) is dict]
@@ -123,7 +126,7 @@ def _port(draft: Draft, cls: type[Port], port: dict[str, Any], what: str) -> Por
         _SETS.get(word.lower()) or draft.known(meant_dtype, word, draft.location) for word in types
     ]
     known_formats = [draft.known(format_name, word, draft.location) for word in formats]
-    # A set has no position, and leaving a name out would move the others.
+    # A set cannot be listed by position, and leaving out an unknown name would move the others.
     is_loose = None in (*dtypes, *known_formats) or not {*dtypes}.isdisjoint(_SETS.values())
     keys = ("any_dtype", "any_format") if is_loose else ("dtypes", "formats")
     lists: dict[str, Any] = {

@@ -109,7 +109,7 @@ def _prototype(draft: Draft, parts: Mapping[tuple[str, str], Part]) -> Prototype
 
 
 def _adopt_ports(draft: Draft, configs: Sequence[SocConfig], socs: Sequence[str]) -> None:
-    """A port that only configs declare is the operator's if every SoC has it."""
+    """Add to the operator each port that only configs declare, if every SoC has that port."""
     for key in ("inputs", "outputs"):
         for port in (port for config in configs for port in getattr(config, key)):
             if (key, port.name) in draft.places:
@@ -117,16 +117,14 @@ def _adopt_ports(draft: Draft, configs: Sequence[SocConfig], socs: Sequence[str]
             having = [c for c in configs if port.name in (each.name for each in getattr(c, key))]
             place = draft.config_places[key, port.name]
             if lacking := [soc for soc in socs if not any(each.covers(soc) for each in having)]:
-                reason = (
-                    f"{port.name!r} is no port on {listing(lacking)}, so only its configs have it"
-                )
-                draft.warn(reason, place)
+                reason = f"{port.name!r} is not a port on {listing(lacking)}"
+                draft.warn(f"{reason}, so only its configs have it", place)
             else:
                 draft.add(key, port, place)
 
 
 def _loosen_unpaired_lists(draft: Draft) -> None:
-    """Lists of different lengths cannot go by position. An AI CPU operator means them as sets."""
+    """Read type lists as sets if their lengths differ, as they do in AI CPU operators."""
     sides = [draft.members.get(key, []) for key in ("inputs", "outputs")]
     lengths = {len(names) for side in sides for p in side for names in (p.dtypes, p.formats)}
     if len(lengths - {0, 1}) > 1:
@@ -182,7 +180,7 @@ def _declared_groups(draft: Draft, groups: list[str]) -> list[str]:
     strings = {attr.name for attr in draft.members.get("attrs", ()) if attr.type == "String"}
     for name in groups:
         if name not in strings:
-            draft.warn(f"left out the group {name!r}: it is no string attribute", draft.location)
+            draft.warn(f"left out the group {name!r}: it is not a string attribute", draft.location)
     return [name for name in groups if name in strings]
 
 

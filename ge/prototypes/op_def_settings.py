@@ -80,14 +80,14 @@ def read_port(draft: Draft, cls: type[_Port], name: str, part: Part) -> _Port:
     side = "inputs" if cls is Input else "outputs"
     for dtype in {*port.dtypes, *port.any_dtype}:
         draft.dtype_places.setdefault((side, name, dtype), part.location)
-    # Unless it is told otherwise, the writer repeats the formats for unknown shapes.
+    # By default, a generated OpDef repeats the port's formats for unknown shapes.
     if settings.setdefault("UnknownShapeFormat", ((),)) == (port.formats,):
         del settings["UnknownShapeFormat"]
     return attrs.evolve(port, settings=settings)
 
 
 def _setting(call: Call) -> Mapping[str, Any]:
-    """The call as a port's `settings` hold it; empty if they cannot."""
+    """The call as an entry of a port's `settings`; empty if they cannot hold it."""
     if call.method not in PORT_SETTINGS:
         return {}
     arguments = [each.name if isinstance(each, Option) else each for each in call.arguments]
@@ -103,7 +103,7 @@ def _setting(call: Call) -> Mapping[str, Any]:
 def read_configs(
     draft: Draft, parts: Mapping[tuple[str, str], Part], socs: Iterable[str]
 ) -> list[SocConfig]:
-    """One config for all SoCs that have the same settings, unless those are the defaults."""
+    """One config for each group of SoCs with the same settings, unless those are the defaults."""
     keys: dict[str, dict[str, Any]] = {soc.lower(): {} for soc in socs}
     for call in (c for name in ("AICore", "MC2") for c in _calls_on(parts, name)):
         match call.method, call.arguments:
@@ -121,13 +121,15 @@ def read_configs(
                     each.setdefault("server", server)
             case _:
                 draft.lose(f"this {call.method}", call.location)
-    alike: dict[str, list[str]] = {}
+    socs_by_settings: dict[str, list[str]] = {}
     for soc, each in keys.items():
         if any(each.values()):
             ports = (*each.get("inputs", ()), *each.get("outputs", ()))
-            alike.setdefault(repr([each, [port.settings for port in ports]]), []).append(soc)
+            socs_by_settings.setdefault(repr([each, [port.settings for port in ports]]), []).append(
+                soc
+            )
     with draft.reading(draft.location):
-        return [SocConfig(names, **keys[names[0]]) for names in alike.values()]
+        return [SocConfig(names, **keys[names[0]]) for names in socs_by_settings.values()]
 
 
 def _calls_on(parts: Mapping[tuple[str, str], Part], method: str) -> list[Call]:

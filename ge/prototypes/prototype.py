@@ -27,7 +27,7 @@ def meant_dtype(name: object) -> str:
 
 
 class Form(enum.Enum):
-    """How a prototype is written. Where two disagree, the earlier form is believed."""
+    """How a prototype is written. If two disagree, the form that is listed first is trusted."""
 
     REG_OP = "REG_OP"
     OP_DEF = "OpDef"
@@ -37,7 +37,7 @@ class Form(enum.Enum):
 
 
 class Gap(NamedTuple):
-    """Something that a reader could not tell, and that was therefore compared with nothing."""
+    """A part of a declaration that could not be read, and so could not be compared."""
 
     reason: str
     location: Location
@@ -57,11 +57,11 @@ class Prototype:
     gaps: tuple[Gap, ...] = ()  # each is among the warnings too
     unread_defaults: frozenset[str] = frozenset()  # the attributes that became required
     dtype_places: Mapping[tuple[str, str, str], Location] = {}  # where a port first gets each
-    names_socs: bool = False  # else `operator` has them all
+    names_socs: bool = False  # if false, `operator` has every SoC by default
 
     @property
     def is_for_ai_cpu(self) -> bool:
-        """Whether it is the second OpDef that the vendor's repositories keep for that engine."""
+        """Whether it is an AI CPU OpDef. The vendor keeps one beside the AI Core OpDef."""
         return Path(self.location.file).parent.name == AI_CPU_FOLDER
 
     @classmethod
@@ -96,14 +96,16 @@ class Draft:
         self.warnings.append(f"{location}: {self.type}: {message}")
 
     def miss(self, message: str, location: Location) -> None:
+        """Warn that a part of the declaration could not be read."""
         self.warn(message, location)
         self.gaps.append(Gap(message, location))
 
     def lose(self, what: str, location: Location) -> None:
+        """Note something that the prototype has, and that an `Operator` cannot hold."""
         self.losses.append(f"{location}: {self.type}: a generated OpDef will lack {what}")
 
     def known(self, spell: Callable[[object], str], name: object, at: Location) -> str | None:
-        """GE's name for a dtype or format; else None, with a warning."""
+        """GE's name for a dtype or a format. An unknown name gives a warning, and None."""
         try:
             return spell(name)
         except InputError as error:
@@ -111,7 +113,7 @@ class Draft:
             return None
 
     def with_default(self, attr: Attr, evaluate: Callable[[], object], at: Location) -> Attr:
-        """`attr` with a default from C++; as it is, with a warning, if that has no clear value."""
+        """`attr` with the default that `evaluate` gives. If that fails, warn and give `attr`."""
         try:
             return Attr(attr.name, attr.type, attribute_value(attr.type, evaluate()))
         except (UnknownValue, InputError):
@@ -122,7 +124,7 @@ class Draft:
 
     @contextmanager
     def reading(self, location: Location) -> Iterator[None]:
-        """Give errors the operator's name and this place."""
+        """Add the operator's name and this place to each error in the block."""
         try:
             yield
         except InputError as error:

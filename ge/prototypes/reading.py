@@ -30,12 +30,12 @@ class Reading:
 
     prototypes: tuple[Prototype, ...]
     warnings: tuple[str, ...]
-    gaps: tuple[Gap, ...] = ()  # among those warnings
+    gaps: tuple[Gap, ...] = ()  # each is among the warnings too
     files: frozenset[Path] = frozenset()  # that were looked for
 
     @property
     def operators(self) -> list[Operator]:
-        """Copies, so that giving one a callback changes no other reading."""
+        """Copies of the operators, so that a callback added to one does not reach the cache."""
         return [prototype.operator.replace() for prototype in self.prototypes]
 
     def select(self, types: Collection[str]) -> "Reading":
@@ -69,7 +69,7 @@ def read_files(paths: Iterable[Path | str], flags: Flags = NO_FLAGS) -> Reading:
 
 
 def read_file(path: Path, flags: Flags = NO_FLAGS) -> Reading:
-    """Each declaration as it is written."""
+    """Each declaration in the file, without merging any."""
     text = read_source(path)
     try:
         if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):

@@ -1,4 +1,4 @@
-"""Reading `REG_OP` chains. They are macro calls, so tokens are all the syntax that they have."""
+"""Reading `REG_OP` chains. They are macro calls, so they are read as tokens and not parsed."""
 
 import itertools
 import re
@@ -131,7 +131,7 @@ def _value(text: str, constants: Callable[[], Scope]) -> object:
 
 
 def _symbol(words: list[str]) -> str | None:
-    """GE takes a lone name for a symbol, with or without quotes."""
+    """The type symbol that a port names, if it does. GE accepts one with or without quotes."""
     name = words[0].strip('"') if len(words) == 1 else ""
     is_type = words[:1] == [name] and (name in TYPE_SETS or name.startswith("DT_"))
     return name if name.isidentifier() and name.isascii() and not is_type else None

@@ -17,6 +17,8 @@ _MACROS = frozenset({"IMPL_OP", "IMPL_OP_CT", "IMPL_OP_INFERSHAPE", "IMPL_OP_OPT
 
 @attrs.frozen
 class Registration:
+    """One `IMPL_OP` statement, or one of its relatives."""
+
     macro: str
     op_type: str
     callbacks: frozenset[str]  # those of CALLBACKS that it registers
@@ -27,7 +29,10 @@ class Registration:
 def read_registrations(
     path: Path, flags: Flags = NO_FLAGS, text: str | None = None
 ) -> list[Registration]:
-    """Those of every branch, and those that a macro hides. `text` is the file's, if it is known."""
+    """The registrations in every branch of a file, and those that its macros expand to.
+
+    `text` is the file's text, if the caller has read it already.
+    """
     text = read_source(path) if text is None else text
     compiled = []
     with suppress(InputError):  # the compiler will say what is wrong

@@ -1,7 +1,7 @@
 """GE exactly as it behaves, with its statuses and its silent losses.
 
-The stand-in headers forward here, so that C++ is tested against what it will really meet. The
-public API is built on this layer, and raises where GE would lose something.
+The stand-in headers forward their calls here, so that C++ is tested against GE's real behaviour.
+The public API is built on this layer, and raises where GE would lose something.
 """
 
 from gentask.ge.raw.args import (

@@ -57,14 +57,17 @@ NUMBERED_KINDS = (SlotKind.HIDDEN_INPUT, SlotKind.INPUT_INSTANCE, SlotKind.OUTPU
 
 @attrs.frozen
 class Arg:
-    """The state of one `ArgDescInfo`. Setters return a new one, after the status if GE has one."""
+    """The state of one `ArgDescInfo`.
+
+    It is frozen, so a setter returns a new `Arg`. If GE's setter has a status, that comes first.
+    """
 
     kind: SlotKind | None  # None: an END that the user made
     ir_index: int = ALL
     is_folded: bool = False
     custom_value: int = 0
     hidden_input_sub_type: HiddenInputSubType = HiddenInputSubType.END
-    # What it prints as, worked out once; None if that depends on its position.
+    # Its token, computed once. It is None if the token's number depends on its position.
     text: str | None = attrs.field(init=False, eq=False, repr=False)
 
     @text.default
@@ -118,7 +121,7 @@ class Arg:
 
 
 def deserialize(text: str) -> list[Arg]:
-    """The arguments of `text`, less most indices; none at all if GE refuses it."""
+    """GE's `Deserialize`. It drops most indices, and gives an empty list for malformed text."""
     try:
         return [Arg.from_slot(slot) for slot in ArgsFormat.parse(text)]
     except FormatError:
@@ -126,6 +129,7 @@ def deserialize(text: str) -> list[Arg]:
 
 
 def serialize(args: Iterable[Arg]) -> str:
+    """GE's `Serialize`."""
     parts = []
     counts = dict.fromkeys(NUMBERED_KINDS, 0)
     for arg in args:

@@ -1,4 +1,4 @@
-"""The protobuf schema of GE's `TaskDef`, in a private pool so that the vendor's cannot clash."""
+"""The protobuf schema of GE's `TaskDef`. It has its own pool, to avoid the vendor's names."""
 
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -6,7 +6,7 @@ from typing import Any
 
 # "number type name", with `*` for repeated and `?` for a member of the message's one oneof.
 # `Opaque` stands for a message that we never look into: its fields survive as unknown ones.
-# Every number of TaskDef is listed all the same, as unknown fields would be written last.
+# Every field of TaskDef is listed, since protobuf would move unknown fields to the end.
 _MESSAGES = {
     "Opaque": "",
     "TaskDef": """1 uint32 id, 2 uint32 type, 10 uint32 stream_id, 11 uint32 event_id,
@@ -43,12 +43,12 @@ _MESSAGES = {
 
 @cache
 def task_def_class() -> Any:
-    """The message class."""
+    """The protobuf class of `TaskDef`."""
     return message_classes(_MESSAGES)["TaskDef"]
 
 
 def message_classes(messages: Mapping[str, str]) -> dict[str, Any]:
-    """A class for each message of a table that is written as `_MESSAGES` is."""
+    """A protobuf class for each message of a table in the form of `_MESSAGES`."""
     from google.protobuf import descriptor_pb2, descriptor_pool, message_factory  # slow to import
 
     file = descriptor_pb2.FileDescriptorProto(name="ge.proto", syntax="proto3")
@@ -66,7 +66,8 @@ def message_classes(messages: Mapping[str, str]) -> dict[str, Any]:
 
 
 def field_number(message: str, field: str) -> int:
-    """
+    """The protobuf number of a field.
+
     >>> field_number("TaskDef", "type")
     2
     """

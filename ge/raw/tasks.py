@@ -29,6 +29,8 @@ class TaskType(enum.IntEnum):
 
 
 class KernelType(enum.IntEnum):
+    """The values of `KernelContext.kernel_type` that callbacks meet."""
+
     TE = 2
     AI_CPU_KFC = 10
     MIX_AICORE = 11
@@ -36,6 +38,8 @@ class KernelType(enum.IntEnum):
 
 
 class FusionType(enum.IntEnum):
+    """The types of a fusion task's parts."""
+
     AICORE = 2
     CCU = 3
 
@@ -88,7 +92,7 @@ class RawTask:
 
     @classmethod
     def create_fusion_task(cls, op_id: int | None, sub_tasks: Iterable["RawTask"]) -> "RawTask":
-        """Skips invalid sub-tasks, and stops without a word at one that cannot be fused."""
+        """Like GE, it skips invalid sub-tasks, and silently stops at one that cannot be fused."""
         if op_id is None:
             return cls()
         message = _fusion_header(TaskType.FUSION_KERNEL, op_id)
@@ -106,6 +110,7 @@ class RawTask:
         return cls(message)
 
     def _fuse_into(self, entry: Any) -> bool:
+        """Fill in this task's entry of a fusion task. False if it cannot be fused."""
         type = self.message.type
         if type in (TaskType.KERNEL, TaskType.ALL_KERNEL):
             entry.type = FusionType.AICORE
@@ -136,7 +141,7 @@ class RawTask:
 
     @property
     def loaded_kernel(self) -> Any:
-        """As `kernel`, for the loader, which also knows a type that the callbacks' API does not."""
+        """Like `kernel`, but the loader also knows `VECTOR_KERNEL`, which the API does not."""
         if self.message is not None and self.message.type == TaskType.VECTOR_KERNEL:
             return self.message.kernel
         return self.kernel

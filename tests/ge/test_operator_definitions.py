@@ -60,7 +60,7 @@ def test_a_default_node_can_hold_every_attribute_kind(kind):
         ('ge.Operator("A", ge.Input("x"))', "must be a list of ge.Input"),
         ('ge.Operator("A", socs=["Ascend91OB"])', "did you mean 'Ascend910B'"),
         ('ge.Operator("A", other_socs=["${X}"])', "cannot be a name"),
-        ('ge.Operator("A", groups=["group"])', "no string attribute"),
+        ('ge.Operator("A", groups=["group"])', "not a string attribute"),
     ],
 )
 def test_a_bad_definition_is_refused_at_its_line(tmp_path, definition, message):

@@ -1,4 +1,4 @@
-"""Which files of a folder lead to gentask, judged by their imports alone."""
+"""Finding the files of a folder that import gentask, directly or not, without running them."""
 
 import sys
 import warnings
@@ -17,7 +17,7 @@ _SMALL_PACKAGE_FILES = 100
 
 
 def leading_to_gentask(files: Sequence[Path]) -> list[Path]:
-    """Those of `files` that may define an operator. Warns of each that cannot be judged."""
+    """The `files` that may define an operator. Warns about each file where that is unclear."""
     graph = _Graph(files)
     leading = graph.importers_of(graph.direct)
     unsure = graph.with_unknown_folders()
@@ -25,7 +25,7 @@ def leading_to_gentask(files: Sequence[Path]) -> list[Path]:
         imports, is_missing = graph.imports[file], file in graph.unresolved
         may_define = is_missing and (imports.uses_defining_names or file in unsure)
         if imports.has_definition and (is_missing or imports.unknown_module_line):
-            leading.add(file)  # it loads, or else Python names the import that is missing
+            leading.add(file)  # if an import is really missing, loading will report it
         elif file not in leading and (may_define or imports.unknown_module_line):
             place = Location(str(file), imports.unknown_module_line or imports.unknown_folder_line)
             reason = "not run, since only running it would tell what it imports"
@@ -112,7 +112,7 @@ class _Graph:
         spec = _find_elsewhere(top)
         if spec and self._follow(file, statement, [Path(p).parent for p in _places(spec)]):
             return True
-        if not is_installed(str(file)):  # a library's optional import is none of the user's files
+        if not is_installed(str(file)):  # a library's missing import is never a file of the user's
             self._missing[statement].append(file)
         return False
 
@@ -141,7 +141,7 @@ class _Graph:
             self._importers[target].add(importer)
             if target not in self.imports:
                 self._pending.append((target, root or folders[0]))
-        return bool(origins)  # any folder is a namespace package, so one alone proves nothing
+        return bool(origins)  # any folder imports as a namespace package, so a file must be found
 
 
 def _find_elsewhere(name: str) -> ModuleSpec | None:
@@ -161,7 +161,11 @@ def _places(spec: ModuleSpec) -> list[str]:
 
 
 def _may_wrap_gentask(package: Path) -> bool:
-    """Parsing all of a library such as torch would take many seconds; searching it does not."""
+    """Whether an installed package may import gentask, so that its imports must be read.
+
+    A large one, such as torch, would take many seconds to parse, so it is only searched for the
+    word.
+    """
     files = list(package.rglob("*.py"))
     if len(files) <= _SMALL_PACKAGE_FILES:
         return True

@@ -46,16 +46,18 @@ class Import:
 
 @attrs.define
 class Imports:
+    """What one file imports, and the signs that it defines an operator."""
+
     statements: list[Import] = attrs.Factory(list)
     folders: list[Path] = attrs.Factory(list)  # that the file adds to sys.path
-    unknown_folder_line: int = 0  # where it adds one that only running it would tell
-    unknown_module_line: int = 0  # likewise, where it imports a module
+    unknown_folder_line: int = 0  # where it adds a folder that is known only at run time
+    unknown_module_line: int = 0  # where it imports a module that is known only at run time
     uses_defining_names: bool = False  # such as `Operator`, which any library may have
     has_definition: bool = False  # `ge.Operator` or a callback's decorator, which only gentask has
 
 
 def read_imports(file: Path) -> Imports:
-    """Works on any bytes, since the file may be an unrelated script. Raises OSError."""
+    """The imports of a file. It need not be valid Python. Raises OSError if it cannot be read."""
     with file.open("rb") as stream:
         data = stream.read(limits.FILE_BYTES)
     if len(data) <= limits.PYTHON_FILE_BYTES:
@@ -68,6 +70,7 @@ def read_imports(file: Path) -> Imports:
 
 
 def _from_text(text: str) -> Imports:
+    """Find the import statements with a pattern, in a file that cannot be parsed."""
     found = Imports()
     for dots, module, listed in _STATEMENT.findall(_COMMENT_OR_TEXT.sub("", text)):
         names = tuple(part.split()[0] for part in listed.split(",") if part.strip())

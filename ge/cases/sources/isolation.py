@@ -18,7 +18,8 @@ from weakref import WeakKeyDictionary
 from gentask.ge.cases.sources.module_paths import find_in, is_installed, is_standard, root_and_name
 
 Watcher = Callable[[ModuleType], AbstractContextManager[None]]
-_CLASS_FILES: "WeakKeyDictionary[type, str]" = WeakKeyDictionary()  # no `sys.modules` has theirs
+# The file of each class of the user's, since its module is not in `sys.modules`.
+_CLASS_FILES: "WeakKeyDictionary[type, str]" = WeakKeyDictionary()
 
 
 def file_of_class(cls: type) -> str | None:
@@ -29,8 +30,9 @@ def file_of_class(cls: type) -> str | None:
 class Importer:
     """A private `sys.path`, and a private copy of each of the user's modules.
 
-    They are in `sys` only while this runs a file or an import statement of one. Python's own
-    library, gentask and compiled packages are shared. `watch` surrounds the run of each module.
+    They are put into `sys` only while a file of the user's, or an import statement in one, is
+    running. Python's own library, gentask and compiled packages are shared. `watch` is entered
+    while each module runs.
     """
 
     def __init__(self, root: Path, watch: Watcher) -> None:
@@ -39,7 +41,8 @@ class Importer:
         self._path = [str(root), *sys.path]
         self._modules: dict[str, ModuleType] = {}
         self._packages: set[str] = set()  # the top-level names of the private modules
-        self._aliases: dict[str, ModuleSpec] = {}  # of those that are named like a shared one
+        # For the user's modules that are named like a shared one.
+        self._aliases: dict[str, ModuleSpec] = {}
         self._classes: list[type] = []
         self._is_active = False
         hooks = {"__import__": self._import, "__build_class__": self._build_class}
@@ -93,7 +96,7 @@ class Importer:
         if self._is_active:
             yield
             return
-        hidden = _remove_modules(_hosts_own_packages())
+        hidden = _remove_modules(_user_packages())
         hidden |= _remove_modules(self._packages)
         sys.modules.update(self._modules)
         path, sys.path = sys.path, self._path
@@ -109,7 +112,7 @@ class Importer:
             sys.meta_path.remove(self)
             self._path, sys.path = sys.path, path
             # These are also the modules that the user's code made by hand from a file.
-            self._packages |= _hosts_own_packages()
+            self._packages |= _user_packages()
             self._modules = _remove_modules(self._packages)
             sys.modules.update(hidden)
 
@@ -129,7 +132,7 @@ class Importer:
         fromlist: Sequence[str] = (),
         level: int = 0,
     ) -> ModuleType:
-        """The import statement of the user's code, also in a callback after loading has ended."""
+        """Replaces `__import__` in the user's code, so it also serves imports inside callbacks."""
         with self._active():
             top, dot, rest = name.partition(".")
             alias = top if level else self._own_name(top)
@@ -188,9 +191,10 @@ class Importer:
 
 
 class _Loader(SourceFileLoader):
-    """Uses no bytecode cache, which misses an edit that keeps a file's size and second.
+    """A loader that never uses the bytecode cache.
 
-    The C++ would then be made from other text than the code that runs.
+    The cache misses an edit that keeps a file's size and is made within the same second. The C++
+    would then be generated from different code than the code that runs.
     """
 
     def __init__(
@@ -218,8 +222,8 @@ def _shared(module: str, name: str) -> object:
     return getattr(importlib.import_module(module), name)
 
 
-def _hosts_own_packages() -> set[str]:
-    """The top-level modules of `sys.modules` that are no libraries."""
+def _user_packages() -> set[str]:
+    """The top-level modules in `sys.modules` that are the user's own, and not libraries."""
     found = set()
     for name, module in list(sys.modules.items()):
         if "." in name or name == "__main__" or is_standard(name, ""):
@@ -249,7 +253,7 @@ def _is_compiled(place: str) -> bool:
 
 
 def _resolve_annotations(cls: type) -> None:
-    """Python looks a class's quoted annotations up in `sys.modules`, so do that while it can."""
+    """Resolve a class's quoted annotations now, while its module is still in `sys.modules`."""
     if own := inspect.get_annotations(cls):
         with suppress(Exception):  # the translator refuses the class, if a callback uses it
             hints = get_type_hints(cls, include_extras=True)

@@ -20,7 +20,7 @@ from gentask.ge.files import read_text
 
 @attrs.define
 class Sighting:
-    """An operator as one load has it. Each load that imports its file makes another copy."""
+    """One copy of an operator. Each `Load` that imports the operator's file makes another copy."""
 
     op: Operator
     home: Path  # the file that was running when it was made
@@ -28,13 +28,13 @@ class Sighting:
     state: dict[str, object] = attrs.Factory(dict)
 
     @property
-    def definition(self) -> tuple[str, Path, int]:
-        """Equal for the copies of one operator."""
+    def identity(self) -> tuple[str, Path, int]:
+        """A key that is equal for all the copies of one operator."""
         return self.op.type, self.home, self.op.location.line if self.op.location else 0
 
 
 class Load:
-    """The run of some files that have one root, with their own copy of the user's modules."""
+    """One run of some files that share an import root, with its own copy of the user's modules."""
 
     def __init__(self, *files: Path) -> None:
         for file in files:
@@ -43,7 +43,8 @@ class Load:
         self.modules: dict[Path, ModuleType] = {}
         self.sightings: dict[Operator, Sighting] = {}
         self._running: list[tuple[Path, ModuleType]] = []
-        self._helpers: list[ModuleType] = []  # one may keep a list that others add operators to
+        # A helper may hold a list that others add operators to.
+        self._helpers: list[ModuleType] = []
         self._homes: set[Path] = set()
         importer = Importer(root_and_name(self.files[0])[0], self._watch)
         with _own_environment():
@@ -53,7 +54,7 @@ class Load:
                 self._note(file.resolve(), module)
 
     def operators_of(self, file: Path) -> list[Sighting]:
-        """The operators among the globals of a file that has run, or that it left with a helper."""
+        """The operators in a file's globals, and those that the file put in a helper."""
         self._note(self.files[0], self.modules[file])
         own = [self.sightings[op] for op in _operators_in(self.modules[file])]
         held = (self.sightings[op] for helper in self._helpers for op in _operators_in(helper))
@@ -76,7 +77,7 @@ class Load:
             self._helpers.append(module)
 
     def _note(self, file: Path, module: ModuleType) -> None:
-        """Put every operator that is new or changed down to `file`."""
+        """Record `file` as an author of every operator that is new or has just changed."""
         for holder in (module, *self._helpers):
             for op in _operators_in(holder):
                 if op not in self.sightings:
@@ -103,7 +104,7 @@ def _operators_in(module: ModuleType) -> Iterator[Operator]:
 
 @contextmanager
 def _own_environment() -> Iterator[None]:
-    """What one file does to the variables or the working folder must not reach the next."""
+    """Restore the environment variables and the current folder, so that files stay independent."""
     variables, folder = dict(os.environ), Path.cwd()
     try:
         yield
@@ -116,6 +117,7 @@ def _own_environment() -> Iterator[None]:
 
 @contextmanager
 def _reporting(file: Path) -> Iterator[None]:
+    """Turn any exception from the user's file into an `InputError` at its line."""
     try:
         yield
     except SyntaxError as error:

@@ -79,10 +79,11 @@ def _python_files(folder: Path) -> Iterator[Path]:
 
 
 def _load_each(files: Sequence[Path]) -> dict[Path, Load]:
+    """Load each file on its own. A failure is raised unless the file is only a helper."""
     loads: dict[Path, Load] = {}
     errors: dict[Path, InputError] = {}
     for file in files:
-        # A file that its package imports would, alone, repeat the run of that package.
+        # If its package has imported the file already, loading it would repeat that run.
         above = (loads.get(folder / "__init__.py") for folder in file.parents)
         packages = [load for load in above if load and file in load.modules]
         try:
@@ -99,6 +100,7 @@ def _load_each(files: Sequence[Path]) -> dict[Path, Load]:
 
 
 def _operators_of(loads: dict[Path, Load], source: Path) -> list[Operator]:
+    """One complete copy of each operator that the loads define."""
     found: dict[str, Sighting] = {}
     shown: dict[tuple[Load, str], Sighting] = {}
     for file, load in loads.items():
@@ -106,16 +108,16 @@ def _operators_of(loads: dict[Path, Load], source: Path) -> list[Operator]:
             op = sighting.op
             first = found.setdefault(op.type, sighting)
             in_this_load = shown.setdefault((load, op.type), sighting)
-            if first.definition != sighting.definition or in_this_load is not sighting:
+            if first.identity != sighting.identity or in_this_load is not sighting:
                 raise _defined_twice(first, sighting)
     copies: dict[object, dict[Load, Sighting]] = defaultdict(dict)
     for load in dict.fromkeys(loads.values()):
         for sighting in load.sightings.values():
-            copies[sighting.definition][load] = shown.get((load, sighting.op.type), sighting)
+            copies[sighting.identity][load] = shown.get((load, sighting.op.type), sighting)
     operators = []
     for sighting in found.values():
-        op = _complete_copy(copies[sighting.definition])
-        authors = set().union(*(each.authors for each in copies[sighting.definition].values()))
+        op = _complete_copy(copies[sighting.identity])
+        authors = set().union(*(each.authors for each in copies[sighting.identity].values()))
         op.source = sighting.home if authors == {sighting.home} else source.resolve()
         operators.append(op)
     return operators
@@ -129,9 +131,12 @@ def _defined_twice(first: Sighting, second: Sighting) -> InputError:
 
 
 def _complete_copy(copies: dict[Load, Sighting]) -> Operator:
-    """The copy of an operator that has what every file adds to it, such as a callback."""
+    """The copy of an operator that has what every file adds to it, such as a callback.
+
+    If no load has such a copy, the files that add to it are loaded again, together.
+    """
     authors = set().union(*(sighting.authors for sighting in copies.values()))
-    # A file that only collects operators lets their helpers meet, so its copy is the last choice.
+    # In a file that only collects operators, their helpers may clash, so its copy is tried last.
     loads = sorted(copies, key=lambda load: load.files[0] not in authors)
     for load in loads:
         if copies[load].authors == authors:
@@ -144,7 +149,7 @@ def _complete_copy(copies: dict[Load, Sighting]) -> Operator:
             missing -= copies[load].authors
     if len(set(map(_root, files))) == 1:
         for sighting in Load(*files).sightings.values():
-            if sighting.definition == first.definition:
+            if sighting.identity == first.identity:
                 return sighting.op
     names = " and ".join(str(Location(str(file))) for file in files)
     raise InputError(

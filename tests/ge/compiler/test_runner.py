@@ -79,7 +79,7 @@ def test_a_failed_calc_op_param_stops_the_run():
     ("callback", "status", "reason"),
     [
         (lambda _, tasks: tasks.clear(), FAILED, "the task list is empty"),
-        (lambda _, tasks: tasks.append(3), FAILED, "holds 3, which is no task"),
+        (lambda _, tasks: tasks.append(3), FAILED, "holds 3, which is not a task"),
         (lambda _, tasks: tasks, FAILED, "in place"),
         (lambda _, tasks: tasks[5], FAILED, "IndexError"),
         (lambda _, tasks: tasks[0].set_args_format(None), 1343225857, "cannot take the format"),

@@ -45,7 +45,7 @@ def nested(depth):
         (RIGHT[:3000], "offset 256: the model's body takes 5322 bytes, but .* only 2744 left"),
         (RIGHT + b"\r\n", "offset 5578: 2 bytes follow"),
         (patched(80, "B", 1), "the model is encrypted"),
-        (random.Random(1).randbytes(999), "it is encrypted, damaged, or no model"),
+        (random.Random(1).randbytes(999), "it is encrypted, damaged, or not a model"),
         (patched(256, "<I", 2**32 - 1), "offset 256: a partition table has 4294967295 entries"),
         (patched(280, "<Q", 2**63), "takes 9223372036854775808 bytes"),
         (patched(156, "<I", 2**32 - 1), "offset 5578: a partition table takes 8 bytes"),

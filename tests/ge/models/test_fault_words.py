@@ -30,8 +30,8 @@ def test_numbers_are_read_as_logs_and_people_write_them(text):
     ("text", "message"),
     [
         (" ", "no numbers"),
-        ("1, 2, 0xzz", "'0xzz' among the words is no number"),
-        (f"{PREFIX} the kernel hangs", "is no number"),
+        ("1, 2, 0xzz", "'0xzz' among the words is not a number"),
+        (f"{PREFIX} the kernel hangs", "is not a number"),
         (str(2**64), "does not fit"),
         ("args(0 to 0) after execute:1\nargs(0 to 0) after execute:2", "word 0 is logged twice"),
         ("args(999999 to 999999) after execute:1", "the limit"),

@@ -6,7 +6,11 @@ from gentask.ge.layout.tensors import INSTANCE_KINDS, ROLE_OF_KIND, Role, Tensor
 
 
 def lost_outputs(context: Context) -> list[Tensor]:
-    """The compiler miscounts behind an empty or a dynamic output, and the loader does not."""
+    """The outputs that hold data, but get no word from the compiler's format.
+
+    After an empty or a dynamic output, the compiler counts the tensors wrongly. The loader does
+    not.
+    """
     node, sides = context.node, sides_of(context)
     outputs = sides.outputs
     if node.tasks is not None or all(
