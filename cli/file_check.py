@@ -28,8 +28,8 @@ class FileCheck:
     kernels: Sequence[Path]
     cpp: Sequence[Path]
     cases: Path | None
-    _operators: dict[str, ge.Operator] = attrs.Factory(dict)
     verdicts: list[Verdict] = attrs.Factory(list)
+    _operators: dict[str, ge.Operator] = attrs.Factory(dict)
     _shown: list[tuple[Verdict, list[str]]] = attrs.Factory(list)  # each with its explanation
     _mismatches: dict[str, list[Finding]] = attrs.Factory(dict)  # between each type's prototypes
     _shares: dict[str, "BranchShare"] = attrs.Factory(dict)
@@ -96,7 +96,7 @@ class FileCheck:
         """Whether this run would have found the entry, if it were still there."""
         if self.cases or entry.op not in self._operators:  # the cases may lack the entry's node
             return False
-        if entry.rule in (REGISTERED_TWICE, NOT_CHECKED):  # only a repository's check finds these
+        if entry.rule in (REGISTERED_TWICE, NOT_CHECKED):  # may be from a repository's check
             return False
         if entry.rule == PROTOTYPE_MISMATCH and entry.op not in self._mismatches:
             return False
