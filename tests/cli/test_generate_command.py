@@ -143,6 +143,6 @@ def test_force_lets_the_second_source_take_an_operator_over(generate, tmp_path):
     for name in "old.py", "new.py":
         (tmp_path / name).write_text(OPS.replace("FirstOp", "Second").replace("Bare", "Plain"))
     assert generate(source="old.py").returncode == 0
-    assert "take over with --force" in generate("new.py").stderr
+    assert "comes from old.py" in generate("new.py").stderr
     assert generate("new.py", "--force").returncode == 0
     assert generate("new.py", "--check").returncode == 0
