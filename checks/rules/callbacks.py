@@ -6,14 +6,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from gentask import ge
-from gentask.checks.rules.cpp_callbacks import CompiledCallback, unused_cpp_functions
 from gentask.checks.rules.subject import Problem, Subject, warning
 from gentask.ge.errors import Location, is_ours, listing
 
 _OPERATOR_MAKERS = {ge.Operator.__name__, "load_prototype"}
+
+
+@runtime_checkable
+class _CompiledCallback(Protocol):
+    """A callback of a C++ program."""
+
+    @property
+    def cpp_files(self) -> tuple[Path, ...]:
+        """The program's hand-written sources."""
 
 
 class _Unused(NamedTuple):
@@ -32,7 +40,9 @@ def no_callback(subject: Subject) -> Iterator[Problem]:
     if op.groups and op.location and not op.has_callbacks:
         yield warning(None, missing_callback(op))
     callback = op.generate_task_callback or op.calc_op_param_callback
-    if isinstance(callback, CompiledCallback):
+    if isinstance(callback, _CompiledCallback):
+        from gentask.checks.rules.cpp_callbacks import unused_cpp_functions  # it needs the parser
+
         for name, location, takes_tasks in unused_cpp_functions(callback.cpp_files, op.type):
             role = "GenerateTask" if takes_tasks else "CalcOpParam"
             yield _unregistered(name, location, f"add .{role}({name}) to the IMPL_OP")

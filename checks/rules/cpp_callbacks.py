@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple
 
 from gentask.ge.cpp_reading import declared_name, parse, read_source, text_of
 from gentask.ge.errors import Location
@@ -17,15 +17,6 @@ _CONTEXT = "ExeResGenerationContext"
 _STATUSES = {"Status", "graphStatus", "UINT32", "uint32_t"}
 _ALIASES = ("alias_declaration", "type_definition")
 _MACRO_BODY = "preproc_arg"
-
-
-@runtime_checkable
-class CompiledCallback(Protocol):
-    """A callback of a C++ program."""
-
-    @property
-    def cpp_files(self) -> tuple[Path, ...]:
-        """The program's hand-written sources."""
 
 
 class UnusedFunction(NamedTuple):
