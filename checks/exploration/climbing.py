@@ -82,11 +82,9 @@ class Pin(NamedTuple):
     def is_kept_by(self, key: Key, value: Any) -> bool:
         if key != self.variable.key:
             return True
-        return (
-            value == self.value
-            if not self.position
-            else number_at(value, self.position) == number_at(self.value, self.position)
-        )
+        if not self.position:
+            return bool(value == self.value)
+        return number_at(value, self.position) == number_at(self.value, self.position)
 
 
 class Climb:
@@ -127,11 +125,9 @@ class Climb:
         met = sum(answer.holds == self.goal.holds for answer in answers)
         if met and (met == len(answers) or not self._every):
             return 0, 0
-        return (
-            (1 / (1 + met), _distance_from_flipping(self._nearest(run)))
-            if answers
-            else (math.inf, 0)
-        )
+        if not answers:
+            return math.inf, 0
+        return 1 / (1 + met), _distance_from_flipping(self._nearest(run))
 
     def variables(self, *roles: Role) -> list[Variable]:
         """The variables that affect the comparison in one of these roles."""

@@ -26,7 +26,7 @@ def bound_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
     """Each name that these nodes assign, once for each place."""
     for node in own_nodes(nodes):
         match node:
-            case ast.Name(id=name, ctx=ast.Store()):
+            case ast.Name(id=name, ctx=ast.Store()) | ast.FunctionDef(name=name):
                 yield name
             case ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
                 yield name

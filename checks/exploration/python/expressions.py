@@ -285,7 +285,10 @@ class ExpressionRewriter(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         if isinstance(node.ctx, ast.Load) and self._is_fixed(node):
             return node
-        node.value = self.visit(node.value)
+        if self._is_fixed(node.value):  # a callback may store values in a class or a module
+            node.value = self.hook("part", node, node.value)
+        else:
+            node.value = self.visit(node.value)
         if not isinstance(node.ctx, ast.Load):
             node.value = self.hook("target", node, node.value)
             return node
@@ -372,7 +375,13 @@ class ExpressionRewriter(ast.NodeTransformer):
 
     visit_YieldFrom = visit_Yield
 
+    def rewrite_defaults(self, arguments: ast.arguments) -> None:
+        """Their sources go to the function itself, and from it to each parameter."""
+        arguments.defaults = [self.visit(each) for each in arguments.defaults]
+        arguments.kw_defaults = [each and self.visit(each) for each in arguments.kw_defaults]
+
     def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
+        self.rewrite_defaults(node.args)
         with self.scope(Scope({*parameter_names(node.args), *bound_names([node.body])})) as scope:
             entered = self.entering(scope, node, node.args)
             node.body = self.hook("leave", node.body, entered, self.visit(node.body))

@@ -31,8 +31,9 @@ MOST_STEPS = 200_000  # statements and turns of loops in one run; real callbacks
 # The longest range or repetition that may be given to a built-in, since no step is counted inside
 # one.
 _LARGEST_SIZE = 1 << 20
-_UNCHANGING = (int, float, str, bytes, tuple, frozenset, enum.Enum, type(None), ModuleType, type)
-_NOT_STORED_INTO = (*_UNCHANGING, ge.Context)  # a context's changes are kept by attribute name
+_IMMUTABLE = (int, float, str, bytes, tuple, frozenset, enum.Enum, type(None))
+_NOT_CHANGED_BY_METHODS = (*_IMMUTABLE, ModuleType, type)
+_NOT_STORED_INTO = (*_IMMUTABLE, ge.Context)  # a context's changes are kept by attribute name
 _TENSOR_TYPES = (ge.StorageShape, ge.TensorDesc)
 _TAKES_ANY_NUMBER = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 _CALLERS_FLOW = None  # the key under which a function's scope keeps its caller's flow
@@ -167,7 +168,7 @@ class Flow:
             name = values[0] if values and isinstance(values[0], str) else ""
             self._written[name] = self._written.get(name, CONSTANT) | source
         elif source and call.callee.value is not print:
-            for changed in values if isinstance(owner, _UNCHANGING) else [owner]:
+            for changed in values if isinstance(owner, _NOT_CHANGED_BY_METHODS) else [owner]:
                 self._store(changed, source)
 
     # Statements
@@ -197,6 +198,7 @@ class Flow:
 
     def raising(self, exception: object) -> object:
         self.raised = exception() if isinstance(exception, type) else exception
+        self._store(self.raised, self._flow)  # a handler may look at its arguments
         return self.raised
 
     # Expressions

@@ -19,15 +19,15 @@ LARGEST_SMOOTH_DIVISOR = 256  # the search tries every remainder up to it
 _COPYING = (list, tuple, bool, isinstance, type, iter, reversed, enumerate, zip)
 _COMPUTING = (
     *(len, min, max, sum, abs, int, float, round, range, sorted, dict),
-    *(any, all, next, map, filter, math.prod, math.ceil, math.floor, ge.atoi),
+    *(next, map, math.prod, math.ceil, math.floor, ge.atoi),
 )
 _MARKS = {
     **{id(function): CONSTANT for function in _COPYING},
     **{id(function): COMPUTED for function in _COMPUTING},
     **{id(function): TEXTUAL for function in (str, repr, format)},
-    **{id(function): IRREGULAR for function in (set, frozenset)},
+    **{id(function): IRREGULAR for function in (set, frozenset, any, all, filter)},
 }
-# These methods of containers compare the members, where no hook can see it. So does making a set.
+# These methods of containers test the members where no hook can see it, as `set` and `any` do.
 _COMPARING_METHODS = frozenset(
     {"count", "index", "remove", "add", "discard", "union", "intersection", "difference"}
     | {"symmetric_difference", "isdisjoint", "issubset", "issuperset"}

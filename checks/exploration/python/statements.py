@@ -129,6 +129,12 @@ class FileRewriter(ExpressionRewriter):
             case ast.Assign() | ast.AnnAssign() | ast.AugAssign() | ast.Delete():
                 yield from self._assignment(node, place)
                 return
+            case ast.FunctionDef():
+                node.decorator_list = [self.visit(each) for each in node.decorator_list]
+                self.rewrite_defaults(node.args)
+                self._function(node)
+                yield from (node, self._assigned(node, [node.name], place))
+                return
             case _:
                 self.rewrite_functions(node)
         yield node

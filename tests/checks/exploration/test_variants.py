@@ -149,6 +149,37 @@ def matches_longer_shape(context):
     return False
 
 
+def defines_with_a_default(context):
+    ranks = level(context)
+
+    def is_wanted(number=ranks):
+        return number == 7777
+
+    return is_wanted()
+
+
+def makes_a_lambda_with_a_default(context):
+    ranks = level(context)
+    return (lambda *, number=ranks: number == 7777)()
+
+
+def reads_an_exception(context):
+    try:
+        raise ValueError(level(context))
+    except ValueError as error:
+        return error.args[0] == 7777
+
+
+def stores_in_a_class(context):
+    Plan.last_ranks = level(context)
+    return Plan.last_ranks == 7777
+
+
+def stores_in_a_module(context):
+    settings.ranks = level(context)
+    return settings.ranks == 7777
+
+
 def reads_back(context):
     context.set_int_attr_val("_twice", level(context) % 1000 * 2)
     return context.get_int_attr_val("_twice") == 90
@@ -187,6 +218,11 @@ CONDITIONS = {
     "handler": handles,
     "pattern of a shape": matches_shape,
     "pattern with a star": matches_longer_shape,
+    "default of a nested function": defines_with_a_default,
+    "default of a lambda": makes_a_lambda_with_a_default,
+    "argument of an exception": reads_an_exception,
+    "attribute of a class": stores_in_a_class,
+    "attribute of a module": stores_in_a_module,
     "deque": lambda context: level(context) in collections.deque([7777]),
     "bool": lambda context: not bool(level(context) - 7777),
     "a number named like a group": lambda context: context.get_int_attr_val("group_size") == 8,

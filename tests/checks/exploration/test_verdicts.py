@@ -247,6 +247,8 @@ HIDDEN = {
     "a mapping pattern": matches_a_mapping,
     "the end of a long list": behind(lambda c, _: [0] * 300 + [level(c)] == [0] * 300 + [7777]),
     "a generator": behind(lambda c, _: level(c) in (7 * n for n in [1111])),
+    "all of a list": behind(lambda c, _: not all([level(c) - 7777])),
+    "a filter": behind(lambda c, _: list(filter((7777).__eq__, [level(c)]))),
     "a count": behind(lambda c, _: [7777].count(level(c))),
     "the size of a set": behind(lambda c, _: len({level(c), 7777}) == 1),
     "a method named like logging": calls_a_method_named_like_logging,
