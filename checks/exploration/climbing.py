@@ -19,6 +19,7 @@ from gentask.checks.exploration.edits import (
 )
 from gentask.checks.exploration.replacements import (
     Number,
+    Replacement,
     distance,
     gap,
     nearest_replacement,
@@ -87,6 +88,10 @@ class Pin(NamedTuple):
         return number_at(value, self.position) == number_at(self.value, self.position)
 
 
+def pins_of(variable: Variable, edit: Edit) -> list[Pin]:
+    return [] if edit.position is None else [Pin(variable, edit.position, edit.value)]
+
+
 class Climb:
     """Looks for a run that meets `goal`, starting from one that asks its question.
 
@@ -139,19 +144,14 @@ class Climb:
 
     def number_parts(self, run: Run) -> Iterator[tuple[Variable, NumberPart]]:
         """The numbers that the comparison may depend on."""
-        reads = {
-            read for read, role in influences(self._nearest(self.best).source) if role is Role.DATA
-        }
-        whole = {
-            v.key
-            for v in self._effort.runner.variables(r for r in reads if r.aspect is not Aspect.TASKS)
-        }
+        source = self._nearest(self.best).source
+        reads = {read for read, role in influences(source) if role is Role.DATA}
+        direct = (read for read in reads if read.aspect is not Aspect.TASKS)
+        whole = {variable.key for variable in self._effort.runner.variables(direct)}
         for variable in self.variables(Role.DATA, Role.LENGTH):
-            own = (
-                []
-                if variable.options
-                else list(number_parts(variable.value_in(run.choices), variable.filler))
-            )
+            if variable.options:
+                continue
+            own = list(number_parts(variable.value_in(run.choices), variable.filler))
             is_length_only = variable.key not in whole and (
                 variable.key == WORKSPACES or len(own) > 1
             )
@@ -187,18 +187,8 @@ class Climb:
         whole = {variable.key for variable in self.variables(Role.DATA)}
         words = [hint for hint in run.trace.hints if isinstance(hint, str) and hint][-_MOST_WORDS:]
         for replacement, variable in itertools.product(wanted, variables):
-            value = variable.value_in(run.choices)
-            edits = [Edit(o, ()) for o in variable.options if o == replacement.wanted]
-            for edit in (
-                edits if variable.options else aimed_edits(variable, value, replacement, words)
-            ):
-                is_to_the_point = (
-                    variable.key in whole
-                    or not isinstance(value, tuple)
-                    or is_length(edit.position)
-                )
-                if variable.options or (is_to_the_point and variable.accepts(edit.value)):
-                    yield self.change(run, variable, edit)
+            for edit in _edits(variable, run, replacement, words, variable.key in whole):
+                yield self.change(run, variable, edit)
         for variable, part in self.number_parts(run):
             self._slide(run, variable, part)
             yield part
@@ -238,7 +228,7 @@ class Climb:
         if not repairs:
             self._note_obstacle(changed, run)
             return None
-        pins = [] if edit.position is None else [Pin(variable, edit.position, edit.value)]
+        pins = pins_of(variable, edit)
         if kept := self._repaired(changed, run, [*self._pins, *pins]):
             if not pins and variable.value_in(kept.choices) != edit.value:
                 self._note_obstacle(changed, run)
@@ -310,11 +300,9 @@ class Climb:
         self, run: Run, variable: Variable, part: NumberPart, number: Number, repairs: bool = True
     ) -> Run | None:
         value = part.with_number(number)
-        return (
-            self.change(run, variable, Edit(value, part.position), repairs)
-            if variable.accepts(value)
-            else None
-        )
+        if not variable.accepts(value):
+            return None
+        return self.change(run, variable, Edit(value, part.position), repairs)
 
     def _slide(self, run: Run, variable: Variable, part: NumberPart) -> None:
         """Take growing steps until the gap changes, follow its slope, and bisect on overshoot."""
@@ -387,6 +375,20 @@ class Climb:
                 unmet[:_MOST_ANSWERS] or answers[:1], key=_distance_from_flipping
             )
         return self._nearest_in[run]
+
+
+def _edits(
+    variable: Variable, run: Run, replacement: Replacement, words: Sequence[str], is_whole: bool
+) -> Iterator[Edit]:
+    """The valid edits that aim at a replacement. Unless `is_whole`, only a list's length counts."""
+    if variable.options:
+        yield from (Edit(option, ()) for option in variable.options if option == replacement.wanted)
+        return
+    value = variable.value_in(run.choices)
+    for edit in aimed_edits(variable, value, replacement, words):
+        can_help = is_whole or not isinstance(value, tuple) or is_length(edit.position)
+        if can_help and variable.accepts(edit.value):
+            yield edit
 
 
 def _is_shorter(value: object, other: object) -> bool:

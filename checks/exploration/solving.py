@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from gentask.checks.exploration.climbing import Climb, Effort, OutOfRuns, Pin
+from gentask.checks.exploration.climbing import Climb, Effort, OutOfRuns, Pin, pins_of
 from gentask.checks.exploration.edits import Edit, NumberPart, aimed_edits, is_length, number_parts
 from gentask.checks.exploration.replacements import Number, Replacement, is_number, replacements
 from gentask.checks.exploration.runs import Goal, Run
@@ -130,18 +130,13 @@ class Solver:
         """Try -1 and -2 in a shape, but only if the callback asks: they make the graph dynamic."""
         start = climb.best
         answers = start.answers(self._goal.question)
-        if any(
-            _is_unknown(replacement.wanted)
-            for answer in answers
-            for replacement in replacements(answer)
-        ):
-            for variable in climb.variables(Role.DATA):
-                dims = (
-                    variable.value_in(start.choices) if variable.key.kind is Aspect.SHAPE else None
-                )
-                for unknown in () if dims is None else _with_unknown(dims):
+        if not any(_is_unknown(wanted) for answer in answers for _, wanted in replacements(answer)):
+            return
+        for variable in climb.variables(Role.DATA):
+            if variable.key.kind is Aspect.SHAPE:
+                for dims in _with_unknown(variable.value_in(start.choices)):
                     if not climb.is_done:
-                        climb.change(start, variable, Edit(unknown, ()))
+                        climb.change(start, variable, Edit(dims, ()))
 
     def _sweep(self, climb: Climb) -> None:
         """Try numbers in a row, since remainders and bits have no slope to follow."""
@@ -164,15 +159,13 @@ class Solver:
             climb.descend()
 
     def _number_parts(self, climb: Climb, run: Run) -> list[tuple[Variable, NumberPart]]:
-        decided = [variable for variable in climb.variables(Role.DECISION) if not variable.options]
-        more = [
-            (v, part) for v in decided for part in number_parts(v.value_in(run.choices), v.filler)
-        ]
-        return list(
-            {
-                (v.key, part.position): (v, part) for v, part in (*climb.number_parts(run), *more)
-            }.values()
-        )
+        """The climb's own, and those of the variables that only decide."""
+        found = list(climb.number_parts(run))
+        for variable in climb.variables(Role.DECISION):
+            if not variable.options:
+                parts = number_parts(variable.value_in(run.choices), variable.filler)
+                found += ((variable, part) for part in parts)
+        return list({(each.key, part.position): (each, part) for each, part in found}.values())
 
     def _jump(self, climb: Climb) -> None:
         """Make a few random changes, and descend from there."""
@@ -188,9 +181,7 @@ class Solver:
                 edit = self._random_edit(variable, run)
                 if variable.options or variable.accepts(edit.value):
                     run = climb.change(run, variable, edit) or run
-                    pins = (
-                        [] if edit.position is None else [Pin(variable, edit.position, edit.value)]
-                    )
+                    pins = pins_of(variable, edit)
             if count % 2 or len(self._number_parts(climb, run)) > 1:
                 self._descend_from(climb, run, pins)
 
@@ -208,10 +199,9 @@ class Solver:
         if isinstance(value, tuple) and self._random.random() < 0.2:
             return Edit((number,) * max(len(value), 1))
         part = pick(own)
-        return Edit(
-            part.with_number(self._random.randint(0, 8) if is_length(part.position) else number),
-            part.position,
-        )
+        if is_length(part.position):
+            number = self._random.randint(0, 8)
+        return Edit(part.with_number(number), part.position)
 
     def _random_number(self, constants: Sequence[Number]) -> Number:
         pick, constant = self._random.choice, self._random.choice(constants or [0])

@@ -39,11 +39,11 @@ class ExtraAspect(enum.IntEnum):
     COMBINATION = 100  # which of the declared rows of data types and formats
     SYMBOL = enum.auto()  # the data type that several ports share
     EMPTY_OUTPUT = enum.auto()
-    FORM = enum.auto()
-    TILING = enum.auto()
+    FORM = enum.auto()  # see `Form`
+    TILING = enum.auto()  # whether the kernel takes tiling data
     HIDDEN = enum.auto()  # a mixed kernel, and the word that the SoC adds for it
     MEMSET = enum.auto()
-    SPLIT = enum.auto()
+    SPLIT = enum.auto()  # whether GE splits the kernel into two tasks
     GIVEN = enum.auto()  # a key of an example's node that has no variable of its own
 
 
@@ -70,16 +70,11 @@ Choices = Mapping[Key, Any]
 SOC = Key(Aspect.SOC)
 WORKSPACES = Key(Aspect.WORKSPACES)
 STREAM = Key(Aspect.STREAM)
-FORM, TILING, HIDDEN, MEMSET, SPLIT = map(
-    Key,
-    (
-        ExtraAspect.FORM,
-        ExtraAspect.TILING,
-        ExtraAspect.HIDDEN,
-        ExtraAspect.MEMSET,
-        ExtraAspect.SPLIT,
-    ),
-)
+FORM = Key(ExtraAspect.FORM)
+TILING = Key(ExtraAspect.TILING)
+HIDDEN = Key(ExtraAspect.HIDDEN)
+MEMSET = Key(ExtraAspect.MEMSET)
+SPLIT = Key(ExtraAspect.SPLIT)
 COMPILE_CHOICES = (FORM, TILING, HIDDEN, MEMSET, SPLIT, STREAM)
 COUNTS = (Aspect.INPUT_COUNT, Aspect.OUTPUT_COUNT)
 

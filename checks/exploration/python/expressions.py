@@ -180,9 +180,8 @@ class ExpressionRewriter(ast.NodeTransformer):
     def _lookup(self, node: ast.expr) -> Lookup:
         """The tests for a call or subscript. Few are lookups, so the tests are made lazily."""
         importance = self.arm(importance=Importance.LOW).importance
-        missing = (
-            importance if isinstance(node, ast.Call) else Importance.NONE
-        )  # a subscript raises
+        # A missing key only makes a subscript raise.
+        missing = importance if isinstance(node, ast.Call) else Importance.NONE
 
         def test(relation: Relation, *importances: Importance, outcomes: tuple[str, str]) -> Test:
             if_true, if_false = map(Arm, importances)
