@@ -149,9 +149,8 @@ class Constructor:
         for item in items:
             own = {name: item}
             self._statement(node.named_children[-1], ChainMap(own, scope))
-            if own[name] is not item and declares_reference(
-                declarator
-            ):  # the body changed the list
+            changes_the_list = own[name] is not item and declares_reference(declarator)
+            if changes_the_list:
                 _forget(text_of(node.child_by_field_name("right")), scope)
 
     def _declaration(self, node: "Node", scope: _Scope) -> None:
@@ -160,8 +159,11 @@ class Constructor:
         for declarator in node.children_by_field_name("declarator"):
             name, given = declared_name(declarator), declarator.child_by_field_name("value")
             is_reference = declares_reference(declarator)
-            (self._variables.discard if is_const else self._variables.add)(name)
-            if given and is_reference and not is_const and self._lend(given, scope):
+            if is_const:
+                self._variables.discard(name)
+            else:
+                self._variables.add(name)
+            if given and is_reference and not is_const and self._forget_local(given, scope):
                 scope[name] = UNKNOWN  # a change through either name would reach the other
                 continue
             if last_name(node.child_by_field_name("type")) == _CONFIG and not is_reference:
@@ -174,16 +176,18 @@ class Constructor:
                 elif value is UNKNOWN:
                     self._pass_over(given, scope)
 
-    def _lend(self, argument: "Node", scope: _Scope) -> bool:
-        """Forget the value of a local variable that other code could now change. True if so."""
+    def _forget_local(self, argument: "Node", scope: _Scope) -> bool:
+        """If the argument is a local variable, forget its value. True if it had one.
+
+        Call this when other code gets a reference to it, and so could change it.
+        """
         name = text_of(argument).lstrip("& ")
         return name in self._variables and _forget(name, scope)
 
     def _new_config(self, declarator: "Node", scope: _Scope) -> object:
         # `OpAICoreConfig copy(other);` has the syntax of a function's declaration.
-        given = declarator.child_by_field_name("value") or declarator.child_by_field_name(
-            "parameters"
-        )
+        value = declarator.child_by_field_name("value")
+        given = value or declarator.child_by_field_name("parameters")
         if given is None:
             return Config(self._place(declarator))
         is_listed = given.type in ("argument_list", "initializer_list", "parameter_list")
@@ -225,11 +229,11 @@ class Constructor:
             self._miss_function(method, call)
         if helpers := self._helpers(method, scope):
             for helper in helpers:
-                self._lend_arguments(call, helper, scope)
+                self._forget_changed_arguments(call, helper, scope)
         elif owner is None:
             for argument in arguments_of(call):  # its parameters are not known, so any may change
                 if text_of(argument)[:1] == "&" or isinstance(scope.get(text_of(argument)), list):
-                    self._lend(argument, scope)
+                    self._forget_local(argument, scope)
 
     def _helpers(self, name: str, scope: _Scope) -> Sequence["Node"]:
         """The lambda, or the functions of the file, that have this name."""
@@ -244,7 +248,7 @@ class Constructor:
         place = self._place(call.named_children[-1])
         self.draft.miss(f"{name} is not in this file; what it adds is missing", place)
 
-    def _lend_arguments(self, call: "Node", function: "Node", scope: _Scope) -> None:
+    def _forget_changed_arguments(self, call: "Node", function: "Node", scope: _Scope) -> None:
         """Forget each argument that the function takes by a reference that is not const."""
         for parameter, argument in zip(parameters_of(function), arguments_of(call), strict=False):
             declarator = parameter.child_by_field_name("declarator")
@@ -305,12 +309,12 @@ class Constructor:
             return self.parts.setdefault((method, name), Part(place))
         if isinstance(helper := scope.get(method), _Lambda):
             result = self.follow(helper.node, arguments, helper.scope)
-            self._lend_arguments(node, helper.node, scope)
+            self._forget_changed_arguments(node, helper.node, scope)
             return result
         if method in self.functions:
             function = self.overload(method, len(arguments), place)
             result = self.follow(function, arguments)
-            self._lend_arguments(node, function, scope)
+            self._forget_changed_arguments(node, function, scope)
             return result
         if any(isinstance(argument, Part | Constructor) for argument in arguments):
             self._miss_function(method, node)
