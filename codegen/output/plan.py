@@ -227,7 +227,7 @@ class _Plan:
         raise ge.InputError(
             f"{Location(str(path))} comes from {Location(str(existing.source))}, which {state}",
             op.location,
-            hint="Nothing was written. Rename this operator, or replace that file with --force.",
+            hint="Nothing was written. Give this operator another type, or take over with --force.",
         )
 
     def _build(self, path: Path, *, shared_only: bool = False) -> Build:
