@@ -7,7 +7,7 @@ from pathlib import Path
 
 import attrs
 
-from gentask import ge
+from gentask import ge, templates
 from gentask.checks.cache import digest
 from gentask.checks.cpp.compiler import STANDIN
 from gentask.codegen.output import stamp_of
@@ -121,10 +121,11 @@ def standin_hash() -> str:
 def _is_support_code(file: Path) -> bool:
     """Whether it is gentask's support code, unedited, which is not worth watching.
 
-    That code has no branch of the user's, and its debug log would read the whole node.
+    That code has no branch of the user's, and its debug log would read the whole node. The recipes
+    and the prelude have the same stamp, but they compare the user's values, so they are watched.
     """
-    stamp = stamp_of(file)
-    return stamp is not None and stamp.is_intact and stamp.owner is None
+    stamp = stamp_of(file) if file.name == templates.SUPPORT_SOURCE else None
+    return stamp is not None and stamp.is_intact
 
 
 def _user_flags(options: Options) -> tuple[str, ...]:

@@ -12,10 +12,12 @@ from pathlib import Path
 
 import pytest
 
-from gentask import ge
+from gentask import ge, templates
 from gentask.checks import cache
-from gentask.checks.cpp import CompileError, Options, build
+from gentask.checks.cpp import CompileError, Options, build, units
 from gentask.checks.cpp.compiler import Compiler
+
+from support import EXAMPLES, gentask
 
 CASE = ge.Case.of(ge.Operator("Tiny"))
 TINY_FILE = Path(__file__).with_name("tiny") / "tiny.cpp"
@@ -94,6 +96,19 @@ def test_a_file_is_watched_whatever_its_path(name, tmp_path):
     file.write_text("int g_on = 0;\nint Answer() {\n  if (g_on > 3) return 1;\n  return 0;\n}\n")
     with build(files=[TINY_FILE, file]) as program:
         assert str(program.branch_share([program.watch(CASE)])) == "1 of 2 branches (50%)"
+
+
+def test_the_support_code_is_watched_only_once_it_is_edited(tmp_path):
+    gentask("generate", EXAMPLES / "all_gather_matmul.py", "-o", tmp_path)
+    [support] = tmp_path.rglob(templates.SUPPORT_SOURCE)
+
+    def unwatched():
+        found = units.file_units(tmp_path.rglob("*.cpp"), Options(), ["-traced"])
+        return [unit.source for unit in found if "-traced" not in unit.flags]
+
+    assert unwatched() == [support]
+    support.write_text("int g_mine;\n" + support.read_text())
+    assert unwatched() == []
 
 
 def test_the_cache_follows_headers_and_macros(source, tmp_path, compiled):
