@@ -11,7 +11,8 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR, sequence_of
 from gentask.codegen.lowering import floats
-from gentask.codegen.lowering.constants import constant
+from gentask.codegen.lowering.comprehensions import is_from_a_set
+from gentask.codegen.lowering.constants import constant, is_int_like
 from gentask.codegen.lowering.containers import items_of
 from gentask.codegen.lowering.iteration import as_list, lower_items
 from gentask.codegen.lowering.prelude_calls import call_best, call_prelude
@@ -19,6 +20,7 @@ from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.lowering.temporaries import with_steps
+from gentask.codegen.lowering.truths import defines
 from gentask.codegen.prelude import REPLACEMENTS, numbers
 
 
@@ -28,8 +30,10 @@ def lower_sum(scope: Scope, node: ast.Call) -> Expr | None:
         return None
     items, item = _items(scope, node.args[0], rest)
     start = list(map(scope.lower, rest))
-    if types.without_none(item) is FLOAT or any(map(floats.is_float, start)):
-        _check_order(scope, node.args[0])
+    has_floats = types.without_none(item) is FLOAT or any(map(floats.is_float, start))
+    if has_floats or not (item is types.UNKNOWN or is_int_like(types.without_none(item))):
+        _refuse_set(scope, node.args[0], items)  # only a sum of ints is the same in every order
+    if has_floats:
         return call_prelude(scope, numbers.sum_floats, items, *start)
     if any(types.without_none(value.type) is STR for value in start):
         raise Refusal("sum cannot add text", hint='Use "".join(...).')
@@ -78,6 +82,8 @@ def _over_items(scope: Scope, node: ast.Call, real: Any, operation: Op) -> Expr 
     if any(keyword.arg == "key" for keyword in node.keywords):
         return None
     items, item = _items(scope, node.args[0], [keyword.value for keyword in node.keywords])
+    if _may_tie(item):
+        _refuse_set(scope, node.args[0], items)
     if item in (INT, STR) and not node.keywords:
         result = types.ListType(item) if operation is Op.SORTED else item
         return scope.apply(result, operation, [items])
@@ -102,8 +108,15 @@ def _items(scope: Scope, node: ast.expr, others: list[ast.expr]) -> tuple[Expr, 
     return items, types.parts(items.type)[0]
 
 
-def _check_order(scope: Scope, node: ast.expr) -> None:
-    """Refuse a set: a sum of floats depends on the order of its items."""
-    if not isinstance(node, ast.GeneratorExp):
-        with scope.at(node):
-            as_list(scope, lower_items(scope, node))
+def _may_tie(item: types.Type) -> bool:
+    """Whether two different items may be neither less nor greater than each other."""
+    return any(
+        isinstance(part, types.SetType) or defines(part, "__lt__") or defines(part, "__gt__")
+        for part in types.within(item)
+    )
+
+
+def _refuse_set(scope: Scope, node: ast.expr, items: Expr) -> None:
+    """Refuse if `items`, which `node` gave, come in the order of a set."""
+    if any(map(is_from_a_set, ir.walk(items))):
+        items_of(scope, node)  # this refuses, unless the set is used in a way that hides its order

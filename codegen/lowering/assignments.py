@@ -69,21 +69,35 @@ def lower_annotated(scope: Scope, node: ast.AnnAssign) -> ir.Body:
 
 
 def lower_walrus(scope: Scope, node: ast.NamedExpr) -> Expr:
-    name, start = node.target.id, (node.lineno, node.col_offset)
-    for other in syntax.own_nodes(*syntax.head_of(scope.statement)):
-        is_earlier = (
-            isinstance(other, ast.Name)
-            and other.id == name
-            and (other.lineno, other.col_offset) < start
-        )
-        if is_earlier and name in scope.flow.bound:
-            reason = f"{name} is read earlier in the expression that assigns it"
-            raise Refusal(reason, hint="Assign it on a line of its own.")
+    name = node.target.id
+    if name in scope.flow.bound and name in _read_before(scope, node):
+        reason = f"{name} is read earlier in the expression that assigns it"
+        raise Refusal(reason, hint="Assign it on a line of its own.")
     steps = set_variable(scope, name, scope.lower(node.value))
     return with_steps(steps, names.lower_name(scope, placed_at(node, ast.Name(name, ast.Load()))))
 
 
+def _read_before(scope: Scope, walrus: ast.NamedExpr) -> set[str]:
+    """The variables that the statement may read before `:=` runs, also through a closure.
+
+    The C++ could read them after the assignment instead.
+    """
+    start = walrus.lineno, walrus.col_offset
+    nodes = [scope.statement, *syntax.own_nodes(*syntax.head_of(scope.statement))]
+    read = {n.id for n in nodes if isinstance(n, ast.Name) and (n.lineno, n.col_offset) < start}
+    for node in nodes:  # In these two, Python evaluates the right part first.
+        match node:
+            case ast.Assign(targets, value) if any(walrus in ast.walk(one) for one in targets):
+                read |= syntax.names_in(value)
+            case ast.Call(_, [ast.GeneratorExp() as items, *others], keywords):
+                if walrus in ast.walk(items):
+                    read |= syntax.names_in(*others, *keywords)
+    return read.union(scope.copied, *(scope.findings.copies.get(name, ()) for name in read))
+
+
 def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = None) -> ir.Body:
+    if not scope.hidden:
+        scope.note_possible_failure()
     if scope.is_cell(name):
         if name in scope.flow.bound:
             cell = scope.variable(ast.Name(name, ast.Load()))

@@ -1,6 +1,8 @@
 """Comparisons, and `in`."""
 
 import ast
+import enum
+import sys
 
 from gentask.codegen import api, ir
 from gentask.codegen.ir import Effect, Expr, Op, types
@@ -90,6 +92,8 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
         return special
     if isinstance(operator, ast.In | ast.NotIn):
         raise Refusal("`in` cannot be chained with a comparison", hint="Join the two with `and`.")
+    if isinstance(operator, ast.Eq | ast.NotEq):
+        _check_no_own_equality(left.type, right.type)
     if isinstance(operator, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
         if NONE in (left.type, right.type):
             test = _both_none(scope, left, right)
@@ -115,6 +119,14 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
         shared = next((kind for kind in (STR, FLOAT) if kind in kinds), INT)
         operation = _ORDERINGS[type(operator)]
     return scope.apply(BOOL, operation, [left, right], [shared, shared])
+
+
+def _check_no_own_equality(*operands: Type) -> None:
+    """A user's `__eq__` is called only for a left operand that cannot be None."""
+    for operand in map(types.without_none, operands):
+        if defines(operand, "__eq__") or defines(operand, "__ne__"):
+            hint = "Test for None with `is None`, and put the object on the left of ==."
+            raise Refusal(f"{operand} defines its own ==, which cannot be called here", hint=hint)
 
 
 def _equal_records(scope: Scope, left: Expr, right: Expr, record: types.RecordType) -> Expr:
@@ -259,9 +271,9 @@ def _own_membership(scope: Scope, value: Expr, container: Expr) -> Expr | None:
             | types.SetType(key)
             | types.ViewType(types.DictType(key), types.Part.KEYS)
         ):
+            check_key(value.type)
             if key is types.UNKNOWN:  # empty, unless a later pass finds what goes in
                 return with_steps(for_effects(value), scope.truth(container))
-            check_key(value.type)
             return ir.Apply(BOOL, Op.CONTAINS, (container, search_key(scope, value, key)))
         case types.LazyType():
             return scope.call(is_among, value, container)
@@ -274,15 +286,26 @@ def _own_membership(scope: Scope, value: Expr, container: Expr) -> Expr | None:
                 ),
             )
         case types.KnownType([Live(dict() as settings)]):
-            return ir.Apply(
-                BOOL, Op.CONTAINS, (constant(list(settings)), search_key(scope, value, STR))
-            )
+            operands = constant(list(settings)), search_key(scope, value, STR)
+            return with_steps(for_effects(container), ir.Apply(BOOL, Op.CONTAINS, operands))
     if defines(container.type, "__contains__"):
         return scope.truth(scope.call_method(container, "__contains__", value))
     return scope.call(is_among, value, container) if defines(container.type, "__iter__") else None
 
 
+def _check_in_enum(name: str) -> None:
+    if sys.version_info < (3, 12):
+        raise Refusal(
+            f"before Python 3.12, `in {name}` raises TypeError for anything but a member",
+            hint=f"Write `in [member.value for member in {name}]`.",
+        )
+
+
 def _membership(scope: Scope, value: Expr, node: ast.expr) -> Expr:
+    static = resolve(scope, node)
+    is_member = isinstance(value.type, types.EnumType | types.FlagType)
+    if static and isinstance(static.value, enum.EnumMeta) and not is_member:
+        _check_in_enum(static.name)
     is_written_set = isinstance(node, ast.Set)
     if isinstance(node, ast.Set):
         node = ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)

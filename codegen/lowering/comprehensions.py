@@ -1,7 +1,8 @@
 """Comprehensions, and generator expressions that are used up at once. They become loops."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
@@ -11,6 +12,7 @@ from gentask.codegen.lowering.iteration import (
     is_always_empty,
     iterable,
     iterator,
+    lower_items,
     order_refusal,
     unpack,
 )
@@ -31,11 +33,29 @@ def loops(
     first = iterable(scope, node.generators[0].iter, any_order=any_order)  # it sees the outer names
     names = list(assigned_names(*(generator.target for generator in node.generators)))
     repeated = {name for name in names if names.count(name) > 1}  # such as `_`
-    with scope.nested(names):
+    with _repeating_assignments(scope, node), scope.nested(names):
         body = _loop(scope, node.generators, first, repeated, innermost, any_order)
     if (copied := scope.copied & set(names)) and any(map(_keeps_a_closure, ir.walk(*body))):
         raise closures.reads_later(min(copied))
     return body
+
+
+@contextmanager
+def _repeating_assignments(scope: Scope, node: Comprehension) -> Iterator[None]:
+    """What `:=` changes for one item is already changed when the next item begins."""
+    assigned, place = set(assigned_names(node)), scope.source.location(node)
+    scope.flow = scope.flow.without(scope.findings.lost_in_loops.get(place, ()))
+    before = {(fact, name) for fact, name in scope.flow.facts() if name in assigned}
+    yield
+    scope.findings.lose(place, before - scope.flow.facts())
+
+
+def runs_over_a_set(scope: Scope, node: ast.GeneratorExp) -> bool:
+    """Whether the first loop of the generator takes its items from a set."""
+    first = node.generators[0].iter
+    if any(isinstance(part, ast.NamedExpr | ast.GeneratorExp) for part in ast.walk(first)):
+        return False
+    return isinstance(types.without_none(lower_items(scope, first).type), types.SetType)
 
 
 def _loop(
@@ -78,7 +98,7 @@ def _loop(
     return (ir.For(item, items, bindings + body),)
 
 
-def is_from_a_set(items: Expr) -> bool:
+def is_from_a_set(items: ir.Node) -> bool:
     match items:
         case ir.Apply(_, Op.TO_LIST, (ir.Apply(_, Op.KEYS, (members,)),)):
             return isinstance(members.type, types.SetType)

@@ -1,6 +1,7 @@
 """Statements that are simpler ones in disguise."""
 
 import ast
+import collections
 import copy
 
 from gentask.codegen import ir
@@ -11,13 +12,15 @@ from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Capture, Lowered, assigned_names, placed_at
 from gentask.codegen.lowering.temporaries import in_temporary
 
+_SEQUENCES = list, tuple, range, collections.deque  # what a pattern such as `[a, b]` can match
+
 
 def match_as_ifs(scope: Scope, node: ast.Match) -> tuple[ir.Body, list[ast.stmt]]:
     """Steps, then an `if` chain, so that `break` in a case still leaves the loop round it."""
     subject = node.subject
     before: ir.Body = ()
     captured = set(assigned_names(*(case.pattern for case in node.cases)))
-    if not isinstance(subject, ast.Name) or subject.id in captured:
+    if not isinstance(subject, ast.Name) or subject.id in captured or scope.is_cell(subject.id):
         before, value = in_temporary(scope.lower(subject), "subject")
         subject = placed_at(subject, Lowered(value))
     chain: list[ast.stmt] = []
@@ -33,14 +36,20 @@ def match_as_ifs(scope: Scope, node: ast.Match) -> tuple[ir.Body, list[ast.stmt]
                 *body,
             ]
             continue
-        test = _pattern_test(scope, pattern, subject)
+        captures: list[ast.expr] = []
+        test = _pattern_test(scope, pattern, subject, captures)
+        if captures:  # Python assigns no name until the whole pattern has matched
+            test = placed_at(pattern, ast.BoolOp(ast.And(), [test, *captures]))
         if case.guard:
             test = placed_at(case.guard, ast.BoolOp(ast.And(), [test, case.guard]))
         chain = [placed_at(pattern, ast.If(test, body, chain))]
     return before, chain
 
 
-def _pattern_test(scope: Scope, pattern: ast.pattern, subject: ast.expr) -> ast.expr:
+def _pattern_test(
+    scope: Scope, pattern: ast.pattern, subject: ast.expr, captures: list[ast.expr]
+) -> ast.expr:
+    """The test whether `subject` matches. Adds the pattern's assignments to `captures`."""
     tests: list[ast.expr] = []
     match pattern:
         case ast.MatchValue(value):
@@ -48,63 +57,56 @@ def _pattern_test(scope: Scope, pattern: ast.pattern, subject: ast.expr) -> ast.
         case ast.MatchSingleton(singleton):
             return placed_at(pattern, ast.Compare(subject, [ast.Is()], [ast.Constant(singleton)]))
         case ast.MatchOr(choices):
-            tests = [_pattern_test(scope, choice, subject) for choice in choices]
+            assigning: list[ast.expr] = []  # the first choice that matches gives the values
+            for choice in choices:
+                own: list[ast.expr] = []
+                tests.append(_pattern_test(scope, choice, subject, own))
+                assigning += [ast.BoolOp(ast.And(), [tests[-1], *own])] if own else []
+            captures += [ast.BoolOp(ast.Or(), assigning)] if assigning else []
             return placed_at(pattern, ast.BoolOp(ast.Or(), tests))
         case ast.MatchAs(inner, name):
-            tests = [_pattern_test(scope, inner, subject)] if inner else []
-            tests += [Capture(name, subject)] if name else []
+            tests = [_pattern_test(scope, inner, subject, captures)] if inner else []
+            captures += [Capture(name, subject)] if name else []
         case ast.MatchSequence(parts):
-            tests = _sequence_tests(scope, parts, subject)
+            tests = _sequence_tests(scope, parts, subject, captures)
         case ast.MatchClass(cls, parts, names, named) if static := resolve(scope, cls):
             tests = [_builtin(isinstance, subject, cls)]
             if static.value in (int, str, bool, float) and len(parts) == 1:
-                tests.append(_pattern_test(scope, parts[0], subject))
+                tests.append(_pattern_test(scope, parts[0], subject, captures))
                 parts = []
             positions = getattr(static.value, "__match_args__", ())[: len(parts)]
             if len(positions) < len(parts):
-                raise Refusal(
-                    f"{static.name} has no such positions",
-                    scope.source.location(pattern),
-                    hint="Name the fields.",
-                )
-            for field, part in zip([*positions, *names], [*parts, *named], strict=True):
-                tests.append(
-                    _pattern_test(
-                        scope, part, placed_at(part, ast.Attribute(subject, field, ast.Load()))
-                    )
-                )
+                reason = f"this pattern gives {static.name} too many fields by position"
+                raise Refusal(reason, scope.source.location(pattern), hint="Name the fields.")
+            for name, part in zip([*positions, *names], [*parts, *named], strict=True):
+                field = placed_at(part, ast.Attribute(subject, name, ast.Load()))
+                tests.append(_pattern_test(scope, part, field, captures))
         case _:
-            raise Refusal(
-                "a pattern for a dict cannot be translated",
-                scope.source.location(pattern),
-                hint="Use `if` and `in`.",
-            )
+            reason = "a pattern for a dict cannot be translated"
+            raise Refusal(reason, scope.source.location(pattern), hint="Use `if` and `in`.")
     return placed_at(pattern, ast.BoolOp(ast.And(), tests or [ast.Constant(True)]))
 
 
-def _sequence_tests(scope: Scope, parts: list[ast.pattern], subject: ast.expr) -> list[ast.expr]:
+def _sequence_tests(
+    scope: Scope, parts: list[ast.pattern], subject: ast.expr, captures: list[ast.expr]
+) -> list[ast.expr]:
     star = next((i for i, part in enumerate(parts) if isinstance(part, ast.MatchStar)), None)
     enough = ast.Eq() if star is None else ast.GtE()
+    count = ast.Constant(len(parts) - (star is not None))
+    sequences = ast.Tuple([Lowered(constant(cls)) for cls in _SEQUENCES], ast.Load())
     tests: list[ast.expr] = [
-        _builtin(
-            isinstance,
-            subject,
-            ast.Tuple([Lowered(constant(cls)) for cls in (list, tuple, range)], ast.Load()),
-        ),
-        ast.Compare(
-            _builtin(len, subject), [enough], [ast.Constant(len(parts) - (star is not None))]
-        ),
+        _builtin(isinstance, subject, sequences),
+        ast.Compare(_builtin(len, subject), [enough], [count]),
     ]
     for index, part in enumerate(parts):
         position = index if star is None or index < star else index - len(parts)
         if not isinstance(part, ast.MatchStar):
             item = placed_at(part, ast.Subscript(subject, ast.Constant(position), ast.Load()))
-            tests.append(_pattern_test(scope, part, item))
+            tests.append(_pattern_test(scope, part, item, captures))
         elif part.name:
             span = ast.Slice(ast.Constant(index), ast.Constant(position + 1 or None))
-            tests.append(
-                Capture(part.name, _builtin(list, ast.Subscript(subject, span, ast.Load())))
-            )
+            rest = _builtin(list, ast.Subscript(subject, span, ast.Load()))
+            captures.append(Capture(part.name, rest))
     return tests
 
 

@@ -3,7 +3,7 @@
 import ast
 import collections
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import attrs
 
@@ -33,7 +33,7 @@ def lower_dict(scope: Scope, node: ast.Dict) -> Expr:
             ast.Dict([key], [value]) if key else value
             for key, value in zip(node.keys, node.values, strict=True)
         ]
-        return filled(scope, DictType(UNKNOWN, UNKNOWN), parts)
+        return filled(scope, DictType(UNKNOWN, UNKNOWN), (_mapping(scope, part) for part in parts))
     entries = [
         scope.lower(part)
         for pair in zip(node.keys, node.values, strict=True)
@@ -49,6 +49,14 @@ def lower_dict(scope: Scope, node: ast.Dict) -> Expr:
     check_key(table.key)
     targets = [table.key, table.value] * len(node.keys)
     return with_steps(steps, ir.Display(table, tuple(map(scope.convert, entries, targets))))
+
+
+def _mapping(scope: Scope, node: ast.expr) -> Expr:
+    value = scope.lower(node)
+    if not isinstance(types.without_none(value.type), DictType):
+        reason = "`**` in a dict needs a dict whose values have one type"
+        raise Refusal(reason, hint="Use dict(...) for pairs, or write out each entry.")
+    return value
 
 
 def lower_comprehension(scope: Scope, node: ast.DictComp) -> Expr:
@@ -72,12 +80,10 @@ def lower_comprehension(scope: Scope, node: ast.DictComp) -> Expr:
     )
 
 
-def filled(scope: Scope, type: DictType, sources: list[ast.expr]) -> Expr:
+def filled(scope: Scope, type: DictType, sources: Iterable[Expr]) -> Expr:
     """A new dict, updated from each of `sources` in turn."""
-    if not sources:
-        return ir.Display(type, ())
     table = scope.new_variable("table", type)
-    steps = [ir.Evaluate(update(scope, ir.local(table), scope.lower(source))) for source in sources]
+    steps = [ir.Evaluate(update(scope, ir.local(table), source)) for source in sources]
     return with_steps((ir.Declare(table, ir.Display(table.type, ())), *steps), ir.local(table))
 
 
@@ -101,23 +107,31 @@ def constructor(cls: type) -> Callable[[Scope, ast.Call], Expr | None]:
             type = attrs.evolve(type, value=scope.call(factory).type, factory=factory.type)
         if len(sources) > 1:
             return None
-        if node.keywords:
-            sources.append(
-                ast.Dict(
-                    [ast.Constant(k.arg) for k in node.keywords], [k.value for k in node.keywords]
-                )
-            )
-        if cls is dict and node.keywords and not node.args:
-            return scope.lower(sources[0])
-        return filled(scope, type, sources)
+        steps, values = _sources(scope, sources, node.keywords)
+        if not values:
+            return ir.Display(type, ())
+        if cls is dict and not node.args:
+            return values[0]
+        return with_steps(steps, filled(scope, type, values))
 
     return construct
 
 
+def _sources(
+    scope: Scope, positional: list[ast.expr], keywords: list[ast.keyword]
+) -> tuple[ir.Body, list[Expr]]:
+    """What `dict(...)` or `update(...)` takes entries from. The keywords make one more dict."""
+    named = ast.Dict([ast.Constant(k.arg) for k in keywords], [k.value for k in keywords])
+    values = list(map(scope.lower, [*positional, named] if keywords else positional))
+    return scope.all_evaluated(values, "entries") if values[1:] else ((), values)
+
+
 def update(scope: Scope, owner: Expr, source: Expr) -> Expr:
     """The operands must be in order already."""
-    source = unwrapped(source)
     is_counter = getattr(require_mutable(owner).type, "cls", None) is collections.Counter
+    if is_counter and isinstance(source.type, types.OptionalType):  # Python takes None as empty
+        raise Refusal("what this Counter counts may be None", hint="Test it for None first.")
+    source = unwrapped(source)
     if isinstance(source.type, DictType):
         if is_counter:
             return scope.call(prelude.add_counts, owner, source)
@@ -209,12 +223,7 @@ def call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
     type = owner.type
     if name == "update" and len(node.args) < 2:
         steps, owner = evaluated_once(owner, "table")
-        named = ast.Dict(
-            [ast.Constant(k.arg) for k in node.keywords], [k.value for k in node.keywords]
-        )
-        ordering, sources = scope.in_order(
-            [scope.lower(source) for source in [*node.args, *[named] * bool(node.keywords)]]
-        )
+        ordering, sources = _sources(scope, node.args, node.keywords)
         updates = [ir.Evaluate(update(scope, owner, source)) for source in sources]
         return with_steps((*steps, *ordering, *updates), ir.Literal(NONE, None))
     if node.keywords:

@@ -84,7 +84,7 @@ def lower_format_method(scope: Scope, node: ast.Call, *, is_message: bool = Fals
     given |= {str(keyword.arg): keyword.value for keyword in node.keywords}
     try:
         template.format(*[_Anything()] * len(node.args[1:]), **dict.fromkeys(given, _Anything()))
-    except (ValueError, LookupError, AttributeError, TypeError) as error:
+    except (ValueError, LookupError, AttributeError, TypeError, MemoryError) as error:
         hint = "Give each field one argument, and look up attributes and items in the argument."
         raise Refusal(f"this template does not suit its arguments: {error!r}", hint=hint) from None
 

@@ -29,7 +29,6 @@ class Cleanup:
 class Blocks(Protocol):
     scope: Scope
     caught: ir.Variable | None
-    watchers: list[list[Flow]]
     cleanups: list[Cleanup]
 
     def block(self, nodes: list[ast.stmt]) -> ir.Body: ...
@@ -75,11 +74,11 @@ def _attempt(blocks: Blocks, nodes: list[ast.stmt]) -> tuple[ir.Body, Flow]:
     """The statements, and what holds wherever one of them fails."""
     scope = blocks.scope
     flows, was_guarded, scope.guarded = [scope.flow.copy()], scope.guarded, True
-    blocks.watchers.append(flows)
+    scope.failure_flows.append(flows)
     try:
         return blocks.block(nodes), flows[0].merged(*flows)
     finally:
-        blocks.watchers.pop()
+        scope.failure_flows.pop()
         scope.guarded = was_guarded
 
 

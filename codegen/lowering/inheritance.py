@@ -25,10 +25,14 @@ def inherited_name(scope: Scope, node: ast.Attribute) -> tuple[Expr, type, str] 
         case ast.Call(ast.Name() as function, [], []) if (
             static := resolve(scope, function)
         ) and static.value is super:
-            cls = scope.source.look_up("__class__")
+            source = scope.source
+            parameters = source.parameters[len(source.free) :]
+            if not parameters or "__class__" not in source.function.__code__.co_freevars:
+                hint = "Call it directly in a method that takes self or cls."
+                raise Refusal("super() has no object here", hint=hint)
+            cls = source.look_up("__class__")
             assert isinstance(cls, type)
-            first = ast.Name(scope.source.parameters[len(scope.source.free)], ast.Load())
-            return scope.lower(first), cls, node.attr
+            return scope.lower(ast.Name(parameters[0], ast.Load())), cls, node.attr
     return None
 
 

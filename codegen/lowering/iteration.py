@@ -14,7 +14,12 @@ from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered, placed_at
-from gentask.codegen.lowering.temporaries import evaluated_once, in_temporary, with_steps
+from gentask.codegen.lowering.temporaries import (
+    evaluated_once,
+    for_effects,
+    in_temporary,
+    with_steps,
+)
 from gentask.codegen.lowering.truths import defines
 from gentask.codegen.prelude.containers import at_least, first_items
 
@@ -72,7 +77,8 @@ def _loopable(scope: Scope, value: Expr, any_order: bool) -> tuple[Expr, Type]:
         case types.Basic.STR:
             return ir.Apply(types.tuple_of(STR), Op.CHARACTERS, (value,)), STR
         case types.KnownType([Live(enum.EnumMeta() as cls)]):
-            return _loopable(scope, _members_of(cls), any_order)
+            listed, item = _loopable(scope, _members_of(cls), any_order)
+            return with_steps(for_effects(value), listed), item
         case _ if defines(value.type, "__iter__"):
             own = scope.call_method(value, "__iter__")
             if isinstance(own.type, types.LazyType):

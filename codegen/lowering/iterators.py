@@ -159,7 +159,9 @@ def _quantifier(wanted: bool) -> Handler:
             return (ir.If(test if wanted else negated(test), (ir.Return(constant(wanted)),)),)
 
         (source,) = node.args
-        if isinstance(source, ast.GeneratorExp) and not _runs_over_a_set(scope, source):
+        if isinstance(source, ast.GeneratorExp) and not comprehensions.runs_over_a_set(
+            scope, source
+        ):
             body = comprehensions.loops(
                 scope, source, lambda: stop_at(condition(scope, source.elt).test)
             )
@@ -175,13 +177,6 @@ def _quantifier(wanted: bool) -> Handler:
         return ir.Block(BOOL, (*body, ir.Return(constant(not wanted))))
 
     return search
-
-
-def _runs_over_a_set(scope: Scope, node: ast.GeneratorExp) -> bool:
-    first = node.generators[0].iter
-    if any(isinstance(part, ast.NamedExpr | ast.GeneratorExp) for part in ast.walk(first)):
-        return False
-    return isinstance(types.without_none(lower_items(scope, first).type), types.SetType)
 
 
 def _iter(scope: Scope, node: ast.Call) -> Expr | None:

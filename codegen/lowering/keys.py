@@ -7,6 +7,7 @@ from gentask.codegen.ir import types
 from gentask.codegen.ir.types import Kind, Type
 from gentask.codegen.lowering import classes, known
 from gentask.codegen.lowering.source import Refusal
+from gentask.ge.errors import is_ours
 
 
 def has_equality(type: Type) -> bool:
@@ -15,7 +16,8 @@ def has_equality(type: Type) -> bool:
         case types.ApiType(cls):
             return cls in api.COMPARED_BY_IDENTITY
         case types.RecordType(cls) if not type.compares_fields:
-            return type.mutable and classes.compares_identity(cls)
+            # Our stand-ins for deque and dict compare by identity, but the real classes do not.
+            return type.mutable and classes.compares_identity(cls) and not is_ours(cls)
         case types.RecordType(fields=fields, bits=bits):
             return not bits and all(has_equality(field) for _, field in fields)
         case types.KnownType(choices):

@@ -22,6 +22,7 @@ from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.enums import is_task_kind
 from gentask.codegen.lowering.namespaces import is_entries
 from gentask.codegen.lowering.origins import origin_of
+from gentask.codegen.lowering.python_classes import python_classes
 from gentask.codegen.lowering.records import cached_field
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
@@ -29,15 +30,6 @@ from gentask.codegen.lowering.statics import Static, attribute_of, resolve
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.ge.api import advice_on_member
 from gentask.ge.errors import did_you_mean, is_ours
-
-_PYTHON_CLASSES: dict[object, type] = {
-    types.STR: str,
-    types.INT: int,
-    types.ListType: list,
-    types.DictType: dict,
-    types.SetType: set,
-    types.TupleType: tuple,
-}
 
 
 def lower_name(scope: Scope, node: ast.Name) -> Expr:
@@ -94,8 +86,7 @@ def attribute(scope: Scope, owner: Expr, name: str) -> Expr:
             return _kind_attribute(scope, owner, name)
         case types.ErrorType(cls) if name == "status" and issubclass(cls, ge.GenTaskError):
             return ir.Apply(types.INT, Op.ERROR_STATUS, (owner,))
-    python = _PYTHON_CLASSES.get(owner.type) or _PYTHON_CLASSES.get(type(owner.type))
-    if python and inspect.isroutine(getattr(python, name, None)):
+    if any(inspect.isroutine(getattr(cls, name, None)) for cls in python_classes(owner.type)):
         return _bound_method(owner, name)
     raise Refusal(f"a {owner.type} has no attribute {name!r}", hint="Check the name and the type.")
 
@@ -121,7 +112,8 @@ def _class_member(scope: Scope, owner: Expr, cls: type, name: str) -> Expr:
     """What an object gets from its class."""
     found = class_attribute(cls, name)
     if name == "__class__":
-        return with_steps(for_effects(owner), constant(cls))
+        (real_class,) = python_classes(owner.type)  # `cls` may only stand in for deque or dict
+        return with_steps(for_effects(owner), constant(real_class))
     if isinstance(found, property | python_types.DynamicClassAttribute) and found.fget:
         return scope.call(found.fget, owner)
     if isinstance(found, functools.cached_property):

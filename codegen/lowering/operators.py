@@ -47,13 +47,11 @@ def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
         and a.cls is b.cls is dict
     ):
         steps, operands = scope.in_order([left, right])
-        return with_steps(
-            steps, dicts.filled(scope, DictType(UNKNOWN, UNKNOWN), list(map(Lowered, operands)))
-        )
-    left, right = (
-        enums.as_base(each) if enums.base_type(each.type) is types.STR else each
-        for each in (left, right)
-    )
+        return with_steps(steps, dicts.filled(scope, DictType(UNKNOWN, UNKNOWN), operands))
+    if enums.base_type(a) is types.STR:
+        left = enums.as_base(left)
+    if enums.base_type(b) is types.STR and not isinstance(op, ast.Mod):  # `%s` shows the member
+        right = enums.as_base(right)
     return enum_calls.combine_flags(scope, left, op, right) or arithmetic.binary(
         scope, left, op, right
     )

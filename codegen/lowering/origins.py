@@ -2,11 +2,10 @@
 
 import ast
 import linecache
-import warnings
-from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 
+from gentask.codegen.lowering.source import parse
 from gentask.codegen.lowering.statics import Static
 from gentask.ge.cases import file_of_class
 
@@ -27,19 +26,15 @@ def _followed(name: str, namespace: dict[str, Any], depth: int = 8) -> tuple[str
     file = str(namespace.get("__file__"))
     if not file.endswith(".py") or name not in namespace:
         return None
-    for statement in _imports("".join(linecache.getlines(file))) if depth else ():
+    for statement in parse("".join(linecache.getlines(file))).tree.body if depth else ():
+        if not isinstance(statement, ast.ImportFrom):
+            continue
         for alias in statement.names:
             if (alias.asname or alias.name) in (name, "*"):
                 original = name if alias.name == "*" else alias.name
-                load = namespace["__builtins__"]["__import__"]
+                builtins = namespace["__builtins__"]  # a module in `__main__`, and else a dict
+                load = getattr(builtins, "__dict__", builtins)["__import__"]
                 other = vars(load(statement.module or "", namespace, {}, ["_"], statement.level))
                 if original in other and other[original] is namespace[name]:
                     return _followed(original, other, depth - 1)
     return name, file
-
-
-@lru_cache(maxsize=64)
-def _imports(text: str) -> list[ast.ImportFrom]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # importing the file has shown them already
-        return [node for node in ast.parse(text).body if isinstance(node, ast.ImportFrom)]

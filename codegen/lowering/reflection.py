@@ -1,14 +1,12 @@
 """The built-in functions that ask about a value's type, which the translation knows."""
 
 import ast
-import collections
 import collections.abc as abc
 import dataclasses
 import functools
 import inspect
 import keyword
 import operator
-import re
 import types as python_types
 from collections.abc import Callable
 from types import FunctionType
@@ -17,61 +15,21 @@ from typing import Any, cast, get_args
 from gentask import ge
 from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
-from gentask.codegen.ir.types import BOOL, Kind
+from gentask.codegen.ir.types import BOOL
 from gentask.codegen.lowering import classes, closures, dispatch, known, namespaces
-from gentask.codegen.lowering.annotations import BASIC_TYPES
 from gentask.codegen.lowering.conditions import condition
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.exceptions import is_instance
 from gentask.codegen.lowering.functions import Arguments, call_function
 from gentask.codegen.lowering.iterators import Handler
+from gentask.codegen.lowering.python_classes import python_classes
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.codegen.lowering.truths import has_value, negated
-from gentask.codegen.prelude import entries, patterns, queues
-
-
-def python_classes(type: types.Type) -> list[Any]:
-    """Those that a value of this type may have. There are none if that is not known."""
-    match type:
-        case types.RecordType(namespaces.Entries):
-            return [dict]
-        case types.RecordType(queues.Deque):
-            return [collections.deque]
-        case types.RecordType(patterns.Match):
-            return [re.Match]
-        case types.RecordType(patterns.Pattern | patterns.PatternOfGroups):
-            return [re.Pattern]
-        case types.Basic.FLOAT:
-            return [int, float]
-        case types.Basic():
-            return [cls for cls, basic in BASIC_TYPES.items() if basic is type]
-        case (
-            types.ApiType(cls)
-            | types.EnumType(cls)
-            | types.FlagType(cls)
-            | types.RecordType(cls)
-            | types.DictType(cls=cls)
-        ):
-            return [cls]
-        case types.SetType(cls=cls):
-            return [set, frozenset] if cls is abc.Set else [cls]
-        case types.RangeType():
-            return [range]
-        case types.KnownType(choices):
-            return [
-                one.value.__class__ if isinstance(one, known.Live) else python_types.FunctionType
-                for one in choices
-            ]
-    by_kind: dict[Kind | None, list[Any]] = {
-        Kind.LIST: [list],
-        Kind.TUPLE: [tuple],
-        Kind.SEQUENCE: [list, tuple],
-    }
-    return by_kind.get(types.kind_of(type), [])
+from gentask.codegen.prelude import entries
 
 
 def _classes_named(scope: Scope, node: ast.expr) -> tuple[Any, ...]:

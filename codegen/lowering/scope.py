@@ -66,6 +66,8 @@ class Scope:
         self.parameters: list[ir.Variable] = []
         self.calls_itself = False
         self.loop_depth = 0
+        # For each open `try`, what is known at each point where its body may fail.
+        self.failure_flows: list[list[Flow]] = []
         self.has_unions = False  # some value so far has one of several types
         self.node: ast.AST = source.node  # the innermost one that has a place
         self.statement: ast.AST = source.node
@@ -140,6 +142,11 @@ class Scope:
             lost = outer.facts() - outer.merged(self.flow).facts()
             self.flow = outer.without(fact for fact in lost if fact[1] not in names)
             self.local_names, self.hidden = outer_names, hidden
+
+    def note_possible_failure(self) -> None:
+        """Tell each open `try` that its handlers may start from what is known now."""
+        for flows in self.failure_flows:
+            flows.append(attrs.evolve(self.flow.copy(), reachable=True))
 
     def bind(self, variable: ir.Variable) -> None:
         self.flow.bound[variable.name] = variable
@@ -271,6 +278,15 @@ class Scope:
     def in_order(self, operands: Sequence[Expr]) -> tuple[ir.Body, list[Expr]]:
         """Steps, and operands that C++ may then evaluate in any order with Python's result."""
         return temporaries.in_order(operands, self.in_temporary, guarded=self.guarded)
+
+    def all_evaluated(self, operands: Sequence[Expr], name: str) -> tuple[ir.Body, list[Expr]]:
+        """Like `in_order`, for a caller that runs steps of its own between their uses."""
+        steps, values = self.in_order(operands)
+        for index, value in enumerate(values if len(values) > 1 else ()):
+            if ir.effect(value) is not ir.Effect.PURE:
+                evaluation, values[index] = self.in_temporary(value, name)
+                steps += evaluation
+        return steps, values
 
     def apply(
         self,

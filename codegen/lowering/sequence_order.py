@@ -7,7 +7,6 @@ from collections.abc import Callable
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.ir.types import BOOL, Kind, Type
-from gentask.codegen.lowering import classes
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.iteration import as_list, tuple_members
 from gentask.codegen.lowering.scope import Scope, unwrapped
@@ -53,7 +52,8 @@ def compare_items(
 
 def _ordered_fields(type: Type) -> _Members:
     if isinstance(type, types.RecordType) and dataclasses.is_dataclass(type.cls):
-        is_ordered = "__lt__" in vars(type.cls) and not classes.own_method(type.cls, "__lt__")
+        options = vars(type.cls).get("__dataclass_params__")
+        is_ordered = options and options.order
         return list(type.fields) if is_ordered and type.compares_fields else []
     return []
 

@@ -14,9 +14,10 @@ from gentask.codegen.lowering.containers import (
     require_mutable,
     unknown_method,
 )
-from gentask.codegen.lowering.iteration import as_list
+from gentask.codegen.lowering.iteration import as_list, lower_items
 from gentask.codegen.lowering.keys import check_key
 from gentask.codegen.lowering.scope import Scope, mismatch, unwrapped
+from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.temporaries import (
     evaluated_once,
     loop_item,
@@ -35,20 +36,10 @@ OPERATORS = {
 IN_PLACE = {ast.BitOr: "update"} | {
     op: f"{name}_update" for op, name in OPERATORS.items() if op is not ast.BitOr
 }
-_TESTS = ("issubset", "issuperset", "isdisjoint")
-_METHODS = sorted(
-    [
-        "add",
-        "clear",
-        "copy",
-        "discard",
-        "pop",
-        "remove",
-        *_TESTS,
-        *OPERATORS.values(),
-        *IN_PLACE.values(),
-    ]
-)
+_COMBINING = ("issubset", "issuperset", "isdisjoint", *OPERATORS.values(), *IN_PLACE.values())
+_TAKE_SEVERAL = ("union", "intersection", "difference")
+_MAY_STOP_EARLY = ("issubset", "issuperset", "isdisjoint", "intersection", "intersection_update")
+_METHODS = sorted(["add", "clear", "copy", "discard", "pop", "remove", *_COMBINING])
 
 
 def lower_set(scope: Scope, node: ast.Set | ast.SetComp) -> Expr:
@@ -91,26 +82,38 @@ def call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
             return ir.Apply(NONE, Op.CLEAR, (require_mutable(owner),))
         case "copy", [] if not node.keywords:
             return as_set(_members(scope, owner), _class_of(owner.type))
-        case _, [_, *more] if name in (*_TESTS, *OPERATORS.values(), *IN_PLACE.values()) and not (
-            more and name not in ("union", "intersection", "difference", "update")
-        ):
-            steps, (result, *others) = scope.in_order(
-                [owner, *(items_of(scope, a, any_order=True) for a in node.args)]
-            )
-            if name == "update":
-                first, result = evaluated_once(result, "members")
-                return with_steps(
-                    (
-                        *steps,
-                        *first,
-                        *(ir.Evaluate(combine(scope, result, name, other)) for other in others),
-                    ),
-                    ir.Literal(NONE, None),
-                )
+        case "update" | "difference_update", [_, *more] if name == "update" or not more:
+            steps, owner = evaluated_once(owner, "members")
+            ordering, others = scope.all_evaluated([_lazily(scope, a) for a in node.args], "items")
+            changes = [ir.Evaluate(combine(scope, owner, name, other)) for other in others]
+            return with_steps((*steps, *ordering, *changes), ir.Literal(NONE, None))
+        case _, [_, *more] if name in _COMBINING and (not more or name in _TAKE_SEVERAL):
+            others = [items_of(scope, argument, any_order=True) for argument in node.args]
+            if name in _MAY_STOP_EARLY and any(map(_shows_how_many_were_taken, others)):
+                reason = f"{name} may stop before the end of this iterator, but C++ would not"
+                raise Refusal(reason, hint="Pass list(...) of it, made on a line of its own.")
+            steps, (result, *others) = scope.in_order([owner, *others])
             for other in others:
                 result = combine(scope, result, name, other)
             return with_steps(steps, result)
     raise unknown_method(owner.type, name, _METHODS)
+
+
+def _lazily(scope: Scope, node: ast.expr) -> Expr:
+    """Items for a set that changes. An iterator stays one, since it may look at that set."""
+    if isinstance(node, ast.GeneratorExp) and comprehensions.runs_over_a_set(scope, node):
+        return items_of(scope, node, any_order=True)
+    return lower_items(scope, node)
+
+
+def _shows_how_many_were_taken(items: Expr) -> bool:
+    """Whether they come from an iterator that has a name, or from a generator with effects."""
+    match items:
+        case ir.Apply(_, Op.TO_LIST, (ir.Local(types.LazyType()),)):
+            return True
+        case ir.Let(steps=(ir.Declare(), ir.For() as loop)):
+            return any(map(comprehensions.shows_order, ir.walk(*loop.body)))
+    return False
 
 
 def _change(scope: Scope, owner: Expr, name: str, value: Expr) -> Expr:
@@ -141,7 +144,9 @@ def _class_of(type: Type) -> type:
 def combine(scope: Scope, left: Expr, name: str, right: Expr) -> Expr:
     """A method of the set `left`. The operands must be in order already."""
     first, left = evaluated_once(unwrapped(left), "left")
-    second, right = evaluated_once(_members(scope, right), "right")
+    if not (name in ("update", "difference_update") and isinstance(right.type, types.LazyType)):
+        right = _members(scope, right)
+    second, right = evaluated_once(right, "right")
     own, cls = _members(scope, left), _class_of(left.type)
 
     def outside(items: Expr, others: Expr) -> Expr:

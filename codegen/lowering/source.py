@@ -113,7 +113,11 @@ class FunctionSource:
             if getattr(node, "end_lineno", 0) == line
             else None
         )
-        return Location(self.file, line, len(text[:start].decode()), len(text[start:end].decode()))
+        # Before Python 3.12, the offsets inside an f-string can point into a character.
+        column, width = (
+            len(part.decode(errors="ignore")) for part in (text[:start], text[start:end])
+        )
+        return Location(self.file, line, column, width)
 
     def look_up(self, name: str) -> object:
         """The value of a name that is not local. Raises LookupError."""

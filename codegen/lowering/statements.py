@@ -50,6 +50,20 @@ def _only_checks(scope: Scope, loop: ast.For) -> bool:
     )
 
 
+def _check_not_assigned_in(scope: Scope, loop: ast.For) -> None:
+    """The loop's iterator works on copies of variables, so it would miss their new values."""
+    for part in loop.target, *loop.body:
+        for name in syntax.assigned_names(part):
+            if name in scope.copied and not scope.is_cell(name):
+                stores = (n for n in syntax.own_nodes(part) if name in syntax.assigned_names(n))
+                raise Refusal(
+                    f"the loop assigns {name}, but its generator or lambda still reads {name}",
+                    scope.source.location([*stores][-1]),
+                    hint=f"Python would use the new {name} for the next item, and C++ the old one. "
+                    "Assign to another name, or loop over list(...) to make all items first.",
+                )
+
+
 @attrs.define
 class _Loop:
     broken: ir.Variable | None  # set by `break`, if the loop has an `else`
@@ -65,7 +79,6 @@ class Statements:
         self.refusals: list[Refusal] = []
         self.returns = False
         self.caught: ir.Variable | None = None  # by the innermost `except`
-        self.watchers: list[list[Flow]] = []  # what holds after each statement of each open `try`
         self._loops: list[_Loop] = []
         self._has_returned = False
         self.cleanups: list[Cleanup] = []
@@ -112,8 +125,7 @@ class Statements:
                 self.scope,
                 {*syntax.names_in(*head), *syntax.assigned_names(*head), getattr(node, "name", "")},
             )
-        for flows in self.watchers:
-            flows.append(attrs.evolve(self.scope.flow.copy(), reachable=True))
+        self.scope.note_possible_failure()
 
     def _statement(self, node: ast.stmt) -> ir.Body:
         scope = self.scope
@@ -231,13 +243,8 @@ class Statements:
         if isinstance(node, ast.For):
             items, item_type = iterable(scope, node.iter, any_order=_only_checks(scope, node))
             self._note_effects(node)
-            changing = scope.copied & set(syntax.assigned_names(node.target, *node.body))
-            if (
-                changing := {name for name in changing if not scope.is_cell(name)}
-                if known.is_deferred(items.type)
-                else set()
-            ):
-                raise closures.reads_later(min(changing))
+            if known.is_deferred(items.type):
+                _check_not_assigned_in(scope, node)
             if is_always_empty(items):
                 return for_effects(items) + self.block(node.orelse)
         head = scope.flow.without(scope.findings.lost_in_loops.get(node, set()))

@@ -48,7 +48,7 @@ def is_always_true(type: Type) -> bool:
             hasattr(cls, name)
             for cls in classes_of(type)
             for name in ("__bool__", "__len__")
-            if not hasattr(cls, "_fields")
+            if not getattr(cls, "_fields", None)  # a named tuple is true unless it is empty
         )
     is_plain = isinstance(
         type, types.TupleType | types.LazyType | types.ErrorType | types.ErrorClassType

@@ -4,7 +4,6 @@ Types are found by lowering the function again until a pass learns nothing new. 
 through all passes; `Flow` belongs to one point in one pass.
 """
 
-import ast
 import enum
 from collections.abc import Hashable, Iterable
 
@@ -95,7 +94,7 @@ class Findings:
 
     result: Type = UNKNOWN
     yielded: Type = UNKNOWN
-    lost_in_loops: dict[ast.AST, set[tuple[Fact, str]]] = attrs.Factory(dict)
+    lost_in_loops: dict[Hashable, set[tuple[Fact, str]]] = attrs.Factory(dict)
     # For each name that holds a closure or an iterator, the variables that it may have copied.
     copies: dict[str, set[str]] = attrs.Factory(dict)
     outdated: dict[str, str] = attrs.Factory(dict)  # such a name, and the variable that changed
@@ -157,7 +156,7 @@ class Findings:
             self._variables[key][variable.serial] = wider = attrs.evolve(variable, type=type)
             self._keys[wider], self.changed = key, True
 
-    def lose(self, loop: ast.AST, facts: set[tuple[Fact, str]]) -> None:
+    def lose(self, loop: Hashable, facts: set[tuple[Fact, str]]) -> None:
         """These held on entering the loop, but not on going round again."""
         self.lost_in_loops.setdefault(loop, set()).update(facts)
         self.changed |= bool(facts)

@@ -25,6 +25,7 @@ COMPILERS = {
     "classes": "clang++",
     "mixed": "g++",
     "library": "clang++",
+    "timing": "clang++",
 }
 OPERATOR = 'op = ge.Operator("Sample", [ge.Input("x")], [], [ge.Attr("n", int, default=7)])'
 CALLBACK = """

@@ -1,6 +1,8 @@
 """What is translated is what really runs: the whole class, the live object, the loaded code."""
 
 import linecache
+import subprocess
+import sys
 import textwrap
 
 import pytest
@@ -67,6 +69,14 @@ CLASSES = [
     ("__X = 1\nclass C:\n def f(self): return __X", "C().f()", "_C__X is not defined"),
     ("@functools.cache\ndef f(n): return [n]", "f(n).pop()", "part of a constant"),
     ("@functools.cache\ndef f(n): return n and f(n - 1)", "f(n)", "slow without its cache"),
+    ("class C:\n def f(): return super().f()", "C.f()", "super() has no object"),
+    ("class C:\n def __eq__(*a): return True", "(C() if n else None) == None", "its own =="),
+    ("class C:\n def __eq__(*a): return True", "None == C()", "defines its own =="),
+    ("@functools.total_ordering\n@dataclass\nclass C:\n x: int\n def __gt__(*a): return True",
+     "C(n) < C(1)", "have no order"),
+    ("class C(NamedTuple): pass", "1 if C() else 2", "as a condition"),
+    ("D = collections.deque", "D([n]) == D([n])", "cannot be compared"),
+    ("def f(n): return [n] if n else None", "collections.Counter(f(n))[1]", "may be None"),
     ("T = []\nT.append(T)", "len(T)", "holds itself"),
 ]  # fmt: skip
 
@@ -149,6 +159,20 @@ def test_the_shell_may_decide_what_no_callback_uses(tmp_path, settings):
             FIXED = int(os.environ["A"])
     """
     assert translate(load(tmp_path, definitions, "size()")).files
+
+
+def test_a_script_that_is_run_directly_can_import_a_constant(tmp_path, settings):
+    definitions = "from settings import FIXED\nfrom gentask.codegen import translate"
+    load(tmp_path, definitions, "FIXED")
+    with (tmp_path / "op.py").open("a") as file:
+        file.write("print(translate(op).files)")
+    assert b"4711" in subprocess.check_output([sys.executable, tmp_path / "op.py"])
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="Python then looks among the values")
+def test_looking_for_a_number_in_an_enum_is_refused(tmp_path):
+    op = load(tmp_path, "class E(enum.IntEnum):\n A = 1", "n in E")
+    assert "raises TypeError" in refusal(op)
 
 
 def test_a_long_table_is_plain_data(tmp_path):

@@ -1,10 +1,25 @@
 """Writing whole functions."""
 
+import ast
 import re
 
 from random_programs.expressions import Expressions
 
 HANDLERS = ["ValueError", "LookupError", "(ArithmeticError, Refused)", "Exception", "TypeError"]
+
+
+def names_in(nodes, context):
+    names = (part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, context)}
+
+
+def assigns_what_its_iterator_reads(text):
+    """Whether this loop assigns a variable that a lambda or generator in its first line reads."""
+    (loop,) = ast.parse("if True:\n" + text.translate(str.maketrans("«⟦»⟧", "(())"))).body[0].body
+    if not isinstance(loop, ast.For):
+        return False
+    lazy = [part for part in ast.walk(loop.iter) if isinstance(part, ast.Lambda | ast.GeneratorExp)]
+    return bool(names_in(lazy, ast.Load) & names_in([loop.target, *loop.body], ast.Store))
 
 
 class Writer(Expressions):
@@ -120,12 +135,15 @@ class Writer(Expressions):
         ]
         head = self.random.choice(self.grammar.allowed(heads))
         self.emit(depth, f"{counter} = 0")
+        start = len(self.lines)
         self.emit(depth, self.fill(head, bound, 1))
         self.emit(depth + 1, f"{counter} += 1")
         self.emit(depth + 1, f"if {counter} > 6: break")
         self.nested(
             bound if head.startswith("while") or name in bound else [*bound, name], depth, True
         )
+        if assigns_what_its_iterator_reads("".join(self.lines[start:])):  # which is refused
+            self.lines[start] = re.sub(" in (.*):$", r" in list(\1):", self.lines[start])
         if self.random.random() < 0.3:
             self.emit(depth, "else:")
             self.nested(bound, depth, in_loop)

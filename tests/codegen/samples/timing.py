@@ -1,0 +1,117 @@
+"""Code whose result depends on when Python reads or assigns something. `n` is 7.
+
+Each `assert` gives Python's answer, and so the C++ must give it too.
+"""
+
+# ruff: noqa: RUF018 (`:=` in an assert)
+
+import enum
+from collections import deque
+
+from gentask import ge
+
+SETTINGS = {"size": 1, "name": "x"}
+
+
+class Mode(str, enum.Enum):
+    FAST = "fast"
+
+
+def _noted(calls, value):
+    calls.append(1)
+    return value
+
+
+def _one_at_first(index):
+    return None if index else 1
+
+
+def running_total(context, n):
+    total = 0
+    assert [total := total + 0.5 for _ in range(3)] == [0.5, 1, 1.5]
+    count = 0
+    assert any((count := count + 0.5) > 1 for _ in range(n))
+    return total, count
+
+
+def running_text(context, n):
+    text = n
+    assert [str(text := f"{text}a") for _ in range(3)] == ["7a", "7aa", "7aaa"]
+    return text
+
+
+def none_from_an_earlier_item_fails(context, n):
+    last = 1
+    return [last := _one_at_first(index) for index in range(n) if last + 1]
+
+
+def handler_sees_half_of_an_assignment(context, n):
+    size, items = 1, [0]
+    try:
+        size, items[n], size = None, 1, 2
+    except IndexError:
+        assert size is None
+    return size
+
+
+def failed_pattern_assigns_nothing(context, n):
+    found = 0
+    match [1, n], 2:
+        case (([found, 1] | [1, found]), 3) | ([found, 1], _):
+            return -1
+    assert found == 0
+    match [1, n], 2:
+        case (([found, 1] | [1, found]), 2):
+            assert found == 7
+    return found
+
+
+def subject_is_read_once(context, n):
+    def change():
+        nonlocal n
+        n += 1
+        return False
+
+    match n:
+        case 7 if change():
+            pass
+        case 7:
+            return n
+    raise ge.GenTaskError("the subject was read again")
+
+
+def deque_matches_a_sequence_pattern(context, n):
+    match deque([n, 2]):
+        case [first, second]:
+            return first + second, deque([n]).__class__.__name__
+    raise ge.GenTaskError("it did not match")
+
+
+def set_grows_while_it_is_updated(context, n):
+    first, second = {0}, {0}
+    first.update(number for number in range(n) if len(first) < 3)
+    second.update(filter(lambda _: len(second) < 3, range(n)))
+    assert first == second == {0, 1, 2}
+    first.difference_update(number for number in range(n) if len(first) > 1)
+    first.update(number + 1 for number in first & second)
+    return sorted(first)
+
+
+def arguments_come_before_any_update(context, n):
+    table, members = {"a": 1}, {1}
+    table.update({"a": n}, b=table["a"])
+    members.update([n], [len(members) + 10])
+    assert table == {"a": 7, "b": 1} and members == {1, 7, 11}
+    return dict(table, c=table.pop("b"))
+
+
+def constant_containers_are_still_evaluated(context, n):
+    calls = []
+    assert "size" in _noted(calls, SETTINGS)
+    names = [mode.name for mode in _noted(calls, Mode)]
+    assert len(calls) == 2
+    return names
+
+
+def percent_shows_the_member(context, n):
+    return "%s" % Mode.FAST, "is " + Mode.FAST  # noqa: UP031
