@@ -18,16 +18,17 @@ from gentask.codegen.lowering.iteration import as_list, lower_items
 from gentask.codegen.lowering.prelude_calls import call_best, call_prelude
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.syntax import Lowered, arguments_with, has_positional
 from gentask.codegen.lowering.temporaries import with_steps
 from gentask.codegen.lowering.truths import defines
 from gentask.codegen.prelude import REPLACEMENTS, numbers
 
 
 def lower_sum(scope: Scope, node: ast.Call) -> Expr | None:
-    rest = [*node.args[1:], *(k.value for k in node.keywords if k.arg == "start")]
-    if not node.args or len(rest) > 1 or len(node.args) + len(node.keywords) != 1 + len(rest):
+    arguments = arguments_with(node, "start")
+    if not 1 <= len(arguments) <= 2:
         return None
+    rest = arguments[1:]
     items, item = _items(scope, node.args[0], rest)
     start = list(map(scope.lower, rest))
     has_floats = types.without_none(item) is FLOAT or any(map(floats.is_float, start))
@@ -39,11 +40,8 @@ def lower_sum(scope: Scope, node: ast.Call) -> Expr | None:
         raise Refusal("sum cannot add text", hint='Use "".join(...).')
     if item is BOOL and not start:
         return scope.apply(INT, Op.COUNT, [items, constant(True)])
-    if (
-        item is INT
-        and not isinstance(items.type, types.LazyType)
-        and all(s.type is INT for s in start)
-    ):
+    are_ints = item is INT and all(value.type is INT for value in start)
+    if are_ints and not isinstance(items.type, types.LazyType):
         return scope.apply(INT, Op.SUM, [items, *start], [sequence_of(INT), INT])
     return call_prelude(scope, numbers.sum_, items, *start)
 
@@ -92,7 +90,7 @@ def _over_items(scope: Scope, node: ast.Call, real: Any, operation: Op) -> Expr 
 
 
 def lower_sort(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) != 1 or node.keywords:
+    if not has_positional(node, 1):
         return None
     items = scope.lower(node.args[0])
     is_plain = items.type in (types.ListType(INT), types.ListType(STR))

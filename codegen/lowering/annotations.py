@@ -37,14 +37,10 @@ def parameter_hints(source: FunctionSource) -> dict[str, Type]:
     given = source.node.args
     named = [*given.posonlyargs, *given.args, *given.kwonlyargs]
     if source.is_nested:
-        notes = {one.arg: one.annotation for one in named} | {
-            "return": getattr(source.node, "returns", None)
-        }
-        return {
-            name: type_of_annotation(note, source.function.__globals__)
-            for name, note in notes.items()
-            if note
-        }
+        notes = {one.arg: one.annotation for one in named}
+        notes["return"] = getattr(source.node, "returns", None)
+        namespace = source.function.__globals__
+        return {name: type_of_annotation(note, namespace) for name, note in notes.items() if note}
     wanted = {"return", *(one.arg for one in named)}
     return {
         name: type_of_hint(hint)
@@ -104,14 +100,11 @@ def type_of_hint(hint: Any, around: tuple[type, ...] = (), for_float: Type = UNK
         return types.DictType(parts[0], INT, cls=origin)
     if hint is None:
         return NONE
-    if origin is not hint:  # Python 3.10 would take `Callable[[], int]` for a class
+    # Without the first test, Python 3.10 would take `Callable[[], int]` for a class.
+    if origin is not hint or not isinstance(hint, type) or hint in around:
         return UNKNOWN
     try:
-        return (
-            type_of_class(hint, around)
-            if isinstance(hint, type) and hint is origin and hint not in around
-            else UNKNOWN
-        )
+        return type_of_class(hint, around)
     except Refusal:
         return UNKNOWN
 
@@ -121,7 +114,7 @@ def type_of_class(cls: type, around: tuple[type, ...] = ()) -> Type:
     if cls in BASIC_TYPES:
         return BASIC_TYPES[cls]
     if cls is ge.TaskKind:  # it serves as its text, and has a value for every type of task
-        return BASIC_TYPES[str]
+        return STR
     if cls in api.CLASSES:
         return types.ApiType(cls)
     is_foreign = is_standard_class(cls) or is_gentasks_class(cls)
@@ -136,9 +129,8 @@ def type_of_class(cls: type, around: tuple[type, ...] = ()) -> Type:
     if hasattr(cls, "__bit_fields__"):
         return _bit_record(cls)
     is_shared = classes.can_change(cls)
-    names = (
-        [] if is_shared and classes.own_method(cls, "__init__") else classes.initialized_fields(cls)
-    )
+    sets_own_fields = is_shared and classes.has_own_method(cls, "__init__")
+    names = [] if sets_own_fields else classes.initialized_fields(cls)
     hints = hints_of(cls)
     return types.RecordType(
         cls,

@@ -30,7 +30,7 @@ def call_api(scope: Scope, member: api.ApiMember, arguments: Arguments, *owner: 
             f"CANN {scope.program.cann} has no {name}; it came with {first_release}",
             hint=f"Generate with --cann {first_release} or later, or do without it.",
         )
-    checks, arguments = arguments.fitted(scope, member.signature)
+    checks, arguments = arguments.spread_over(scope, member.signature)
     parameters = list(member.signature.parameters.values())
     given = arguments.bind(member.signature, name)
     while parameters and parameters[-1].name not in given:  # C++ has the same defaults
@@ -59,18 +59,11 @@ def api_operand(scope: Scope, value: Expr, target: Type) -> Expr:
         return scope.truth(value)
     if not isinstance(target, types.OptionalType):
         value = scope.unwrapped_as(value, BeyondCpp)  # each call raises a class of its own for None
-    if (
-        isinstance(target, types.ListType)
-        and not types.kind_of(value.type)
-        and value.type is not types.STR
-    ):
-        value = scope.call(list, value)
-    if (
-        isinstance(target, types.ListType)
-        and target.item is types.INT
-        and _has_int_like_items(value.type)
-    ):
-        value = scope.call(list, scope.call(map, constant(int), value))
+    if isinstance(target, types.ListType):
+        if not types.kind_of(value.type) and value.type is not types.STR:
+            value = scope.call(list, value)
+        if target.item is types.INT and _has_int_like_items(value.type):
+            value = scope.call(list, scope.call(map, constant(int), value))
     return scope.require(value, target)
 
 

@@ -10,13 +10,19 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT
 from gentask.codegen.lowering import known
+from gentask.codegen.lowering.builders import inlined, tuple_items, tuple_members
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.iteration import as_list, tuple_members
+from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.namespaces import is_entries
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered, placed_at
-from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, in_temporary, opened
+from gentask.codegen.lowering.temporaries import (
+    evaluated_for_unpack,
+    evaluated_once,
+    for_effects,
+    in_temporary,
+)
 
 Argument = ast.expr | Expr
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -45,7 +51,9 @@ class Arguments:
             shown = ", ".join(signature.parameters)
             raise Refusal(f"{callee}: {error}", hint=f"Its parameters are ({shown}).") from None
 
-    def fitted(self, scope: Scope, signature: inspect.Signature) -> tuple[ir.Body, "Arguments"]:
+    def spread_over(
+        self, scope: Scope, signature: inspect.Signature
+    ) -> tuple[ir.Body, "Arguments"]:
         """Steps, and these arguments with a starred list cut up among the named parameters."""
         stars = [i for i, given in enumerate(self.positional) if isinstance(given, ast.Starred)]
         parameters = signature.parameters.values()
@@ -85,12 +93,11 @@ def lowered(scope: Scope, argument: Argument) -> Expr:
 
 
 def has_stars(node: ast.Call) -> bool:
-    return any(isinstance(a, ast.Starred) for a in node.args) or not all(
-        k.arg for k in node.keywords
-    )
+    has_double_star = any(keyword.arg is None for keyword in node.keywords)
+    return has_double_star or any(isinstance(given, ast.Starred) for given in node.args)
 
 
-def evaluated(scope: Scope, node: ast.Call) -> tuple[ir.Body, ast.Call]:
+def evaluate_arguments(scope: Scope, node: ast.Call) -> tuple[ir.Body, ast.Call]:
     """Steps that evaluate the arguments, and the call with their values, fit for many uses.
 
     Only a `*` of a list whose length is not known stays.
@@ -113,9 +120,7 @@ def evaluated(scope: Scope, node: ast.Call) -> tuple[ir.Body, ast.Call]:
         elif isinstance(whole.type, types.TupleType) or tuple_members(whole.type):
             evaluation, whole = evaluated_once(whole, "arguments")
             steps += evaluation
-            positional += (
-                Lowered(ir.Member(type, whole, key)) for key, type in tuple_members(whole.type)
-            )
+            positional += map(Lowered, tuple_items(whole))
         else:
             items, item = as_list(scope, whole)
             evaluation, copy = in_temporary(
@@ -131,9 +136,8 @@ def evaluated(scope: Scope, node: ast.Call) -> tuple[ir.Body, ast.Call]:
         if repeated := keywords.keys() & named:
             raise Refusal(f"{min(repeated)} is given twice", hint="Give it once.")
         keywords |= {name: once(part, keyword.value) for name, part in named.items()}
-    return tuple(steps), ast.Call(
-        node.func, positional, [ast.keyword(*one) for one in keywords.items()]
-    )
+    given = [ast.keyword(name, part) for name, part in keywords.items()]
+    return tuple(steps), ast.Call(node.func, positional, given)
 
 
 def by_name(value: Expr) -> tuple[ir.Body, dict[str, Expr]]:
@@ -141,14 +145,14 @@ def by_name(value: Expr) -> tuple[ir.Body, dict[str, Expr]]:
     if isinstance(choice, known.Live) and isinstance(choice.value, dict):
         return for_effects(value), {name: constant(part) for name, part in choice.value.items()}
     if isinstance(choice, known.Keywords):
-        steps, whole = opened(value)
+        steps, whole = evaluated_for_unpack(value)
         captured = known.unpack(whole)[1]
         return steps, {name: captured[name] for name in choice.names}
     if is_entries(value.type):
         steps, whole = evaluated_once(value, "entries")
         assert isinstance(value.type, types.RecordType)
         return steps, {name: ir.Member(type, whole, name) for name, type in value.type.fields}
-    table = value.value if isinstance(value, ir.Global) else value
+    table = inlined(value)
     if isinstance(table, ir.Display) and isinstance(table.type, types.DictType):
         names = [key.value for key in table.items[::2] if isinstance(key, ir.Literal)]
         if table.type.key is types.STR and len(set(names)) * 2 == len(table.items):

@@ -8,7 +8,6 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, STR, Kind
 from gentask.codegen.lowering import floats, formatting
-from gentask.codegen.lowering.constants import integer
 from gentask.codegen.lowering.containers import type_of_copy
 from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.scope import Scope, unwrapped
@@ -58,24 +57,15 @@ def fold(node: ast.expr) -> int | None:
     return None
 
 
-def lower_unary(scope: Scope, node: ast.UnaryOp) -> Expr:
-    if (folded := fold(node)) is not None:
-        return integer(folded)
-    operand = scope.lower(node.operand)
-    is_float = floats.is_float(operand) and not isinstance(node.op, ast.Invert)
+def unary(scope: Scope, op: ast.unaryop, operand: Expr) -> Expr:
+    is_float = floats.is_float(operand) and not isinstance(op, ast.Invert)
     operand = scope.require(operand, FLOAT if is_float else INT)
-    if isinstance(node.op, ast.UAdd):
+    if isinstance(op, ast.UAdd):
         return operand
     if isinstance(operand, ir.Literal) and isinstance(operand.value, float):
         return ir.Literal(FLOAT, -operand.value)
-    operation = Op.NEGATE if isinstance(node.op, ast.USub) else Op.INVERT
+    operation = Op.NEGATE if isinstance(op, ast.USub) else Op.INVERT
     return scope.apply(operand.type, operation, [operand])
-
-
-def lower_binary(scope: Scope, node: ast.BinOp) -> Expr:
-    if (folded := fold(node)) is not None:
-        return integer(folded)
-    return binary(scope, scope.lower(node.left), node.op, scope.lower(node.right))
 
 
 def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
@@ -110,7 +100,5 @@ def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
                 items = unwrapped(items) if is_text else as_list(scope, items)[0]
                 repeated = items, scope.require(times, INT)
                 return with_steps(steps, ir.Apply(type_of_copy(items.type), Op.REPEAT, repeated))
-    hint = (
-        "Use an f-string." if STR in (a, b) else "Give both sides one type that has this operator."
-    )
+    hint = "Use an f-string." if STR in (a, b) else "Convert both sides to one type."
     raise Refusal(f"this operator does not take a {left.type} and a {right.type}", hint=hint)

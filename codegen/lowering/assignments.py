@@ -17,6 +17,7 @@ from gentask.codegen.lowering import (
 )
 from gentask.codegen.lowering.annotations import type_of_annotation
 from gentask.codegen.lowering.api_calls import api_operand, parameter_type
+from gentask.codegen.lowering.builders import split_steps
 from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.iteration import unpack
 from gentask.codegen.lowering.operators import binary
@@ -48,10 +49,10 @@ def lower_assign(scope: Scope, node: ast.Assign) -> ir.Body:
         variable = scope.new_variable("value", value.type)
         steps: ir.Body = (ir.Declare(variable, scope.convert(value, variable.type)),)
         value = ir.local(variable)
+    elif isinstance(value, ir.Literal):
+        steps = ()
     else:
-        steps, value = (
-            ((), value) if isinstance(value, ir.Literal) else in_temporary(value, "value")
-        )
+        steps, value = in_temporary(value, "value")
     return steps + tuple(s for target in node.targets for s in assign(scope, target, value))
 
 
@@ -113,7 +114,7 @@ def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = N
         scope.flow.not_none.add(name)
     if value.type is INT:
         scope.flow.ints.add(name)
-    if ir.is_new_object(value.value if isinstance(value, ir.Let) else value):
+    if ir.is_new_object(split_steps(value)[1]):
         scope.flow.owned.add(name)
     if _is_own_container(value.type, types.without_none(variable.type)):
         scope.flow.changeable.add(name)
@@ -194,14 +195,10 @@ def lower_augmented(scope: Scope, node: ast.AugAssign) -> ir.Body:
         )
     if isinstance(target, ast.Attribute | ast.Subscript):  # Python then stores it there again
         assign(scope, target, current)
-        if isinstance(getattr(target, "slice", None), ast.Slice) or not _is_plain_place(current):
+        is_computed = isinstance(split_steps(current)[1], ir.Call | ir.Block)
+        if is_computed or isinstance(getattr(target, "slice", None), ast.Slice):
             raise Refusal("this would change a copy, and then store it", hint="Write x = x + y.")
     return (*steps, ir.Evaluate(_change_in_place(scope, current, node)))
-
-
-def _is_plain_place(value: Expr) -> bool:
-    value = value.value if isinstance(value, ir.Let) else value
-    return not isinstance(value, ir.Call | ir.Block)
 
 
 def _change_in_place(scope: Scope, current: Expr, node: ast.AugAssign) -> Expr:
@@ -211,10 +208,8 @@ def _change_in_place(scope: Scope, current: Expr, node: ast.AugAssign) -> Expr:
     steps, (current, other) = scope.in_order([current, scope.lower(node.value)])
     first, current = evaluated_once(unwrapped(current), "items")
     if isinstance(type, types.ListType) and isinstance(node.op, ast.Mult):
-        everything = [ir.Literal(NONE, None)] * 2
-        change = containers.set_slice(
-            scope, current, list(everything), binary(scope, current, node.op, other)
-        )
+        repeated = binary(scope, current, node.op, other)
+        change = containers.set_slice(scope, current, [ir.Literal(NONE, None)] * 2, repeated)
     elif (
         isinstance(type, types.SetType)
         and sets.is_set_like(other.type)
@@ -244,9 +239,7 @@ def _with_parts_evaluated(scope: Scope, target: ast.expr) -> tuple[ir.Body, ast.
     match target:
         case ast.Subscript(owner, ast.Slice() as span):
             items = once(owner, "items")
-            bounds = (
-                *(part and once(part, "bound") for part in (span.lower, span.upper, span.step)),
-            )
+            bounds = [part and once(part, "bound") for part in (span.lower, span.upper, span.step)]
             target = placed_at(target, ast.Subscript(items, ast.Slice(*bounds), ast.Load()))
         case ast.Subscript(owner, index):
             target = placed_at(

@@ -7,6 +7,7 @@ from gentask.ge.api import Extern, extern
 from gentask.ge.errors import standard_folder
 from gentask.ge.formats import BitRecord
 
+_HEAP_TYPE = 1 << 9  # CPython's Py_TPFLAGS_HEAPTYPE
 _IN_THE_SUBSET = (
     "gentask.ge.recipes",
     "gentask.ge.definition.tensor_types",
@@ -28,12 +29,17 @@ def is_standard(function: FunctionType) -> bool:
     return package in sys.stdlib_module_names and file.startswith((standard_folder(), "<"))
 
 
+def is_made_at_run_time(cls: type) -> bool:
+    """Every class that is written in Python is, and most classes that are written in C are not."""
+    return bool(cls.__flags__ & _HEAP_TYPE)
+
+
 def is_standard_class(cls: type) -> bool:
     """A user's file may be named like a standard module, so the module's file decides."""
     module = sys.modules.get(cls.__module__)
     file = getattr(module, "__file__", None) or standard_folder()
     is_named_so = cls.__module__.partition(".")[0] in sys.stdlib_module_names
-    is_defined_there = not cls.__flags__ & (1 << 9) or getattr(module, cls.__name__, None) is cls
+    is_defined_there = not is_made_at_run_time(cls) or getattr(module, cls.__name__, None) is cls
     return is_named_so and is_defined_there and file.startswith(standard_folder())
 
 

@@ -6,11 +6,7 @@ import sys
 
 from gentask.codegen import ir
 from gentask.codegen.ir import types
-from gentask.codegen.lowering import (
-    assignments,
-    known,
-    syntax,
-)
+from gentask.codegen.lowering import assignments, known, syntax
 from gentask.codegen.lowering.arguments import by_name
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.scope import Scope
@@ -42,11 +38,9 @@ def bind_parameters(scope: Scope, parameters: list[ir.Variable]) -> ir.Body:
             # A copy, since its type may widen, which a parameter's cannot.
             if name not in source.free and (source.assignments[name] or scope.is_cell(name)):
                 del scope.flow.bound[name]
-                value = (
-                    known.pack(parameter.type, [])
-                    if isinstance(parameter.type, types.KnownType) and not parameter.type.slots
-                    else ir.local(parameter)
-                )
+                value: ir.Expr = ir.local(parameter)
+                if isinstance(value.type, types.KnownType) and types.is_constant(value.type):
+                    value = known.pack(value.type, [])
                 body += assignments.set_variable(scope, name, value)
         body += _keywords_as_dict(scope)
     return body
@@ -69,12 +63,10 @@ def lower_import(scope: Scope, node: ast.Import | ast.ImportFrom) -> ir.Body:
     """Of Python's own modules and gentask's, which run none of the user's code."""
     steps: ir.Body = ()
     for alias in node.names:
-        module = node.module or "" if isinstance(node, ast.ImportFrom) else alias.name
+        module = (node.module or "") if isinstance(node, ast.ImportFrom) else alias.name
         package = module.partition(".")[0]
-        if getattr(node, "level", 0) or package not in sys.modules.keys() & {
-            "gentask",
-            *sys.stdlib_module_names,
-        }:
+        is_allowed = package == "gentask" or package in sys.stdlib_module_names
+        if getattr(node, "level", 0) or not is_allowed or package not in sys.modules:
             raise unsupported(node)
         try:
             value = importlib.import_module(module if alias.asname else package)

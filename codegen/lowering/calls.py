@@ -40,7 +40,7 @@ from gentask.codegen.lowering import (
 )
 from gentask.codegen.lowering.annotations import type_of_class
 from gentask.codegen.lowering.api_calls import call_api
-from gentask.codegen.lowering.arguments import Arguments, evaluated, has_stars, lowered
+from gentask.codegen.lowering.arguments import Arguments, evaluate_arguments, has_stars, lowered
 from gentask.codegen.lowering.authors import (
     extern_of,
     is_gentasks,
@@ -48,15 +48,16 @@ from gentask.codegen.lowering.authors import (
     is_users,
     is_written_in_the_subset,
 )
+from gentask.codegen.lowering.builders import split_steps
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import call_function, call_source
 from gentask.codegen.lowering.inheritance import call_inherited, inherited_name
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import Static, resolve
-from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.syntax import Lowered, attribute_node, has_positional
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
-from gentask.codegen.lowering.truths import classes_of
+from gentask.codegen.lowering.truths import classes_of, defines
 from gentask.codegen.prelude import queues
 from gentask.ge.errors import is_ours
 from gentask.ge.formats import BitRecord
@@ -87,27 +88,20 @@ def lower_call(scope: Scope, node: ast.Call) -> Expr:
 
 
 def _spread(scope: Scope, node: ast.Call, lower: Callable[[ast.Call], Expr]) -> Expr:
-    steps, call = evaluated(scope, node) if has_stars(node) else ((), node)
+    steps, call = evaluate_arguments(scope, node) if has_stars(node) else ((), node)
     return with_steps(steps, lower(call))
 
 
 def _call_value(scope: Scope, function: Expr, node: ast.Call) -> Expr:
     type = types.without_none(function.type)
     if not isinstance(type, types.KnownType):
-        if isinstance(type, types.RecordType | types.EnumType) and classes.own_method(
-            type.cls, "__call__"
-        ):
-            return scope.lower_any(
-                ast.Call(
-                    ast.Attribute(Lowered(function), "__call__", ast.Load()),
-                    node.args,
-                    node.keywords,
-                )
-            )
+        if isinstance(type, types.RecordType | types.EnumType) and defines(type, "__call__"):
+            method = attribute_node(function, "__call__")
+            return scope.lower_any(ast.Call(method, node.args, node.keywords))
         raise Refusal(f"a {type} cannot be called", hint="Remove the parentheses.")
     steps, function = evaluated_once(function, "function")
     if has_stars(node) or len(type.choices) > 1 or type is not function.type:
-        evaluation, node = evaluated(scope, node)
+        evaluation, node = evaluate_arguments(scope, node)
         steps += evaluation
     call = dispatch.for_each_choice(
         scope, unwrapped(function), lambda one: _call_choice(scope, one, node)
@@ -136,33 +130,25 @@ def _with_arguments(node: ast.Call, *first: Expr, **named: Expr) -> ast.Call:
 
 
 def _call_static(scope: Scope, static: Static, node: ast.Call) -> Expr:
-    callee, name = get_origin(static.value) or static.value, static.name  # as in `Stack[int]()`
+    callee: Any = get_origin(static.value) or static.value  # `Stack[int]()` calls `Stack`
+    name = static.name
     if is_users(callee) and isinstance(callee, FunctionType):
         return call_function(scope, callee, Arguments.of(node))
     if result := library.lower_call(scope, callee, node):
         return result
-    if (
-        type(callee) in (type, FunctionType, python_types.BuiltinFunctionType)
-        and callee in _HANDLERS
-    ):
+    if library.is_listed(callee, _HANDLERS):
         if result := _HANDLERS[callee](scope, node):
             return result
         hint = "The language page of the manual lists the forms that translate."
         raise Refusal(f"{name} cannot be translated with these arguments", hint=hint)
-    if (
-        result := _call_class(scope, callee, node)
-        if isinstance(callee, type)
-        else _call_object(scope, callee, node)
-    ):
+    call = _call_class if isinstance(callee, type) else _call_object
+    if result := call(scope, callee, node):
         return result
     if isinstance(callee, FunctionType) and is_gentasks(callee):
         raise Refusal(f"{name} works in tests, but has no C++ form", hint="Remove it.")
-    written = (
-        ast.unparse(node.func)
-        if isinstance(node.func, ast.Attribute) and hasattr(node.func, "lineno")
-        else name
-    )
-    raise Refusal(f"{written} cannot be translated", hint=advice.instead_of(callee))
+    if isinstance(node.func, ast.Attribute) and hasattr(node.func, "lineno"):
+        name = ast.unparse(node.func)  # as the user wrote it, such as `math.sin`
+    raise Refusal(f"{name} cannot be translated", hint=advice.instead_of(callee))
 
 
 def _call_class(scope: Scope, cls: type, node: ast.Call) -> Expr | None:
@@ -174,16 +160,14 @@ def _call_class(scope: Scope, cls: type, node: ast.Call) -> Expr | None:
         )
     if cls in api.CLASSES:
         return call_api(scope, names.api_member(cls, api.CONSTRUCTOR), Arguments.of(node))
-    if issubclass(cls, enum.Enum) and len(node.args) == 1 and not node.keywords:
+    if issubclass(cls, enum.Enum) and has_positional(node, 1):
         return enum_calls.member_with_value(scope, cls, scope.lower(node.args[0]))
     if issubclass(cls, BaseException):
         return exceptions.make_error(scope, cls, Arguments.of(node))
     made = None if is_standard_class(cls) else type_of_class(cls)
-    return (
-        records.construct(scope, made, Arguments.of(node))
-        if isinstance(made, types.RecordType)
-        else None
-    )
+    if isinstance(made, types.RecordType):
+        return records.construct(scope, made, Arguments.of(node))
+    return None
 
 
 def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
@@ -205,7 +189,7 @@ def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
     if isinstance(callee, FunctionType):
         if extern_of(callee) or is_written_in_the_subset(callee):
             return call_function(scope, callee, arguments)
-        return call_api_function(scope, callee, node)
+        return _call_api_function(scope, callee, node)
     if type(callee) is functools.partial:
         named = {name: constant(value) for name, value in callee.keywords.items()}
         call = _with_arguments(node, *map(constant, callee.args), **named)
@@ -214,7 +198,7 @@ def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
         if callee.__func__ is vars(BitRecord)["unpack"].__func__:
             (word,) = arguments.bind(inspect.signature(callee), "unpack").values()
             record = type_of_class(callee.__self__)  # type: ignore[arg-type]
-            return records.checked(
+            return records.after_init(
                 scope, scope.apply(record, Op.UNPACK, [lowered(scope, word)], [INT]), []
             )
         if isinstance(callee.__self__, logging.Logger):
@@ -230,12 +214,12 @@ def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
         return _call_cached(scope, callee.__wrapped__, node)
     if not (is_standard_class(type(callee)) or is_ours(type(callee))):
         function = constant(callee)
-        if classes.own_method(type(callee), "__call__"):
+        if classes.has_own_method(type(callee), "__call__"):
             return _call_method(scope, function, "__call__", node)
     return None
 
 
-def call_api_function(scope: Scope, function: FunctionType, node: ast.Call) -> Expr | None:
+def _call_api_function(scope: Scope, function: FunctionType, node: ast.Call) -> Expr | None:
     """A static method, or a method that is taken from its class."""
     name = function.__code__.co_name
     for cls in api.CLASSES:
@@ -254,7 +238,7 @@ def call_api_function(scope: Scope, function: FunctionType, node: ast.Call) -> E
 def _call_cached(scope: Scope, function: Any, node: ast.Call) -> Expr:
     """Without its cache, which makes no difference if it gives one answer and changes nothing."""
     call = _call_static(scope, Static(function, function.__name__), node)
-    inner = call.value if isinstance(call, ir.Let) else call
+    inner = split_steps(call)[1]
     if not isinstance(inner, ir.Call):
         reason = f"{function.__name__} calls itself, and would be slow without its cache"
         raise Refusal(reason, hint="Fill a list or a dict in a loop.")
@@ -285,24 +269,20 @@ def _call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
             if member.operation.access in (ir.Access.STATIC_METHOD, ir.Access.CONSTRUCTOR):
                 raise Refusal(f"{name} is static", hint=f"Write {cls.__name__}.{name}(...).")
             return call_api(scope, member, arguments, owner)
-        case types.RecordType(bits=bits) if (
-            bits and name == "pack" and not node.args + node.keywords
-        ):
+        case types.RecordType(bits=bits) if bits and name == "pack" and has_positional(node, 0):
             return records.pack(scope, owner)
         case types.RecordType(cls) if (
-            name == "_replace" and not classes.own_method(cls, name) and issubclass(cls, tuple)
+            name == "_replace" and not classes.has_own_method(cls, name) and issubclass(cls, tuple)
         ):
             return records.replace(scope, owner, arguments)
-        case types.KnownType() if isinstance(
-            getattr(known.only_choice(owner.type), "value", None), dict
-        ):
+        case types.KnownType([known.Live(dict())]):
             return dicts.call_settings_method(scope, owner, name, node)
-        case types.EnumType(cls) if enums.base_type(
-            owner.type
-        ) is types.STR and classes.class_attribute(cls, name) is vars(str).get(name):
+        case types.EnumType(cls) if enums.base_type(owner.type) is types.STR and (
+            classes.class_attribute(cls, name) is vars(str).get(name)
+        ):
             return _call_method(scope, enums.as_base(owner), name, node)
         case types.RecordType(cls) if (
-            name == "_asdict" and issubclass(cls, tuple) and not classes.own_method(cls, name)
+            name == "_asdict" and issubclass(cls, tuple) and not classes.has_own_method(cls, name)
         ):
             return reflection.as_dict(scope, owner)
         case types.RecordType(namespaces.Entries):
@@ -323,24 +303,18 @@ def _call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
 def _call_own_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
     if isinstance(owner.type, types.KnownType) and len(owner.type.choices) > 1:
         first, owner = evaluated_once(owner, "owner")
-        second, call = evaluated(scope, node)
-        return with_steps(
-            first + second,
-            dispatch.for_each_choice(
-                scope, owner, lambda one: _call_method(scope, one, name, call)
-            ),
+        second, call = evaluate_arguments(scope, node)
+        chosen = dispatch.for_each_choice(
+            scope, owner, lambda x: _call_method(scope, x, name, call)
         )
+        return with_steps(first + second, chosen)
     member = names.attribute(scope, owner, name)
-    steps, value = (member.steps, member.value) if isinstance(member, ir.Let) else ((), member)
+    steps, value = split_steps(member)
     if known.only_choice(value.type) != known.Method(name):
         return _call_value(scope, member, node)
     owner = known.unpack(value)[1]["self"]
     if isinstance(owner.type, types.Basic):  # an enum's member, as its int or text
         return with_steps(steps, _call_method(scope, owner, name, node))
     (cls,) = classes_of(owner.type)
-    return with_steps(
-        steps,
-        _call_static(
-            scope, Static(classes.class_attribute(cls, name), name), _with_arguments(node, owner)
-        ),
-    )
+    method = Static(classes.class_attribute(cls, name), name)
+    return with_steps(steps, _call_static(scope, method, _with_arguments(node, owner)))

@@ -17,7 +17,12 @@ from typing import Any
 import attrs
 
 from gentask import ge
-from gentask.codegen.lowering.authors import is_generated, is_standard_class, is_users
+from gentask.codegen.lowering.authors import (
+    is_generated,
+    is_made_at_run_time,
+    is_standard_class,
+    is_users,
+)
 from gentask.codegen.lowering.source import Refusal
 from gentask.ge.errors import is_ours
 
@@ -43,7 +48,6 @@ _PLAIN_METACLASSES = (type, abc.ABCMeta, enum.EnumMeta, type(typing.Protocol))
 TUPLE_FIELD = type(vars(collections.namedtuple("Pair", "first"))["first"])
 _FIELDS = (types.MemberDescriptorType, types.GetSetDescriptorType, TUPLE_FIELD)
 _METHODS = (types.FunctionType, staticmethod, classmethod, property, functools.cached_property)
-_IS_MADE_AT_RUN_TIME = 1 << 9  # as every class that is written in Python is
 MISSING: Any = object()
 
 
@@ -54,7 +58,7 @@ def check_class(cls: type) -> None:
     for base in cls.__mro__:
         if base in _PLAIN_BASES or is_ours(base) or (is_standard_class(base) and native(base)):
             continue
-        if is_standard_class(base) or not base.__flags__ & _IS_MADE_AT_RUN_TIME:
+        if is_standard_class(base) or not is_made_at_run_time(base):
             fact = f"is derived from {base.__name__}" if base is not cls else "is a library's class"
             raise Refusal(
                 f"{cls.__name__} {fact}, which cannot be translated",
@@ -102,7 +106,7 @@ def class_attribute(cls: type, name: str) -> Any:
     return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), MISSING)
 
 
-def own_method(cls: type, name: str) -> bool:
+def has_own_method(cls: type, name: str) -> bool:
     """Whether the user wrote this method of the class."""
     found = class_attribute(cls, name)
     function = getattr(found, "__func__", found)
@@ -121,11 +125,8 @@ def field_names(cls: type) -> list[str]:
 def is_frozen(cls: Any) -> bool:
     if dataclasses.is_dataclass(cls):
         return bool(class_attribute(cls, "__dataclass_params__").frozen)  # type: ignore[arg-type]
-    return (
-        issubclass(cls, tuple)
-        or hasattr(cls, "__bit_fields__")
-        or cls.__setattr__ is ge.Input.__setattr__
-    )  # that of attrs.frozen
+    is_frozen_attrs = cls.__setattr__ is ge.Input.__setattr__  # all such classes share this one
+    return is_frozen_attrs or issubclass(cls, tuple) or hasattr(cls, "__bit_fields__")
 
 
 def can_change(cls: type) -> bool:
@@ -144,7 +145,7 @@ def compares_fields(cls: Any) -> bool:
     """Whether `==` on two of these records looks at every field, and at nothing else."""
     if issubclass(cls, tuple):
         return True
-    if "__eq__" not in vars(cls) or own_method(cls, "__eq__") or own_method(cls, "__ne__"):
+    if "__eq__" not in vars(cls) or has_own_method(cls, "__eq__") or has_own_method(cls, "__ne__"):
         return False
     if attrs.has(cls):
         return all(field.eq and not field.eq_key for field in attrs.fields(cls))
@@ -152,7 +153,7 @@ def compares_fields(cls: Any) -> bool:
 
 
 def compares_identity(cls: type) -> bool:
-    return class_attribute(cls, "__eq__") is object.__eq__ and not own_method(cls, "__ne__")
+    return class_attribute(cls, "__eq__") is object.__eq__ and not has_own_method(cls, "__ne__")
 
 
 def initialized_fields(cls: Any) -> list[str]:

@@ -1,34 +1,30 @@
-"""Comparisons, and `in`."""
+"""The operators `==`, `is`, `<` and the others of their kind."""
 
 import ast
-import enum
-import sys
 
 from gentask.codegen import api, ir
-from gentask.codegen.ir import Effect, Expr, Op, types
+from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import (
     BOOL,
     FLOAT,
     INT,
     NONE,
     STR,
-    ListType,
     OptionalType,
-    TupleType,
     Type,
 )
 from gentask.codegen.lowering import enums
+from gentask.codegen.lowering.builders import all_of, has_value, negated
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.iteration import as_list, lower_items
-from gentask.codegen.lowering.keys import check_key, has_equality, is_compared_by_identity
+from gentask.codegen.lowering.keys import has_equality, is_compared_by_identity
 from gentask.codegen.lowering.known import Live
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.sequence_order import compare_items
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
-from gentask.codegen.lowering.truths import defines, has_value, negated
-from gentask.codegen.prelude.containers import is_among, is_subset
+from gentask.codegen.lowering.truths import defines
+from gentask.codegen.prelude.containers import is_subset
 from gentask.ge import TaskKind
 
 _ORDERINGS: dict[type[ast.cmpop], Op] = {
@@ -46,48 +42,38 @@ _METHODS = {
     ast.GtE: "__ge__",
 }
 _ON_INTS = {kind: getattr(int, method) for kind, method in _METHODS.items()}
-_LONGEST_CHAIN = 3  # `x in (a, b, c)` reads better as comparisons; a longer one, as a list
 
 
 def lower_comparison(scope: Scope, node: ast.Compare) -> Expr:
+    left = scope.lower(node.left)
     match node:
-        case ast.Compare(left, [ast.Is() | ast.IsNot() as op], [ast.Attribute() as right]):
+        # A task's kind is text in C++, so `is` on it compares the text.
+        case ast.Compare(_, [ast.Is() | ast.IsNot() as op], [ast.Attribute() as right]):
             static = resolve(scope, right)
-            if (
-                static
-                and isinstance(static.value, TaskKind)
-                and enums.is_task_kind(kind := scope.lower(left))
-            ):
-                return _compare(
-                    scope,
-                    kind,
-                    ast.Eq() if isinstance(op, ast.Is) else ast.NotEq(),
-                    constant(static.value),
-                )
-    if len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn):
-        test = _membership(scope, scope.lower(node.left), node.comparators[0])
-        return test if isinstance(node.ops[0], ast.In) else negated(test)
-    return _chain(scope, scope.lower(node.left), node.ops, node.comparators)
+            if static and isinstance(static.value, TaskKind) and enums.is_task_kind(left):
+                equality = ast.Eq() if isinstance(op, ast.Is) else ast.NotEq()
+                return compare(scope, left, equality, constant(static.value))
+    return _chain(scope, left, node.ops, node.comparators)
 
 
 def _chain(scope: Scope, left: Expr, operators: list[ast.cmpop], operands: list[ast.expr]) -> Expr:
     """In `a < b < c`, b is evaluated once, and c only if `a < b`."""
     right = scope.lower(operands[0])
     if len(operators) == 1:
-        return _folded(left, operators[0], right) or _compare(scope, left, operators[0], right)
+        return _folded(left, operators[0], right) or compare(scope, left, operators[0], right)
     steps: ir.Body = ()
     if not isinstance(right, ir.Literal | ir.Global | ir.Local):
         before, left = evaluated_once(left, "left")
         after, right = evaluated_once(right, "middle")
         steps = before + after
     tests = (
-        _compare(scope, left, operators[0], right),
+        compare(scope, left, operators[0], right),
         _chain(scope, right, operators[1:], operands[1:]),
     )
     return with_steps(steps, ir.Apply(BOOL, Op.AND, tests))
 
 
-def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr:
+def compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr:
     if special := _compare_objects(scope, left, operator, right):
         return special
     if isinstance(operator, ast.In | ast.NotIn):
@@ -106,7 +92,7 @@ def _compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr
         left, right = _as_base_to_match(left, right.type), _as_base_to_match(right, left.type)
         shared = comparable(left.type, right.type)
         operation = Op.EQUAL if isinstance(operator, ast.Is | ast.Eq) else Op.NOT_EQUAL
-    elif ordered := compare_items(scope, left, operator, right, _compare):
+    elif ordered := compare_items(scope, left, operator, right, compare):
         return ordered
     else:
         left, right = enums.as_base(left), enums.as_base(right)
@@ -133,11 +119,11 @@ def _equal_records(scope: Scope, left: Expr, right: Expr, record: types.RecordTy
     if not record.compares_fields:
         raise Refusal(f"{record} has its own idea of ==", hint="Compare its fields.")
     (first, a), (second, b) = evaluated_once(left, "left"), evaluated_once(right, "right")
-    tests = tuple(
-        _compare(scope, ir.Member(type, a, name), ast.Eq(), ir.Member(type, b, name))
+    tests = (
+        compare(scope, ir.Member(type, a, name), ast.Eq(), ir.Member(type, b, name))
         for name, type in record.fields
     )
-    return with_steps(first + second, ir.Apply(BOOL, Op.AND, tests) if tests[1:] else tests[0])
+    return with_steps(first + second, all_of(tests))
 
 
 def _as_base_to_match(value: Expr, other: Type) -> Expr:
@@ -168,16 +154,13 @@ def _check_identity(left: Type, right: Type) -> None:
 
 def comparable(left: Type, right: Type) -> Type:
     """The type in which `==` between these two gives Python's answer."""
-    if {types.without_none(left), types.without_none(right)} == {INT, BOOL} and BOOL in (
-        left,
-        right,
-    ):
+    present = {types.without_none(left), types.without_none(right)}
+    if present == {INT, BOOL} and BOOL in (left, right):
         return right if left is BOOL else left
     shared = ir.join(left, right)
     if shared is None:
-        hint = "Compare values of one type." + (
-            " Text needs quotes." if STR in (left, right) else ""
-        )
+        quotes = " Text needs quotes." if STR in (left, right) else ""
+        hint = f"Compare values of one type.{quotes}"
         raise Refusal(f"a {left} is compared with a {right}", hint=hint)
     if not has_equality(shared):
         if {types.kind_of(left), types.kind_of(right)} == {types.Kind.LIST, types.Kind.TUPLE}:
@@ -186,13 +169,9 @@ def comparable(left: Type, right: Type) -> Type:
                 f"{left} and {right} cannot be compared: no list equals a tuple", hint=hint
             )
         raise Refusal(f"{left} and {right} cannot be compared", hint="Compare their parts.")
-    return (
-        shared
-        if any(
-            isinstance(part, types.RecordType) and part.is_shared for part in types.within(shared)
-        )
-        else types.read_only(shared)
-    )
+    if any(isinstance(part, types.RecordType) and part.is_shared for part in types.within(shared)):
+        return shared
+    return types.read_only(shared)
 
 
 def _folded(left: Expr, operator: ast.cmpop, right: Expr) -> Expr | None:
@@ -254,77 +233,6 @@ def search_key(scope: Scope, value: Expr, item: Type) -> Expr:
     shared = comparable(item, value.type)
     if types.stored_as(types.without_none(shared)) != types.stored_as(types.without_none(item)):
         raise Refusal(f"a {value.type} is looked for among {item}", hint="Give them one type.")
-    return (
-        scope.require(value, shared)
-        if value.type is BOOL and shared is INT
-        else scope.convert(value, shared)
-    )
-
-
-def _own_membership(scope: Scope, value: Expr, container: Expr) -> Expr | None:
-    """For a container that does not look at each of its items."""
-    match container.type:
-        case types.RangeType():
-            return scope.apply(BOOL, Op.IN_RANGE, [container, value], [None, OptionalType(INT)])
-        case (
-            types.DictType(key)
-            | types.SetType(key)
-            | types.ViewType(types.DictType(key), types.Part.KEYS)
-        ):
-            check_key(value.type)
-            if key is types.UNKNOWN:  # empty, unless a later pass finds what goes in
-                return with_steps(for_effects(value), scope.truth(container))
-            return ir.Apply(BOOL, Op.CONTAINS, (container, search_key(scope, value, key)))
-        case types.LazyType():
-            return scope.call(is_among, value, container)
-        case types.FlagType() if types.without_none(value.type) == container.type:
-            steps, value = evaluated_once(unwrapped(value), "flag")
-            return with_steps(
-                steps,
-                ir.Apply(
-                    BOOL, Op.EQUAL, (ir.Apply(value.type, Op.BIT_AND, (container, value)), value)
-                ),
-            )
-        case types.KnownType([Live(dict() as settings)]):
-            operands = constant(list(settings)), search_key(scope, value, STR)
-            return with_steps(for_effects(container), ir.Apply(BOOL, Op.CONTAINS, operands))
-    if defines(container.type, "__contains__"):
-        return scope.truth(scope.call_method(container, "__contains__", value))
-    return scope.call(is_among, value, container) if defines(container.type, "__iter__") else None
-
-
-def _check_in_enum(name: str) -> None:
-    if sys.version_info < (3, 12):
-        raise Refusal(
-            f"before Python 3.12, `in {name}` raises TypeError for anything but a member",
-            hint=f"Write `in [member.value for member in {name}]`.",
-        )
-
-
-def _membership(scope: Scope, value: Expr, node: ast.expr) -> Expr:
-    static = resolve(scope, node)
-    is_member = isinstance(value.type, types.EnumType | types.FlagType)
-    if static and isinstance(static.value, enum.EnumMeta) and not is_member:
-        _check_in_enum(static.name)
-    is_written_set = isinstance(node, ast.Set)
-    if isinstance(node, ast.Set):
-        node = ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)
-    steps, (value, container) = scope.in_order([value, lower_items(scope, node)])
-    container = unwrapped(container)
-    if is_written_set:
-        check_key(types.TupleType((value.type, container.type)))
-    if test := _own_membership(scope, value, container):
-        return with_steps(steps, test)
-    if container.type is STR:
-        return with_steps(steps, scope.apply(BOOL, Op.HAS_PART, [container, value], [STR, STR]))
-    if isinstance(container, ir.Display) and isinstance(container.type, ListType | TupleType):
-        items = container.items
-        if not items:
-            return with_steps(steps + for_effects(value), ir.Literal(BOOL, False))
-        if len(items) <= _LONGEST_CHAIN and ir.effect(value, container) is Effect.PURE:
-            tests = tuple(_compare(scope, value, ast.Eq(), item) for item in items)
-            return with_steps(steps, ir.Apply(BOOL, Op.OR, tests) if len(tests) > 1 else tests[0])
-    listed, item = as_list(scope, container, any_order=True)
-    if item is types.UNKNOWN:  # empty, unless a later pass finds what goes in
-        return with_steps(steps + for_effects(value), scope.truth(listed))
-    return with_steps(steps, ir.Apply(BOOL, Op.CONTAINS, (listed, search_key(scope, value, item))))
+    if value.type is BOOL and shared is INT:
+        return scope.require(value, shared)
+    return scope.convert(value, shared)

@@ -7,16 +7,11 @@ import attrs
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Effect, Expr, Op, types
-from gentask.codegen.ir.types import (
-    BOOL,
-    INT,
-    NONE,
-    STR,
-    OptionalType,
-)
+from gentask.codegen.ir.types import BOOL, INT, NONE, STR, OptionalType
+from gentask.codegen.lowering.builders import all_of, any_of, negated
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
-from gentask.codegen.lowering.truths import is_always_true, negated
+from gentask.codegen.lowering.truths import is_always_true
 from gentask.codegen.lowering.variables import Proofs
 
 
@@ -57,17 +52,12 @@ def _proofs(node: ast.expr) -> tuple[Proofs, Proofs]:
         case ast.NamedExpr(ast.Name(name)):
             return frozenset({name}), frozenset()
         case ast.Compare(
-            ast.Name(name) | ast.NamedExpr(ast.Name(name)),
-            [ast.Is() | ast.Eq()],
-            [ast.Constant(None)],
+            ast.Name(name) | ast.NamedExpr(ast.Name(name)), [op], [ast.Constant(None)]
         ):
-            return frozenset(), frozenset({name})
-        case ast.Compare(
-            ast.Name(name) | ast.NamedExpr(ast.Name(name)),
-            [ast.IsNot() | ast.NotEq()],
-            [ast.Constant(None)],
-        ):
-            return frozenset({name}), frozenset()
+            if isinstance(op, ast.Is | ast.Eq):
+                return frozenset(), frozenset({name})
+            if isinstance(op, ast.IsNot | ast.NotEq):
+                return frozenset({name}), frozenset()
     return frozenset(), frozenset()
 
 
@@ -94,11 +84,7 @@ def _all(scope: Scope, operands: list[ast.expr], *, negate: bool) -> Condition:
         if part.known is False:
             break
     failed = frozenset.intersection(*failures) if failures else frozenset()
-    test = (
-        ir.Apply(BOOL, Op.AND, tuple(tests)) if tests[1:] else (*tests, ir.Literal(BOOL, True))[0]
-    )
-    if negate and tests[1:]:
-        test = negated(ir.Apply(BOOL, Op.OR, tuple(map(negated, tests))))
+    test = negated(any_of(map(negated, tests))) if negate and tests[1:] else all_of(tests)
     return Condition(test, proven, failed)
 
 

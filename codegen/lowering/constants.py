@@ -19,6 +19,7 @@ from gentask.codegen.ir.types import INT, Type
 from gentask.codegen.lowering import classes, known
 from gentask.codegen.lowering.annotations import BASIC_TYPES, type_of_class
 from gentask.codegen.lowering.authors import is_gentasks_class, is_standard_class
+from gentask.codegen.lowering.builders import make_tuple
 from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.keys import check_key
 from gentask.codegen.lowering.pattern_steps import as_record
@@ -65,10 +66,11 @@ def item_type(*given: Type) -> Type | None:
     return ir.unite(*given) if are_numbers or are_records else ir.join(*given)
 
 
-def common_type(items: list[ir.Expr], what: str) -> Type:
-    item = item_type(*(item.type for item in items))
+def common_type(given: list[Type], what: str) -> Type:
+    """Like `item_type`, but refuse if there is none. `what` names the values in the message."""
+    item = item_type(*given)
     if item is None:
-        found = " and ".join(dict.fromkeys(str(item.type) for item in items))
+        found = " and ".join(dict.fromkeys(map(str, given)))
         raise Refusal(f"{what} mix {found}", hint="Give them one type, or use a tuple or record.")
     return item
 
@@ -105,8 +107,7 @@ class _Reader:
         if cls in BASIC_TYPES or isinstance(value, enum.Enum):
             return ir.Literal(type_of_class(cls), value)
         if cls is tuple:
-            items = tuple(map(self.read, value))
-            return ir.Display(types.TupleType(tuple(item.type for item in items)), items)
+            return make_tuple(map(self.read, value))
         if cls in (list, set, frozenset):
             return self._read_items(value)
         if cls is MappingProxyType:
@@ -123,7 +124,7 @@ class _Reader:
     def _read_items(self, value: list[object] | set[object]) -> ir.Expr:
         is_list = isinstance(value, list)
         items = [self.read(item) for item in (value if is_list else sorted(value, key=repr))]
-        item = common_type(items, "the items")
+        item = common_type([item.type for item in items], "the items")
         if is_list:
             return _display(types.ListType(item, mutable=False), items, [item] * len(items))
         check_key(item)
@@ -131,11 +132,12 @@ class _Reader:
 
     def _read_dict(self, value: dict[object, object]) -> ir.Expr:
         keys, values = list(map(self.read, value)), list(map(self.read, value.values()))
-        key = common_type(keys, "the keys")
+        key = common_type([key.type for key in keys], "the keys")
         if ir.join(*(part.type for part in values)) is None and key is types.STR:
             return known.make(known.Live(value))  # settings, each read by a constant key
         check_key(key)
-        table = types.DictType(key, common_type(values, "the values"), False, type(value))
+        held = common_type([part.type for part in values], "the values")
+        table = types.DictType(key, held, False, type(value))
         entries = [part for pair in zip(keys, values, strict=True) for part in pair]
         return _display(table, entries, [table.key, table.value] * len(keys))
 

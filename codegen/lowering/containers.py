@@ -1,6 +1,7 @@
 """Lists and tuples: their displays and their methods."""
 
 import ast
+from itertools import compress
 
 import attrs
 
@@ -16,15 +17,16 @@ from gentask.codegen.ir.types import (
     sequence_of,
 )
 from gentask.codegen.lowering import comprehensions
+from gentask.codegen.lowering.builders import make_tuple, tuple_items, tuple_members
 from gentask.codegen.lowering.comparisons import search_key
 from gentask.codegen.lowering.constants import common_type, item_type
-from gentask.codegen.lowering.iteration import as_list, lower_items, tuple_members
+from gentask.codegen.lowering.iteration import as_list, lower_items
 from gentask.codegen.lowering.scope import Scope, mismatch, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.temporaries import evaluated_once, new_container, with_steps
 from gentask.codegen.prelude.containers import append_all, index_within
 from gentask.ge.api import advice_on_member
-from gentask.ge.errors import did_you_mean
+from gentask.ge.errors import did_you_mean, nearest
 
 _SEARCHES = {"count": Op.COUNT, "index": Op.INDEX, "remove": Op.REMOVE}
 _BOUND = types.OptionalType(INT)
@@ -38,14 +40,13 @@ def lower_display(scope: Scope, node: ast.List | ast.Tuple, *, any_order: bool =
     items = [scope.lower(item) for item in node.elts]
     if kind is Kind.TUPLE:
         steps, items = scope.in_order(items)
-        return with_steps(
-            steps, ir.Display(TupleType(tuple(item.type for item in items)), tuple(items))
-        )
+        return with_steps(steps, make_tuple(items))
     return _list_of(scope, items)
 
 
 def _list_of(scope: Scope, items: list[Expr]) -> Expr:
-    item = common_type(items, "the items")  # C++ evaluates a braced list in order
+    item = common_type([value.type for value in items], "the items")
+    # This needs no `in_order`, since C++ evaluates a braced list from left to right.
     return ir.Display(ListType(item), tuple(scope.convert(value, item) for value in items))
 
 
@@ -54,20 +55,18 @@ def _with_stars(scope: Scope, nodes: list[ast.expr], kind: Kind, any_order: bool
     given = [
         lower_items(scope, n.value) if isinstance(n, ast.Starred) else scope.lower(n) for n in nodes
     ]
-    stars = [
-        value for value, node in zip(given, nodes, strict=True) if isinstance(node, ast.Starred)
-    ]
-    if kind is Kind.TUPLE and all(isinstance(value.type, TupleType) for value in stars):
-        return _joined_tuples(scope, nodes, given)
-    values = [
-        as_list(scope, value, any_order=any_order)[0] if isinstance(node, ast.Starred) else value
-        for node, value in zip(nodes, given, strict=True)
-    ]
     starred = [isinstance(node, ast.Starred) for node in nodes]
-    lists = [v if star else _list_of(scope, [v]) for v, star in zip(values, starred, strict=True)]
-    joined = common_type(
-        [attrs.evolve(part, type=types.parts(part.type)[0]) for part in lists], "the items"
-    )
+    if kind is Kind.TUPLE and all(isinstance(v.type, TupleType) for v in compress(given, starred)):
+        return _joined_tuples(nodes, given)
+    values = [
+        as_list(scope, value, any_order=any_order)[0] if star else value
+        for value, star in zip(given, starred, strict=True)
+    ]
+    item_types = [
+        types.parts(value.type)[0] if star else value.type
+        for value, star in zip(values, starred, strict=True)
+    ]
+    joined = common_type(item_types, "the items")
     result = new_container(ListType(joined, kind, mutable=kind is Kind.LIST))
     head = starred.index(True)
     first = tuple(scope.convert(value, joined) for value in values[:head])
@@ -79,21 +78,15 @@ def _with_stars(scope: Scope, nodes: list[ast.expr], kind: Kind, any_order: bool
     return with_steps(steps, ir.local(result))
 
 
-def _joined_tuples(scope: Scope, nodes: list[ast.expr], values: list[Expr]) -> Expr:
+def _joined_tuples(nodes: list[ast.expr], values: list[Expr]) -> Expr:
     """Tuples of known length give another, whose items may differ in type."""
     steps: ir.Body = ()
     items: list[Expr] = []
     for node, value in zip(nodes, values, strict=True):
         evaluation, value = evaluated_once(value, "items")
         steps += evaluation
-        items += (
-            [ir.Member(type, value, key) for key, type in tuple_members(value.type)]
-            if isinstance(node, ast.Starred)
-            else [value]
-        )
-    return with_steps(
-        steps, ir.Display(TupleType(tuple(item.type for item in items)), tuple(items))
-    )
+        items += tuple_items(value) if isinstance(node, ast.Starred) else [value]
+    return with_steps(steps, make_tuple(items))
 
 
 def items_of(scope: Scope, node: ast.expr, *, any_order: bool = False) -> Expr:
@@ -113,9 +106,9 @@ def indexable(scope: Scope, owner: Expr) -> Expr:
 
 def type_of_copy(type: Type) -> Type:
     """The type of a new container made from this one: a copy of a constant list may change."""
-    return (
-        attrs.evolve(type, mutable=type.kind is Kind.LIST) if isinstance(type, ListType) else type
-    )
+    if isinstance(type, ListType):
+        return attrs.evolve(type, mutable=type.kind is Kind.LIST)
+    return type
 
 
 def require_mutable(owner: Expr) -> Expr:
@@ -230,9 +223,8 @@ def unknown_method(type: Type, name: str, known: list[str]) -> Refusal:
         return Refusal(reason, hint="Pass only the required ones, by position.")
     if types.kind_of(type) and (advice := advice_on_member(list, name)):
         return Refusal(f"a {type} has no method {name!r}; {advice}")
-    close = did_you_mean(name, known)
+    reason = f"{name} on a {type} cannot be translated"
+    if nearest(name, known):
+        reason += f"; {did_you_mean(name, known)}"
     hint = f"What translates: {', '.join(known)}." if known else "Check the name and the type."
-    return Refusal(
-        f"{name} on a {type} cannot be translated" + (f"; {close}" if "?" in close else ""),
-        hint=hint,
-    )
+    return Refusal(reason, hint=hint)

@@ -20,12 +20,13 @@ from gentask.codegen.ir.types import (
     Type,
 )
 from gentask.codegen.lowering import known
+from gentask.codegen.lowering.builders import cases_of, has_value
 from gentask.codegen.lowering.temporaries import (
+    evaluated_for_unpack,
     evaluated_once,
     for_effects,
     loop_item,
     new_container,
-    opened,
     with_steps,
 )
 
@@ -102,9 +103,8 @@ def _at_its_origin(value: Expr, target: Type, widen: Widen | None) -> Expr | Non
         case ir.Local() | ir.Call():
             own = _keeping_kind(value.type, target)
             wider = widen(value, own) if widen and own != value.type else None
-            return (
-                attrs.evolve(wider, type=target) if wider and _is_view(wider.type, target) else None
-            )
+            if wider and _is_view(wider.type, target):
+                return attrs.evolve(wider, type=target)
         case ir.Member(_, owner, key):
             # `convert` would take a tuple apart, and come back here for this member.
             is_copied = _members(owner.type) and not isinstance(owner, ir.Display | ir.Global)
@@ -166,7 +166,7 @@ def _as_choice_of(value: Expr, target: KnownType, widen: Widen | None) -> Expr |
         and (value.type.choices, len(value.type.slots)) == (target.choices, len(target.slots))
     ):
         return _at_its_origin(value, target, widen)  # what it captured must stay the same object
-    steps, whole = ((), value) if is_packed_here else opened(value)
+    steps, whole = ((), value) if is_packed_here else evaluated_for_unpack(value)
     (tag, captured), names = known.unpack(whole), known.tags(target)
     if choice := known.only_choice(value.type):
         tag = ir.Literal(STR, names[choice])
@@ -196,12 +196,9 @@ def _as_member_of(value: Expr, target: types.UnionType, widen: Widen | None) -> 
         return _at_its_origin(value, target, widen)
     steps, whole = evaluated_once(value, "value")
     chain: Expr | None = None
-    for number, member in enumerate(value.type.members, 1):
-        if (branch := convert(ir.Member(member, whole, number), target, widen)) is None:
+    for test, member in cases_of(whole):
+        if (branch := convert(member, target, widen)) is None:
             return None
-        test = ir.Apply(
-            types.BOOL, Op.EQUAL, (ir.Member(types.INT, whole, 0), ir.Literal(types.INT, number))
-        )
         chain = ir.Conditional(target, test, branch, chain) if chain else branch
     return chain and with_steps(steps, chain)
 
@@ -211,7 +208,7 @@ def _converted_copy(value: Expr, target: Type, widen: Widen | None) -> Expr | No
     if isinstance(value.type, OptionalType) and isinstance(target, OptionalType):
         steps, whole = evaluated_once(value, "value")
         inner = convert(ir.Apply(value.type.inner, Op.KNOWN_VALUE, (whole,)), target, widen)
-        test = ir.Apply(types.BOOL, Op.HAS_VALUE, (whole,))
+        test = has_value(whole)
         return inner and with_steps(
             steps, ir.Conditional(target, test, inner, ir.Literal(target, None))
         )

@@ -3,7 +3,7 @@
 import ast
 import collections
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import attrs
 
@@ -17,7 +17,7 @@ from gentask.codegen.lowering.constants import common_type, constant, item_type
 from gentask.codegen.lowering.containers import require_mutable, unknown_method
 from gentask.codegen.lowering.iteration import iterable
 from gentask.codegen.lowering.keys import check_key
-from gentask.codegen.lowering.scope import Scope, mismatch, unwrapped
+from gentask.codegen.lowering.scope import Handler, Scope, mismatch, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
@@ -43,9 +43,8 @@ def lower_dict(scope: Scope, node: ast.Dict) -> Expr:
     steps, entries = scope.in_order(entries)
     if record := namespaces.entries_of(scope, entries[::2], entries[1::2]):
         return with_steps(steps, record)
-    table = DictType(
-        common_type(entries[::2], "the keys"), common_type(entries[1::2], "the values")
-    )
+    given = [entry.type for entry in entries]
+    table = DictType(common_type(given[::2], "the keys"), common_type(given[1::2], "the values"))
     check_key(table.key)
     targets = [table.key, table.value] * len(node.keys)
     return with_steps(steps, ir.Display(table, tuple(map(scope.convert, entries, targets))))
@@ -87,12 +86,10 @@ def filled(scope: Scope, type: DictType, sources: Iterable[Expr]) -> Expr:
     return with_steps((ir.Declare(table, ir.Display(table.type, ())), *steps), ir.local(table))
 
 
-def constructor(cls: type) -> Callable[[Scope, ast.Call], Expr | None]:
+def constructor(cls: type) -> Handler:
     def construct(scope: Scope, node: ast.Call) -> Expr | None:
-        type, sources = (
-            DictType(UNKNOWN, INT if cls is collections.Counter else UNKNOWN, cls=cls),
-            list(node.args),
-        )
+        type = DictType(UNKNOWN, INT if cls is collections.Counter else UNKNOWN, cls=cls)
+        sources = list(node.args)
         if cls is collections.defaultdict:
             factory = scope.lower(sources.pop(0)) if sources else None
             if not (
@@ -159,14 +156,11 @@ def look_up(scope: Scope, owner: Expr, key: Expr) -> Expr:
 
 
 def _after_filling(scope: Scope, fill: object, owner: Expr, key: Expr, default: Expr) -> Expr:
-    (first, owner), (second, key) = (
-        evaluated_once(require_mutable(owner), "table"),
-        evaluated_once(key, "key"),
-    )
-    filling, (key_type, value) = (
-        ir.Evaluate(scope.call(fill, owner, key, default)),
-        types.parts(owner.type),
-    )
+    """`owner[key]`, after the prelude's function `fill` has given a missing key its value."""
+    first, owner = evaluated_once(require_mutable(owner), "table")
+    second, key = evaluated_once(key, "key")
+    filling = ir.Evaluate(scope.call(fill, owner, key, default))
+    key_type, value = types.parts(owner.type)
     wanted = key if key_type is UNKNOWN else search_key(scope, key, key_type)
     return with_steps((*first, *second, filling), ir.Apply(value, Op.LOOK_UP, (owner, wanted)))
 
@@ -206,10 +200,8 @@ def _get(scope: Scope, owner: Expr, key: Expr, default: Expr) -> Expr:
         (first, owner), (second, key) = evaluated_once(owner, "table"), evaluated_once(key, "key")
         third, default = evaluated_once(default, "default")
         operands = owner, search_key(scope, key, key_type)
-        found, test = (
-            ir.Apply(value, Op.LOOK_UP, operands),
-            ir.Apply(types.BOOL, Op.CONTAINS, operands),
-        )
+        found = ir.Apply(value, Op.LOOK_UP, operands)
+        test = ir.Apply(types.BOOL, Op.CONTAINS, operands)
         return with_steps(first + second + third, conditional(scope, test, found, default))
     if types.stored_as(types.without_none(result)) != types.stored_as(types.without_none(value)):
         owner = scope.convert(owner, attrs.evolve(table, value=result))
@@ -258,25 +250,16 @@ def setting(scope: Scope, owner: Expr, key: Expr, default: Expr | None = None) -
     """An entry of a constant dict whose values have several types."""
     choice = known.only_choice(owner.type)
     assert isinstance(choice, known.Live)
-    key = key.value if isinstance(key, ir.Global) else key
-    if not isinstance(key, ir.Literal):
-        reason = "the values of this dict have several types, so its key must be a constant"
-        raise Refusal(reason, hint="Give the values one type, or use a record.")
-    if key.value in choice.value:
-        value = constant(
-            choice.value[key.value], re.sub(r"\W", "_", str(key.value)), scope.source.file
-        )
+    name = namespaces.constant_key(key)
+    if name in choice.value:
+        value = constant(choice.value[name], re.sub(r"\W", "_", str(name)), scope.source.file)
         return with_steps(for_effects(owner) + (for_effects(default) if default else ()), value)
     if default is None:
-        raise Refusal(f"there is no {key.value!r}; {did_you_mean(str(key.value), choice.value)}")
+        raise Refusal(f"this dict has no key {name!r}; {did_you_mean(str(name), choice.value)}")
     return with_steps(for_effects(owner), default)
 
 
 def call_settings_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
-    if name != "get" or node.keywords or not 1 <= len(node.args) <= 2:
-        raise Refusal(
-            "the values of this dict have several types",
-            hint="Read each by its key, or give them one type.",
-        )
+    namespaces.check_is_get(name, node)
     key, default = [*map(scope.lower, node.args), constant(None)][:2]
     return setting(scope, owner, key, default)

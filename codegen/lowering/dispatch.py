@@ -6,8 +6,9 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, NONE, STR, KnownType
 from gentask.codegen.lowering import known
+from gentask.codegen.lowering.builders import inlined
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.temporaries import opened, with_steps
+from gentask.codegen.lowering.temporaries import evaluated_for_unpack, with_steps
 
 
 def for_each_choice(
@@ -16,7 +17,7 @@ def for_each_choice(
     """`use` gets the value as each of its choices, and the one that it really is runs."""
     type = value.type
     assert isinstance(type, KnownType)
-    steps, value = opened(value)
+    steps, value = evaluated_for_unpack(value)
     if len(type.choices) == 1:
         return with_steps(steps, use(value))
     tag, captured = known.unpack(value)
@@ -47,11 +48,9 @@ def first_that_holds(scope: Scope, branches: Sequence[tuple[Expr, Expr]]) -> Exp
 
 
 def _as_value(branch: Expr) -> Expr:
-    return (
-        with_steps((ir.Evaluate(branch),), ir.Literal(NONE, None))
-        if branch.type is NONE
-        else branch
-    )
+    if branch.type is NONE:
+        return with_steps((ir.Evaluate(branch),), ir.Literal(NONE, None))
+    return branch
 
 
 def _looked_up(
@@ -60,10 +59,7 @@ def _looked_up(
     table = types.DictType(STR, result, mutable=False)
     entries: list[Expr] = []
     for text, value in values.items():
-        entries += (
-            ir.Literal(STR, text),
-            scope.convert(value.value if isinstance(value, ir.Global) else value, result),
-        )
+        entries += ir.Literal(STR, text), scope.convert(inlined(value), result)
     constant = ir.Global(
         table, f"{name}_of_each", ir.Display(table, tuple(entries)), scope.source.file
     )

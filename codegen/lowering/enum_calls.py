@@ -11,12 +11,12 @@ from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, INT, FlagType
 from gentask.codegen.lowering import classes, enums
 from gentask.codegen.lowering.annotations import type_of_class
+from gentask.codegen.lowering.builders import inlined, negated
 from gentask.codegen.lowering.comparisons import search_key
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
-from gentask.codegen.lowering.truths import negated
 from gentask.codegen.prelude import containers
 
 _BITWISE = {ast.BitOr: Op.BIT_OR, ast.BitAnd: Op.BIT_AND, ast.BitXor: Op.BIT_XOR}
@@ -24,21 +24,20 @@ _BITWISE = {ast.BitOr: Op.BIT_OR, ast.BitAnd: Op.BIT_AND, ast.BitXor: Op.BIT_XOR
 
 def member_with_value(scope: Scope, cls: Any, value: Expr) -> Expr:
     type = type_of_class(cls)
-    if classes.own_method(cls, "_missing_"):
+    if classes.has_own_method(cls, "_missing_"):
         raise Refusal(f"{cls.__name__} has its own _missing_", hint="Look it up in a dict.")
     if value.type == type and type is not types.STR:
         return value
     if isinstance(type, FlagType):
         return _flag_of(scope, cls, value)
     table = enums.by_value(cls)
-    steps, key = evaluated_once(search_key(scope, value, types.parts(table.type)[0]), "value")
-    if scope.guarded:  # a look-up alone would raise KeyError
-        failure = ir.Raise(constant(f"this is no value of {cls.__name__}"), ValueError)
-        check = ir.If(negated(ir.Apply(BOOL, Op.CONTAINS, (table, key))), (failure,))
-        return with_steps((*steps, check), ir.Apply(type, Op.LOOK_UP, (table, key)))
-    return scope.apply(
-        type, Op.LOOK_UP, [table, search_key(scope, value, types.parts(table.type)[0])]
-    )
+    key = search_key(scope, value, types.parts(table.type)[0])
+    if not scope.guarded:
+        return scope.apply(type, Op.LOOK_UP, [table, key])
+    steps, key = evaluated_once(key, "value")  # a look-up alone would raise KeyError
+    failure = ir.Raise(constant(f"this is no value of {cls.__name__}"), ValueError)
+    check = ir.If(negated(ir.Apply(BOOL, Op.CONTAINS, (table, key))), (failure,))
+    return with_steps((*steps, check), ir.Apply(type, Op.LOOK_UP, (table, key)))
 
 
 def _flag_of(scope: Scope, cls: Any, value: Expr) -> Expr:
@@ -48,17 +47,14 @@ def _flag_of(scope: Scope, cls: Any, value: Expr) -> Expr:
         )
     if isinstance(value, ir.Literal) and value.type is INT and value.value == 0:
         return constant(cls(0))
-    bits = functools.reduce(operator.or_, (member.value for member in cls.__members__.values()), 0)
-    keeps_others = issubclass(cls, int)
-    if getattr(getattr(cls, "_boundary_", None), "name", "") not in (
-        "",
-        "KEEP" if keeps_others else "STRICT",
-    ) or bits != sum(
-        {member.value for member in cls.__members__.values() if member.value.bit_count() == 1}
-    ):
-        raise Refusal(
-            f"{cls.__name__} has its own rule for unknown bits", hint="Combine its members with |."
-        )
+    values = {member.value for member in cls.__members__.values()}
+    bits = functools.reduce(operator.or_, values, 0)
+    keeps_others = issubclass(cls, int)  # an `IntFlag` keeps bits that no member has
+    usual_rule = "KEEP" if keeps_others else "STRICT"
+    rule = getattr(getattr(cls, "_boundary_", None), "name", usual_rule)  # from Python 3.11 on
+    if rule != usual_rule or bits != sum(value for value in values if value.bit_count() == 1):
+        reason = f"{cls.__name__} has its own rule for unknown bits"
+        raise Refusal(reason, hint="Combine its members with |.")
     number = scope.call(
         containers.flag_of, scope.require(value, INT), constant(bits), constant(keeps_others)
     )
@@ -81,7 +77,7 @@ def invert_flag(scope: Scope, value: Expr) -> Expr:
     """Python's versions differ in what it gives, so the running one is asked."""
     flag = unwrapped(value)
     assert isinstance(flag.type, FlagType)
-    match flag.value if isinstance(flag, ir.Global) else flag:
+    match inlined(flag):
         case ir.Apply(_, Op.RETYPE, (ir.Literal(value=int() as number),)):
             inverse: enum.Flag = ~flag.type.cls(number)
             return constant(inverse)

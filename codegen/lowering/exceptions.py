@@ -1,7 +1,6 @@
 """Raising exceptions, and testing one that was caught."""
 
 import ast
-import copy
 import inspect
 
 from gentask import ge
@@ -11,6 +10,7 @@ from gentask.codegen.ir.types import BOOL, INT
 from gentask.codegen.lowering import classes, messages
 from gentask.codegen.lowering.arguments import Arguments, has_stars, lowered
 from gentask.codegen.lowering.authors import is_standard_class
+from gentask.codegen.lowering.builders import any_of
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import call_source
 from gentask.codegen.lowering.scope import Scope, unwrapped
@@ -36,7 +36,9 @@ def lower_raise(scope: Scope, node: ast.Raise, caught: ir.Variable | None) -> ir
     static = resolve(scope, call.func if call else error)
     if static and isinstance(static.value, type) and issubclass(static.value, BaseException):
         _check_error_class(static.value)
-        return failure(scope, static.value, Arguments.of(call) if call else Arguments([]))
+        return _construct_and_raise(
+            scope, static.value, Arguments.of(call) if call else Arguments([])
+        )
     value = unwrapped(scope.lower(error))
     if not isinstance(value.type, types.ErrorType):
         raise Refusal(f"a {value.type} cannot be raised", hint=_HINT)
@@ -46,7 +48,7 @@ def lower_raise(scope: Scope, node: ast.Raise, caught: ir.Variable | None) -> ir
 def make_error(scope: Scope, cls: type[BaseException], arguments: Arguments) -> Expr:
     """An exception that will be raised later."""
     _check_error_class(cls)
-    if classes.own_method(cls, "__init__"):
+    if classes.has_own_method(cls, "__init__"):
         raise Refusal(
             f"a {cls.__name__} can only be made where it is raised", hint="Raise it here."
         )
@@ -56,9 +58,9 @@ def make_error(scope: Scope, cls: type[BaseException], arguments: Arguments) -> 
     return with_steps(steps, ir.Apply(types.ErrorType(cls), Op.MAKE_ERROR, operands))
 
 
-def failure(scope: Scope, cls: type[BaseException], arguments: Arguments) -> ir.Body:
+def _construct_and_raise(scope: Scope, cls: type[BaseException], arguments: Arguments) -> ir.Body:
     is_in_its_init = scope.source.function is classes.class_attribute(cls, "__init__")
-    if classes.own_method(cls, "__init__") and not is_in_its_init:
+    if classes.has_own_method(cls, "__init__") and not is_in_its_init:
         return _through_own_init(scope, cls, arguments)
     return _raised(scope, cls, arguments)
 
@@ -88,14 +90,11 @@ def _through_own_init(scope: Scope, cls: type[BaseException], arguments: Argumen
     """An `__init__` that only passes a message on is a function that raises at that point."""
     source = scope.program.source_of(classes.class_attribute(cls, "__init__"))
     function = _raising_form(source)
-    is_last = (
-        sum(
-            "__init__" in vars(base) and classes.own_method(base, "__init__")
-            for base in cls.__mro__
-        )
-        == 1
+    own_inits = sum(
+        "__init__" in vars(base) and classes.has_own_method(base, "__init__")
+        for base in cls.__mro__
     )
-    if function is None or not is_last:
+    if function is None or own_inits != 1:
         hint = (
             "Let it end in super().__init__(message, status=...), and read nothing that it stores."
         )
@@ -105,7 +104,6 @@ def _through_own_init(scope: Scope, cls: type[BaseException], arguments: Argumen
 
 
 def _raising_form(init: FunctionSource) -> FunctionSource | None:
-    assert isinstance(init.node, ast.FunctionDef)
     own, body, stored, has_raised = init.parameters[0], list[ast.stmt](), set[str](), False
     for statement in init.body:
         match statement:
@@ -128,9 +126,7 @@ def _raising_form(init: FunctionSource) -> FunctionSource | None:
     read = {n.attr for line in body for n in ast.walk(line) if isinstance(n, ast.Attribute)}
     if not has_raised or stored & {"status", *read}:
         return None
-    node = copy.copy(init.node)
-    node.body = body
-    return init.nested(init.node, node, "raise_error", set(), set(), is_closure=False)
+    return init.with_body(body, "raise_error")
 
 
 def _check_error_class(cls: type) -> None:
@@ -181,7 +177,6 @@ def caught_classes(scope: Scope, node: ast.expr | None) -> list[type]:
 
 
 def is_instance(error: Expr, of: list[type]) -> Expr:
-    tests = tuple(
+    return any_of(
         ir.Apply(BOOL, Op.IS_ERROR, (error, ir.Literal(types.ERROR_CLASS, cls))) for cls in of
     )
-    return ir.Apply(BOOL, Op.OR, tests) if tests[1:] else tests[0] if tests else constant(False)

@@ -13,6 +13,7 @@ from gentask.codegen.lowering import (
     containers,
     dicts,
     formatting,
+    membership,
     names,
     operators,
     sets,
@@ -59,6 +60,8 @@ def _lower(scope: Scope, node: ast.expr) -> Expr:
             return operators.lower_binary(scope, node)
         case ast.BoolOp():
             return conditions.lower_and_or(scope, node)
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]):
+            return membership.lower_membership(scope, node)
         case ast.Compare():
             return comparisons.lower_comparison(scope, node)
         case ast.IfExp():

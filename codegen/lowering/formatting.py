@@ -10,12 +10,13 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import FLOAT, INT, STR, Kind
 from gentask.codegen.lowering import floats, specs
+from gentask.codegen.lowering.builders import known_value, split_steps, tuple_items, tuple_members
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.iteration import tuple_members
 from gentask.codegen.lowering.printing import Printer, concatenated
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.specs import NESTED, Spec
+from gentask.codegen.lowering.syntax import has_positional
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
 
 
@@ -54,12 +55,6 @@ def _field(printer: Printer, value: Expr, conversion: str, pieces: list[Expr]) -
     return printer.field(value, conversion, Spec.parse(text, nested) if text else None)
 
 
-def known_value(value: Expr) -> object:
-    """The value of a literal or a module constant; None for anything else."""
-    value = value.value if isinstance(value, ir.Global) else value
-    return value.value if isinstance(value, ir.Literal) else None
-
-
 def template_text(template: Expr) -> str:
     if template.type is STR and isinstance(text := known_value(template), str):
         return text
@@ -69,7 +64,7 @@ def template_text(template: Expr) -> str:
 
 def lower_format(scope: Scope, node: ast.Call) -> Expr | None:
     """The built-in function."""
-    if not 1 <= len(node.args) <= 2 or node.keywords:
+    if not has_positional(node, 1, 2):
         return None
     value, *spec = map(scope.lower, node.args)
     return concatenated(scope, [_field(Printer(scope), value, "", spec)])
@@ -134,14 +129,12 @@ def _names(field: _Field) -> list[str]:
 
 def percent(scope: Scope, template: Expr, right: Expr, *, is_message: bool = False) -> Expr:
     """`template % right`."""
-    steps: ir.Body = ()
-    if isinstance(right, ir.Let):
-        steps, right = right.steps, right.value
+    steps, right = split_steps(right)
     if isinstance(right, ir.Display) and isinstance(right.type, types.TupleType):
         values = list(right.items)
-    elif members := tuple_members(right.type):
+    elif tuple_members(right.type):
         evaluation, whole = evaluated_once(right, "values")
-        steps, values = steps + evaluation, [ir.Member(t, whole, key) for key, t in members]
+        steps, values = steps + evaluation, tuple_items(whole)
     elif _may_be_tuple(types.without_none(right.type)):
         hint = "List the values, as in (a, b); or write (value,) to show this one whole."
         raise Refusal(f"% cannot tell how many values a {right.type} has", hint=hint)

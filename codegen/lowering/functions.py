@@ -20,8 +20,6 @@ from gentask.codegen.lowering.source import FunctionSource
 from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.lowering.temporaries import for_effects, with_steps
 
-__all__ = ["Arguments", "as_hinted", "call_function", "call_source"]
-
 
 def call_function(scope: Scope, function: FunctionType, arguments: Arguments) -> Expr:
     if not extern_of(function):
@@ -86,7 +84,7 @@ def _bound(
     defaults: Mapping[str, Expr],
 ) -> tuple[ir.Body, dict[str, Expr], set[str]]:
     """Steps, a value for each parameter, and the parameters that got theirs by name or default."""
-    checks, arguments = arguments.fitted(scope, signature)
+    checks, arguments = arguments.spread_over(scope, signature)
     arguments.check(signature, name)
     given = [*arguments.positional, *arguments.keywords.values()]
     steps, ordered = scope.in_order(

@@ -4,14 +4,9 @@ import ast
 from typing import Any
 
 from gentask.codegen.ir import Expr
-from gentask.codegen.lowering import (
-    known,
-)
+from gentask.codegen.lowering import known
 from gentask.codegen.lowering.arguments import Arguments
-from gentask.codegen.lowering.authors import (
-    is_generated,
-    is_users,
-)
+from gentask.codegen.lowering.authors import is_generated, is_users
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import call_function
 from gentask.codegen.lowering.scope import Scope
@@ -38,14 +33,9 @@ def inherited_name(scope: Scope, node: ast.Attribute) -> tuple[Expr, type, str] 
 
 def call_inherited(scope: Scope, owner: Expr, passed: type, name: str, node: ast.Call) -> Expr:
     choice = known.only_choice(owner.type)
-    live = choice.value if isinstance(choice, known.Live) else None
-    cls: Any = (
-        live
-        if isinstance(live, type)
-        else type(live)
-        if choice
-        else getattr(owner.type, "cls", object)
-    )
+    cls: Any = getattr(owner.type, "cls", object)
+    if isinstance(choice, known.Live):
+        cls = choice.value if isinstance(choice.value, type) else type(choice.value)
     bases = cls.__mro__[cls.__mro__.index(passed) + 1 :] if passed in cls.__mro__ else ()
     found = next((vars(base)[name] for base in bases if name in vars(base)), None)
     if found is object.__init__ and not node.args + node.keywords:
@@ -53,9 +43,6 @@ def call_inherited(scope: Scope, owner: Expr, passed: type, name: str, node: ast
     function = getattr(found, "__func__", found)
     if not (is_users(function) and not is_generated(function)):
         raise Refusal(f"super().{name} is not a function of yours", hint="Do its work here.")
-    first = (
-        []
-        if isinstance(found, staticmethod)
-        else [constant(cls) if isinstance(found, classmethod) else owner]
-    )
+    bound = constant(cls) if isinstance(found, classmethod) else owner
+    first = [] if isinstance(found, staticmethod) else [bound]
     return call_function(scope, function, Arguments.of(node, *first))  # type: ignore[arg-type]

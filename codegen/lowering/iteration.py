@@ -8,6 +8,7 @@ from typing import Any
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT, STR, Part, Type
+from gentask.codegen.lowering.builders import make_tuple, tuple_items, tuple_members
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.known import Live
 from gentask.codegen.lowering.scope import Scope, unwrapped
@@ -48,32 +49,23 @@ def _loopable(scope: Scope, value: Expr, any_order: bool) -> tuple[Expr, Type]:
             return value, INT
         case types.TupleType(items):
             joined = _item_of(items)
-            return scope.convert(
-                scope.convert(value, types.TupleType((joined,) * len(items))),
-                types.tuple_of(joined),
-            ), joined
-        case types.RecordType() if members := tuple_members(value.type):
+            uniform = scope.convert(value, types.TupleType((joined,) * len(items)))
+            return scope.convert(uniform, types.tuple_of(joined)), joined
+        case types.RecordType() if tuple_members(value.type):
             steps, whole = evaluated_once(value, "record")
-            fields = tuple(ir.Member(type, whole, key) for key, type in members)
-            listed, item = _loopable(
-                scope, ir.Display(types.TupleType(types.parts(value.type)), fields), any_order
-            )
+            listed, item = _loopable(scope, make_tuple(tuple_items(whole)), any_order)
             return with_steps(steps, listed), item
         case types.SetType(item):
             if not any_order:
                 raise order_refusal()
-            return ir.Apply(
-                types.ListType(item),
-                Op.TO_LIST,
-                (ir.Apply(types.LazyType(item), Op.KEYS, (value,)),),
-            ), item
+            members = ir.Apply(types.LazyType(item), Op.KEYS, (value,))
+            return ir.Apply(types.ListType(item), Op.TO_LIST, (members,)), item
         case types.DictType(key) | types.ViewType(types.DictType(key), Part.KEYS):
             return ir.Apply(types.LazyType(key), Op.KEYS, (value,)), key
         case types.ViewType(table, part):
             item = table.value if part is Part.VALUES else types.TupleType(types.parts(table))
-            return ir.Apply(
-                types.LazyType(item), Op.VALUES if part is Part.VALUES else Op.ENTRIES, (value,)
-            ), item
+            operation = Op.VALUES if part is Part.VALUES else Op.ENTRIES
+            return ir.Apply(types.LazyType(item), operation, (value,)), item
         case types.Basic.STR:
             return ir.Apply(types.tuple_of(STR), Op.CHARACTERS, (value,)), STR
         case types.KnownType([Live(enum.EnumMeta() as cls)]):
@@ -152,11 +144,11 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
             evaluation, part = ((), item) if is_fixed else scope.in_temporary(item, "value")
             steps += evaluation
             parts.append(part)
-    elif members := tuple_members(value.type):
+    elif tuple_members(value.type):
         is_own = isinstance(value, ir.Local) and value.variable.role is not ir.Role.NAMED
         evaluation, whole = ((), value) if is_own else scope.in_temporary(value, "values")
         steps += evaluation
-        parts = [ir.Member(type, whole, key) for key, type in members]
+        parts = tuple_items(whole)
     else:
         listed, item_type = as_list(scope, _at_most(scope, value, count + 1), any_order=count == 1)
         checked = ir.Apply(listed.type, Op.OF_LENGTH, (listed, ir.Literal(INT, count)))
@@ -184,15 +176,11 @@ def _unpack_with_rest(scope: Scope, leaves: list[ast.expr], value: Expr, store: 
     members, after = tuple_members(value.type), len(leaves) - star - 1
     if len(members) >= len(leaves) - 1 and not ir.join(*(type for _, type in members)):
         evaluation, whole = in_temporary(value, "values")
-        given: list[ast.expr] = [Lowered(ir.Member(type, whole, key)) for key, type in members]
+        given: list[ast.expr] = list(map(Lowered, tuple_items(whole)))
         given[star : len(given) - after] = [ast.List(given[star : len(given) - after], ast.Load())]
         targets = [leaf.value if isinstance(leaf, ast.Starred) else leaf for leaf in leaves]
-        return evaluation + unpack(
-            scope,
-            placed_at(leaves[0], ast.Tuple(targets, ast.Store())),
-            scope.lower(ast.Tuple(given, ast.Load())),
-            store,
-        )
+        target = placed_at(leaves[0], ast.Tuple(targets, ast.Store()))
+        return evaluation + unpack(scope, target, scope.lower(ast.Tuple(given, ast.Load())), store)
     listed, item_type = as_list(scope, value)
     if scope.guarded:  # to pop too many would raise IndexError
         listed = scope.call(at_least, listed, constant(len(leaves) - 1))
@@ -208,9 +196,3 @@ def _unpack_with_rest(scope: Scope, leaves: list[ast.expr], value: Expr, store: 
         steps += evaluation
         parts.append((leaf, item))
     return steps + tuple(s for leaf, part in parts for s in unpack(scope, leaf, part, store))
-
-
-def tuple_members(type: Type) -> list[tuple[str | int, Type]]:
-    if isinstance(type, types.RecordType) and issubclass(type.cls, tuple):
-        return list(type.fields)
-    return list(enumerate(type.items)) if isinstance(type, types.TupleType) else []

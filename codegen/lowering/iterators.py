@@ -2,7 +2,6 @@
 
 import ast
 import collections
-from collections.abc import Callable
 
 import attrs
 
@@ -10,34 +9,28 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, INT, RANGE, STR, Kind, LazyType, ListType, TupleType
 from gentask.codegen.lowering import comprehensions, dicts, sets
+from gentask.codegen.lowering.builders import negated, tuple_members
+from gentask.codegen.lowering.comprehensions import runs_over_a_set
 from gentask.codegen.lowering.conditions import condition
 from gentask.codegen.lowering.constants import common_type, constant
 from gentask.codegen.lowering.containers import items_of
-from gentask.codegen.lowering.iteration import (
-    as_list,
-    iterable,
-    iterator,
-    lower_items,
-    tuple_members,
-)
-from gentask.codegen.lowering.scope import Scope, unwrapped
+from gentask.codegen.lowering.iteration import as_list, iterable, iterator, lower_items
+from gentask.codegen.lowering.scope import Handler, Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
-from gentask.codegen.lowering.syntax import Lowered, placed_at
+from gentask.codegen.lowering.syntax import Lowered, arguments_with, has_positional, placed_at
 from gentask.codegen.lowering.temporaries import (
     evaluated_once,
     for_effects,
     in_temporary,
     with_steps,
 )
-from gentask.codegen.lowering.truths import defines, negated
+from gentask.codegen.lowering.truths import defines
 from gentask.codegen.prelude import containers as prelude
-
-Handler = Callable[[Scope, ast.Call], Expr | None]  # None: not with these arguments
 
 
 def _len(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) != 1 or node.keywords:
+    if not has_positional(node, 1):
         return None
     value = unwrapped(lower_items(scope, node.args[0]))
     if isinstance(value.type, TupleType) or tuple_members(value.type):
@@ -51,7 +44,7 @@ def _len(scope: Scope, node: ast.Call) -> Expr | None:
 
 
 def _range(scope: Scope, node: ast.Call) -> Expr | None:
-    if not 1 <= len(node.args) <= 3 or node.keywords:
+    if not has_positional(node, 1, 2, 3):
         return None
     return scope.apply(RANGE, Op.RANGE, list(map(scope.lower, node.args)), [INT] * 3)
 
@@ -68,11 +61,8 @@ def _in_order(
         for node, value in zip(sources, values, strict=False)
     ]
     more, items = scope.in_order([items for items, _ in loops])
-    return (
-        steps + more,
-        [(each, item) for each, (_, item) in zip(items, loops, strict=True)],
-        values[len(sources) :],
-    )
+    typed = [(each, item) for each, (_, item) in zip(items, loops, strict=True)]
+    return steps + more, typed, values[len(sources) :]
 
 
 def _enumerate(scope: Scope, node: ast.Call) -> Expr | None:
@@ -80,10 +70,8 @@ def _enumerate(scope: Scope, node: ast.Call) -> Expr | None:
     if not arguments or len(arguments) > 2:
         return None
     steps, [(items, item)], start = _in_order(scope, arguments[:1], arguments[1:])
-    return with_steps(
-        steps,
-        scope.apply(LazyType(TupleType((INT, item))), Op.ENUMERATE, [items, *start], [None, INT]),
-    )
+    pairs = LazyType(TupleType((INT, item)))
+    return with_steps(steps, scope.apply(pairs, Op.ENUMERATE, [items, *start], [None, INT]))
 
 
 def _zip(scope: Scope, node: ast.Call) -> Expr | None:
@@ -110,7 +98,7 @@ def _zip(scope: Scope, node: ast.Call) -> Expr | None:
 
 
 def _reversed(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) != 1 or node.keywords:
+    if not has_positional(node, 1):
         return None
     value = unwrapped(lower_items(scope, node.args[0]))
     if value.type == RANGE:
@@ -123,7 +111,7 @@ def _reversed(scope: Scope, node: ast.Call) -> Expr | None:
 
 def _copy_as(kind: Kind) -> Handler:
     def copy(scope: Scope, node: ast.Call) -> Expr | None:
-        if len(node.args) > 1 or node.keywords:
+        if not has_positional(node, 0, 1):
             return None
         if not node.args:
             return ir.Display(ListType(types.UNKNOWN, kind, kind is Kind.LIST), ())
@@ -138,7 +126,7 @@ def _copy_as(kind: Kind) -> Handler:
 
 def _set_of(cls: type) -> Handler:
     def make(scope: Scope, node: ast.Call) -> Expr | None:
-        if len(node.args) > 1 or node.keywords:
+        if not has_positional(node, 0, 1):
             return None
         nothing = ir.Display(ListType(types.UNKNOWN), ())
         return sets.as_set(
@@ -152,26 +140,20 @@ def _quantifier(wanted: bool) -> Handler:
     """`any` stops at the first true item, and `all` at the first false one."""
 
     def search(scope: Scope, node: ast.Call) -> Expr | None:
-        if len(node.args) != 1 or node.keywords:
+        if not has_positional(node, 1):
             return None
 
         def stop_at(test: Expr) -> ir.Body:
             return (ir.If(test if wanted else negated(test), (ir.Return(constant(wanted)),)),)
 
         (source,) = node.args
-        if isinstance(source, ast.GeneratorExp) and not comprehensions.runs_over_a_set(
-            scope, source
-        ):
-            body = comprehensions.loops(
-                scope, source, lambda: stop_at(condition(scope, source.elt).test)
-            )
+        if isinstance(source, ast.GeneratorExp) and not runs_over_a_set(scope, source):
+            test = source.elt
+            body = comprehensions.loops(scope, source, lambda: stop_at(condition(scope, test).test))
         else:  # over a set, every item is made first, so that no order hides a failure
-            listed = (
-                Lowered(items_of(scope, source, any_order=True))
-                if isinstance(source, ast.GeneratorExp)
-                else source
-            )
-            items, type = iterable(scope, listed, any_order=True)
+            if isinstance(source, ast.GeneratorExp):
+                source = Lowered(items_of(scope, source, any_order=True))
+            items, type = iterable(scope, source, any_order=True)
             item = ir.Variable("item", type)
             body = (ir.For(item, items, stop_at(scope.truth(ir.local(item)))),)
         return ir.Block(BOOL, (*body, ir.Return(constant(not wanted))))
@@ -180,11 +162,11 @@ def _quantifier(wanted: bool) -> Handler:
 
 
 def _iter(scope: Scope, node: ast.Call) -> Expr | None:
-    return iterator(scope, node.args[0]) if len(node.args) == 1 and not node.keywords else None
+    return iterator(scope, node.args[0]) if has_positional(node, 1) else None
 
 
 def _next(scope: Scope, node: ast.Call) -> Expr | None:
-    if not 1 <= len(node.args) <= 2 or node.keywords:
+    if not has_positional(node, 1, 2):
         return None
     source, results = node.args[0], list[Expr]()
     match source:
@@ -206,9 +188,8 @@ def _next(scope: Scope, node: ast.Call) -> Expr | None:
         steps, defaults[0] = in_temporary(defaults[0], "fallback")  # even if it is not needed
 
     def give(value: Expr) -> ir.Body:
-        results.append(
-            scope.convert(value, common_type([value, *defaults], "the item and the default"))
-        )
+        type = common_type([one.type for one in (value, *defaults)], "the item and the default")
+        results.append(scope.convert(value, type))
         return (ir.Return(results[0]),)
 
     if isinstance(source, ast.GeneratorExp):
@@ -232,13 +213,6 @@ def _next(scope: Scope, node: ast.Call) -> Expr | None:
 
 def _from_keys(scope: Scope, node: ast.Call) -> Expr | None:
     return scope.lower(ast.Call(Lowered(constant(prelude.from_keys)), node.args, node.keywords))
-
-
-def arguments_with(node: ast.Call, keyword: str) -> list[ast.expr]:
-    """The positional arguments, then this keyword's if it is given; none if another one is."""
-    if any(given.arg != keyword for given in node.keywords) or not node.args:
-        return []
-    return [*node.args, *(given.value for given in node.keywords)]
 
 
 HANDLERS: dict[object, Handler] = {

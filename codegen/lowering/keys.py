@@ -48,7 +48,7 @@ def check_key(type: Type) -> None:
             case types.KnownType() if has_equality(part):
                 continue
             case types.RecordType(cls, is_shared=False) if has_equality(part):
-                if cls.__hash__ is not None and not classes.own_method(cls, "__hash__"):
+                if cls.__hash__ is not None and not classes.has_own_method(cls, "__hash__"):
                     continue
         hint = "Use a tuple, or a frozen record, of numbers, text and enums."
         raise Refusal(f"a {part} cannot be a key, or be in a set", hint=hint)

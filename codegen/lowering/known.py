@@ -28,9 +28,7 @@ class Live:
 
 
 @attrs.frozen
-class Closure:
-    """A nested function. It captures the variables that it reads, and its defaults."""
-
+class _NestedFunction:
     source: FunctionSource
 
     @property
@@ -39,14 +37,16 @@ class Closure:
 
 
 @attrs.frozen
-class Definition:
-    """A nested function whose name has no other value. Each mention captures afresh."""
+class Closure(_NestedFunction):
+    """A nested function. It captures the variables that it reads, and its defaults."""
 
-    source: FunctionSource
 
-    @property
-    def name(self) -> str:
-        return self.source.name
+@attrs.frozen
+class Definition(_NestedFunction):
+    """A nested function whose name is never given another value.
+
+    It captures nothing yet. Each use of its name makes a `Closure` with the values of that moment.
+    """
 
 
 @attrs.frozen

@@ -8,13 +8,12 @@ import ast
 import logging
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import partial
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
 
 from gentask import ge
-from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, BYTES, FLOAT, INT, STR, Kind, Type, sequence_of
 from gentask.codegen.lowering import (
@@ -26,20 +25,19 @@ from gentask.codegen.lowering import (
     structs,
 )
 from gentask.codegen.lowering.arithmetic import binary
+from gentask.codegen.lowering.builders import known_value, make_tuple
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.containers import items_of, require_mutable_list
 from gentask.codegen.lowering.prelude_calls import call_best, call_prelude
 from gentask.codegen.lowering.printing import Printer, concatenated
-from gentask.codegen.lowering.scope import Scope
+from gentask.codegen.lowering.scope import Handler, Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.specs import Spec
-from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.syntax import Lowered, arguments_with, has_positional
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.codegen.prelude import REPLACEMENTS, is_in_prelude, numbers, packing, parsing, texts
 from gentask.ge.api import advice_on_member
 from gentask.ge.errors import did_you_mean
-
-Handler = Callable[[Scope, ast.Call], Expr | None]  # None: not with these arguments
 
 _CLASSES: dict[Type, type] = {INT: int, BOOL: int, FLOAT: float, STR: str, BYTES: bytes}
 
@@ -64,10 +62,14 @@ def lower_call(scope: Scope, callee: object, node: ast.Call) -> Expr | None:
     raise Refusal(f"{name} cannot be translated with these arguments", hint=hint)
 
 
-def _is_known(callee: object) -> bool:
-    """Another kind of object could run the user's `__eq__` or `__hash__` in a look-up."""
+def is_listed(callee: object, table: Container[object]) -> bool:
+    """Only plain functions and classes are looked up: others could run the user's `__hash__`."""
     kinds = type, FunctionType, BuiltinFunctionType, MethodDescriptorType
-    return type(callee) in kinds and (callee in HANDLERS or callee in REPLACEMENTS)
+    return type(callee) in kinds and callee in table
+
+
+def _is_known(callee: object) -> bool:
+    return is_listed(callee, HANDLERS) or is_listed(callee, REPLACEMENTS)
 
 
 def lower_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr | None:
@@ -78,15 +80,14 @@ def lower_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr |
         cls = int if owner.type is FLOAT and not hasattr(float, name) else _CLASSES[owner.type]  # type: ignore[assignment]
     else:
         return None
-    if not isinstance(method := getattr(cls, name, None), MethodDescriptorType) or not _is_known(
-        method
-    ):
+    method = getattr(cls, name, None)
+    if not (isinstance(method, MethodDescriptorType) and _is_known(method)):
         known = [each for each in dir(cls) if _is_known(vars(cls).get(each))]
-        reason = f"{cls.__name__}.{name} cannot be translated"
         if not hasattr(cls, name):
             advice = advice_on_member(cls, name) or did_you_mean(name, known)
-            reason = f"a {owner.type} has no method {name!r}; {advice}"
-        raise Refusal(reason, hint=f"What translates: {', '.join(known)}.")
+            raise Refusal(f"a {owner.type} has no method {name!r}; {advice}")
+        hint = f"What translates: {', '.join(known)}."
+        raise Refusal(f"{cls.__name__}.{name} cannot be translated", hint=hint)
     call = ast.Call(node.func, [Lowered(owner), *node.args], node.keywords)
     return lower_call(scope, method, call)
 
@@ -96,7 +97,7 @@ def _positional(*counts: int) -> Callable[[Callable[..., Expr | None]], Handler]
 
     def decorate(lower: Callable[..., Expr | None]) -> Handler:
         def handle(scope: Scope, node: ast.Call) -> Expr | None:
-            if len(node.args) not in counts or node.keywords:
+            if not has_positional(node, *counts):
                 return None
             values = list(map(scope.lower, node.args))
             return lower(scope, *values)
@@ -126,11 +127,9 @@ def _int_of(scope: Scope, value: Expr | None = None) -> Expr:
 
 
 def _rounded(scope: Scope, operation: Op, value: Expr) -> Expr:
-    return (
-        scope.apply(INT, operation, [value], [FLOAT])
-        if floats.is_float(value)
-        else scope.require(value, INT)
-    )
+    if floats.is_float(value):
+        return scope.apply(INT, operation, [value], [FLOAT])
+    return scope.require(value, INT)
 
 
 def _rounding(operation: Op) -> Handler:
@@ -138,13 +137,10 @@ def _rounding(operation: Op) -> Handler:
 
 
 def _round(scope: Scope, node: ast.Call) -> Expr | None:
-    if (
-        not node.args
-        or len(node.args) + len(node.keywords) > 2
-        or any(k.arg != "ndigits" for k in node.keywords)
-    ):
+    arguments = arguments_with(node, "ndigits")
+    if not 1 <= len(arguments) <= 2:
         return None
-    number, *digits = map(scope.lower, [*node.args, *(keyword.value for keyword in node.keywords)])
+    number, *digits = map(scope.lower, arguments)
     if digits in ([], [constant(None)]):
         return _rounded(scope, Op.ROUND, number)
     if digits[0].type is not INT:
@@ -160,7 +156,7 @@ def _float(scope: Scope, value: Expr) -> Expr:
     if types.without_none(value.type) is not STR:
         return scope.apply(FLOAT, Op.AS_REAL, [value], [FLOAT])
     with suppress(TypeError, ValueError):
-        return constant(float(formatting.known_value(value)))  # type: ignore[arg-type]
+        return constant(float(known_value(value)))  # type: ignore[arg-type]
     return call_prelude(scope, parsing.parse_float, value)
 
 
@@ -176,8 +172,7 @@ def _divmod(scope: Scope, dividend: Expr, divisor: Expr) -> Expr | None:
         return None
     first, dividend = evaluated_once(dividend, "dividend")
     second, divisor = evaluated_once(divisor, "divisor")
-    parts = tuple(binary(scope, dividend, op, divisor) for op in (ast.FloorDiv(), ast.Mod()))
-    pair = ir.Display(types.TupleType(tuple(part.type for part in parts)), parts)
+    pair = make_tuple(binary(scope, dividend, op, divisor) for op in (ast.FloorDiv(), ast.Mod()))
     return with_steps(first + second, pair)
 
 
@@ -202,7 +197,7 @@ def _printed(conversion: str, spec: str = "") -> Handler:
 
 
 def _join(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) != 2 or node.keywords:
+    if not has_positional(node, 2):
         return None
     operands = [scope.lower(node.args[0]), items_of(scope, node.args[1])]
     return scope.apply(STR, Op.JOIN, operands, [STR, sequence_of(STR)])

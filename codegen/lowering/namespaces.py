@@ -6,9 +6,11 @@ from types import SimpleNamespace
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.ir.types import RecordType
+from gentask.codegen.lowering.builders import inlined
 from gentask.codegen.lowering.constants import item_type
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.syntax import has_positional
 from gentask.codegen.lowering.temporaries import for_effects, with_steps
 from gentask.ge.errors import did_you_mean
 
@@ -25,12 +27,8 @@ def is_entries(type: types.Type) -> bool:
 
 def make(scope: Scope, cls: type, fields: dict[str, Expr]) -> Expr:
     """The values must be in order already."""
-    type = RecordType(
-        cls,
-        tuple((name, value.type) for name, value in fields.items()),
-        is_shared=True,
-        mutable=True,
-    )
+    field_types = tuple((name, value.type) for name, value in fields.items())
+    type = RecordType(cls, field_types, is_shared=True, mutable=True)
     steps, made = scope.in_temporary(ir.Display(type, tuple(fields.values())), "entries")
     return with_steps(steps, made)
 
@@ -44,17 +42,29 @@ def entries_of(scope: Scope, keys: list[Expr], values: list[Expr]) -> Expr | Non
     return make(scope, Entries, dict(zip(map(str, names), values, strict=True)))
 
 
+def constant_key(key: Expr) -> object:
+    """The key for a dict whose values have several types. It decides the type of the result."""
+    if not isinstance(key := inlined(key), ir.Literal):
+        reason = "the values of this dict have several types, so its key must be a constant"
+        raise Refusal(reason, hint="Give the values one type, or use a dataclass.")
+    return key.value
+
+
+def check_is_get(name: str, node: ast.Call) -> None:
+    """A dict whose values have several types has no other method."""
+    if name != "get" or not has_positional(node, 1, 2):
+        reason = f"the values of this dict have several types, so {name} cannot be translated"
+        raise Refusal(reason, hint="Read each value by its key, or give them all one type.")
+
+
 def field_for(owner: Expr, key: Expr) -> str:
     assert isinstance(owner.type, RecordType)
-    key = key.value if isinstance(key, ir.Global) else key
-    if not (isinstance(key, ir.Literal) and isinstance(key.value, str)):
-        reason = "the values of this dict have several types, so its key must be a constant"
-        raise Refusal(reason, hint="Give the values one type, or use a record.")
-    if owner.type.field_type(key.value) is None:
-        close = did_you_mean(key.value, dict(owner.type.fields))
+    name = constant_key(key)
+    if not isinstance(name, str) or owner.type.field_type(name) is None:
+        close = did_you_mean(str(name), dict(owner.type.fields))
         hint = "A dict whose values have several types must have all its keys from the start."
-        raise Refusal(f"this dict has no key {key.value!r}; {close}", hint=hint)
-    return key.value
+        raise Refusal(f"this dict has no key {name!r}; {close}", hint=hint)
+    return name
 
 
 def entry(owner: Expr, key: Expr) -> Expr:
@@ -64,11 +74,7 @@ def entry(owner: Expr, key: Expr) -> Expr:
 
 
 def call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
-    if name != "get" or node.keywords or not 1 <= len(node.args) <= 2:
-        raise Refusal(
-            "the values of this dict have several types",
-            hint="Read each by its key, or give them one type.",
-        )
+    check_is_get(name, node)
     steps, (owner, key, *default) = scope.in_order([owner, *map(scope.lower, node.args)])
     return with_steps(
         [*steps, *(s for value in default for s in for_effects(value))], entry(owner, key)

@@ -3,18 +3,17 @@
 import ast
 import inspect
 import re
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from gentask.codegen.ir import Expr
 from gentask.codegen.lowering.arguments import Arguments
+from gentask.codegen.lowering.builders import known_value
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.formatting import known_value
-from gentask.codegen.lowering.scope import Scope
+from gentask.codegen.lowering.scope import Handler, Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
-from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.syntax import attribute_node
 
 _FUNCTIONS = "compile match fullmatch search findall finditer sub split"
 
@@ -27,7 +26,7 @@ def _lower(function: Any, scope: Scope, node: ast.Call) -> Expr:
     compiled = constant(_compiled(scope, pattern, flags), "pattern", scope.source.file)
     if name == "compile":
         return compiled
-    method = ast.Attribute(Lowered(compiled), name, ast.Load())
+    method = attribute_node(compiled, name)
     keywords = [ast.keyword(key, value) for key, value in given.items()]
     return scope.lower_any(ast.Call(method, [], keywords))
 
@@ -53,6 +52,6 @@ def _flags(scope: Scope, node: ast.expr) -> int:
     return static.value
 
 
-HANDLERS: dict[object, Callable[[Scope, ast.Call], Expr | None]] = {
+HANDLERS: dict[object, Handler] = {
     getattr(re, name): partial(_lower, getattr(re, name)) for name in _FUNCTIONS.split()
 }

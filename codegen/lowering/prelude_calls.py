@@ -11,7 +11,8 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, BYTES, FLOAT, INT, NONE, STR
 from gentask.codegen.lowering.annotations import declared_type
-from gentask.codegen.lowering.functions import Arguments, call_function
+from gentask.codegen.lowering.arguments import Arguments
+from gentask.codegen.lowering.functions import call_function
 from gentask.codegen.lowering.iteration import iterable, lower_items
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
@@ -38,7 +39,7 @@ _NATIVE: dict[object, Op] = {
 
 
 def call_prelude(scope: Scope, function: Callable[..., Any], *values: Expr) -> Expr:
-    return call_as_written(scope, function, list(map(Lowered, values)), [])
+    return _call_as_written(scope, function, list(map(Lowered, values)), [])
 
 
 def call_best(scope: Scope, name: str, choices: Sequence[Any], node: ast.Call) -> Expr:
@@ -50,12 +51,12 @@ def call_best(scope: Scope, name: str, choices: Sequence[Any], node: ast.Call) -
             _signature(function).bind(*node.args, **{str(k.arg): k for k in node.keywords})
         except TypeError:
             continue
-        return call_as_written(scope, function, node.args, node.keywords)
+        return _call_as_written(scope, function, node.args, node.keywords)
     forms = " or ".join(f"({_parameter_names(function)})" for function in choices)
     raise Refusal(f"{name} cannot be translated with these arguments", hint=f"It takes {forms}.")
 
 
-def call_as_written(
+def _call_as_written(
     scope: Scope, function: Any, positional: Sequence[ast.expr], keywords: Sequence[ast.keyword]
 ) -> Expr:
     """Unlike the user's, the prelude's annotations are checked, as the real function checks."""

@@ -10,6 +10,7 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR, Kind
 from gentask.codegen.lowering import classes, enums
+from gentask.codegen.lowering.builders import cases_of, has_value
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.dispatch import first_that_holds
 from gentask.codegen.lowering.iteration import as_list
@@ -24,8 +25,7 @@ from gentask.codegen.lowering.temporaries import (
     new_container,
     with_steps,
 )
-from gentask.codegen.lowering.truths import defines, has_value
-from gentask.codegen.lowering.unions import cases_of
+from gentask.codegen.lowering.truths import defines
 from gentask.codegen.prelude import formats
 
 _ALPHABETS = {"b": "01", "o": "01234567", "d": "0123456789"} | {
@@ -228,9 +228,9 @@ def _formats_as_its_value(cls: type[enum.Enum]) -> bool:
     """Which classes do so differs between versions of Python."""
     return (
         issubclass(cls, int | str)
-        and not classes.own_method(cls, "__format__")
+        and not classes.has_own_method(cls, "__format__")
         and all(format(member, ">99") == format(member.value, ">99") for member in cls)
-        and not classes.own_method(cls, "__str__")
+        and not classes.has_own_method(cls, "__str__")
     )
 
 

@@ -27,6 +27,7 @@ from gentask.ge.errors import Location
 CONTEXT = types.ApiType(ge.Context)
 TASK = types.ApiType(ge.KernelLaunchInfo)
 TASKS = types.ListType(TASK)
+_EXTERN_PARAMETERS = {INT, BOOL, STR, CONTEXT, TASK, TASKS}
 _MAX_PASSES = 30
 _MAX_TYPE_PARTS = 2000
 _MAX_SELF_CALLS = 8  # each with other types, as when `map` is given a `map`
@@ -247,12 +248,7 @@ def _extern(function: Any) -> ir.Function:
         name: type_of_hint(hints.get(name, Any)) for name in inspect.signature(function).parameters
     }
     result = type_of_hint(hints.get("return", Any))
-    if not set(declared.values()) <= {INT, BOOL, STR, CONTEXT, TASK, TASKS} or result not in (
-        INT,
-        BOOL,
-        STR,
-        NONE,
-    ):
+    if not set(declared.values()) <= _EXTERN_PARAMETERS or result not in (INT, BOOL, STR, NONE):
         raise Refusal(
             f"the signature of {python.__name__} has no C++ form",
             place,

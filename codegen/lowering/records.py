@@ -14,19 +14,19 @@ from gentask.codegen.ir.types import INT, RecordType
 from gentask.codegen.lowering import classes, known
 from gentask.codegen.lowering.annotations import type_of_class
 from gentask.codegen.lowering.arguments import Argument, Arguments, lowered
+from gentask.codegen.lowering.builders import negated
 from gentask.codegen.lowering.classes import MISSING, class_attribute
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import as_hinted, call_function
 from gentask.codegen.lowering.scope import Scope, mismatch
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.syntax import attribute_node
 from gentask.codegen.lowering.temporaries import (
     evaluated_once,
     for_effects,
     in_temporary,
     with_steps,
 )
-from gentask.codegen.lowering.truths import negated
 from gentask.codegen.prelude.native import BeyondCpp
 from gentask.codegen.text import snake_case
 from gentask.ge.formats import UINT64
@@ -36,7 +36,7 @@ def construct(scope: Scope, record: RecordType, arguments: Arguments) -> Expr:
     cls: Any = record.cls
     if inspect.isabstract(cls):
         raise Refusal(f"{record} is abstract", hint="Make one of its subclasses.")
-    if not classes.own_method(cls, "__init__"):
+    if not classes.has_own_method(cls, "__init__"):
         return _by_fields(scope, record, arguments)
     if not record.is_shared:
         raise Refusal(
@@ -74,13 +74,12 @@ def _by_fields(scope: Scope, record: RecordType, arguments: Arguments) -> Expr:
         list(inspect.signature(maker).parameters.values())[1:] if inspect.isfunction(maker) else []
     )
     signature = inspect.Signature(parameters)
-    steps, arguments = arguments.fitted(scope, signature)
+    steps, arguments = arguments.spread_over(scope, signature)
     given = arguments.bind(signature, str(record))
     values = {name: lowered(scope, value) for name, value in given.items()}
     names = _parameter_names(cls)
-    if not {names[field] for field, _ in record.fields} >= {p.name for p in parameters} - set(
-        _init_variables(cls)
-    ):
+    expected = {*(names[field] for field, _ in record.fields), *_init_variables(cls)}
+    if not expected.issuperset(signature.parameters):
         raise Refusal(
             f"the constructor of {record} is not that of its fields",
             hint="Decorate each of its classes alike.",
@@ -102,7 +101,7 @@ def _by_fields(scope: Scope, record: RecordType, arguments: Arguments) -> Expr:
         for name in _init_variables(cls)
     ]
     return with_steps(
-        steps + ordering + converting, checked(scope, ir.Display(record, tuple(items)), extra)
+        steps + ordering + converting, after_init(scope, ir.Display(record, tuple(items)), extra)
     )
 
 
@@ -130,11 +129,9 @@ def _default(scope: Scope, cls: Any, name: str) -> Expr:
             )
         return scope.call(default.factory)
     field = cls.__dataclass_fields__[name]
-    return (
-        constant(field.default)
-        if field.default_factory is dataclasses.MISSING
-        else scope.call(field.default_factory)
-    )
+    if field.default_factory is dataclasses.MISSING:
+        return constant(field.default)
+    return scope.call(field.default_factory)
 
 
 def _field_value(
@@ -147,7 +144,7 @@ def _field_value(
     return as_hinted(scope, value, hint)
 
 
-def checked(scope: Scope, made: Expr, init_variables: list[Expr]) -> Expr:
+def after_init(scope: Scope, made: Expr, init_variables: list[Expr]) -> Expr:
     """`made`, after the code that its class runs on each new object."""
     assert isinstance(made.type, RecordType)
     cls: Any = made.type.cls
@@ -164,7 +161,7 @@ def checked(scope: Scope, made: Expr, init_variables: list[Expr]) -> Expr:
         return with_steps([step for value in init_variables for step in for_effects(value)], made)
     steps, made = _named(scope, made)
     for field in validated:
-        value = scope.lower(ast.Attribute(Lowered(made), field.name, ast.Load()))
+        value = scope.lower(attribute_node(made, field.name))
         steps += (
             ir.Evaluate(scope.call(field.validator, made, known.make(known.Live(field)), value)),
         )

@@ -17,18 +17,18 @@ from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL
 from gentask.codegen.lowering import classes, closures, dispatch, known, namespaces
+from gentask.codegen.lowering.arguments import Arguments
+from gentask.codegen.lowering.builders import has_value, inlined, known_value, make_tuple, negated
 from gentask.codegen.lowering.conditions import condition
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.exceptions import is_instance
-from gentask.codegen.lowering.functions import Arguments, call_function
-from gentask.codegen.lowering.iterators import Handler
+from gentask.codegen.lowering.functions import call_function
 from gentask.codegen.lowering.python_classes import python_classes
-from gentask.codegen.lowering.scope import Scope
+from gentask.codegen.lowering.scope import Handler, Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
-from gentask.codegen.lowering.syntax import Lowered
+from gentask.codegen.lowering.syntax import Lowered, attribute_node, has_positional
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
-from gentask.codegen.lowering.truths import has_value, negated
 from gentask.codegen.prelude import entries
 
 
@@ -41,14 +41,10 @@ def _classes_named(scope: Scope, node: ast.expr) -> tuple[Any, ...]:
         case ast.Constant(None):
             return (type(None),)
     static = resolve(scope, node)
-    value = static and static.value
-    found = (
-        value
-        if isinstance(value, tuple)
-        else get_args(value)
-        if isinstance(value, python_types.UnionType)
-        else (value,)
-    )
+    value: object = static and static.value
+    if isinstance(value, python_types.UnionType):
+        value = get_args(value)
+    found: tuple[Any, ...] = value if isinstance(value, tuple) else (value,)
     if (
         not all(isinstance(cls, type) and not getattr(cls, "_is_protocol", False) for cls in found)
         or ge.TaskKind in found
@@ -59,7 +55,7 @@ def _classes_named(scope: Scope, node: ast.expr) -> tuple[Any, ...]:
     return found
 
 
-def instance_test(scope: Scope, value: Expr, wanted: tuple[Any, ...]) -> Expr:
+def _instance_test(scope: Scope, value: Expr, wanted: tuple[Any, ...]) -> Expr:
     type = types.without_none(value.type)
     if isinstance(value.type, types.ErrorType) and all(
         issubclass(cls, Exception) and "<locals>" not in cls.__qualname__ for cls in wanted
@@ -70,7 +66,7 @@ def instance_test(scope: Scope, value: Expr, wanted: tuple[Any, ...]) -> Expr:
     if len(answers) != 1:
         if isinstance(value.type, types.KnownType):
             return dispatch.for_each_choice(
-                scope, value, lambda one: instance_test(scope, one, wanted), "is_instance"
+                scope, value, lambda one: _instance_test(scope, one, wanted), "is_instance"
             )
         if value.type is types.FLOAT:
             is_int = ir.Apply(BOOL, Op.IS_INT, (value,))
@@ -83,28 +79,26 @@ def instance_test(scope: Scope, value: Expr, wanted: tuple[Any, ...]) -> Expr:
 
 
 def _isinstance(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) != 2 or node.keywords:
+    if not has_positional(node, 2):
         return None
-    return instance_test(scope, scope.lower(node.args[0]), _classes_named(scope, node.args[1]))
+    return _instance_test(scope, scope.lower(node.args[0]), _classes_named(scope, node.args[1]))
 
 
 def _callable(scope: Scope, node: ast.Call) -> Expr | None:
-    is_plain = len(node.args) == 1 and not node.keywords
-    return instance_test(scope, scope.lower(node.args[0]), (abc.Callable,)) if is_plain else None
+    is_plain = has_positional(node, 1)
+    return _instance_test(scope, scope.lower(node.args[0]), (abc.Callable,)) if is_plain else None
 
 
 def _type(scope: Scope, node: ast.Call) -> Expr | None:
-    value = scope.lower(node.args[0]) if len(node.args) == 1 and not node.keywords else None
+    value = scope.lower(node.args[0]) if has_positional(node, 1) else None
     found = set(python_classes(value.type)) if value else set()
     return with_steps(for_effects(value), constant(*found)) if value and len(found) == 1 else None
 
 
 def _name(scope: Scope, node: ast.expr) -> str:
-    name = scope.lower(node)
-    name = name.value if isinstance(name, ir.Global) else name
-    if not (isinstance(name, ir.Literal) and isinstance(name.value, str)):
+    if not isinstance(name := known_value(scope.lower(node)), str):
         raise Refusal("the name of an attribute must be a constant", hint="Use a dict.")
-    return name.value
+    return name
 
 
 def _has_attribute(owner: Expr, name: str) -> bool:
@@ -132,7 +126,7 @@ def _has_attribute(owner: Expr, name: str) -> bool:
 
 
 def _hasattr(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) != 2 or node.keywords:
+    if not has_positional(node, 2):
         return None
     owner = scope.lower(node.args[0])
     return with_steps(
@@ -141,22 +135,21 @@ def _hasattr(scope: Scope, node: ast.Call) -> Expr | None:
 
 
 def _getattr(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) not in (2, 3) or node.keywords:
+    if not has_positional(node, 2, 3):
         return None
     name = _name(scope, node.args[1])
     steps, (owner, *default) = scope.in_order([scope.lower(part) for part in node.args[::2]])
     if default and not _has_attribute(owner, name):
         return with_steps(steps + for_effects(owner), default[0])
     steps += for_effects(default[0]) if default else ()
-    return with_steps(steps, scope.lower(ast.Attribute(Lowered(owner), name, ast.Load())))
+    return with_steps(steps, scope.lower(attribute_node(owner, name)))
 
 
 def _getter(template: Callable[[Any], str]) -> Handler:
     """`itemgetter` and `attrgetter` are lambdas, since a constant key may choose the type."""
 
     def make(scope: Scope, node: ast.Call) -> Expr | None:
-        keys = [scope.lower(argument) for argument in node.args]
-        keys = [key.value if isinstance(key, ir.Global) else key for key in keys]
+        keys = [inlined(scope.lower(argument)) for argument in node.args]
         parts = [
             template(key.value)
             for key in keys
@@ -193,7 +186,7 @@ def as_dict(scope: Scope, record: Expr) -> Expr:
 
 def _flat_dataclass(scope: Scope, node: ast.Call) -> Expr | None:
     """`asdict` and `astuple` would copy a container or a record in it."""
-    record = scope.lower(node.args[0]) if len(node.args) == 1 and not node.keywords else None
+    record = scope.lower(node.args[0]) if has_positional(node, 1) else None
     if not (
         record
         and isinstance(record.type, types.RecordType)
@@ -204,29 +197,25 @@ def _flat_dataclass(scope: Scope, node: ast.Call) -> Expr | None:
         isinstance(types.without_none(part), types.Basic | types.EnumType)
         for part in types.parts(record.type)
     )
-    return (
-        record
-        if is_flat and list(dict(record.type.fields)) == classes.field_names(record.type.cls)
-        else None
-    )
+    has_all_fields = list(dict(record.type.fields)) == classes.field_names(record.type.cls)
+    return record if is_flat and has_all_fields else None
 
 
 def _as_tuple(record: Expr) -> Expr:
     assert isinstance(record.type, types.RecordType)
     fields = record.type.fields
     steps, record = evaluated_once(record, "record")
-    items = tuple(ir.Member(type, record, name) for name, type in fields)
-    return with_steps(steps, ir.Display(types.TupleType(tuple(item.type for item in items)), items))
+    return with_steps(steps, make_tuple(ir.Member(type, record, name) for name, type in fields))
 
 
 def _bool(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) > 1 or node.keywords:
+    if not has_positional(node, 0, 1):
         return None
     return condition(scope, node.args[0]).test if node.args else constant(False)
 
 
 def _cast(scope: Scope, node: ast.Call) -> Expr | None:
-    return scope.lower(node.args[1]) if len(node.args) == 2 and not node.keywords else None
+    return scope.lower(node.args[1]) if has_positional(node, 2) else None
 
 
 HANDLERS: dict[object, Handler] = {

@@ -14,13 +14,11 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, STR, OptionalType, Type
 from gentask.codegen.lowering import conversions, enums, known, temporaries
+from gentask.codegen.lowering.builders import negated
 from gentask.codegen.lowering.environment import Environment
 from gentask.codegen.lowering.source import FunctionSource, Refusal
-from gentask.codegen.lowering.syntax import Lowered
-from gentask.codegen.lowering.truths import (
-    negated,
-    truth,
-)
+from gentask.codegen.lowering.syntax import Lowered, attribute_node, call_node
+from gentask.codegen.lowering.truths import truth
 from gentask.codegen.lowering.variables import Findings, Flow, Proofs
 from gentask.ge.api import LOADED_ALREADY, TASKS_ARE_OBJECTS, KernelLaunchInfo
 
@@ -112,11 +110,10 @@ class Scope:
         callee = (
             function if isinstance(function, get_args(Expr)) else known.make(known.Live(function))
         )
-        return self.lower(ast.Call(Lowered(callee), list(map(Lowered, arguments)), []))
+        return self.lower(call_node(Lowered(callee), *arguments))
 
     def call_method(self, owner: Expr, name: str, *arguments: Expr) -> Expr:
-        method = ast.Attribute(Lowered(owner), name, ast.Load())
-        return self.lower(ast.Call(method, list(map(Lowered, arguments)), []))
+        return self.lower(call_node(attribute_node(owner, name), *arguments))
 
     @contextmanager
     def assuming(self, proofs: Proofs) -> Iterator[None]:
@@ -176,7 +173,7 @@ class Scope:
             return ir.Apply(types.parts(value.type)[0], Op.ITEM, (value, ir.Literal(INT, 0)))
         if node.id in self.flow.not_none and isinstance(value.type, OptionalType):
             value = ir.Apply(value.type.inner, Op.KNOWN_VALUE, (value,))
-        if isinstance(value.type, types.KnownType) and not value.type.slots:
+        if isinstance(value.type, types.KnownType) and types.is_constant(value.type):
             return known.pack(value.type, [])
         if node.id in self.flow.ints and value.type is FLOAT:
             value = ir.Apply(INT, Op.KNOWN_INT, (value,))
@@ -200,12 +197,9 @@ class Scope:
         error = UnboundLocalError if self.guarded else ge.GenTaskError
         failure = ir.Raise(ir.Literal(STR, f"{name} has no value yet"), error)
         check = ir.If(negated(ir.local(findings.flags[name])), (failure,))
-        is_known = isinstance(variable.type, types.KnownType) and not variable.type.slots
-        return ir.Let(
-            variable.type,
-            (check,),
-            ir.Apply(variable.type, Op.PLACEHOLDER, ()) if is_known else ir.local(variable),
-        )
+        if types.is_constant(variable.type):  # it has no C++ variable
+            return ir.Let(variable.type, (check,), ir.Apply(variable.type, Op.PLACEHOLDER, ()))
+        return ir.Let(variable.type, (check,), ir.local(variable))
 
     def new_variable(self, name: str, type: Type) -> ir.Variable:
         """For an object that is made here, and whose later uses may widen its type."""
@@ -308,6 +302,10 @@ class Scope:
         return next((ir.local(v) for v in self.flow.bound.values() if v.type == wanted), None)
 
 
+# Lowers a call of one library function. It gives None if it cannot take these arguments.
+Handler = Callable[[Scope, ast.Call], Expr | None]
+
+
 def unwrapped(value: Expr) -> Expr:
     """`value`, failing if it is None as Python would at its use."""
     if isinstance(value.type, OptionalType):
@@ -327,11 +325,9 @@ def _is_never_int(value: Expr) -> bool:
 def as_changeable(type: Type) -> Type:
     if isinstance(type, types.ListType):
         return types.ListType(type.item)
-    return (
-        attrs.evolve(type, mutable=True)
-        if isinstance(type, types.SetType | types.DictType)
-        else type
-    )
+    if isinstance(type, types.SetType | types.DictType):
+        return attrs.evolve(type, mutable=True)
+    return type
 
 
 def mismatch(found: Type, wanted: Type) -> Refusal:

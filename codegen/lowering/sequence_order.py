@@ -7,8 +7,9 @@ from collections.abc import Callable
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, types
 from gentask.codegen.ir.types import BOOL, Kind, Type
+from gentask.codegen.lowering.builders import tuple_members
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.iteration import as_list, tuple_members
+from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps

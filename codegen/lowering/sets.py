@@ -6,6 +6,7 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, NONE, SetType, Type
 from gentask.codegen.lowering import comprehensions
+from gentask.codegen.lowering.builders import negated
 from gentask.codegen.lowering.comparisons import search_key
 from gentask.codegen.lowering.constants import common_type
 from gentask.codegen.lowering.containers import (
@@ -24,7 +25,6 @@ from gentask.codegen.lowering.temporaries import (
     new_container,
     with_steps,
 )
-from gentask.codegen.lowering.truths import negated
 from gentask.codegen.prelude import containers as prelude
 
 OPERATORS = {
@@ -153,9 +153,7 @@ def combine(scope: Scope, left: Expr, name: str, right: Expr) -> Expr:
         return scope.call(prelude.members_outside, items, as_set(others))
 
     def joined(*lists: Expr) -> Expr:
-        item = common_type(
-            [ir.Literal(types.parts(part.type)[0], None) for part in lists], "the members"
-        )
+        item = common_type([types.parts(part.type)[0] for part in lists], "the members")
         operands = tuple(scope.convert(part, types.sequence_of(item)) for part in lists)
         return ir.Apply(types.ListType(item), Op.CONCATENATE, operands)
 
@@ -176,11 +174,8 @@ def combine(scope: Scope, left: Expr, name: str, right: Expr) -> Expr:
         case "isdisjoint":
             result = negated(scope.truth(scope.call(prelude.members_within, own, as_set(right))))
         case "update" | "difference_update":
-            result = scope.call(
-                prelude.add_all if name == "update" else prelude.discard_all,
-                require_mutable(left),
-                right,
-            )
+            change = prelude.add_all if name == "update" else prelude.discard_all
+            result = scope.call(change, require_mutable(left), right)
         case _:
             third, kept = evaluated_once(
                 _members(scope, combine(scope, left, name.removesuffix("_update"), right)), "kept"

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import copy
 import inspect
 import linecache
 import warnings
@@ -56,7 +57,7 @@ class FunctionSource:
             n.id for n in inside if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Del)
         }
         self.deleted |= {n.name for n in inside if isinstance(n, ast.ExceptHandler) and n.name}
-        self._nested: dict[tuple[object, ...], FunctionSource] = {}
+        self._derived: dict[Hashable, FunctionSource] = {}
 
     def nested(
         self,
@@ -65,16 +66,22 @@ class FunctionSource:
         name: str,
         free: set[str],
         cells: set[str],
-        *,
-        is_closure: bool = True,
     ) -> "FunctionSource":
-        """The same object for each `key`, so that a closure has one type in every pass."""
-        source = self._nested.get((key, *sorted(free)))
-        if source is None:
-            source = FunctionSource(self.function, node, name, free, cells & free)
-            source.is_nested = is_closure  # else it is another body for the live function
-            self._nested[(key, *sorted(free))] = source
-        return source
+        """A nested function. Each `key` always gives one object, so its type never changes."""
+        key = key, *sorted(free)
+        if key not in self._derived:
+            self._derived[key] = FunctionSource(self.function, node, name, free, cells & free)
+        return self._derived[key]
+
+    def with_body(self, body: list[ast.stmt], name: str) -> "FunctionSource":
+        """This live function with another body. The first body under each name is kept."""
+        if name not in self._derived:
+            node = copy.copy(self.node)
+            assert isinstance(node, ast.FunctionDef)
+            node.body = body
+            self._derived[name] = source = FunctionSource(self.function, node, name)
+            source.is_nested = False
+        return self._derived[name]
 
     @cached_property
     def is_generator(self) -> bool:
@@ -83,6 +90,11 @@ class FunctionSource:
     @cached_property
     def signature(self) -> inspect.Signature:
         """That of the code itself. A default stands there as its syntax."""
+        if not self.is_nested:
+            live = self.function
+            bare = FunctionType(live.__code__, {}, None, live.__defaults__, live.__closure__)
+            bare.__kwdefaults__ = live.__kwdefaults__
+            return inspect.signature(bare)
         given, defaults, kinds = self.node.args, syntax.defaults_of(self.node), inspect.Parameter
         groups = (
             (given.posonlyargs, kinds.POSITIONAL_ONLY),
@@ -91,11 +103,6 @@ class FunctionSource:
             (given.kwonlyargs, kinds.KEYWORD_ONLY),
             ([given.kwarg], kinds.VAR_KEYWORD),
         )
-        if not self.is_nested:
-            live = self.function
-            bare = FunctionType(live.__code__, {}, None, live.__defaults__, live.__closure__)
-            bare.__kwdefaults__ = live.__kwdefaults__
-            return inspect.signature(bare)
         return inspect.Signature(
             [
                 inspect.Parameter(one.arg, kind, default=defaults.get(one.arg, kinds.empty))
@@ -108,11 +115,8 @@ class FunctionSource:
     def location(self, node: ast.AST) -> Location:
         line, start = getattr(node, "lineno", self.node.lineno), getattr(node, "col_offset", 0)
         text = self._lines[line - 1].rstrip().encode()  # the offsets count bytes
-        end = (
-            getattr(node, "end_col_offset", None)
-            if getattr(node, "end_lineno", 0) == line
-            else None
-        )
+        is_one_line = getattr(node, "end_lineno", 0) == line
+        end = getattr(node, "end_col_offset", None) if is_one_line else None
         # Before Python 3.12, the offsets inside an f-string can point into a character.
         column, width = (
             len(part.decode(errors="ignore")) for part in (text[:start], text[start:end])
@@ -157,10 +161,8 @@ class ParsedFile:
 def _definition(function: FunctionType, text: str) -> syntax.Definition:
     """The syntax that compiles to the very code that the function runs."""
     code = function.__code__
-    key, place = (
-        (code.co_name, code.co_firstlineno),
-        Location(code.co_filename, code.co_firstlineno),
-    )
+    key = code.co_name, code.co_firstlineno
+    place = Location(code.co_filename, code.co_firstlineno)
     if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
         raise Refusal("`async` cannot be translated", place, hint="Write a plain function.")
     if not text:

@@ -16,22 +16,18 @@ from gentask.codegen.lowering import (
     messages,
     syntax,
 )
-from gentask.codegen.lowering.bindings import (
-    bind_parameters,
-    lower_import,
-    unsupported,
-)
-from gentask.codegen.lowering.cleanups import lower_with
+from gentask.codegen.lowering.bindings import bind_parameters, lower_import, unsupported
+from gentask.codegen.lowering.builders import negated
 from gentask.codegen.lowering.comprehensions import is_from_a_set, shows_order
 from gentask.codegen.lowering.conditions import Condition, condition
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.handlers import Cleanup, lower_try, run_cleanups
 from gentask.codegen.lowering.iteration import is_always_empty, iterable, order_refusal
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.temporaries import for_effects, loop_item
-from gentask.codegen.lowering.truths import negated
+from gentask.codegen.lowering.try_blocks import Cleanup, lower_try, run_cleanups
 from gentask.codegen.lowering.variables import Flow
+from gentask.codegen.lowering.with_blocks import lower_with
 from gentask.ge.errors import GenTaskError
 
 
@@ -297,19 +293,17 @@ class Statements:
         flow.reachable = False
         if isinstance(node, ast.Continue):
             return (ir.Continue(),)
-        return (
-            (ir.Assign(loop.broken, constant(True)), ir.Break()) if loop.broken else (ir.Break(),)
-        )
+        if loop.broken:
+            return ir.Assign(loop.broken, constant(True)), ir.Break()
+        return (ir.Break(),)
 
     def _return(self, node: ast.expr | None) -> ir.Body:
         if not self.cleanups:
             return self._leave(self.scope.lower_any(node) if node else constant(None))
         value = self.scope.lower(node) if node else constant(None)
-        steps, value = (
-            ((), value)
-            if isinstance(value, ir.Literal)
-            else self.scope.in_temporary(value, "result")
-        )
+        steps: ir.Body = ()
+        if not isinstance(value, ir.Literal):  # a `finally` may change what the value was made from
+            steps, value = self.scope.in_temporary(value, "result")
         steps += run_cleanups(self, 0)
         return steps + (self._leave(value) if self.scope.flow.reachable else ())
 
@@ -326,12 +320,9 @@ class Statements:
         )
         findings.result, self._has_returned = result, True
         self.scope.flow.reachable = False
+        steps = () if isinstance(value, ir.Literal) else (ir.Evaluate(value),)
         if result is NONE:
-            return (
-                (ir.Return(),)
-                if isinstance(value, ir.Literal)
-                else (ir.Evaluate(value), ir.Return())
-            )
-        if value.type is NONE and not isinstance(value, ir.Literal):
-            return ir.Evaluate(value), ir.Return(ir.Literal(result, None))
+            return *steps, ir.Return()
+        if value.type is NONE and steps:
+            return *steps, ir.Return(ir.Literal(result, None))
         return (ir.Return(self.scope.convert(value, result)),)

@@ -9,11 +9,13 @@ import attrs
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BYTES, INT
+from gentask.codegen.lowering.builders import make_tuple
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.formatting import template_text
 from gentask.codegen.lowering.prelude_calls import call_prelude
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.syntax import has_positional
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
 from gentask.codegen.prelude import packing
 
@@ -56,7 +58,7 @@ def _layout(template: Expr) -> tuple[list[_Field], int]:
 
 
 def lower_calcsize(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) != 1 or node.keywords:
+    if not has_positional(node, 1):
         return None
     return constant(_layout(scope.lower(node.args[0]))[1])
 
@@ -102,7 +104,7 @@ def _zeros(count: int) -> list[Expr]:
 
 
 def lower_unpack(scope: Scope, node: ast.Call) -> Expr | None:
-    if len(node.args) != 2 or node.keywords:
+    if not has_positional(node, 2):
         return None
     fields, size = _layout(scope.lower(node.args[0]))
     checked = call_prelude(scope, packing.checked_values, scope.lower(node.args[1]), constant(size))
@@ -113,5 +115,4 @@ def lower_unpack(scope: Scope, node: ast.Call) -> Expr | None:
         part = scope.apply(_VALUES, Op.SLICE, span, [None, *[types.optional(INT)] * 2])
         unpack = packing.unpack_float if field.is_float else packing.unpack_int
         values.append(call_prelude(scope, unpack, part, *field.style()))
-    result = ir.Display(types.TupleType(tuple(value.type for value in values)), tuple(values))
-    return with_steps(steps, result)
+    return with_steps(steps, make_tuple(values))

@@ -8,8 +8,8 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import INT, NONE, STR, UNKNOWN, DictType, ListType
 from gentask.codegen.lowering import containers, dicts, dispatch, namespaces, records
+from gentask.codegen.lowering.builders import known_value, make_tuple, tuple_items, tuple_members
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.iteration import tuple_members
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.statics import resolve
@@ -54,13 +54,12 @@ def item(scope: Scope, owner: Expr, index: Expr) -> Expr:
 
 
 def _constant_index(index: Expr) -> int | None:
-    index = index.value if isinstance(index, ir.Global) else index
-    return index.value if isinstance(index, ir.Literal) and isinstance(index.value, int) else None
+    return position if isinstance(position := known_value(index), int) else None
 
 
 def _slice(scope: Scope, owner: Expr, node: ast.Slice) -> Expr:
     steps, (owner, *bounds) = scope.in_order(
-        [owner, *slice_bounds(scope, node), *map(scope.lower, filter(None, [node.step]))]
+        [owner, *_slice_bounds(scope, node), *map(scope.lower, filter(None, [node.step]))]
     )
     owner = unwrapped(owner)
     fixed = [_constant_index(bound) for bound in bounds]
@@ -70,27 +69,16 @@ def _slice(scope: Scope, owner: Expr, node: ast.Slice) -> Expr:
     members = tuple_members(owner.type)
     if members and is_fixed and fixed[2:] != [0] and not ir.join(*(type for _, type in members)):
         evaluation, whole = evaluated_once(owner, "items")
-        items = tuple(ir.Member(type, whole, key) for key, type in members[slice(*fixed)])
-        return with_steps(
-            steps + evaluation, ir.Display(types.TupleType(tuple(i.type for i in items)), items)
-        )
+        return with_steps(steps + evaluation, make_tuple(tuple_items(whole)[slice(*fixed)]))
     is_text = owner.type is STR
     whole = owner if is_text else containers.indexable(scope, owner)
-    sliced, bounds = (
-        containers.type_of_copy(whole.type),
-        [scope.require(b, types.optional(INT)) for b in bounds],
-    )
+    sliced = containers.type_of_copy(whole.type)
+    bounds = [scope.require(bound, types.optional(INT)) for bound in bounds]
     if len(bounds) == 2:
         return with_steps(steps, ir.Apply(sliced, Op.SLICE, (whole, *bounds)))
     if is_text:
-        return with_steps(
-            steps,
-            scope.call_method(
-                constant(""),
-                "join",
-                scope.call(prelude.stepped_slice, scope.call(list, whole), *bounds),
-            ),
-        )
+        characters = scope.call(prelude.stepped_slice, scope.call(list, whole), *bounds)
+        return with_steps(steps, scope.call_method(constant(""), "join", characters))
     if is_fixed and fixed == [None, None, -1]:
         backwards = ir.Apply(types.LazyType(types.parts(sliced)[0]), Op.REVERSED, (whole,))
         return with_steps(steps, ir.Apply(sliced, Op.TO_LIST, (backwards,)))
@@ -99,7 +87,7 @@ def _slice(scope: Scope, owner: Expr, node: ast.Slice) -> Expr:
     )
 
 
-def slice_bounds(scope: Scope, node: ast.Slice) -> list[Expr]:
+def _slice_bounds(scope: Scope, node: ast.Slice) -> list[Expr]:
     return [scope.lower(bound) if bound else constant(None) for bound in (node.lower, node.upper)]
 
 
@@ -123,7 +111,7 @@ def set_slice(scope: Scope, node: ast.Subscript, values: Expr) -> ir.Body:
             "a slice with a step can only be read", hint="Loop over range(start, stop, step)."
         )
     steps, (values, owner, *bounds) = scope.in_order(
-        [values, scope.lower(node.value), *slice_bounds(scope, node.slice)]
+        [values, scope.lower(node.value), *_slice_bounds(scope, node.slice)]
     )
     return (*steps, ir.Evaluate(containers.set_slice(scope, owner, bounds, values)))
 

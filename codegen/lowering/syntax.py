@@ -32,6 +32,31 @@ def placed_at(original: ast.AST, node: _Node) -> _Node:
     return ast.fix_missing_locations(ast.copy_location(node, original))
 
 
+def attribute_node(owner: ir.Expr, name: str) -> ast.Attribute:
+    """The syntax `owner.name`."""
+    return ast.Attribute(Lowered(owner), name, ast.Load())
+
+
+def call_node(function: ast.expr, *arguments: ir.Expr) -> ast.Call:
+    """The syntax `function(*arguments)`."""
+    return ast.Call(function, list(map(Lowered, arguments)), [])
+
+
+def has_positional(call: ast.Call, *counts: int) -> bool:
+    """Whether the call has one of these numbers of arguments, and none of them by keyword."""
+    return len(call.args) in counts and not call.keywords
+
+
+def arguments_with(call: ast.Call, keyword: str) -> list[ast.expr]:
+    """The positional arguments, and then the one with this keyword if it is given.
+
+    The list is empty if the call has another keyword, or no positional argument.
+    """
+    if any(given.arg != keyword for given in call.keywords) or not call.args:
+        return []
+    return [*call.args, *(given.value for given in call.keywords)]
+
+
 def own_nodes(*nodes: ast.AST) -> Iterator[ast.AST]:
     """The nodes, and all in them that is not inside a nested function or class."""
     for node in nodes:

@@ -13,12 +13,13 @@ from gentask.codegen.ir.types import (
     Type,
 )
 from gentask.codegen.lowering import known
+from gentask.codegen.lowering.builders import has_value, split_steps
 from gentask.codegen.text import snake_case
 
 _NOUNS = {types.INT: "number", types.FLOAT: "number", types.STR: "text", types.BOOL: "flag"}
 
 
-def opened(value: Expr) -> tuple[ir.Body, Expr]:
+def evaluated_for_unpack(value: Expr) -> tuple[ir.Body, Expr]:
     """As `evaluated_once`, for a value that `known.unpack` will take apart."""
     if ir.effect(value) is Effect.PURE and not isinstance(value, ir.Let):
         return (), value
@@ -35,7 +36,7 @@ def unless_none(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
     inner = value.type.inner
     steps, value = evaluated_once(value, "value")
     changed = change(ir.Apply(inner, Op.KNOWN_VALUE, (value,)))
-    type, test = OptionalType(changed.type), ir.Apply(types.BOOL, Op.HAS_VALUE, (value,))
+    type, test = OptionalType(changed.type), has_value(value)
     return with_steps(
         steps, ir.Conditional(type, test, ir.Some(type, changed), ir.Literal(type, None))
     )
@@ -67,13 +68,13 @@ def evaluated_once(value: Expr, name: str) -> tuple[ir.Body, Expr]:
     if isinstance(value, ir.Literal | ir.Global | ir.Local):
         return (), value
     if isinstance(value.type, KnownType):
-        return opened(value)
+        return evaluated_for_unpack(value)
     return in_temporary(value, name)
 
 
 def in_temporary(value: Expr, name: str) -> tuple[ir.Body, ir.Local]:
     """As `evaluated_once`, but it also survives assignments to the variables in `value`."""
-    steps, value = (value.steps, value.value) if isinstance(value, ir.Let) else ((), value)
+    steps, value = split_steps(value)
     variable = ir.Variable(name, value.type, ir.Role.TEMPORARY, origin=value)
     return (*steps, ir.Declare(variable, value)), ir.local(variable)
 

@@ -6,36 +6,25 @@ from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, STR, Type
 from gentask.codegen.lowering import classes, enums, known, temporaries
+from gentask.codegen.lowering.builders import all_of, any_of, cases_of, has_value
 from gentask.codegen.lowering.source import Refusal
 
 _SIZED = types.ListType | types.DictType | types.SetType | types.ViewType | types.RangeType
-
-
-def has_value(value: Expr) -> Expr:
-    return ir.Apply(BOOL, Op.HAS_VALUE, (value,))
-
-
-def negated(condition: Expr) -> Expr:
-    match condition:
-        case ir.Literal(value=value):
-            return ir.Literal(BOOL, not value)
-        case ir.Apply(operation=Op.NOT, operands=(inner,)):
-            return inner
-    return ir.Apply(BOOL, Op.NOT, (condition,))
+_TESTED_IN_CPP = INT, FLOAT, STR, BOOL, types.UNKNOWN
 
 
 def classes_of(type: Type) -> list[type]:
     """The user's classes of which a value of this type may be an instance."""
     if isinstance(type, types.KnownType):
         return [one.value.__class__ for one in type.choices if isinstance(one, known.Live)]
-    return (
-        [type.cls] if isinstance(type, types.RecordType | types.EnumType | types.FlagType) else []
-    )
+    if isinstance(type, types.RecordType | types.EnumType | types.FlagType):
+        return [type.cls]
+    return []
 
 
 def defines(type: Type, method: str) -> bool:
     """Whether the user has written this special method for values of the type."""
-    return any(classes.own_method(cls, method) for cls in classes_of(types.without_none(type)))
+    return any(classes.has_own_method(cls, method) for cls in classes_of(types.without_none(type)))
 
 
 def is_always_true(type: Type) -> bool:
@@ -67,13 +56,7 @@ def truth(value: Expr, call_method: Callable[[Expr, str], Expr]) -> Expr:
         return value
     if isinstance(value, ir.Literal):
         return ir.Literal(BOOL, bool(value.value))
-    if isinstance(inner, _SIZED | types.FlagType) or inner in (
-        INT,
-        FLOAT,
-        STR,
-        BOOL,
-        types.UNKNOWN,
-    ):
+    if isinstance(inner, _SIZED | types.FlagType) or inner in _TESTED_IN_CPP:
         return ir.Apply(BOOL, Op.TRUTH, (value,))
     if inner is types.NONE or inner == types.TupleType(()):
         return temporaries.with_steps(temporaries.for_effects(value), ir.Literal(BOOL, False))
@@ -87,18 +70,8 @@ def truth(value: Expr, call_method: Callable[[Expr, str], Expr]) -> Expr:
         return temporaries.with_steps(steps, ir.Apply(BOOL, Op.AND, tests))
     if isinstance(inner, types.UnionType):
         steps, value = temporaries.evaluated_once(value, "value")
-        cases = tuple(
-            ir.Apply(
-                BOOL,
-                Op.AND,
-                (
-                    ir.Apply(BOOL, Op.EQUAL, (ir.Member(INT, value, 0), ir.Literal(INT, number))),
-                    truth_of(ir.Member(member, value, number)),
-                ),
-            )
-            for number, member in enumerate(inner.members, 1)
-        )
-        return temporaries.with_steps(steps, ir.Apply(BOOL, Op.OR, cases))
+        cases = (all_of([test, truth_of(member)]) for test, member in cases_of(value))
+        return temporaries.with_steps(steps, any_of(cases))
     for method in ("__bool__", "__len__"):
         if defines(inner, method):
             return truth_of(call_method(value, method))

@@ -5,17 +5,17 @@ Nothing takes such a value as it is. The expression that uses it is translated f
 
 import ast
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR, UnionType
+from gentask.codegen.lowering.builders import cases_of
 from gentask.codegen.lowering.dispatch import first_that_holds
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered, placed_at
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
-from gentask.codegen.lowering.truths import has_value
 
 
 def lower_for_each_type(
@@ -47,12 +47,9 @@ def _split(scope: Scope, node: ast.expr) -> Expr | None:
                 if _is_possible(node, values, one)
             ]
             if len(branches) < len(list(cases_of(value))):
-                failure = ir.Apply(
-                    types.without_none(value.type),
-                    Op.UNWRAP,
-                    (value, ir.Literal(types.ERROR_CLASS, _error_for_none(node))),
-                )
-                steps += (ir.Evaluate(failure),)
+                error = ir.Literal(types.ERROR_CLASS, _error_for_none(node))
+                check = ir.Apply(types.without_none(value.type), Op.UNWRAP, (value, error))
+                steps += (ir.Evaluate(check),)
             return with_steps(steps, first_that_holds(scope, branches))
         values.append(value)
     return None
@@ -87,18 +84,6 @@ def _is_owner(node: ast.expr, earlier: list[Expr]) -> bool:
 
 def _error_for_none(node: ast.expr) -> type:
     return TypeError if isinstance(node, ast.BinOp | ast.UnaryOp) else AttributeError
-
-
-def cases_of(value: Expr) -> Iterator[tuple[Expr, Expr]]:
-    """A test, and what the value is if that test is the first to hold."""
-    type = types.without_none(value.type)
-    assert isinstance(type, UnionType)
-    if type is not value.type:
-        yield ir.Apply(BOOL, Op.NOT, (has_value(value),)), ir.Literal(NONE, None)
-        value = ir.Apply(type, Op.KNOWN_VALUE, (value,))
-    for number, member in enumerate(type.members, 1):
-        test = ir.Apply(BOOL, Op.EQUAL, (ir.Member(INT, value, 0), ir.Literal(INT, number)))
-        yield test, ir.Member(member, value, number)
 
 
 def _operands(node: ast.expr) -> list[ast.expr]:

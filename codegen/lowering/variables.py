@@ -101,9 +101,8 @@ class Findings:
     flags: dict[str, ir.Variable] = attrs.Factory(dict)  # true once that name has a value
     missed: set[str] = attrs.Factory(set)  # names that were read where they may have no value
     changed: bool = False
-    _variables: dict[Hashable, list[ir.Variable]] = attrs.Factory(
-        dict
-    )  # a name may serve many types
+    # A name that holds values of unrelated types in turn has one variable for each type.
+    _variables: dict[Hashable, list[ir.Variable]] = attrs.Factory(dict)
     _united: set[str] = attrs.Factory(set)  # names whose type depends on the path
     _keys: dict[ir.Variable, Hashable] = attrs.Factory(dict)
 

@@ -2,21 +2,20 @@
 
 import ast
 import contextlib
-import copy
 from types import FunctionType
 
 from gentask.codegen import ir
 from gentask.codegen.ir import Op, types
 from gentask.codegen.lowering import syntax
-from gentask.codegen.lowering.arguments import Arguments, evaluated
+from gentask.codegen.lowering.arguments import Arguments, evaluate_arguments
 from gentask.codegen.lowering.authors import is_users, module_of
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import call_source
-from gentask.codegen.lowering.handlers import Blocks, guarded_by, lower_try
 from gentask.codegen.lowering.source import FunctionSource, Refusal
 from gentask.codegen.lowering.statics import resolve
-from gentask.codegen.lowering.syntax import Lowered, placed_at
+from gentask.codegen.lowering.syntax import Lowered, attribute_node, call_node, placed_at
 from gentask.codegen.lowering.truths import defines
+from gentask.codegen.lowering.try_blocks import Blocks, guarded_by, lower_try
 
 
 def lower_with(blocks: Blocks, node: ast.With) -> ir.Body:
@@ -24,16 +23,12 @@ def lower_with(blocks: Blocks, node: ast.With) -> ir.Body:
     body: list[ast.stmt] = [placed_at(node, ast.With(others, node.body))] if others else node.body
     call = item.context_expr if isinstance(item.context_expr, ast.Call) else None
     static = resolve(scope, call.func) if call else None
-    if call and static and static.value is contextlib.suppress and not item.optional_vars:
+    callee = static and static.value
+    if call and callee is contextlib.suppress and not item.optional_vars:
         handler = ast.ExceptHandler(ast.Tuple(call.args, ast.Load()), None, [ast.Pass()])
         return lower_try(blocks, placed_at(node, ast.Try(body, [handler], [], [])))
-    if (
-        call
-        and static
-        and isinstance(static.value, FunctionType)
-        and module_of(static.value) == "contextlib"
-    ):
-        return _with_generator(blocks, node, body, call, getattr(static.value, "__wrapped__", None))
+    if call and isinstance(callee, FunctionType) and module_of(callee) == "contextlib":
+        return _with_generator(blocks, node, body, call, getattr(callee, "__wrapped__", None))
     steps, manager = scope.in_temporary(scope.lower(item.context_expr), "manager")
     if not (defines(manager.type, "__enter__") and defines(manager.type, "__exit__")):
         with scope.at(item.context_expr):
@@ -53,8 +48,7 @@ def lower_with(blocks: Blocks, node: ast.With) -> ir.Body:
 
 
 def _method(owner: ir.Expr, name: str, *arguments: ir.Expr) -> ast.expr:
-    method = ast.Attribute(Lowered(owner), name, ast.Load())
-    return ast.Call(method, list(map(Lowered, arguments)), [])
+    return call_node(attribute_node(owner, name), *arguments)
 
 
 def _entering(node: ast.With, item: ast.withitem, value: ast.expr) -> ast.stmt:
@@ -73,12 +67,11 @@ def _with_generator(
         hint = "Give it one `yield`, alone in a `try` with `finally` or in no block at all."
         raise Refusal("this context manager cannot be translated", hint=hint)
     source, always_resumes = form
-    before, call = evaluated(scope, call)
+    before, call = evaluate_arguments(scope, call)
     steps, items = scope.in_temporary(call_source(scope, source, Arguments.of(call)), "manager")
-    first = ast.Call(Lowered(constant(next)), [Lowered(items)], [])
-    resuming: list[ast.stmt] = [
-        placed_at(node, ast.Expr(ast.Call(Lowered(constant(list)), [Lowered(items)], [])))
-    ]
+    first = call_node(Lowered(constant(next)), items)
+    rest = call_node(Lowered(constant(list)), items)
+    resuming: list[ast.stmt] = [placed_at(node, ast.Expr(rest))]
     again = [*resuming[:always_resumes], placed_at(node, ast.Raise(None, None))]
     entering = blocks.block([_entering(node, node.items[0], first)])
     return before + steps + entering + guarded_by(blocks, body, resuming, lambda error: again)
@@ -86,12 +79,8 @@ def _with_generator(
 
 def _without_try(source: FunctionSource) -> tuple[FunctionSource, bool] | None:
     """A generator that does the same when it is resumed, and whether a failure resumes it too."""
-    inside = [
-        n
-        for n in syntax.own_nodes(*source.body)
-        if isinstance(n, ast.Yield | ast.YieldFrom | ast.Return)
-    ]
-    if len(inside) != 1:
+    exits = ast.Yield | ast.YieldFrom | ast.Return
+    if sum(isinstance(node, exits) for node in syntax.own_nodes(*source.body)) != 1:
         return None
     if any(
         isinstance(line, ast.Expr) and isinstance(line.value, ast.Yield) for line in source.body
@@ -99,10 +88,5 @@ def _without_try(source: FunctionSource) -> tuple[FunctionSource, bool] | None:
         return source, False
     match source.body:
         case [*before, ast.Try([ast.Expr(ast.Yield()) as pause], [], [], after)]:
-            node = copy.copy(source.node)
-            assert isinstance(node, ast.FunctionDef)
-            node.body = [*before, pause, *after]
-            return source.nested(
-                source.node, node, source.name, set(), set(), is_closure=False
-            ), True
+            return source.with_body([*before, pause, *after], source.name), True
     return None

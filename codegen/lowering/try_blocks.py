@@ -83,35 +83,36 @@ def _attempt(blocks: Blocks, nodes: list[ast.stmt]) -> tuple[ir.Body, Flow]:
 
 
 def _with_handlers(blocks: Blocks, node: ast.Try) -> ir.Body:
-    scope, error = (
-        blocks.scope,
-        ir.Variable("failure", types.ErrorType(Exception), ir.Role.TEMPORARY),
-    )
+    scope, error = blocks.scope, _failure_variable()
     body, failed = _attempt(blocks, node.body)
     orelse, ends = blocks.block(node.orelse), [scope.flow]
     branches = []
     for handler in node.handlers:
         if caught := exceptions.caught_classes(scope, handler.type):
             scope.flow = failed.copy()
-            branches.append(
-                (
-                    exceptions.is_instance(ir.local(error), caught),
-                    _handle(blocks, handler, error, caught),
-                )
-            )
+            test = exceptions.is_instance(ir.local(error), caught)
+            branches.append((test, _handle(blocks, handler, error, caught)))
             ends.append(scope.flow)
     chain: ir.Body = (ir.Reraise(),)
     for test, branch in reversed(branches):
         chain = (ir.If(test, branch, chain),)
     chain = _unless_leaving(blocks, chain)
     scope.flow = ends[0].merged(*ends)
-    if not orelse:
-        return (ir.Try(body, error, chain),)
-    if not any(end.reachable for end in ends[1:]):
-        return ir.Try(body, error, chain), *orelse
+    carries_on = bool(orelse) and any(end.reachable for end in ends[1:])
+    return _try_then(ir.Try(body, error, chain), orelse, may_swallow=carries_on)
+
+
+def _failure_variable() -> ir.Variable:
+    return ir.Variable("failure", types.ErrorType(Exception), ir.Role.TEMPORARY)
+
+
+def _try_then(attempt: ir.Try, after: ir.Body, *, may_swallow: bool) -> ir.Body:
+    """`after` runs only if nothing failed. That needs a flag if the handler may end normally."""
+    if not may_swallow:
+        return attempt, *after
     passed = ir.Variable("passed", BOOL)
-    attempt = ir.Try((*body, ir.Assign(passed, constant(True))), error, chain)
-    return ir.Assign(passed, constant(False)), attempt, ir.If(ir.local(passed), orelse)
+    attempt = attrs.evolve(attempt, body=(*attempt.body, ir.Assign(passed, constant(True))))
+    return ir.Assign(passed, constant(False)), attempt, ir.If(ir.local(passed), after)
 
 
 def _handle(
@@ -138,10 +139,7 @@ def guarded_by(
     on_failure: Callable[[ir.Expr], list[ast.stmt]],
 ) -> ir.Body:
     """`last` runs after `body`, however that is left, unless it fails."""
-    scope, error = (
-        blocks.scope,
-        ir.Variable("failure", types.ErrorType(Exception), ir.Role.TEMPORARY),
-    )
+    scope, error = blocks.scope, _failure_variable()
     _refuse_yields(scope, *body, *last)
     cleanup = Cleanup(
         last, ir.Variable("is_leaving", BOOL), scope.loop_depth, any(_jumps_out(body))
@@ -159,16 +157,7 @@ def guarded_by(
     )
     start = (ir.Assign(cleanup.has_begun, constant(False)),) * cleanup.can_begin
     is_swallowed, scope.flow = scope.flow.reachable, passed.merged(scope.flow)
-    if not is_swallowed:
-        return *start, ir.Try(attempt, error, handler), *usual
-    has_passed = ir.Variable("passed", BOOL)
-    guarded = ir.Try((*attempt, ir.Assign(has_passed, constant(True))), error, handler)
-    return (
-        *start,
-        ir.Assign(has_passed, constant(False)),
-        guarded,
-        ir.If(ir.local(has_passed), usual),
-    )
+    return *start, *_try_then(ir.Try(attempt, error, handler), usual, may_swallow=is_swallowed)
 
 
 def run_cleanups(blocks: Blocks, loop_depth: int) -> ir.Body:
