@@ -2,9 +2,9 @@
 
 _LOG = "Use logging.info(...), which reaches CANN's log."
 _AT_THE_TOP = "Call it at the top of the module, and keep the result in a constant."
-_MASK = "Cut an int with a mask, as in x & 0xFFFFFFFF, or use struct or @ge.bitfields."
+_MASK = "Limit an int with a mask, as in x & 0xFFFFFFFF, or use struct or @ge.bitfields."
 _SAME_EACH_BUILD = "A build must give the same tasks each time. Use context.op_id or an attribute."
-# By a function's name with its package, or else by its package.
+# A key is either `package.function` or a whole package. The first form is tried first.
 _INSTEAD = {
     "builtins.print": _LOG,
     "builtins.open": "Read the file at the top of the module, into a constant.",

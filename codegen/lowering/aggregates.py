@@ -1,7 +1,7 @@
 """`sum`, `min`, `max` and sorting.
 
-The support header has the plainest forms. Each function gives None for a form that the prelude's
-table takes as it stands.
+The simplest forms are single operations of the IR. A handler here gives None for a call that it
+leaves to the prelude.
 """
 
 import ast
@@ -98,7 +98,11 @@ def lower_sort(scope: Scope, node: ast.Call) -> Expr | None:
 
 
 def _items(scope: Scope, node: ast.expr, others: list[ast.expr]) -> tuple[Expr, types.Type]:
-    """A generator makes its items after the other arguments, so only literals let it go first."""
+    """The items to go through, and their type.
+
+    Python runs a generator after it has evaluated the `others`. So the generator can become a list
+    at once only if they are all literals.
+    """
     if all(isinstance(other, ast.Constant) for other in others):
         items = items_of(scope, node, any_order=True)
     elif not isinstance((items := lower_items(scope, node)).type, types.LazyType):

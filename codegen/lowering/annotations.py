@@ -16,7 +16,7 @@ from gentask.codegen.ir import types
 from gentask.codegen.ir.types import BOOL, BYTES, FLOAT, INT, NONE, STR, UNKNOWN, Type
 from gentask.codegen.lowering import classes
 from gentask.codegen.lowering.authors import is_gentasks_class, is_standard_class
-from gentask.codegen.lowering.source import FunctionSource, Refusal
+from gentask.codegen.lowering.source import FunctionSource, Refusal, an
 
 BASIC_TYPES = {int: INT, float: FLOAT, bool: BOOL, str: STR, bytes: BYTES, type(None): NONE}
 _SEQUENCES = (abc.Sequence, abc.Iterable, abc.Collection)
@@ -33,7 +33,7 @@ def hints_of(owner: object) -> dict[str, Any]:
 
 @lru_cache(maxsize=1024)
 def parameter_hints(source: FunctionSource) -> dict[str, Type]:
-    """With the result's, under `return`."""
+    """The annotated type of each parameter by name, and that of the result under `return`."""
     given = source.node.args
     named = [*given.posonlyargs, *given.args, *given.kwonlyargs]
     if source.is_nested:
@@ -55,7 +55,7 @@ def result_hint(source: FunctionSource) -> Type:
 
 
 def type_of_annotation(annotation: object, namespace: dict[str, Any]) -> Type:
-    """For a variable's, which Python may never evaluate. So one that fails says nothing."""
+    """The type of an annotation that Python may never evaluate; UNKNOWN if evaluating it fails."""
     if annotation is None:
         return UNKNOWN
     hint = ast.unparse(annotation) if isinstance(annotation, ast.expr) else annotation
@@ -68,14 +68,15 @@ def type_of_annotation(annotation: object, namespace: dict[str, Any]) -> Type:
 
 
 def declared_type(hint: Any) -> Type:
-    """For GE's API, where the annotation is all that there is to go by."""
+    """The type of an annotation in GE's API or the prelude, where `float` does mean a float."""
     return type_of_hint(hint, for_float=FLOAT)
 
 
 def type_of_hint(hint: Any, around: tuple[type, ...] = (), for_float: Type = UNKNOWN) -> Type:
     """The type that an annotation names; UNKNOWN for any part that is outside the subset.
 
-    `float` says nothing by default, so that an int that is passed for one is still known as an int.
+    `float` gives UNKNOWN by default, so that an int that is passed for it stays an int. `around`
+    holds the classes whose fields are being read, since a class may mention itself.
     """
     if hint is float:
         return for_float
@@ -110,17 +111,17 @@ def type_of_hint(hint: Any, around: tuple[type, ...] = (), for_float: Type = UNK
 
 
 def type_of_class(cls: type, around: tuple[type, ...] = ()) -> Type:
-    """The fields of a record have the types of their annotations, as far as those tell."""
+    """The type of the objects of `cls`. A record's fields start with their annotated types."""
     if cls in BASIC_TYPES:
         return BASIC_TYPES[cls]
-    if cls is ge.TaskKind:  # it serves as its text, and has a value for every type of task
+    if cls is ge.TaskKind:  # any `type_N` is a member too, so a C++ enum would not do
         return STR
     if cls in api.CLASSES:
         return types.ApiType(cls)
     is_foreign = is_standard_class(cls) or is_gentasks_class(cls)
     if issubclass(cls, BaseException) or (is_foreign and not issubclass(cls, enum.Enum)):
         raise Refusal(
-            f"a {cls.__name__} cannot be translated",
+            f"{an(cls.__name__)} cannot be translated",
             hint="Use numbers, text, None, enums, containers, or classes of your own.",
         )
     classes.check_class(cls)

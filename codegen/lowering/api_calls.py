@@ -48,17 +48,18 @@ def call_api(scope: Scope, member: api.ApiMember, arguments: Arguments, *owner: 
 
 
 def parameter_type(hint: Any) -> Type:
-    """GE's API takes a list or a tuple alike, and keeps neither."""
+    """Where GE's API declares a list it also takes a tuple, since it only reads the items."""
     type = declared_type(hint)
     return types.sequence_of(type.item) if isinstance(type, types.ListType) else type
 
 
 def api_operand(scope: Scope, value: Expr, target: Type) -> Expr:
-    """`value` as GE's API reads it. A flag takes the truth of anything, None included."""
+    """`value` as GE's API reads it. A bool parameter takes any value, and tests its truth."""
     if target is BOOL:
         return scope.truth(value)
     if not isinstance(target, types.OptionalType):
-        value = scope.unwrapped_as(value, BeyondCpp)  # each call raises a class of its own for None
+        # Python's exception for None differs from call to call, so no `except` may catch ours.
+        value = scope.unwrapped_as(value, BeyondCpp)
     if isinstance(target, types.ListType):
         if not types.kind_of(value.type) and value.type is not types.STR:
             value = scope.call(list, value)

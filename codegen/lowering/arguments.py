@@ -30,7 +30,7 @@ _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_O
 
 @attrs.frozen
 class Arguments:
-    """Those that are syntax still have to be lowered. A starred one is a list of any length."""
+    """Each argument is syntax, or is lowered already. A starred one is a list of any length."""
 
     positional: Sequence[Argument]
     keywords: Mapping[str, Argument] = attrs.Factory(dict)
@@ -54,7 +54,7 @@ class Arguments:
     def spread_over(
         self, scope: Scope, signature: inspect.Signature
     ) -> tuple[ir.Body, "Arguments"]:
-        """Steps, and these arguments with a starred list cut up among the named parameters."""
+        """Give each named parameter its item of a starred list. The steps check the length."""
         stars = [i for i, given in enumerate(self.positional) if isinstance(given, ast.Starred)]
         parameters = signature.parameters.values()
         named = [p for p in parameters if p.kind in _POSITIONAL and p.name not in self.keywords]
@@ -98,9 +98,9 @@ def has_stars(node: ast.Call) -> bool:
 
 
 def evaluate_arguments(scope: Scope, node: ast.Call) -> tuple[ir.Body, ast.Call]:
-    """Steps that evaluate the arguments, and the call with their values, fit for many uses.
+    """Steps that evaluate the arguments, and the same call with values that are safe to reuse.
 
-    Only a `*` of a list whose length is not known stays.
+    Each `*` and `**` is spread out, except for a `*` of a list whose length is not known.
     """
     steps: list[ir.Statement] = []
 
@@ -141,6 +141,7 @@ def evaluate_arguments(scope: Scope, node: ast.Call) -> tuple[ir.Body, ast.Call]
 
 
 def by_name(value: Expr) -> tuple[ir.Body, dict[str, Expr]]:
+    """Steps, and the keyword arguments that `**value` gives."""
     choice = known.only_choice(value.type)
     if isinstance(choice, known.Live) and isinstance(choice.value, dict):
         return for_effects(value), {name: constant(part) for name, part in choice.value.items()}

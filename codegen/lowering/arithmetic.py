@@ -11,7 +11,7 @@ from gentask.codegen.lowering import floats, formatting
 from gentask.codegen.lowering.containers import type_of_copy
 from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.scope import Scope, unwrapped
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.temporaries import with_steps
 
 _ARITHMETIC: dict[type[ast.operator], Op] = {
@@ -40,7 +40,7 @@ _FOLDS: dict[type[ast.AST], Callable[..., int]] = {
 
 
 def fold(node: ast.expr) -> int | None:
-    """The value of literal arithmetic. It lets `(1 << 64) - 1` pass through a 65-bit step."""
+    """The value of arithmetic on literals. So `(1 << 64) - 1` needs no 65 bits in C++."""
     match node:
         case ast.Constant(int() as value) if not isinstance(value, bool):
             return value
@@ -101,4 +101,4 @@ def binary(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr:
                 repeated = items, scope.require(times, INT)
                 return with_steps(steps, ir.Apply(type_of_copy(items.type), Op.REPEAT, repeated))
     hint = "Use an f-string." if STR in (a, b) else "Convert both sides to one type."
-    raise Refusal(f"this operator does not take a {left.type} and a {right.type}", hint=hint)
+    raise Refusal(f"this operator does not take {an(left.type)} and {an(right.type)}", hint=hint)

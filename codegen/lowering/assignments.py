@@ -22,7 +22,7 @@ from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.iteration import unpack
 from gentask.codegen.lowering.operators import binary
 from gentask.codegen.lowering.scope import Scope, as_changeable, unwrapped
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.syntax import Lowered, placed_at
 from gentask.codegen.lowering.temporaries import (
     evaluated_once,
@@ -45,7 +45,7 @@ def lower_assign(scope: Scope, node: ast.Assign) -> ir.Body:
         case ast.Assign([target]):
             return assign(scope, target, scope.lower(node.value))
     value = scope.lower(node.value)
-    if types.is_mutable(value.type):  # any of the names may show what it holds
+    if types.is_mutable(value.type):  # a later use of any target may widen its type
         variable = scope.new_variable("value", value.type)
         steps: ir.Body = (ir.Declare(variable, scope.convert(value, variable.type)),)
         value = ir.local(variable)
@@ -97,7 +97,8 @@ def _read_before(scope: Scope, walrus: ast.NamedExpr) -> set[str]:
 
 
 def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = None) -> ir.Body:
-    if not scope.hidden:
+    """Assign to a variable, and note what is now known about it. `at_least` is its annotation."""
+    if not scope.hidden:  # inside a comprehension, the function's variables are not all visible
         scope.note_possible_failure()
     if scope.is_cell(name):
         if name in scope.flow.bound:
@@ -127,13 +128,16 @@ def set_variable(scope: Scope, name: str, value: Expr, at_least: Type | None = N
 
 
 def _is_own_container(given: Type, declared: Type) -> bool:
-    """As in `items = list(items)`: the variable may hold a constant, but not from here on."""
+    """Whether a variable that may hold a constant gets a container that can change.
+
+    An example is `items = list(items)`.
+    """
     changeable = as_changeable(declared)
-    is_alike = all(
+    has_same_items = all(
         a in (b, types.UNKNOWN)
         for a, b in zip(types.parts(given), types.parts(declared), strict=False)
     )
-    return types.is_mutable(given) and changeable != declared and is_alike
+    return types.is_mutable(given) and changeable != declared and has_same_items
 
 
 def _store(scope: Scope, target: ast.expr, value: Expr) -> ir.Body:
@@ -164,8 +168,8 @@ def _set_field(scope: Scope, target: ast.Attribute, value: Expr) -> ir.Body:
     )
     if isinstance(owner.type, types.KnownType):
         raise Refusal(
-            f"{name} belongs to an object that outlives the call, so it cannot change",
-            hint="GE calls from many threads. Keep it in a variable.",
+            f"{name} belongs to a module-level object, so a callback cannot change it",
+            hint="GE calls from many threads. Keep the value in a local variable.",
         )
     if not (setter or is_bit_field):
         has_method = hasattr(getattr(owner.type, "cls", None), f"set_{name}")
@@ -174,7 +178,7 @@ def _set_field(scope: Scope, target: ast.Attribute, value: Expr) -> ir.Body:
     is_owned = isinstance(target.value, ast.Name) and target.value.id in scope.flow.owned
     if not (is_owned and isinstance(owner, ir.Local)):
         raise Refusal(
-            f"this {owner.type} may have another name too, which would not see the change in C++",
+            f"this {owner.type} may be in use elsewhere, and in C++ that copy would not change",
             hint="Set its fields where it is made, before it is stored or passed on.",
         )
     if setter is None:
@@ -197,7 +201,9 @@ def lower_augmented(scope: Scope, node: ast.AugAssign) -> ir.Body:
         assign(scope, target, current)
         is_computed = isinstance(split_steps(current)[1], ir.Call | ir.Block)
         if is_computed or isinstance(getattr(target, "slice", None), ast.Slice):
-            raise Refusal("this would change a copy, and then store it", hint="Write x = x + y.")
+            raise Refusal(
+                "a slice or a property cannot be changed in place", hint="Write x = x + y."
+            )
     return (*steps, ir.Evaluate(_change_in_place(scope, current, node)))
 
 
@@ -220,7 +226,7 @@ def _change_in_place(scope: Scope, current: Expr, node: ast.AugAssign) -> Expr:
         change = dicts.update(scope, current, other)
     else:
         raise Refusal(
-            f"this operator does not take a {type} and a {other.type}",
+            f"this operator does not take {an(type)} and {an(other.type)}",
             hint="Call one of its methods.",
         )
     return with_steps(steps + first, change)

@@ -1,4 +1,7 @@
-"""Whose code a function or class is. It goes by the code, as `functools.wraps` copies names."""
+"""Who wrote a function or class: the user, gentask or the standard library.
+
+The code object decides, and not the name, because `functools.wraps` copies names.
+"""
 
 import sys
 from types import FunctionType
@@ -54,7 +57,7 @@ def is_written_in_the_subset(function: FunctionType) -> bool:
 
 
 def is_generated(function: object) -> bool:
-    """Whether `dataclasses`, `attrs`, `enum` or `namedtuple` made this method, or took it over."""
+    """Whether this method is built in, or made by `dataclasses`, `attrs`, `enum` or the like."""
     function = getattr(function, "__func__", function)
     if not isinstance(function, FunctionType):
         owner = getattr(function, "__objclass__", None) or getattr(function, "__self__", None)

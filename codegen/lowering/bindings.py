@@ -35,7 +35,7 @@ def bind_parameters(scope: Scope, parameters: list[ir.Variable]) -> ir.Body:
         for parameter in parameters:
             name = parameter.name
             scope.bind(parameter)
-            # A copy, since its type may widen, which a parameter's cannot.
+            # An assignment may widen the type. A parameter's type is fixed, so it is copied.
             if name not in source.free and (source.assignments[name] or scope.is_cell(name)):
                 del scope.flow.bound[name]
                 value: ir.Expr = ir.local(parameter)
@@ -60,7 +60,7 @@ def _keywords_as_dict(scope: Scope) -> ir.Body:
 
 
 def lower_import(scope: Scope, node: ast.Import | ast.ImportFrom) -> ir.Body:
-    """Of Python's own modules and gentask's, which run none of the user's code."""
+    """Only loaded modules of Python and gentask translate, since they run no code of the user's."""
     steps: ir.Body = ()
     for alias in node.names:
         module = (node.module or "") if isinstance(node, ast.ImportFrom) else alias.name

@@ -1,4 +1,4 @@
-"""Finding out what a call calls: GE's API, a class, a built-in or the user's own function."""
+"""Finding the target of a call: GE's API, a class, a built-in or the user's own function."""
 
 import ast
 import collections
@@ -53,7 +53,7 @@ from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import call_function, call_source
 from gentask.codegen.lowering.inheritance import call_inherited, inherited_name
 from gentask.codegen.lowering.scope import Scope, unwrapped
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.statics import Static, resolve
 from gentask.codegen.lowering.syntax import Lowered, attribute_node, has_positional
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
@@ -93,12 +93,13 @@ def _spread(scope: Scope, node: ast.Call, lower: Callable[[ast.Call], Expr]) -> 
 
 
 def _call_value(scope: Scope, function: Expr, node: ast.Call) -> Expr:
+    """Call the value of an expression, such as a variable that holds a function."""
     type = types.without_none(function.type)
     if not isinstance(type, types.KnownType):
         if isinstance(type, types.RecordType | types.EnumType) and defines(type, "__call__"):
             method = attribute_node(function, "__call__")
             return scope.lower_any(ast.Call(method, node.args, node.keywords))
-        raise Refusal(f"a {type} cannot be called", hint="Remove the parentheses.")
+        raise Refusal(f"{an(type)} cannot be called", hint="Remove the parentheses.")
     steps, function = evaluated_once(function, "function")
     if has_stars(node) or len(type.choices) > 1 or type is not function.type:
         evaluation, node = evaluate_arguments(scope, node)
@@ -130,6 +131,7 @@ def _with_arguments(node: ast.Call, *first: Expr, **named: Expr) -> ast.Call:
 
 
 def _call_static(scope: Scope, static: Static, node: ast.Call) -> Expr:
+    """Call a live object."""
     callee: Any = get_origin(static.value) or static.value  # `Stack[int]()` calls `Stack`
     name = static.name
     if is_users(callee) and isinstance(callee, FunctionType):
@@ -139,13 +141,13 @@ def _call_static(scope: Scope, static: Static, node: ast.Call) -> Expr:
     if library.is_listed(callee, _HANDLERS):
         if result := _HANDLERS[callee](scope, node):
             return result
-        hint = "The language page of the manual lists the forms that translate."
+        hint = "The library page of the manual lists the forms that translate."
         raise Refusal(f"{name} cannot be translated with these arguments", hint=hint)
     call = _call_class if isinstance(callee, type) else _call_object
     if result := call(scope, callee, node):
         return result
     if isinstance(callee, FunctionType) and is_gentasks(callee):
-        raise Refusal(f"{name} works in tests, but has no C++ form", hint="Remove it.")
+        raise Refusal(f"{name} works in tests, but has no C++ form", hint="Remove the call.")
     if isinstance(node.func, ast.Attribute) and hasattr(node.func, "lineno"):
         name = ast.unparse(node.func)  # as the user wrote it, such as `math.sin`
     raise Refusal(f"{name} cannot be translated", hint=advice.instead_of(callee))
@@ -171,6 +173,7 @@ def _call_class(scope: Scope, cls: type, node: ast.Call) -> Expr | None:
 
 
 def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
+    """Call a live object that is no class and has no handler. None if it does not translate."""
     arguments = Arguments.of(node)
     if (callee is dataclasses.replace or callee is attrs.evolve) and node.args:
         original = unwrapped(scope.lower(node.args[0]))
@@ -220,7 +223,7 @@ def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
 
 
 def _call_api_function(scope: Scope, function: FunctionType, node: ast.Call) -> Expr | None:
-    """A static method, or a method that is taken from its class."""
+    """Call a static method of GE's API, or another one in the form `Class.method(object)`."""
     name = function.__code__.co_name
     for cls in api.CLASSES:
         if getattr(cls, name, None) is function:
@@ -236,11 +239,11 @@ def _call_api_function(scope: Scope, function: FunctionType, node: ast.Call) -> 
 
 
 def _call_cached(scope: Scope, function: Any, node: ast.Call) -> Expr:
-    """Without its cache, which makes no difference if it gives one answer and changes nothing."""
+    """C++ has no cache. The result is the same if the function takes and gives nothing mutable."""
     call = _call_static(scope, Static(function, function.__name__), node)
     inner = split_steps(call)[1]
     if not isinstance(inner, ir.Call):
-        reason = f"{function.__name__} calls itself, and would be slow without its cache"
+        reason = f"{function.__name__} calls itself, and in C++ it would be slow without its cache"
         raise Refusal(reason, hint="Fill a list or a dict in a loop.")
     given = [part for argument in inner.arguments for part in types.within(argument.type)]
     parts = [*given, *types.within(inner.type)]

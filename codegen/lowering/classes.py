@@ -1,7 +1,8 @@
 """Which of the user's classes translate.
 
 A class is accepted only if everything that it and its bases define is known here: data, functions,
-properties, and the special methods that lowering either calls or refuses to do without.
+properties, and some special methods. Wherever Python would call one of those special methods,
+lowering must either call it too or refuse.
 """
 
 import abc
@@ -23,7 +24,7 @@ from gentask.codegen.lowering.authors import (
     is_standard_class,
     is_users,
 )
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.ge.errors import is_ours
 
 
@@ -31,7 +32,7 @@ def _dunders(names: str) -> frozenset[str]:
     return frozenset(f"__{name}__" for name in names.split())
 
 
-# These run only while a class is being defined, or for what does not translate.
+# Any class may have these. Most run only while it is being defined, or in code that is refused.
 _IDLE = _dunders(
     "init_subclass class_getitem subclasshook annotate annotate_func reduce reduce_ex repr"
 )
@@ -70,7 +71,7 @@ def check_class(cls: type) -> None:
     for name in field_names(cls):
         found = class_attribute(cls, name)
         if hasattr(type(found), "__set__") and not isinstance(found, _FIELDS):
-            raise _refusal(f"the field {cls.__name__}.{name} is a {type(found).__name__} too")
+            raise _refusal(f"the field {cls.__name__}.{name} is {an(type(found).__name__)} too")
 
 
 def _rules_for(cls: type) -> tuple[frozenset[str], typing.Callable[[type], bool]]:
@@ -90,9 +91,12 @@ def _is_understood(name: str, value: object, allowed: frozenset[str]) -> bool:
         is_data = isinstance(value, _FIELDS) or not (is_descriptor or inspect.isroutine(value))
         is_data &= name in ("__orig_class__", "__wrapped__") or not callable(value)
         return is_data or is_generated(value) or (name in allowed and isinstance(value, _METHODS))
-    is_members = isinstance(value, types.DynamicClassAttribute) and not is_users(value.fget)
+    is_enum_attribute = isinstance(value, types.DynamicClassAttribute) and not is_users(value.fget)
     return (
-        not is_descriptor or is_members or is_generated(value) or type(value) in _METHODS + _FIELDS
+        not is_descriptor
+        or is_enum_attribute
+        or is_generated(value)
+        or type(value) in _METHODS + _FIELDS
     )
 
 
@@ -102,7 +106,7 @@ def _refusal(fact: str) -> Refusal:
 
 
 def class_attribute(cls: type, name: str) -> Any:
-    """What the class or a base defines, before any descriptor runs; else MISSING."""
+    """What the class or a base defines under this name, or MISSING. No descriptor runs."""
     return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), MISSING)
 
 
@@ -114,7 +118,7 @@ def has_own_method(cls: type, name: str) -> bool:
 
 
 def field_names(cls: type) -> list[str]:
-    """Of a named tuple, dataclass or attrs class."""
+    """The fields of a named tuple, dataclass or attrs class. Any other class has none."""
     if issubclass(cls, tuple):
         return list(getattr(cls, "_fields", ()))
     if dataclasses.is_dataclass(cls):
@@ -130,7 +134,7 @@ def is_frozen(cls: Any) -> bool:
 
 
 def can_change(cls: type) -> bool:
-    """A frozen record's own setup may set fields too, through `object.__setattr__`."""
+    """Whether fields are set after creation. A frozen class does it with `object.__setattr__`."""
     setup = (
         class_attribute(cls, name) for name in ("__init__", "__post_init__", "__attrs_post_init__")
     )

@@ -1,7 +1,7 @@
 """Nested functions, lambdas and generator expressions.
 
 Each becomes a function of its own, and its value holds copies of the variables that it reads. So
-when one of those is assigned, every name that may hold such a copy stops being usable.
+once one of those variables is assigned again, any name that may hold the old copy is refused.
 """
 
 import ast
@@ -20,7 +20,7 @@ def source_of(scope: Scope, key: Hashable, node: syntax.Definition, name: str) -
     free = syntax.free_names(node) & scope.local_names
     if unknown := syntax.nonlocal_names(*syntax.own_nodes(*syntax.body_of(node))) - free:
         raise Refusal(
-            f"{min(unknown)} belongs to a function that has returned, so a change would last",
+            f"{min(unknown)} belongs to a function that has returned, so all calls would share it",
             hint="GE calls from many threads. Pass the value in and return it.",
         )
     return scope.source.nested(key, node, name, free, set(filter(scope.is_cell, free)))
@@ -45,6 +45,7 @@ def lower_definition(scope: Scope, name: str, node: syntax.Definition) -> Expr:
 
 
 def _is_fixed(scope: Scope, node: ast.expr) -> bool:
+    """Whether this default has the same value whenever it is evaluated."""
     is_plain = all(
         not isinstance(part, ast.Call | ast.List | ast.Dict | ast.Set | ast.comprehension)
         for part in ast.walk(node)
@@ -53,7 +54,10 @@ def _is_fixed(scope: Scope, node: ast.expr) -> bool:
 
 
 def close(scope: Scope, source: FunctionSource, around: tuple[FunctionSource, ...] = ()) -> Expr:
-    """The function, with the present values of its defaults and of the variables that it reads."""
+    """The function, with the current values of its defaults and of the variables that it reads.
+
+    `around` holds the nested functions that led here, so that a circle is noticed.
+    """
     if source in around:
         raise Refusal(f"{source.name} is nested, and calls itself", hint="Move it to module level.")
     defaults = syntax.defaults_of(source.node)
@@ -61,7 +65,7 @@ def close(scope: Scope, source: FunctionSource, around: tuple[FunctionSource, ..
     captured = dict(zip(defaults, values, strict=True))
     for name in source.free:
         node = syntax.placed_at(scope.node, ast.Name(name, ast.Load()))
-        scope.variable(node)  # it must have a value now, since the function may never read it
+        scope.variable(node)  # refuse if it may have no value, since it is copied now
         scope.flow.owned.discard(name)
         scope.copied |= {name} | scope.findings.copies.get(name, set())
         captured[name] = (
@@ -73,7 +77,7 @@ def close(scope: Scope, source: FunctionSource, around: tuple[FunctionSource, ..
 
 
 def mention(scope: Scope, value: Expr, around: tuple[FunctionSource, ...] = ()) -> Expr:
-    """The value of a name, which may be that of a nested function."""
+    """`value` as a use of its name gives it. A nested function captures its variables now."""
     choice = known.only_choice(value.type)
     if not isinstance(choice, known.Definition):
         return value
@@ -100,8 +104,10 @@ def generator_function(scope: Scope, node: ast.GeneratorExp) -> Expr:
         if sum(isinstance(n, ast.Name) and n.id == name for n in ast.walk(scope.source.node)) > sum(
             isinstance(n, ast.Name) and n.id == name for n in ast.walk(node)
         ):
-            reason = f"`:=` in a generator that is kept or passed on would change {name} later"
-            raise Refusal(reason, hint="Use a list comprehension, or a name of its own.")
+            reason = f"this generator assigns {name} with `:=`, and C++ would assign only a copy"
+            raise Refusal(
+                reason, hint="Use a list comprehension, or a name that is used nowhere else."
+            )
     body: ast.stmt = syntax.placed_at(node.elt, ast.Expr(ast.Yield(node.elt)))
     for loop in reversed(node.generators):
         for test in reversed(loop.ifs):
@@ -116,7 +122,7 @@ def generator_function(scope: Scope, node: ast.GeneratorExp) -> Expr:
 
 
 def note_copies(scope: Scope, names: Iterable[str]) -> None:
-    """What one statement has copied may now be held by any of the names that it mentions."""
+    """Note that any name in this statement may now hold the copies that its closures made."""
     copies, bound = scope.findings.copies, scope.flow.bound
     holders = [
         n for n in names if n in bound and known.is_deferred(scope.findings.latest(bound[n]).type)
@@ -130,6 +136,7 @@ def note_copies(scope: Scope, names: Iterable[str]) -> None:
 
 
 def outdate_copies(scope: Scope, changed: str) -> None:
+    """Make every name unusable that may hold a copy of the variable `changed`."""
     for holder, copied in scope.findings.copies.items():
         if changed in copied and (variable := scope.flow.bound.pop(holder, None)):
             scope.findings.outdated[holder] = changed
@@ -140,5 +147,9 @@ def outdate_copies(scope: Scope, changed: str) -> None:
 
 
 def reads_later(name: str) -> Refusal:
-    reason = f"{name} changes while a function or generator that reads it is still in use"
-    return Refusal(reason, hint="Give the new value another name, or use a list comprehension.")
+    reason = f"{name} changes while a lambda, nested function or generator can still read it"
+    hint = (
+        f"Python would read the new {name}, but C++ keeps a copy of the old one. "
+        f"Pass it in, as in `lambda {name}={name}: ...`, or give the new value another name."
+    )
+    return Refusal(reason, hint=hint)

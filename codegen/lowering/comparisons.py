@@ -20,7 +20,7 @@ from gentask.codegen.lowering.keys import has_equality, is_compared_by_identity
 from gentask.codegen.lowering.known import Live
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.sequence_order import compare_items
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.codegen.lowering.truths import defines
@@ -99,8 +99,8 @@ def compare(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr:
         kinds = {types.without_none(left.type), types.without_none(right.type)}
         if not (kinds <= {INT, BOOL, FLOAT} or kinds == {STR}):
             raise Refusal(
-                f"{left.type} and {right.type} have no order",
-                hint="Compare a number or text of each; to sort, pass it as key=.",
+                f"{left.type} and {right.type} have no order, so < and > cannot compare them",
+                hint="Compare a number or text that each has. To sort them, use key=.",
             )
         shared = next((kind for kind in (STR, FLOAT) if kind in kinds), INT)
         operation = _ORDERINGS[type(operator)]
@@ -117,7 +117,9 @@ def _check_no_own_equality(*operands: Type) -> None:
 
 def _equal_records(scope: Scope, left: Expr, right: Expr, record: types.RecordType) -> Expr:
     if not record.compares_fields:
-        raise Refusal(f"{record} has its own idea of ==", hint="Compare its fields.")
+        raise Refusal(
+            f"== on {record} does not compare all of its fields", hint="Compare its fields."
+        )
     (first, a), (second, b) = evaluated_once(left, "left"), evaluated_once(right, "right")
     tests = (
         compare(scope, ir.Member(type, a, name), ast.Eq(), ir.Member(type, b, name))
@@ -161,7 +163,7 @@ def comparable(left: Type, right: Type) -> Type:
     if shared is None:
         quotes = " Text needs quotes." if STR in (left, right) else ""
         hint = f"Compare values of one type.{quotes}"
-        raise Refusal(f"a {left} is compared with a {right}", hint=hint)
+        raise Refusal(f"{an(left)} is compared with {an(right)}", hint=hint)
     if not has_equality(shared):
         if {types.kind_of(left), types.kind_of(right)} == {types.Kind.LIST, types.Kind.TUPLE}:
             hint = "Convert one of them, with list(...) or tuple(...)."
@@ -175,7 +177,10 @@ def comparable(left: Type, right: Type) -> Type:
 
 
 def _folded(left: Expr, operator: ast.cmpop, right: Expr) -> Expr | None:
-    """The length of a tuple is known, and code that a test of it rules out may not translate."""
+    """The answer for two literal ints, as in `len(pair) == 3`.
+
+    The branch that cannot run is then skipped. That matters, since it may not translate.
+    """
     if (
         isinstance(left, ir.Literal)
         and isinstance(right, ir.Literal)
@@ -187,7 +192,7 @@ def _folded(left: Expr, operator: ast.cmpop, right: Expr) -> Expr | None:
 
 
 def _compare_objects(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr | None:
-    """For sets, known objects and those of the user's classes. None if they are others."""
+    """Compare sets, known objects, or objects of the user's classes. None for other operands."""
     a, b, kind = types.without_none(left.type), types.without_none(right.type), type(operator)
     is_same = kind in (ast.Is, ast.IsNot)
     method = "__eq__" if kind is ast.NotEq and not defines(a, "__ne__") else _METHODS.get(kind, "")
@@ -228,11 +233,16 @@ def _compare_objects(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr)
 def search_key(scope: Scope, value: Expr, item: Type) -> Expr:
     """`value` in a form that C++ can compare with each item of a container."""
     if item is types.UNKNOWN:
-        raise Refusal("this container is always empty", hint="Annotate it with its item type.")
+        raise Refusal(
+            "nothing is ever put in this container", hint="Annotate it with its item type."
+        )
     value = _as_base_to_match(value, item)
     shared = comparable(item, value.type)
     if types.stored_as(types.without_none(shared)) != types.stored_as(types.without_none(item)):
-        raise Refusal(f"a {value.type} is looked for among {item}", hint="Give them one type.")
+        raise Refusal(
+            f"this looks for {an(value.type)} among items of type {item}",
+            hint="Give them one type.",
+        )
     if value.type is BOOL and shared is INT:
         return scope.require(value, shared)
     return scope.convert(value, shared)

@@ -106,7 +106,10 @@ def is_from_a_set(items: ir.Node) -> bool:
 
 
 def shows_order(node: ir.Node) -> bool:
-    """Of two failures either may come first, but nothing else may depend on which item does."""
+    """Whether `node`, in a loop, could make the result depend on the order of the items.
+
+    A failure does not count if its status is the same for every item.
+    """
     if isinstance(node, ir.Raise):
         return not isinstance(node.status, ir.Literal | ir.Global | None)
     if isinstance(node, ir.Call):
@@ -126,9 +129,11 @@ def lower_list(
 
     def append() -> ir.Body:
         value = scope.lower(node.elt)
-        is_open = any(map(types.is_mutable, types.within(value.type)))  # as in `[[] for _ in rows]`
+        may_widen = any(
+            map(types.is_mutable, types.within(value.type))
+        )  # as in `[[] for _ in rows]`
         type = types.ListType(value.type)
-        results.append(scope.new_variable("items", type) if is_open else new_container(type))
+        results.append(scope.new_variable("items", type) if may_widen else new_container(type))
         operands = ir.local(results[0]), scope.convert(value, types.parts(results[0].type)[0])
         return (ir.Evaluate(ir.Apply(types.NONE, Op.COLLECT, operands)),)
 
@@ -139,7 +144,7 @@ def lower_list(
 
 
 def _keeps_a_closure(node: ir.Node) -> bool:
-    """In Python, those that read a comprehension's variable would all see its last value."""
+    """Whether `node` stores a closure. In Python, each would see the loop variable's last value."""
     match node:
         case ir.Apply(_, Op.COLLECT | Op.COLLECT_ENTRY | Op.APPEND, (_, *kept)):
             return any(known.is_deferred(value.type) for value in kept)
@@ -149,6 +154,6 @@ def _keeps_a_closure(node: ir.Node) -> bool:
 
 
 def lower_generator(scope: Scope, node: ast.GeneratorExp) -> Expr:
-    """One that is kept or passed on. Only its first loop's items are evaluated now."""
+    """A generator that is kept or passed on. Only its first iterable is evaluated now."""
     items = iterator(scope, node.generators[0].iter)
     return scope.call(closures.generator_function(scope, node), items)

@@ -1,4 +1,4 @@
-"""Boolean logic, with what each outcome proves about None."""
+"""Conditions, `and`, `or` and `if`-`else`. A test can also prove that a variable is not None."""
 
 import ast
 from contextlib import nullcontext
@@ -23,7 +23,7 @@ class Condition:
 
     @property
     def known(self) -> bool | None:
-        """Its value, if the types settle it. The other branch is then not translated."""
+        """The outcome, if it is certain already. The other branch is then not translated."""
         return bool(self.test.value) if isinstance(self.test, ir.Literal) else None
 
     def negated(self) -> "Condition":
@@ -48,6 +48,7 @@ def condition(scope: Scope, node: ast.expr) -> Condition:
 
 
 def _proofs(node: ast.expr) -> tuple[Proofs, Proofs]:
+    """The names that are not None if `node` is true, and those that are not None if it is false."""
     match node:
         case ast.NamedExpr(ast.Name(name)):
             return frozenset({name}), frozenset()

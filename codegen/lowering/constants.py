@@ -23,7 +23,7 @@ from gentask.codegen.lowering.builders import make_tuple
 from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.keys import check_key
 from gentask.codegen.lowering.pattern_steps import as_record
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.ge.formats import INT64, UINT64, is_c_text
 
 INTEGERS = range(INT64.start, UINT64.stop)
@@ -58,7 +58,10 @@ def is_int_like(type: Type) -> bool:
 
 
 def item_type(*given: Type) -> Type | None:
-    """For the items of one container. Any may be None, and numbers or records may be mixed."""
+    """The item type of a container that holds all of these; None if there is none.
+
+    Only numbers or only records may be mixed in one container, and any item may be None.
+    """
     present = [types.without_none(type) for type in given if type is not types.NONE]
     are_numbers = all(is_int_like(type) or type is types.FLOAT for type in present)
     members = [member for type in present for member in getattr(type, "members", [type])]
@@ -71,7 +74,9 @@ def common_type(given: list[Type], what: str) -> Type:
     item = item_type(*given)
     if item is None:
         found = " and ".join(dict.fromkeys(map(str, given)))
-        raise Refusal(f"{what} mix {found}", hint="Give them one type, or use a tuple or record.")
+        raise Refusal(
+            f"{what} mix {found}", hint="Give them one type, or use a tuple or a dataclass."
+        )
     return item
 
 
@@ -101,7 +106,9 @@ class _Reader:
         if cls is ge.TaskKind:
             return self.read(value.value)
         if cls is str and not is_c_text(value):
-            raise Refusal(f"{value!r} holds a NUL or a lone surrogate", hint="C text has neither.")
+            raise Refusal(
+                f"{value!r} holds a NUL or a lone surrogate", hint="A C string cannot hold them."
+            )
         if isinstance(value, enum.Flag):
             return ir.Apply(type_of_class(cls), Op.RETYPE, (integer(value._value_),))
         if cls in BASIC_TYPES or isinstance(value, enum.Enum):
@@ -111,7 +118,7 @@ class _Reader:
         if cls in (list, set, frozenset):
             return self._read_items(value)
         if cls is MappingProxyType:
-            return self.read(*gc.get_referents(value))  # what it looks keys up in
+            return self.read(*gc.get_referents(value))  # the mapping behind the proxy
         if cls in _DICTS:
             return self._read_dict(value)
         if cls is re.Pattern:
@@ -189,7 +196,7 @@ def _is_read_by_attribute(value: object) -> bool:
 
 
 def _has_only_fields(value: object, record: types.RecordType) -> bool:
-    """Whether a copy of its declared fields is all that there is to this object."""
+    """Whether the object holds all of its declared fields, and nothing else."""
     names = [name for name, _ in record.fields]
     return (
         bool(names)
@@ -203,7 +210,7 @@ def _display(type: Type, items: list[ir.Expr], targets: list[Type]) -> ir.Displa
     converted = []
     for item, target in zip(items, targets, strict=True):
         if (part := convert(item, target)) is None:
-            reason = f"this {type} holds a {item.type} where it should hold {target}"
+            reason = f"this {type} holds {an(item.type)} where it should hold {target}"
             raise Refusal(reason, hint="Correct the value or the annotation.")
         converted.append(part)
     return ir.Display(type, tuple(converted))

@@ -1,4 +1,4 @@
-"""Lists and tuples: their displays and their methods."""
+"""Lists and tuples: expressions such as `[a, *b]` that make them, and their methods."""
 
 import ast
 from itertools import compress
@@ -22,7 +22,7 @@ from gentask.codegen.lowering.comparisons import search_key
 from gentask.codegen.lowering.constants import common_type, item_type
 from gentask.codegen.lowering.iteration import as_list, lower_items
 from gentask.codegen.lowering.scope import Scope, mismatch, unwrapped
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.temporaries import evaluated_once, new_container, with_steps
 from gentask.codegen.prelude.containers import append_all, index_within
 from gentask.ge.api import advice_on_member
@@ -79,7 +79,7 @@ def _with_stars(scope: Scope, nodes: list[ast.expr], kind: Kind, any_order: bool
 
 
 def _joined_tuples(nodes: list[ast.expr], values: list[Expr]) -> Expr:
-    """Tuples of known length give another, whose items may differ in type."""
+    """`(a, *b)` where each starred tuple has a known length. The items may differ in type."""
     steps: ir.Body = ()
     items: list[Expr] = []
     for node, value in zip(nodes, values, strict=True):
@@ -100,7 +100,7 @@ def items_of(scope: Scope, node: ast.expr, *, any_order: bool = False) -> Expr:
 def indexable(scope: Scope, owner: Expr) -> Expr:
     type = types.without_none(owner.type)
     if not (types.kind_of(type) or tuple_members(type)):
-        raise Refusal(f"a {type} has no positions", hint="Index a list, a tuple or a str.")
+        raise Refusal(f"{an(type)} cannot be indexed", hint="Index a list, a tuple or a str.")
     return as_list(scope, owner)[0]
 
 
@@ -127,8 +127,8 @@ def require_mutable_list(
     """`owner` as a list that may change, and that can take an item of type `added`."""
     type = types.without_none(owner.type)
     if not isinstance(type, ListType) or type.kind is not Kind.LIST:
-        hint = "Only a list can. Make one with list(...)."
-        raise Refusal(f"a {type} cannot change in generated code", hint=hint)
+        hint = "Make a list of it with list(...), and change that."
+        raise Refusal(f"{an(type)} cannot be changed in generated code", hint=hint)
     require_mutable(unwrapped(owner))
     item = item_type(type.item, added)
     if item is None:
@@ -142,7 +142,7 @@ def require_mutable_list(
 
 
 def set_item(scope: Scope, owner: Expr, index: Expr, value: Expr) -> Expr:
-    """The operands must be in order already."""
+    """`owner[index] = value`. The operands must be in order already."""
     owner, type = require_mutable_list(scope, owner, value.type)
     operands = owner, scope.require(index, INT), scope.convert(value, type.item)
     return ir.Apply(NONE, Op.SET_ITEM, operands)
@@ -220,10 +220,10 @@ def call_list_method(scope: Scope, owner: Expr, name: str, arguments: list[ast.e
 def unknown_method(type: Type, name: str, known: list[str]) -> Refusal:
     if name in known:
         reason = f"{name} cannot be translated with these arguments"
-        return Refusal(reason, hint="Pass only the required ones, by position.")
+        return Refusal(reason, hint="Pass only the required arguments, by position.")
     if types.kind_of(type) and (advice := advice_on_member(list, name)):
-        return Refusal(f"a {type} has no method {name!r}; {advice}")
-    reason = f"{name} on a {type} cannot be translated"
+        return Refusal(f"{an(type)} has no method {name!r}; {advice}")
+    reason = f"{name} on {an(type)} cannot be translated"
     if nearest(name, known):
         reason += f"; {did_you_mean(name, known)}"
     hint = f"What translates: {', '.join(known)}." if known else "Check the name and the type."

@@ -36,7 +36,7 @@ _TAKE_A_PART = (Op.ITEM, Op.POP, Op.LOOK_UP, Op.POP_KEY, Op.GET)
 
 
 def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | None:
-    """`value` as `target`; None if that would be another value, or another list."""
+    """`value` with the type `target`; None if that would change it or copy a shared container."""
     if value.type == target:
         return value
     if ir.join(value.type, target) != target:
@@ -91,14 +91,14 @@ def _holds_open_container(current: Type, target: Type) -> bool:
 
 
 def _members(type: Type) -> Sequence[tuple[str | int, Type]]:
-    """Those of a value that a copy can stand for."""
+    """The members of a tuple or of a record that is not shared, which are both safe to copy."""
     if isinstance(type, RecordType) and not type.is_shared:
         return type.fields
     return list(enumerate(type.items)) if isinstance(type, TupleType) else ()
 
 
 def _at_its_origin(value: Expr, target: Type, widen: Widen | None) -> Expr | None:
-    """Give the wider type to whatever `value` is a part of."""
+    """Widen the variable or call that `value` comes from, since `value` may not be copied."""
     match value:
         case ir.Local() | ir.Call():
             own = _keeping_kind(value.type, target)
@@ -153,6 +153,7 @@ def _with_part(whole: Type, key: str | int, part: Type) -> Type:
 
 
 def _as_choice_of(value: Expr, target: KnownType, widen: Widen | None) -> Expr | None:
+    """A known value, in a type that has more choices or wider captured values."""
     assert isinstance(value.type, KnownType)
     is_packed_here = isinstance(value, ir.Display) or (
         isinstance(value, ir.Apply)
@@ -180,6 +181,7 @@ def _as_choice_of(value: Expr, target: KnownType, widen: Widen | None) -> Expr |
 
 
 def _as_member_of(value: Expr, target: types.UnionType, widen: Widen | None) -> Expr | None:
+    """`value` in a union that has its type, or all of its types."""
     if isinstance(value, ir.Global):
         inner = convert(value.value, target)
         return inner and attrs.evolve(value, type=target, value=inner)
@@ -204,7 +206,7 @@ def _as_member_of(value: Expr, target: types.UnionType, widen: Widen | None) -> 
 
 
 def _converted_copy(value: Expr, target: Type, widen: Widen | None) -> Expr | None:
-    """A copy does as well as a tuple, or as a list that nothing else refers to."""
+    """Convert by copying. That is safe for a tuple, and for a list that nothing else refers to."""
     if isinstance(value.type, OptionalType) and isinstance(target, OptionalType):
         steps, whole = evaluated_once(value, "value")
         inner = convert(ir.Apply(value.type.inner, Op.KNOWN_VALUE, (whole,)), target, widen)
@@ -234,7 +236,7 @@ def _converted_copy(value: Expr, target: Type, widen: Widen | None) -> Expr | No
 
 
 def _keeping_kind(current: Type, target: Type) -> Type:
-    """The parts of `target`, in a container that stays as it is."""
+    """The same kind of container as `current`, with the item types of `target`."""
     match current, target:
         case OptionalType(inner), OptionalType(wider):
             return OptionalType(_keeping_kind(inner, wider))
@@ -266,5 +268,5 @@ def _is_view(a: Type, b: Type) -> bool:
     """Whether an object that is stored as an `a` can serve as a `b` as it is."""
     if types.is_mutable(b):
         return a == b  # else a constant could be put in through one name, and changed through `a`
-    is_alike = types.stored_as(a) == types.stored_as(b)
-    return is_alike and all(map(_is_view, types.parts(a), types.parts(b)))
+    is_same_in_cpp = types.stored_as(a) == types.stored_as(b)
+    return is_same_in_cpp and all(map(_is_view, types.parts(a), types.parts(b)))

@@ -1,4 +1,4 @@
-"""Statements that are simpler ones in disguise."""
+"""Rewriting `match`, `assert` and a leading `:=` as simpler syntax."""
 
 import ast
 import collections
@@ -16,7 +16,10 @@ _SEQUENCES = list, tuple, range, collections.deque  # what a pattern such as `[a
 
 
 def match_as_ifs(scope: Scope, node: ast.Match) -> tuple[ir.Body, list[ast.stmt]]:
-    """Steps, then an `if` chain, so that `break` in a case still leaves the loop round it."""
+    """Steps that evaluate the subject, and a chain of `if` statements.
+
+    Unlike in a C++ `switch`, a `break` in such a chain leaves the enclosing loop.
+    """
     subject = node.subject
     before: ir.Body = ()
     captured = set(assigned_names(*(case.pattern for case in node.cases)))
@@ -121,7 +124,7 @@ def assert_as_if(node: ast.Assert) -> tuple[ast.expr, ast.expr]:
 
 
 def split_walrus(test: ast.expr) -> tuple[ast.Assign | None, ast.expr]:
-    """A `:=` that is evaluated before all else in a test, as an assignment; and the rest."""
+    """If a test starts with `:=`, give that as an assignment, and the test without it."""
     assignment: ast.Assign | None
     if isinstance(test, ast.NamedExpr):
         assignment = placed_at(test, ast.Assign([test.target], test.value))

@@ -98,7 +98,7 @@ def constructor(cls: type) -> Handler:
                 and types.is_constant(factory.type)
             ):
                 raise Refusal(
-                    "a defaultdict needs a function that reads no variable",
+                    "the factory of a defaultdict must be a function that reads no local variable",
                     hint="Use a dict and setdefault.",
                 )
             type = attrs.evolve(type, value=scope.call(factory).type, factory=factory.type)
@@ -124,7 +124,7 @@ def _sources(
 
 
 def update(scope: Scope, owner: Expr, source: Expr) -> Expr:
-    """The operands must be in order already."""
+    """`owner.update(source)`. The operands must be in order already."""
     is_counter = getattr(require_mutable(owner).type, "cls", None) is collections.Counter
     if is_counter and isinstance(source.type, types.OptionalType):  # Python takes None as empty
         raise Refusal("what this Counter counts may be None", hint="Test it for None first.")

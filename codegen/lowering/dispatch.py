@@ -14,7 +14,7 @@ from gentask.codegen.lowering.temporaries import evaluated_for_unpack, with_step
 def for_each_choice(
     scope: Scope, value: Expr, use: Callable[[Expr], Expr], name: str = "result"
 ) -> Expr:
-    """`use` gets the value as each of its choices, and the one that it really is runs."""
+    """Call `use` once for each choice of `value`. At run time, the actual choice picks a branch."""
     type = value.type
     assert isinstance(type, KnownType)
     steps, value = evaluated_for_unpack(value)
@@ -56,6 +56,7 @@ def _as_value(branch: Expr) -> Expr:
 def _looked_up(
     scope: Scope, tag: Expr, values: dict[str, Expr], result: types.Type, name: str
 ) -> Expr:
+    """Where every branch is a constant, a table takes their place."""
     table = types.DictType(STR, result, mutable=False)
     entries: list[Expr] = []
     for text, value in values.items():

@@ -15,7 +15,7 @@ from gentask.codegen.lowering.builders import inlined, negated
 from gentask.codegen.lowering.comparisons import search_key
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.scope import Scope, unwrapped
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
 from gentask.codegen.prelude import containers
 
@@ -25,7 +25,7 @@ _BITWISE = {ast.BitOr: Op.BIT_OR, ast.BitAnd: Op.BIT_AND, ast.BitXor: Op.BIT_XOR
 def member_with_value(scope: Scope, cls: Any, value: Expr) -> Expr:
     type = type_of_class(cls)
     if classes.has_own_method(cls, "_missing_"):
-        raise Refusal(f"{cls.__name__} has its own _missing_", hint="Look it up in a dict.")
+        raise Refusal(f"{cls.__name__} has its own _missing_", hint="Look the value up in a dict.")
     if value.type == type and type is not types.STR:
         return value
     if isinstance(type, FlagType):
@@ -43,7 +43,7 @@ def member_with_value(scope: Scope, cls: Any, value: Expr) -> Expr:
 def _flag_of(scope: Scope, cls: Any, value: Expr) -> Expr:
     if types.without_none(value.type) is BOOL:
         raise Refusal(
-            f"a {cls.__name__} is made from a bool", hint="Use int(...), or name a member."
+            f"{an(cls.__name__)} cannot be made from a bool", hint="Use int(...), or name a member."
         )
     if isinstance(value, ir.Literal) and value.type is INT and value.value == 0:
         return constant(cls(0))
@@ -62,7 +62,7 @@ def _flag_of(scope: Scope, cls: Any, value: Expr) -> Expr:
 
 
 def combine_flags(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Expr | None:
-    """With an int, an `IntFlag` is left to serve as its number."""
+    """`|`, `&` or `^` on two flags of one class. None for other operands, such as an int."""
     type = types.without_none(left.type)
     if not (
         isinstance(type, FlagType)
@@ -74,7 +74,7 @@ def combine_flags(scope: Scope, left: Expr, op: ast.operator, right: Expr) -> Ex
 
 
 def invert_flag(scope: Scope, value: Expr) -> Expr:
-    """Python's versions differ in what it gives, so the running one is asked."""
+    """The result of `~` depends on the version of Python, so the running Python computes it."""
     flag = unwrapped(value)
     assert isinstance(flag.type, FlagType)
     match inlined(flag):

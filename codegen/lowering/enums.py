@@ -15,7 +15,7 @@ from gentask.codegen.lowering.temporaries import unless_none
 
 
 def attribute(member: Expr, name: str) -> Expr:
-    """`member.name`, `member.value`, or what else each member holds."""
+    """`member.name`, `member.value`, or any other data that each member holds."""
     assert isinstance(member.type, EnumType)
     if isinstance(member, ir.Literal):
         return constant(getattr(member.value, name))
@@ -32,7 +32,7 @@ def is_data(cls: type[enum.Enum], name: str) -> bool:
 
 
 def label(member: Expr) -> Expr:
-    """Its name, for a message. This never fails, though a later GE may have more members."""
+    """The member's name, for a message. A member that only a later GE has is shown as `?`."""
     assert isinstance(member.type, EnumType)
     if isinstance(member, ir.Literal):
         return attribute(member, "name")
@@ -54,7 +54,7 @@ def _table(cls: type[enum.Enum], name: str) -> Expr:
 
 
 def base_type(type: Type) -> Type:
-    """What a value is when it is not None: an int for an `IntEnum`, and text for a `StrEnum`."""
+    """INT for an `IntEnum`, STR for a `StrEnum`, and else the type itself. None is left out."""
     type = types.without_none(type)
     if isinstance(type, types.FlagType) and issubclass(type.cls, int):
         return INT
@@ -77,7 +77,7 @@ def as_base(value: Expr) -> Expr:
 
 
 def is_task_kind(text: Expr) -> bool:
-    """A `ge.TaskKind` serves as its text, so it is known only where it comes from the task."""
+    """Whether this is `task.kind` itself. Its type is STR, so only the expression can tell."""
     match text:
         case ir.Apply(_, ir.ApiOp(ge.KernelLaunchInfo, "kind")):
             return True

@@ -1,8 +1,8 @@
 """Finding what the shell's environment decided while a module was imported.
 
-Such a value would be frozen into the C++, though GE runs in another shell. The search goes by the
-module's text. A statement that uses the environment, or a name that depends on it, makes all that
-it assigns or may change depend on it too.
+Such a value would be fixed in the C++, though GE runs in another shell. The search reads the
+module's text. If a statement uses the environment, or a name that depends on it, then every name
+that the statement assigns or may change depends on the environment too.
 """
 
 import ast
@@ -13,7 +13,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
 
 import attrs
 
@@ -25,29 +24,50 @@ from gentask.ge.errors import Location
 _READERS = {"environ", "environb", "getenv", "getenvb", "expandvars", "expanduser"}
 _REGISTRATIONS = ("calc_op_param", "generate_task")
 _UNCHANGING = (int, float, str, bytes, tuple, frozenset, FunctionType, type(None))
+_COMPOUND = (
+    ast.If
+    | ast.For
+    | ast.While
+    | ast.With
+    | ast.Try
+    | ast.Match
+    | ast.ExceptHandler
+    | ast.match_case
+)
 _HINT = "Read the variable in the callback, with context.getenv(name)."
 
 
 @attrs.define
 class _Names:
-    """What the statements of one file have done to its names. Each has the line that did it."""
+    """How the names of one file depend on the environment. A location says from which line."""
 
     file: str
     modules: dict[str, "_Names | None"] = attrs.Factory(dict)  # None stands for `os`
-    imported: set[str] = attrs.Factory(set)  # `getenv` and its like
-    decided: dict[str, Location] = attrs.Factory(dict)
-    changed: dict[str, Location] = attrs.Factory(dict)  # or passed on, by a deciding statement
-    registered: dict[str, Location] = attrs.Factory(dict)  # operators, in such a statement
+    imported: set[str] = attrs.Factory(set)  # names of `os.getenv`, `os.environ` and so on
+    # What the statements that depend on the environment do:
+    decided: dict[str, Location] = attrs.Factory(dict)  # the names that they assign
+    changed: dict[str, Location] = attrs.Factory(dict)  # those that they change, call or pass on
+    registered: dict[str, Location] = attrs.Factory(dict)  # the operators that they give callbacks
     readers: set[str] = attrs.Factory(set)  # functions and classes that use it when they are called
-    code: dict[str, ast.stmt] = attrs.Factory(dict)
+    code: dict[str, ast.stmt] = attrs.Factory(dict)  # the statement that last assigned each name
+
+    def take_over(self, module: "_Names", original: str, name: str) -> None:
+        """Follow `from module import original as name`."""
+        for ours, theirs in (self.decided, module.decided), (self.changed, module.changed):
+            if original in theirs:
+                ours[name] = theirs[original]
+        if original in module.readers:
+            self.readers.add(name)
 
 
 class Environment:
+    """Refuses the names that depend on the environment. It reads each file once."""
+
     def __init__(self) -> None:
         self._files: dict[str, _Names] = {}
 
     def check_name(self, function: FunctionType, name: str, value: object) -> None:
-        """For a name that `function` reads from its module or its closure."""
+        """Check a name that `function` reads from its module or its closure."""
         names = self._of_file(function.__code__.co_filename)
         if name in function.__code__.co_freevars:
             names = self._inside(names, function.__code__.co_firstlineno)
@@ -78,7 +98,7 @@ class Environment:
         return self._files[file]
 
     def _inside(self, module: _Names, line: int) -> _Names:
-        """The names as they are in the functions round this line."""
+        """The names as they are inside the functions that contain this line."""
         names = copy.copy(module)
         for field in attrs.fields(_Names):
             setattr(names, field.name, copy.copy(getattr(module, field.name)))
@@ -90,29 +110,16 @@ class Environment:
         return names
 
     def _run(self, names: _Names, body: Iterable[ast.AST], *, is_decided: bool) -> None:
+        """Follow the statements. With `is_decided`, the environment decides whether they run."""
         for node in body:
             match node:
                 case ast.If(ast.Compare(ast.Name("__name__"))):
                     continue
                 case ast.Import() | ast.ImportFrom() if not is_decided:
                     self._import(names, node)
-                case (
-                    ast.If()
-                    | ast.For()
-                    | ast.While()
-                    | ast.With()
-                    | ast.Try()
-                    | ast.Match()
-                    | ast.ExceptHandler()
-                    | ast.match_case()
-                ):
-                    parts = list(ast.iter_child_nodes(node))
-                    inner = [
-                        p
-                        for p in parts
-                        if isinstance(p, ast.stmt | ast.ExceptHandler | ast.match_case)
-                    ]
-                    head = [part for part in parts if part not in inner]
+                case _ if isinstance(node, _COMPOUND):
+                    parts, head = list(ast.iter_child_nodes(node)), syntax.head_of(node)
+                    inner = [part for part in parts if part not in head]
                     deciding = parts if isinstance(node, ast.Try) and node.handlers else head
                     if chosen := is_decided or _uses(names, _run_at_once(*deciding)):
                         _note(names, head, getattr(node, "lineno", 0))
@@ -139,17 +146,9 @@ class Environment:
             elif found := self._find(names.file, f"{node.module or ''}.{alias.name}", node.level):
                 names.modules[name] = found
             elif found := self._find(names.file, node.module or "", node.level):
-                for own in (
-                    [*found.decided, *found.changed, *found.readers]
-                    if name == "*"
-                    else [alias.name]
-                ):
-                    for ours, theirs in (
-                        (names.decided, found.decided),
-                        (names.changed, found.changed),
-                    ):
-                        ours |= {alias.asname or own: theirs[own]} if own in theirs else {}
-                    names.readers |= {alias.asname or own} if own in found.readers else set()
+                everything = [*found.decided, *found.changed, *found.readers]
+                for original in everything if name == "*" else [alias.name]:
+                    names.take_over(found, original, alias.asname or original)
 
     def _find(self, importer: str, module: str, level: int) -> _Names | None:
         parts = [part for part in module.split(".") if part]
@@ -178,7 +177,7 @@ def _spans(node: ast.stmt, line: int) -> bool:
 
 
 def _run_at_once(*nodes: ast.AST) -> Iterator[ast.AST]:
-    """All that runs when these statements do, which a function's body does not."""
+    """All nodes that run when these statements run. That leaves out the bodies of functions."""
     for node in nodes:
         yield node
         match node:
@@ -194,6 +193,8 @@ def _run_at_once(*nodes: ast.AST) -> Iterator[ast.AST]:
 
 
 def _uses(names: _Names, nodes: Iterable[ast.AST]) -> bool:
+    """Whether any of the nodes reads the environment, or a name that depends on it."""
+    packages = {module.partition(".")[0] for module in names.modules}
     for node in nodes:
         match node:
             case ast.Name(name, ast.Load()):
@@ -204,9 +205,7 @@ def _uses(names: _Names, nodes: Iterable[ast.AST]) -> bool:
                     or (name in names.changed and is_data)
                 ):
                     return True
-            case ast.Attribute(owner, name) if _root(owner) in {
-                part.partition(".")[0] for part in names.modules
-            }:
+            case ast.Attribute(owner, name) if _root(owner) in packages:
                 module = names.modules.get(ast.unparse(owner))
                 if name in ([*module.decided, *module.readers] if module else _READERS):
                     return True
@@ -217,6 +216,7 @@ def _uses(names: _Names, nodes: Iterable[ast.AST]) -> bool:
 
 
 def _root(node: ast.AST) -> str:
+    """The name `a` in `a.b[c].d`; empty if the expression does not start with a name."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node.id if isinstance(node, ast.Name) else ""
@@ -227,7 +227,7 @@ def _note(names: _Names, statements: list[ast.AST], line: int) -> None:
     place = Location(names.file, line)
     for name in syntax.assigned_names(*statements):
         names.decided.setdefault(name, place)
-    pending, own = list(_run_at_once(*statements)), set[Any]()
+    pending, own = list(_run_at_once(*statements)), set[str]()
     while pending:
         match node := pending.pop():
             case ast.Global(assigned):
@@ -240,13 +240,8 @@ def _note(names: _Names, statements: list[ast.AST], line: int) -> None:
                 for name in {_root(part) for part in (function, *given)} - own:
                     names.changed.setdefault(name, place)
                     own.add(name)
-                    if isinstance(
-                        called := names.code.get(name), ast.FunctionDef
-                    ) and name == _root(function):
-                        own |= syntax.local_names(called) - {
-                            n
-                            for g in ast.walk(called)
-                            if isinstance(g, ast.Global)
-                            for n in g.names
-                        }
+                    called = names.code.get(name)
+                    if isinstance(called, ast.FunctionDef) and name == _root(function):
+                        lines = [g for g in ast.walk(called) if isinstance(g, ast.Global)]
+                        own |= syntax.local_names(called) - {n for g in lines for n in g.names}
                         pending += _run_at_once(*called.body)

@@ -14,7 +14,7 @@ from gentask.codegen.lowering.builders import any_of
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import call_source
 from gentask.codegen.lowering.scope import Scope, unwrapped
-from gentask.codegen.lowering.source import FunctionSource, Refusal
+from gentask.codegen.lowering.source import FunctionSource, Refusal, an
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import placed_at
 from gentask.codegen.lowering.temporaries import for_effects, with_steps
@@ -24,13 +24,13 @@ _HINT = 'Write raise ge.GenTaskError("why").'
 
 
 def lower_raise(scope: Scope, node: ast.Raise, caught: ir.Variable | None) -> ir.Body:
-    """`caught` is the failure that the innermost `except` round it handles."""
+    """`caught` is the failure that the innermost enclosing `except` handles."""
     error = node.exc
     if node.cause and not isinstance(node.cause, ast.Name | ast.Constant):
         raise Refusal("the cause of an exception must be a name, or None", hint="Leave out `from`.")
     if error is None:
         if not caught:
-            raise Refusal("a bare `raise` must stand in an `except`", hint=_HINT)
+            raise Refusal("a bare `raise` must be inside an `except`", hint=_HINT)
         return (ir.Reraise(),)
     call = error if isinstance(error, ast.Call) and not has_stars(error) else None
     static = resolve(scope, call.func if call else error)
@@ -41,7 +41,7 @@ def lower_raise(scope: Scope, node: ast.Raise, caught: ir.Variable | None) -> ir
         )
     value = unwrapped(scope.lower(error))
     if not isinstance(value.type, types.ErrorType):
-        raise Refusal(f"a {value.type} cannot be raised", hint=_HINT)
+        raise Refusal(f"{an(value.type)} cannot be raised", hint=_HINT)
     return (ir.Evaluate(ir.Apply(types.NONE, Op.THROW, (value,))),)
 
 
@@ -50,7 +50,7 @@ def make_error(scope: Scope, cls: type[BaseException], arguments: Arguments) -> 
     _check_error_class(cls)
     if classes.has_own_method(cls, "__init__"):
         raise Refusal(
-            f"a {cls.__name__} can only be made where it is raised", hint="Raise it here."
+            f"{an(cls.__name__)} can only be made where it is raised", hint="Raise it here."
         )
     *steps, raised = _raised(scope, cls, arguments)
     assert isinstance(raised, ir.Raise)
@@ -87,7 +87,7 @@ def _raised(scope: Scope, cls: type[BaseException], arguments: Arguments) -> ir.
 
 
 def _through_own_init(scope: Scope, cls: type[BaseException], arguments: Arguments) -> ir.Body:
-    """An `__init__` that only passes a message on is a function that raises at that point."""
+    """Raise an exception whose class has its own `__init__`, by calling `_raising_form` of it."""
     source = scope.program.source_of(classes.class_attribute(cls, "__init__"))
     function = _raising_form(source)
     own_inits = sum(
@@ -104,6 +104,7 @@ def _through_own_init(scope: Scope, cls: type[BaseException], arguments: Argumen
 
 
 def _raising_form(init: FunctionSource) -> FunctionSource | None:
+    """`__init__` with a `raise` in place of `super().__init__(...)`; None if it does too much."""
     own, body, stored, has_raised = init.parameters[0], list[ast.stmt](), set[str](), False
     for statement in init.body:
         match statement:
@@ -131,10 +132,10 @@ def _raising_form(init: FunctionSource) -> FunctionSource | None:
 
 def _check_error_class(cls: type) -> None:
     if not issubclass(cls, Exception):
-        raise Refusal(f"a {cls.__name__} cannot be translated", hint=_HINT)
+        raise Refusal(f"{an(cls.__name__)} cannot be translated", hint=_HINT)
     if is_standard_class(cls) or is_ours(cls):
         if inspect.isfunction(cls.__init__) and cls is not ge.GenTaskError:
-            raise Refusal(f"a {cls.__name__} cannot be translated", hint=_HINT)
+            raise Refusal(f"{an(cls.__name__)} cannot be translated", hint=_HINT)
         return
     classes.check_class(cls)
     first_init = next(
@@ -167,7 +168,7 @@ def caught_classes(scope: Scope, node: ast.expr | None) -> list[type]:
         with scope.at(node):
             if not (isinstance(cls, type) and issubclass(cls, BaseException)):
                 raise Refusal(
-                    "this is no exception class", hint="Name a class, or a tuple of them."
+                    "this is not an exception class", hint="Name a class, or a tuple of them."
                 )
             if "<locals>" in cls.__qualname__:
                 raise Refusal(

@@ -1,4 +1,4 @@
-"""Which code lowers which kind of expression, and what to write in place of the others."""
+"""Sends each kind of expression to the module that lowers it, and refuses the other kinds."""
 
 import ast
 
@@ -28,7 +28,7 @@ from gentask.codegen.lowering.unions import lower_for_each_type
 
 _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
     ast.Starred: (
-        "`*` of a list of unknown length here",
+        "in this place, `*` of a list of unknown length",
         "Unpack it into names first, as in `m, n = dims`.",
     ),
     ast.Yield: ("the value of `yield`", "Put `yield` on a line of its own."),

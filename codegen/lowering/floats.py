@@ -35,7 +35,7 @@ def gives_float(left: Expr, op: ast.operator, right: Expr) -> bool:
 
 
 def _has_minus_sign(exponent: Expr) -> bool:
-    """Any other power of ints counts as an int, and fails in C++ if its exponent is negative."""
+    """Only such a power of ints gives a float. In any other, a negative exponent fails in C++."""
     match exponent:
         case ir.Global(value=value) | ir.Let(value=value):
             return _has_minus_sign(value)

@@ -14,7 +14,7 @@ from gentask.codegen.lowering.builders import known_value, split_steps, tuple_it
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.printing import Printer, concatenated
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.specs import NESTED, Spec
 from gentask.codegen.lowering.syntax import has_positional
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
@@ -63,7 +63,7 @@ def template_text(template: Expr) -> str:
 
 
 def lower_format(scope: Scope, node: ast.Call) -> Expr | None:
-    """The built-in function."""
+    """The built-in function `format`."""
     if not has_positional(node, 1, 2):
         return None
     value, *spec = map(scope.lower, node.args)
@@ -71,7 +71,7 @@ def lower_format(scope: Scope, node: ast.Call) -> Expr | None:
 
 
 def lower_format_method(scope: Scope, node: ast.Call, *, is_message: bool = False) -> Expr | None:
-    """`node` has the template as its first argument."""
+    """`str.format`. The first argument of `node` is the template."""
     if not node.args or not all(keyword.arg for keyword in node.keywords):
         return None
     template = template_text(scope.lower(node.args[0]))
@@ -80,7 +80,7 @@ def lower_format_method(scope: Scope, node: ast.Call, *, is_message: bool = Fals
     try:
         template.format(*[_Anything()] * len(node.args[1:]), **dict.fromkeys(given, _Anything()))
     except (ValueError, LookupError, AttributeError, TypeError, MemoryError) as error:
-        hint = "Give each field one argument, and look up attributes and items in the argument."
+        hint = "Give each field one argument. Read attributes and items in the argument."
         raise Refusal(f"this template does not suit its arguments: {error!r}", hint=hint) from None
 
     fields = list(_fields(template, itertools.count()))
@@ -88,8 +88,8 @@ def lower_format_method(scope: Scope, node: ast.Call, *, is_message: bool = Fals
     steps, ordered = scope.in_order([scope.lower(argument) for argument in given.values()])
     values = dict(zip(given, ordered, strict=True))
     if not uses.keys() <= values.keys():
-        hint = "Look up attributes and items in the argument."
-        raise Refusal("a field of this template names more than an argument", hint=hint)
+        hint = "Read it in the argument instead, as in '{}'.format(x.size)."
+        raise Refusal("a field of this template reads an attribute or an item", hint=hint)
     if list(uses.elements()) != list(given):
         for name, value in values.items():
             evaluation, values[name] = evaluated_once(value, "value")
@@ -108,6 +108,8 @@ def lower_format_method(scope: Scope, node: ast.Call, *, is_message: bool = Fals
 
 
 class _Anything:
+    """Accepts any format spec, so that Python itself can check the rest of a template."""
+
     def __format__(self, spec: str) -> str:
         return ""
 
@@ -137,7 +139,7 @@ def percent(scope: Scope, template: Expr, right: Expr, *, is_message: bool = Fal
         steps, values = steps + evaluation, tuple_items(whole)
     elif _may_be_tuple(types.without_none(right.type)):
         hint = "List the values, as in (a, b); or write (value,) to show this one whole."
-        raise Refusal(f"% cannot tell how many values a {right.type} has", hint=hint)
+        raise Refusal(f"% cannot tell how many values {an(right.type)} has", hint=hint)
     else:
         values = [right]
     parts = percent_parts(Printer(scope, is_message), template_text(template), values)
@@ -151,7 +153,7 @@ def _may_be_tuple(type: types.Type) -> bool:
 def percent_parts(
     printer: Printer, template: str, values: list[Expr], *, is_log: bool = False
 ) -> list[Expr]:
-    """`logging` lets no value make a call fail, so there a None shows as it is."""
+    """The parts of `template % values`. A log call never fails, so there `%d` also shows None."""
     fields = list(specs.PERCENT_FIELD.finditer(template))
     styles = {field: specs.from_percent(field) for field in fields if field[0] != "%%"}
     if len(styles) != len(values):
@@ -177,5 +179,5 @@ def percent_parts(
 
 def _as_number(scope: Scope, value: Expr) -> Expr:
     if not floats.is_number(value.type):
-        raise Refusal(f"this % field takes a number, not a {value.type}", hint="Use %s.")
+        raise Refusal(f"this % field takes a number, not {an(value.type)}", hint="Use %s.")
     return scope.require(value, FLOAT if floats.is_float(value) else INT)

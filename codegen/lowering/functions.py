@@ -53,7 +53,7 @@ def call_source(
 
 
 def _call_of_itself(scope: Scope, values: list[Expr]) -> Expr | None:
-    """None if it needs another translation: for other types, or for the inside of a `try`."""
+    """A recursive call. None if it needs a second translation, for other types or inside `try`."""
     pairs = list(zip(values, scope.parameters, strict=True))
     is_same = all(ir.join(value.type, wanted.type) == wanted.type for value, wanted in pairs)
     if not is_same or scope.source.is_generator or scope.guarded != scope.starts_guarded:
@@ -70,7 +70,7 @@ def _call_of_itself(scope: Scope, values: list[Expr]) -> Expr | None:
 
 
 def _call(scope: Scope, callee: ir.Function, values: Mapping[str, Expr], by_name: set[str]) -> Expr:
-    """The callee may have found that a list which it was given must hold more."""
+    """The arguments are converted again, since the callee may have widened a list's item type."""
     passed = tuple(scope.convert(values[p.name], p.type) for p in callee.parameters)
     labelled = frozenset(i for i, p in enumerate(callee.parameters) if p.name in by_name)
     return ir.Call(callee.result, callee, passed, labelled)
@@ -114,6 +114,7 @@ def _bound(
 
 
 def as_hinted(scope: Scope, value: Expr, hint: Type) -> Expr:
+    """`value`, widened to its annotation if that is possible. Otherwise it stays as it is."""
     joined = ir.join(value.type, hint)
     if isinstance(joined, types.ListType) and isinstance(value.type, types.ListType):
         joined = attrs.evolve(joined, kind=value.type.kind)

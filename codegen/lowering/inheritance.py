@@ -15,7 +15,7 @@ from gentask.codegen.lowering.statics import resolve
 
 
 def inherited_name(scope: Scope, node: ast.Attribute) -> tuple[Expr, type, str] | None:
-    """For `super().name`: the object, the class that is passed over, and the name."""
+    """For `super().name`: the object, the class after which the search starts, and the name."""
     match node.value:
         case ast.Call(ast.Name() as function, [], []) if (
             static := resolve(scope, function)
@@ -42,7 +42,9 @@ def call_inherited(scope: Scope, owner: Expr, passed: type, name: str, node: ast
         return constant(None)
     function = getattr(found, "__func__", found)
     if not (is_users(function) and not is_generated(function)):
-        raise Refusal(f"super().{name} is not a function of yours", hint="Do its work here.")
+        raise Refusal(
+            f"super().{name} is not a function of yours", hint="Write its code here instead."
+        )
     bound = constant(cls) if isinstance(found, classmethod) else owner
     first = [] if isinstance(found, staticmethod) else [bound]
     return call_function(scope, function, Arguments.of(node, *first))  # type: ignore[arg-type]

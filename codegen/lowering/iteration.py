@@ -12,7 +12,7 @@ from gentask.codegen.lowering.builders import make_tuple, tuple_items, tuple_mem
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.known import Live
 from gentask.codegen.lowering.scope import Scope, unwrapped
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered, placed_at
 from gentask.codegen.lowering.temporaries import (
@@ -29,7 +29,8 @@ Store = Callable[[ast.expr, Expr], ir.Body]
 
 def order_refusal() -> Refusal:
     return Refusal(
-        "the order of a set changes from run to run", hint="Use a tuple, or sorted(...)."
+        "this depends on the order of a set, which changes from run to run",
+        hint="Use a tuple, or sorted(...).",
     )
 
 
@@ -76,11 +77,11 @@ def _loopable(scope: Scope, value: Expr, any_order: bool) -> tuple[Expr, Type]:
             if isinstance(own.type, types.LazyType):
                 return own, own.type.item
     hint = "Use a list, or a tuple whose items have one type."
-    raise Refusal(f"a {value.type} cannot be looped over", hint=hint)
+    raise Refusal(f"{an(value.type)} cannot be looped over", hint=hint)
 
 
 def _item_of(items: Sequence[Type]) -> Type:
-    """Rows of one length stay rows, so that a loop can unpack them."""
+    """One type for all items of a tuple. Rows of one length stay tuples, for unpacking."""
     rows = [item.items for item in items if isinstance(item, types.TupleType)]
     if ir.join(*items) or len(rows) < len(items) or len(set(map(len, rows))) != 1:
         return ir.unite(*items)
@@ -92,7 +93,7 @@ def _members_of(cls: Any) -> Expr:
 
 
 def lower_items(scope: Scope, node: ast.expr) -> Expr:
-    """As `lower`, but an enum class stands for its members."""
+    """Like `scope.lower`, but an enum class gives the tuple of its members."""
     static = resolve(scope, node)
     if static and isinstance(static.value, enum.EnumMeta):
         return _members_of(static.value)
@@ -107,7 +108,7 @@ def iterable(scope: Scope, node: ast.expr, *, any_order: bool = False) -> tuple[
 
 
 def is_always_empty(items: Expr) -> bool:
-    """Nothing is ever put in, so the items have no type, and a loop over them needs no body."""
+    """Whether nothing is ever put in. The items then have no type, so a loop's body is skipped."""
     match items:
         case ir.Apply(
             _,
@@ -127,7 +128,7 @@ def iterator(scope: Scope, node: ast.expr) -> Expr:
 
 
 def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body:
-    """Assign `value` to `target`, which may be a nest of tuples. `store` takes each leaf."""
+    """Assign `value` to `target`, which may be nested tuples. `store` assigns each part."""
     if not isinstance(target, ast.Tuple | ast.List):
         with scope.at(target):
             return store(target, value)
@@ -164,7 +165,7 @@ def unpack(scope: Scope, target: ast.expr, value: Expr, store: Store) -> ir.Body
 
 
 def _at_most(scope: Scope, value: Expr, count: int) -> Expr:
-    """Python takes only one item too many from an iterator, which may be endless."""
+    """The first `count` items. Python takes no more, since an iterator may be endless."""
     if isinstance(value.type, types.LazyType | types.RangeType):
         return scope.call(first_items, value, constant(count))
     return value

@@ -16,7 +16,7 @@ from gentask.codegen.lowering.constants import common_type, constant
 from gentask.codegen.lowering.containers import items_of
 from gentask.codegen.lowering.iteration import as_list, iterable, iterator, lower_items
 from gentask.codegen.lowering.scope import Handler, Scope, unwrapped
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered, arguments_with, has_positional, placed_at
 from gentask.codegen.lowering.temporaries import (
@@ -52,7 +52,10 @@ def _range(scope: Scope, node: ast.Call) -> Expr | None:
 def _in_order(
     scope: Scope, sources: list[ast.expr], others: list[ast.expr]
 ) -> tuple[ir.Body, list[tuple[Expr, types.Type]], list[Expr]]:
-    """Python evaluates every argument before it looks into the first."""
+    """Steps, the items and item type of each source, and the values of the `others`.
+
+    Python evaluates every argument before it starts to loop over the first.
+    """
     steps, values = scope.in_order(
         [*(lower_items(scope, node) for node in sources), *map(scope.lower, others)]
     )
@@ -179,7 +182,7 @@ def _next(scope: Scope, node: ast.Call) -> Expr | None:
             source = ast.Call(function, [Lowered(whole)], [])
     items = None if isinstance(source, ast.GeneratorExp) else unwrapped(scope.lower(source))
     if items and not isinstance(items.type, LazyType):
-        raise Refusal(f"a {items.type} is no iterator", hint="Write next(iter(...)).")
+        raise Refusal(f"{an(items.type)} is not an iterator", hint="Write next(iter(...)).")
     defaults = [scope.lower(argument) for argument in node.args[1:]]
     if items and not defaults:
         return ir.Apply(types.parts(items.type)[0], Op.NEXT, (items,))

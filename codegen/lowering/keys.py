@@ -6,7 +6,7 @@ from gentask.codegen import api
 from gentask.codegen.ir import types
 from gentask.codegen.ir.types import Kind, Type
 from gentask.codegen.lowering import classes, known
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.ge.errors import is_ours
 
 
@@ -50,5 +50,5 @@ def check_key(type: Type) -> None:
             case types.RecordType(cls, is_shared=False) if has_equality(part):
                 if cls.__hash__ is not None and not classes.has_own_method(cls, "__hash__"):
                     continue
-        hint = "Use a tuple, or a frozen record, of numbers, text and enums."
-        raise Refusal(f"a {part} cannot be a key, or be in a set", hint=hint)
+        hint = "Use a tuple or a frozen dataclass of numbers, text and enums."
+        raise Refusal(f"{an(part)} cannot be a key of a dict or a member of a set", hint=hint)

@@ -65,19 +65,21 @@ class Keywords:
 
 
 def make(choice: types.Choice, captured: Mapping[str, Expr] | None = None) -> Expr:
+    """A value that can only be this choice."""
     values = dict(sorted((captured or {}).items(), key=lambda entry: entry[0]))
     type = KnownType((choice,), tuple((name, value.type) for name, value in values.items()))
     return pack(type, list(values.values()))
 
 
 def pack(type: KnownType, slots: list[Expr]) -> Expr:
+    """A value of `type`, made of one expression for each of `type.slots`."""
     if len(slots) > 1:
         return ir.Display(type, tuple(slots))
     return ir.Apply(type, Op.RETYPE if slots else Op.PLACEHOLDER, tuple(slots))
 
 
 def unpack(value: Expr) -> tuple[Expr, dict[str, Expr]]:
-    """The name of its choice, and what it captured. `value` must be fit for many uses."""
+    """The name of its choice, and what it captured. `value` must be safe to evaluate many times."""
     type = value.type
     assert isinstance(type, KnownType)
     slots: list[Expr]

@@ -1,7 +1,7 @@
 """Calls of Python's library, and of the methods of its basic types.
 
-A function is known by its identity. Most have a replacement in the prelude. The handlers here take
-those calls in which the arguments' types choose, or which are one operation of the IR.
+A function is known by its identity. Most have a replacement in the prelude. A handler here takes
+a call if it is one operation of the IR, or if the types of the arguments choose the replacement.
 """
 
 import ast
@@ -31,7 +31,7 @@ from gentask.codegen.lowering.containers import items_of, require_mutable_list
 from gentask.codegen.lowering.prelude_calls import call_best, call_prelude
 from gentask.codegen.lowering.printing import Printer, concatenated
 from gentask.codegen.lowering.scope import Handler, Scope
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.specs import Spec
 from gentask.codegen.lowering.syntax import Lowered, arguments_with, has_positional
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
@@ -43,7 +43,7 @@ _CLASSES: dict[Type, type] = {INT: int, BOOL: int, FLOAT: float, STR: str, BYTES
 
 
 def lower_call(scope: Scope, callee: object, node: ast.Call) -> Expr | None:
-    """None if `callee` is no function that is known here."""
+    """Call a library function. None if `callee` is not one that translates."""
     if is_in_prelude(callee):
         return call_best(scope, "this", [callee], node)
     if type(layout := getattr(callee, "__self__", None)) is struct.Struct:
@@ -58,7 +58,7 @@ def lower_call(scope: Scope, callee: object, node: ast.Call) -> Expr | None:
         return result
     if callee in REPLACEMENTS:
         return call_best(scope, name, REPLACEMENTS[callee], node)
-    hint = "Pass the required ones by position, and without *."
+    hint = "Pass only the required arguments, by position and without *."
     raise Refusal(f"{name} cannot be translated with these arguments", hint=hint)
 
 
@@ -73,7 +73,7 @@ def _is_known(callee: object) -> bool:
 
 
 def lower_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr | None:
-    """None unless `owner` has a basic type, or this sorts a list."""
+    """Call `list.sort`, or a method of a number, text or bytes. None for any other method."""
     if name == "sort" and types.kind_of(owner.type) is Kind.LIST:
         cls, owner = list, require_mutable_list(scope, owner)[0]
     elif owner.type in _CLASSES:
@@ -85,7 +85,7 @@ def lower_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr |
         known = [each for each in dir(cls) if _is_known(vars(cls).get(each))]
         if not hasattr(cls, name):
             advice = advice_on_member(cls, name) or did_you_mean(name, known)
-            raise Refusal(f"a {owner.type} has no method {name!r}; {advice}")
+            raise Refusal(f"{an(owner.type)} has no method {name!r}; {advice}")
         hint = f"What translates: {', '.join(known)}."
         raise Refusal(f"{cls.__name__}.{name} cannot be translated", hint=hint)
     call = ast.Call(node.func, [Lowered(owner), *node.args], node.keywords)
@@ -93,7 +93,7 @@ def lower_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr |
 
 
 def _positional(*counts: int) -> Callable[[Callable[..., Expr | None]], Handler]:
-    """For a function of the scope and of so many lowered arguments."""
+    """Make a handler of a function that takes the scope and one of these numbers of values."""
 
     def decorate(lower: Callable[..., Expr | None]) -> Handler:
         def handle(scope: Scope, node: ast.Call) -> Expr | None:
@@ -145,7 +145,8 @@ def _round(scope: Scope, node: ast.Call) -> Expr | None:
         return _rounded(scope, Op.ROUND, number)
     if digits[0].type is not INT:
         raise Refusal(
-            f"round takes an int as its digits, not a {digits[0].type}", hint="Rule out None."
+            f"round takes an int as its digits, not {an(digits[0].type)}",
+            hint="Pass an int that cannot be None.",
         )
     function = numbers.round_float if floats.is_float(number) else numbers.round_int
     return call_prelude(scope, function, number, *digits)

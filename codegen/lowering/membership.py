@@ -36,7 +36,7 @@ def lower_membership(scope: Scope, node: ast.Compare) -> Expr:
 
 
 def _own_membership(scope: Scope, value: Expr, container: Expr) -> Expr | None:
-    """For a container that does not look at each of its items."""
+    """The test for a container that has its own rule. None for text, lists and tuples."""
     match container.type:
         case types.RangeType():
             return scope.apply(BOOL, Op.IN_RANGE, [container, value], [None, OptionalType(INT)])

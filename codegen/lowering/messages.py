@@ -1,4 +1,8 @@
-"""The text of failures and log calls. Only its own fields may show otherwise than in Python."""
+"""The text of failures and log calls.
+
+This text is for people, so its fields may look a little different from Python's. That lets more
+values be shown. The code inside a field is still translated exactly.
+"""
 
 import ast
 
@@ -33,6 +37,7 @@ def lower_message(scope: Scope, node: ast.expr) -> Expr:
 
 
 def _lower_loosely(scope: Scope, node: ast.expr) -> Expr:
+    """Like `scope.lower`, but text that goes straight into the message need not be exact."""
     match node:
         case ast.JoinedStr():
             parts = [_loose_field(scope, part) for part in node.values]
@@ -65,7 +70,7 @@ def _lower_loosely(scope: Scope, node: ast.expr) -> Expr:
 
 
 def _loose_field(scope: Scope, node: ast.expr) -> ast.expr:
-    """Text that a field only shows is part of the message too."""
+    """A field such as `{", ".join(names)}` makes text only for the message, so it is loose too."""
     match node:
         case ast.FormattedValue(
             ast.Call(ast.Name() | ast.Attribute(ast.Constant()))

@@ -25,7 +25,7 @@ from gentask.codegen.lowering.origins import origin_of
 from gentask.codegen.lowering.python_classes import python_classes
 from gentask.codegen.lowering.records import cached_field
 from gentask.codegen.lowering.scope import Scope
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.statics import Static, attribute_of, resolve
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.ge.api import advice_on_member
@@ -88,7 +88,9 @@ def attribute(scope: Scope, owner: Expr, name: str) -> Expr:
             return ir.Apply(types.INT, Op.ERROR_STATUS, (owner,))
     if any(inspect.isroutine(getattr(cls, name, None)) for cls in python_classes(owner.type)):
         return _bound_method(owner, name)
-    raise Refusal(f"a {owner.type} has no attribute {name!r}", hint="Check the name and the type.")
+    raise Refusal(
+        f"{an(owner.type)} has no attribute {name!r}", hint="Check the name and the type."
+    )
 
 
 def _kind_attribute(scope: Scope, kind: Expr, name: str) -> Expr:
@@ -109,7 +111,7 @@ def _bound_method(owner: Expr, name: str) -> Expr:
 
 
 def _class_member(scope: Scope, owner: Expr, cls: type, name: str) -> Expr:
-    """What an object gets from its class."""
+    """An attribute that an object gets from its class, such as a method or a property."""
     found = class_attribute(cls, name)
     if name == "__class__":
         (real_class,) = python_classes(owner.type)  # `cls` may only stand in for deque or dict
@@ -141,7 +143,7 @@ def _class_member(scope: Scope, owner: Expr, cls: type, name: str) -> Expr:
 
 
 def _cached(scope: Scope, function: Any, owner: Expr) -> Expr:
-    """To compute it again is the same only if nothing can change in between."""
+    """A `cached_property` that C++ computes at each use. So nothing in it may change."""
     value = scope.call(function, owner)
     is_changeable = any(
         map(types.is_mutable, (*types.within(owner.type), *types.within(value.type)))
@@ -159,7 +161,7 @@ def _cached(scope: Scope, function: Any, owner: Expr) -> Expr:
 
 
 def _known_attribute(scope: Scope, owner: Expr, name: str) -> Expr:
-    """It comes from the live object, by Python's own order of look-up."""
+    """An attribute of a known object. It is read from the live object, in Python's own order."""
     choice = known.only_choice(owner.type)
     assert choice is not None
     if not isinstance(choice, known.Live):
@@ -192,13 +194,14 @@ def _known_attribute(scope: Scope, owner: Expr, name: str) -> Expr:
 
 
 def lower_owner(scope: Scope, node: ast.expr) -> Expr:
-    """The object before a dot. Looking into a record does not share it."""
+    """The object before a dot. A record stays in `Flow.owned` when only a field is read."""
     is_owned = isinstance(node, ast.Name) and node.id in scope.flow.owned
     owner = scope.read(node) if is_owned and isinstance(node, ast.Name) else scope.lower(node)
     return scope.unwrapped_as(owner, AttributeError)
 
 
 def mark_shared(scope: Scope, node: ast.expr) -> None:
+    """Note that other code may keep this record, so that its fields can no longer be set."""
     if isinstance(node, ast.Name):
         scope.flow.owned.discard(node.id)
 
@@ -209,7 +212,9 @@ def api_member(cls: type, name: str) -> api.ApiMember:
         return member
     names = [other for other in api.member_names(cls) if other != api.CONSTRUCTOR]
     if name == api.CONSTRUCTOR:
-        raise Refusal(f"a callback cannot construct a {cls.__name__}", hint="Get it from GE's API.")
+        raise Refusal(
+            f"a callback cannot construct {an(cls.__name__)}", hint="Get it from GE's API."
+        )
     if hasattr(cls, name):
         hint = f"What translates: {', '.join(names)}."
         raise Refusal(f"{cls.__name__}.{name} works in tests, but has no C++ form", hint=hint)
@@ -218,7 +223,7 @@ def api_member(cls: type, name: str) -> api.ApiMember:
 
 
 def _check_unpatched(cls: type) -> None:
-    """The C++ does what gentask's own code does, so that must be the code that runs."""
+    """Refuse a patched class of `ge`, since the C++ would still do what the original does."""
     members = set(api.member_names(cls))
     for name, value in vars(cls).items():
         holder = next((part for part in ("__func__", "fget", "func") if hasattr(value, part)), "")
@@ -236,7 +241,7 @@ def _check_unpatched(cls: type) -> None:
             )
         if not is_own:
             raise Refusal(
-                f"{cls.__name__}.{name} has been replaced, and GE's would not be",
+                f"{cls.__name__}.{name} has been replaced in Python, but C++ calls the original",
                 hint="Call a function of your own instead.",
             )
 

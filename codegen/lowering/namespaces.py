@@ -1,4 +1,4 @@
-"""Objects that a callback makes with no class of its own: a dict of settings, a namespace."""
+"""A `SimpleNamespace`, or a dict whose values have several types. Both become records."""
 
 import ast
 from types import SimpleNamespace
@@ -26,7 +26,7 @@ def is_entries(type: types.Type) -> bool:
 
 
 def make(scope: Scope, cls: type, fields: dict[str, Expr]) -> Expr:
-    """The values must be in order already."""
+    """A new shared record with these fields. The values must be in order already."""
     field_types = tuple((name, value.type) for name, value in fields.items())
     type = RecordType(cls, field_types, is_shared=True, mutable=True)
     steps, made = scope.in_temporary(ir.Display(type, tuple(fields.values())), "entries")
@@ -34,7 +34,7 @@ def make(scope: Scope, cls: type, fields: dict[str, Expr]) -> Expr:
 
 
 def entries_of(scope: Scope, keys: list[Expr], values: list[Expr]) -> Expr | None:
-    """None if a dict can hold these values, or if no record could have such fields."""
+    """A record for a dict with these entries; None if a C++ dict will do, or a key is no name."""
     names = [key.value for key in keys if isinstance(key, ir.Literal) and type(key.value) is str]
     is_fit = len(set(names)) == len(keys) and all(str(name).isidentifier() for name in names)
     if not is_fit or item_type(*(value.type for value in values)):

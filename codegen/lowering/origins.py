@@ -1,4 +1,4 @@
-"""Where a constant is defined, so that its C++ can stand with that module's."""
+"""Finding the module that defines a constant, so that its C++ goes into that module's file."""
 
 import ast
 import linecache
@@ -22,7 +22,7 @@ def origin_of(static: Static, reader: FunctionType) -> tuple[str, str]:
 
 
 def _followed(name: str, namespace: dict[str, Any], depth: int = 8) -> tuple[str, str] | None:
-    """Follow `from module import name`, with the import function of that module's own load."""
+    """Follow `from module import name`, with the `__import__` that loaded the importing file."""
     file = str(namespace.get("__file__"))
     if not file.endswith(".py") or name not in namespace:
         return None

@@ -1,4 +1,4 @@
-"""The functions of `re`. Each is the method of a pattern that is compiled at generation."""
+"""The functions of `re`. Each becomes a method call on a pattern that is compiled now."""
 
 import ast
 import inspect
@@ -48,7 +48,10 @@ def _flags(scope: Scope, node: ast.expr) -> int:
         return _flags(scope, node.left) | _flags(scope, node.right)
     static = resolve(scope, node)
     if not (static and isinstance(static.value, int)):
-        raise Refusal("these flags are not known when the C++ is generated", hint="Name them.")
+        raise Refusal(
+            "these flags are not known when the C++ is generated",
+            hint="Write them as in re.I | re.S.",
+        )
     return static.value
 
 

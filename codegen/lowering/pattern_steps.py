@@ -1,4 +1,4 @@
-"""A compiled regular expression, as the prelude's record of steps."""
+"""Turning a regular expression into the list of steps that the prelude's matcher runs."""
 
 import re
 import string
@@ -48,7 +48,7 @@ def as_record(compiled: re.Pattern[str]) -> Pattern:
 
 
 class _Reader:
-    """`re` has checked the syntax, and it says which characters each class takes."""
+    """Parses a pattern that `re` has accepted, and asks `re` what each character class matches."""
 
     def __init__(self, compiled: re.Pattern[str]) -> None:
         self._text, self._flags = compiled.pattern, compiled.flags
@@ -107,7 +107,7 @@ class _Reader:
         least = int(sign == "+" if sign else low or 0)
         most = {"?": 1, "": int(high) if high else None if comma else least}.get(sign)
         if part.may_be_empty and most != 1:
-            raise self._refusal("repeating what may be empty")
+            raise self._refusal("a repeat of something that may be empty")
         if len(part.steps) * (most or least) > _MOST_STEPS:
             raise self._refusal("so many repeats")
         choose, rest = Action.TRY_JUMP if lazy else Action.TRY_NEXT, tuple[Step, ...]()

@@ -59,7 +59,7 @@ def call_best(scope: Scope, name: str, choices: Sequence[Any], node: ast.Call) -
 def _call_as_written(
     scope: Scope, function: Any, positional: Sequence[ast.expr], keywords: Sequence[ast.keyword]
 ) -> Expr:
-    """Unlike the user's, the prelude's annotations are checked, as the real function checks."""
+    """Arguments must match the prelude's annotations, since the real function checks them too."""
     names = [str(keyword.arg) for keyword in keywords]
     nodes = [*positional, *(keyword.value for keyword in keywords)]
     hints = _hints(function)

@@ -16,7 +16,7 @@ from gentask.codegen.lowering.dispatch import first_that_holds
 from gentask.codegen.lowering.iteration import as_list
 from gentask.codegen.lowering.prelude_calls import call_prelude
 from gentask.codegen.lowering.scope import Scope, unwrapped
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.specs import Spec, shown
 from gentask.codegen.lowering.temporaries import (
     evaluated_once,
@@ -28,7 +28,10 @@ from gentask.codegen.lowering.temporaries import (
 from gentask.codegen.lowering.truths import defines
 from gentask.codegen.prelude import formats
 
-_ALPHABETS = {"b": "01", "o": "01234567", "d": "0123456789"} | {
+_ALPHABETS = {
+    "b": "01",
+    "o": "01234567",
+    "d": "0123456789",
     "x": "0123456789abcdef",
     "X": "0123456789ABCDEF",
 }
@@ -42,7 +45,7 @@ _SHOWN_BY: dict[object, tuple[str, ...]] = {
 
 
 def concatenated(scope: Scope, parts: list[Expr]) -> Expr:
-    """A part is text, or an int or a bool, or one of those that may be None."""
+    """The parts joined into one text. Each is text, an int or a bool, and may also be None."""
     merged: list[Expr] = []
     for part in parts:
         if merged and isinstance(part, ir.Literal) and isinstance(merged[-1], ir.Literal):
@@ -64,7 +67,7 @@ class Printer:
     is_message: bool = False
 
     def field(self, value: Expr, conversion: str = "", spec: Spec | None = None) -> Expr:
-        """As `f"{value!conversion:spec}"`."""
+        """The text of `f"{value!conversion:spec}"`."""
         if conversion:
             value = self.plain(value, str if conversion == "s" else repr)
             return self._text(concatenated(self.scope, [value]), spec) if spec else value
@@ -85,10 +88,10 @@ class Printer:
         if value.type in (INT, BOOL, FLOAT):
             return self._float(value, spec)
         hint = "Convert it first: write !s before the colon, or use int(...)."
-        raise Refusal(f"a {value.type} cannot take the format {shown(spec.text)}", hint=hint)
+        raise Refusal(f"{an(value.type)} cannot take the format {shown(spec.text)}", hint=hint)
 
     def plain(self, value: Expr, show: Callable[[Any], str]) -> Expr:
-        """`show` is `str`, `repr` or `format`."""
+        """The text of `show(value)`, where `show` is `str`, `repr` or `format`."""
         type = types.without_none(value.type)
         if isinstance(value, ir.Literal) and not (self.is_message and _is_enum(type)):
             return constant(show(value.value))
@@ -154,8 +157,8 @@ class Printer:
             case types.ListType(kind=kind) if kind is Kind.LIST or self.is_message:
                 parts = [constant("["), self._joined(value), constant("]")]
             case _:
-                hint = "Print its parts, or make it a list with list(...) or sorted(...)."
-                raise Refusal(f"a {value.type} cannot be turned into text", hint=hint)
+                hint = "Show its parts, or make it a list with list(...) or sorted(...)."
+                raise Refusal(f"{an(value.type)} cannot be turned into text", hint=hint)
         return with_steps(steps, concatenated(self.scope, parts))
 
     def _members(self, start: str, members: list[tuple[str, ir.Member]], end: str) -> list[Expr]:
@@ -211,7 +214,7 @@ class Printer:
         return call_prelude(self.scope, formats.format_float, *style, *_layout(spec))
 
     def _certain(self, number: Expr) -> Expr:
-        """A message does not fail on the uncertain last bit of a power."""
+        """The last bit of a power may be uncertain. A message shows either value."""
         needs_end = self.is_message and number.type is FLOAT
         return ir.Apply(FLOAT, Op.LOW_END, (number,)) if needs_end else number
 
@@ -225,7 +228,7 @@ def _shows_number(cls: type[enum.Flag], show: Callable[[Any], str]) -> bool:
 
 
 def _formats_as_its_value(cls: type[enum.Enum]) -> bool:
-    """Which classes do so differs between versions of Python."""
+    """Whether a format spec applies to a member's value. This depends on the version of Python."""
     return (
         issubclass(cls, int | str)
         and not classes.has_own_method(cls, "__format__")
@@ -246,6 +249,6 @@ def _is_simple_list(type: types.Type) -> bool:
 
 
 def _member_text(member: Expr, cls: type[enum.Enum], show: Callable[[Any], str]) -> Expr:
-    """It differs between versions of Python, so the members that are loaded give it."""
+    """A member's text depends on the version of Python, so the running Python fills a table."""
     table = constant({each: show(each) for each in cls}, f"{cls.__name__}_{show.__name__}")
     return ir.Apply(STR, Op.LOOK_UP, (table, member))

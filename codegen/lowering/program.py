@@ -35,14 +35,16 @@ _MAX_SELF_CALLS = 8  # each with other types, as when `map` is given a `map`
 
 @attrs.frozen
 class _Request:
+    """All that decides the translation of a function."""
+
     source: FunctionSource
     parameters: tuple[Type, ...]
     guarded: bool
-    result: Type = UNKNOWN  # what it must at least be
+    result: Type = UNKNOWN  # the result's type must be able to hold this one
 
 
 class Program:
-    """The functions that callbacks reach."""
+    """Lowers callbacks and the functions that they call, and keeps each translation for reuse."""
 
     def __init__(self, cann: str) -> None:
         self.cann = cann
@@ -103,7 +105,7 @@ class Program:
     def instantiate(
         self, source: FunctionSource, parameters: Sequence[Type], *, guarded: bool
     ) -> ir.Function:
-        # A generator runs wherever its items are asked for.
+        # A generator runs wherever its items are asked for, and that may be inside a `try`.
         return self._instance(_Request(source, tuple(parameters), guarded or source.is_generator))
 
     def with_result(self, function: ir.Function, result: Type) -> ir.Function | None:
@@ -136,7 +138,7 @@ class Program:
                 self._active.pop()
         instance = self._instances[request]
         if isinstance(instance, Refusal):
-            # A line of ours tells the user nothing: the caller puts its own there.
+            # A line in gentask would not help the user. Without a place, the caller's line is used.
             place = instance.location
             is_ours = source.is_ours and place is not None and place.file == source.file
             raise Refusal(instance.message, None if is_ours else place, hint=instance.hint)
@@ -162,6 +164,7 @@ class Program:
         return function
 
     def _infer(self, request: _Request, result: Type) -> ir.Function:
+        """Lower the function again and again, until a pass widens no type."""
         source = request.source
         findings = Findings(result=result)
         if source.is_generator:
@@ -184,7 +187,7 @@ class Program:
             if statements.scope.calls_itself:
                 findings.changed |= findings.result != result
                 if findings.result is UNKNOWN and not findings.changed and not statements.refusals:
-                    reason = f"{source.name} only ever calls itself"
+                    reason = f"{source.name} calls itself on every path"
                     raise Refusal(
                         reason, source.location(source.node), hint="Give it a way to end."
                     )

@@ -59,7 +59,7 @@ def _named(scope: Scope, made: Expr) -> tuple[ir.Body, Expr]:
     variable = scope.new_variable(name, made.type)
     steps: ir.Body = (ir.Declare(variable, scope.convert(made, variable.type)),)
     assert isinstance(variable.type, RecordType)
-    for field, _ in variable.type.late_fields:  # until it is set, Python finds the class's
+    for field, _ in variable.type.late_fields:  # it starts as the class attribute, if any
         shared = class_attribute(made.type.cls, field)
         if shared is not MISSING and not hasattr(shared, "__get__"):
             steps += store_field(scope, ir.local(variable), field, constant(shared))
@@ -67,7 +67,7 @@ def _named(scope: Scope, made: Expr) -> tuple[ir.Body, Expr]:
 
 
 def _by_fields(scope: Scope, record: RecordType, arguments: Arguments) -> Expr:
-    """What the constructor does that `dataclasses`, `attrs` or `namedtuple` wrote."""
+    """Do the work of a constructor that `dataclasses`, `attrs` or `namedtuple` generated."""
     cls: Any = record.cls
     maker = cls.__new__ if issubclass(cls, tuple) else cls.__init__
     parameters = (
@@ -81,8 +81,8 @@ def _by_fields(scope: Scope, record: RecordType, arguments: Arguments) -> Expr:
     expected = {*(names[field] for field, _ in record.fields), *_init_variables(cls)}
     if not expected.issuperset(signature.parameters):
         raise Refusal(
-            f"the constructor of {record} is not that of its fields",
-            hint="Decorate each of its classes alike.",
+            f"the parameters of {record}(...) do not match its fields",
+            hint="Give the class and its bases the same decorator.",
         )
     for field, _ in record.fields:
         if names[field] not in values:
@@ -125,7 +125,8 @@ def _default(scope: Scope, cls: Any, name: str) -> Expr:
             return constant(default)
         if default.takes_self:
             raise Refusal(
-                f"the default of {name} takes the object", hint="Set it in __attrs_post_init__."
+                f"the default of {name} uses takes_self, which cannot be translated",
+                hint="Set it in __attrs_post_init__.",
             )
         return scope.call(default.factory)
     field = cls.__dataclass_fields__[name]
@@ -171,7 +172,7 @@ def after_init(scope: Scope, made: Expr, init_variables: list[Expr]) -> Expr:
 
 
 def replace(scope: Scope, original: Expr, changes: Arguments) -> Expr:
-    """A record like `original`, but for some fields."""
+    """A copy of `original` in which some fields have new values."""
     record = original.type
     assert isinstance(record, RecordType)
     if changes.positional:
@@ -198,7 +199,7 @@ def pack(scope: Scope, record: Expr) -> Expr:
 
 
 def set_field(scope: Scope, owner: Expr, name: str, value: Expr) -> ir.Body:
-    """Of a shared record. The operands must be in order already."""
+    """`owner.name = value` for a shared record. The operands must be in order already."""
     record = owner.type
     assert isinstance(record, RecordType)
     found = class_attribute(record.cls, name)
@@ -223,6 +224,7 @@ def set_field(scope: Scope, owner: Expr, name: str, value: Expr) -> ir.Body:
 
 
 def store_field(scope: Scope, owner: Expr, name: str, value: Expr) -> ir.Body:
+    """Set a field with no check and no setter, and widen its type as needed."""
     record = owner.type
     assert isinstance(record, RecordType)
     current = record.field_type(name) or types.UNKNOWN
@@ -234,7 +236,7 @@ def store_field(scope: Scope, owner: Expr, name: str, value: Expr) -> ir.Body:
 
 
 def force_field(scope: Scope, node: ast.Call) -> Expr | None:
-    """`object.__setattr__(record, "name", value)`, as a frozen record's setup writes it."""
+    """`object.__setattr__(record, "name", value)`, which can set a field of a frozen record."""
     match node:
         case ast.Call(_, [target, ast.Constant(str(name)), given], []):
             steps, (owner, value) = scope.in_order([scope.lower(target), scope.lower(given)])

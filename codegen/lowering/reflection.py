@@ -1,4 +1,4 @@
-"""The built-in functions that ask about a value's type, which the translation knows."""
+"""Library functions whose result mostly follows from types, such as `isinstance` and `getattr`."""
 
 import ast
 import collections.abc as abc
@@ -25,7 +25,7 @@ from gentask.codegen.lowering.exceptions import is_instance
 from gentask.codegen.lowering.functions import call_function
 from gentask.codegen.lowering.python_classes import python_classes
 from gentask.codegen.lowering.scope import Handler, Scope
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered, attribute_node, has_positional
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
@@ -50,7 +50,8 @@ def _classes_named(scope: Scope, node: ast.expr) -> tuple[Any, ...]:
         or ge.TaskKind in found
     ):
         raise Refusal(
-            "this is no class that isinstance can test", hint="Name a class, or a tuple of them."
+            "this is not a class that isinstance can test in C++",
+            hint="Name a class, or a tuple of them.",
         )
     return found
 
@@ -71,7 +72,7 @@ def _instance_test(scope: Scope, value: Expr, wanted: tuple[Any, ...]) -> Expr:
         if value.type is types.FLOAT:
             is_int = ir.Apply(BOOL, Op.IS_INT, (value,))
             return is_int if issubclass(int, wanted) else negated(is_int)
-        raise Refusal(f"the class of a {type} is not known", hint="Do without isinstance here.")
+        raise Refusal(f"the class of {an(type)} is not known", hint="Do without isinstance here.")
     (answer,) = answers
     if type is value.type or answer == isinstance(None, wanted):
         return with_steps(for_effects(value), constant(answer))
@@ -102,7 +103,7 @@ def _name(scope: Scope, node: ast.expr) -> str:
 
 
 def _has_attribute(owner: Expr, name: str) -> bool:
-    """Only where nothing that runs could change the answer."""
+    """The answer of `hasattr`. It is refused where it could change while the callback runs."""
     type, choice = owner.type, known.only_choice(owner.type)
     if isinstance(choice, known.Live):
         found = inspect.getattr_static(choice.value, name, classes.MISSING)
@@ -121,7 +122,7 @@ def _has_attribute(owner: Expr, name: str) -> bool:
         return True
     raise Refusal(
         f"it is not known whether this {type} has {name!r}",
-        hint="Give it always, as None if need be.",
+        hint="Always set the attribute, and use None where it has no value.",
     )
 
 
@@ -146,7 +147,7 @@ def _getattr(scope: Scope, node: ast.Call) -> Expr | None:
 
 
 def _getter(template: Callable[[Any], str]) -> Handler:
-    """`itemgetter` and `attrgetter` are lambdas, since a constant key may choose the type."""
+    """`itemgetter` and `attrgetter` become lambdas, since the key may decide the result's type."""
 
     def make(scope: Scope, node: ast.Call) -> Expr | None:
         keys = [inlined(scope.lower(argument)) for argument in node.args]
@@ -185,7 +186,7 @@ def as_dict(scope: Scope, record: Expr) -> Expr:
 
 
 def _flat_dataclass(scope: Scope, node: ast.Call) -> Expr | None:
-    """`asdict` and `astuple` would copy a container or a record in it."""
+    """The argument of `asdict` or `astuple`; None if they would have to copy a field deeply."""
     record = scope.lower(node.args[0]) if has_positional(node, 1) else None
     if not (
         record

@@ -1,4 +1,4 @@
-"""One pass over one function, with the steps that all kinds of expression share."""
+"""The state of one pass over one function, and the helpers that all kinds of expression use."""
 
 import ast
 from collections import Counter
@@ -16,7 +16,7 @@ from gentask.codegen.ir.types import BOOL, FLOAT, INT, STR, OptionalType, Type
 from gentask.codegen.lowering import conversions, enums, known, temporaries
 from gentask.codegen.lowering.builders import negated
 from gentask.codegen.lowering.environment import Environment
-from gentask.codegen.lowering.source import FunctionSource, Refusal
+from gentask.codegen.lowering.source import FunctionSource, Refusal, an
 from gentask.codegen.lowering.syntax import Lowered, attribute_node, call_node
 from gentask.codegen.lowering.truths import truth
 from gentask.codegen.lowering.variables import Findings, Flow, Proofs
@@ -28,6 +28,8 @@ _TASK = types.ApiType(KernelLaunchInfo)
 
 
 class Program(Protocol):
+    """What a scope needs of `program.Program`, which imports this module."""
+
     cann: str
     environment: Environment
 
@@ -43,6 +45,8 @@ class Program(Protocol):
 
 
 class Scope:
+    """Lowers the expressions of one function in one pass. Each pass has a new scope."""
+
     def __init__(
         self,
         program: Program,
@@ -57,17 +61,18 @@ class Scope:
         self.findings = findings
         self.flow = Flow()
         self.local_names = set(source.local_names)
-        self.hidden: dict[str, ir.Variable | None] = {}  # by the variables of a comprehension
+        # The names that a comprehension now uses, with the function's variable that each hides.
+        self.hidden: dict[str, ir.Variable | None] = {}
         self.starts_guarded = self.guarded = guarded  # a `try` may catch what fails here
         self.assigned: list[ir.Variable] = []  # so far in this pass
-        self.copied: set[str] = set()  # by the closures of this statement
+        self.copied: set[str] = set()  # the variables that this statement's closures have copied
         self.parameters: list[ir.Variable] = []
         self.calls_itself = False
         self.loop_depth = 0
         # For each open `try`, what is known at each point where its body may fail.
         self.failure_flows: list[list[Flow]] = []
-        self.has_unions = False  # some value so far has one of several types
-        self.node: ast.AST = source.node  # the innermost one that has a place
+        self.has_unions = False  # whether any expression so far had a union type
+        self.node: ast.AST = source.node  # the innermost node that has a line number
         self.statement: ast.AST = source.node
         self._lower = lower
         self._depth = 0
@@ -87,7 +92,7 @@ class Scope:
             self.node = outer
 
     def lower_any(self, node: ast.expr) -> Expr:
-        """As `lower`, but it may be a call without a result."""
+        """Like `lower`, but a call without a result stays a bare call, which cannot be stored."""
         self._depth += 1
         try:
             with self.at(node):
@@ -99,7 +104,7 @@ class Scope:
             self._depth -= 1
 
     def lower(self, node: ast.expr) -> Expr:
-        """An expression whose value can be stored."""
+        """Lower `node` to an expression whose value can be stored."""
         value = self.lower_any(node)
         if value.type is types.NONE and not isinstance(value, ir.Literal | ir.Local):
             return ir.Let(types.NONE, (ir.Evaluate(value),), ir.Literal(types.NONE, None))
@@ -117,7 +122,7 @@ class Scope:
 
     @contextmanager
     def assuming(self, proofs: Proofs) -> Iterator[None]:
-        """For the part of an expression that runs only if a test has passed."""
+        """Enter a part of an expression that runs only if a test has passed."""
         before = self.flow
         self.flow = before.copy(proofs)
         try:
@@ -127,7 +132,7 @@ class Scope:
 
     @contextmanager
     def nested(self, names: Sequence[str]) -> Iterator[None]:
-        """For a comprehension, whose variables hide those of the function and vanish with it."""
+        """Enter a comprehension. Its variables hide those of the function until it ends."""
         outer, outer_names, hidden = self.flow, self.local_names, self.hidden
         self.hidden = {name: outer.bound.get(name) for name in names} | hidden
         self.flow, self.local_names = outer.copy(), outer_names | set(names)
@@ -154,7 +159,7 @@ class Scope:
         return name in self.source.cells and name not in self.hidden
 
     def variable(self, node: ast.Name) -> ir.Local:
-        """A local as it is declared, whatever is known about it here."""
+        """A local variable with its declared type. Refuse if it may have no value here."""
         name = node.id
         if name in self.flow.bound:
             return ir.local(self.findings.latest(self.flow.bound[name]))
@@ -166,6 +171,7 @@ class Scope:
         raise Refusal(reason, self.source.location(node), hint=hint)
 
     def read(self, node: ast.Name) -> Expr:
+        """The value of a local variable, with the narrowest type that is certain here."""
         if checked := self._checked_read(node.id):
             return checked
         value: Expr = self.variable(node)
@@ -182,7 +188,7 @@ class Scope:
         return value
 
     def _checked_read(self, name: str) -> Expr | None:
-        """For a variable that only some paths assign. A flag tells whether this one has."""
+        """Read a variable that only some paths assign, after testing a flag. None for others."""
         findings = self.findings
         if name not in self.flow.bound:
             findings.miss(name)
@@ -202,7 +208,7 @@ class Scope:
         return ir.Let(variable.type, (check,), ir.local(variable))
 
     def new_variable(self, name: str, type: Type) -> ir.Variable:
-        """For an object that is made here, and whose later uses may widen its type."""
+        """A variable for an object that is made here. Later uses may widen its type."""
         spot = [
             getattr(self.node, part, None) for part in ("lineno", "col_offset", "end_col_offset")
         ]
@@ -210,7 +216,7 @@ class Scope:
         return self.findings.variable_for(name, type, place=(place, self._made[place]))
 
     def in_temporary(self, value: Expr, name: str) -> tuple[ir.Body, ir.Local]:
-        """As in `conversions`, but a later use may still show what the value's containers hold."""
+        """Like `temporaries.in_temporary`, but a later use can still widen the value's type."""
         parts = list(types.within(value.type))
         if not (
             types.UNKNOWN in parts
@@ -261,7 +267,7 @@ class Scope:
         return self.convert(value, target)
 
     def unwrapped_as(self, value: Expr, error: type[BaseException]) -> Expr:
-        """As `unwrapped`, where Python's exception is no TypeError."""
+        """Like `unwrapped`, for a use of None where Python raises `error` and not TypeError."""
         if not (self.guarded and isinstance(value.type, OptionalType)):
             return unwrapped(value)
         return ir.Apply(value.type.inner, Op.UNWRAP, (value, ir.Literal(types.ERROR_CLASS, error)))
@@ -323,6 +329,7 @@ def _is_never_int(value: Expr) -> bool:
 
 
 def as_changeable(type: Type) -> Type:
+    """The type of such a container when it is certainly not a constant."""
     if isinstance(type, types.ListType):
         return types.ListType(type.item)
     if isinstance(type, types.SetType | types.DictType):
@@ -331,7 +338,8 @@ def as_changeable(type: Type) -> Type:
 
 
 def mismatch(found: Type, wanted: Type) -> Refusal:
-    hint = f"Make it a {wanted}."
+    """The refusal of a wrong type, with the hint that fits the most likely mistake."""
+    hint = f"Make it {an(wanted)}."
     if not (types.is_settled(found) and types.is_settled(wanted)):
         hint = "Annotate the empty list with its item type, as in `sizes: list[int] = []`."
     elif types.BYTES in types.within(found) and _TASK in types.within(wanted):

@@ -1,4 +1,4 @@
-"""`<` and its like on tuples, lists and ordered records: the first items that differ decide."""
+"""`<`, `<=`, `>` and `>=` on tuples, lists and records. The first items that differ decide."""
 
 import ast
 import dataclasses
@@ -22,7 +22,7 @@ _Members = list[tuple[str | int, Type]]
 def compare_items(
     scope: Scope, left: Expr, operator: ast.cmpop, right: Expr, compare: Compare
 ) -> Expr | None:
-    """None unless both are of one such kind."""
+    """None unless both operands are tuples, or lists, or objects of one ordered dataclass."""
     a, b = types.without_none(left.type), types.without_none(right.type)
     members = (_ordered_fields(a),) * 2 if a == b else ([], [])
     if not members[0]:

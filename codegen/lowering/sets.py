@@ -142,7 +142,7 @@ def _class_of(type: Type) -> type:
 
 
 def combine(scope: Scope, left: Expr, name: str, right: Expr) -> Expr:
-    """A method of the set `left`. The operands must be in order already."""
+    """`left.name(right)` for a set. The operands must be in order already."""
     first, left = evaluated_once(unwrapped(left), "left")
     if not (name in ("update", "difference_update") and isinstance(right.type, types.LazyType)):
         right = _members(scope, right)

@@ -21,7 +21,20 @@ from gentask.ge.errors import InputError, Location
 class Refusal(InputError):
     """Code that cannot be translated. `hint` says what to write instead."""
 
-    is_from_operand = False  # as the expression that it now passes through sees it
+    # True once it has left the expression that raised it. See `unions.lower_for_each_type`.
+    is_from_operand = False
+
+
+def an(thing: object) -> str:
+    """The name of a type with its article, for a message.
+
+    >>> an("int"), an("str"), an("None")
+    ('an int', 'a str', 'None')
+    """
+    name = str(thing)
+    if name == "None":
+        return name
+    return f"an {name}" if name.lower().startswith(tuple("aeio")) else f"{an(name)}"
 
 
 class FunctionSource:
@@ -35,7 +48,11 @@ class FunctionSource:
         free: Iterable[str] = (),
         cells: Iterable[str] = (),
     ) -> None:
-        """`free` are the variables that a nested one reads, and `cells` those that one assigns."""
+        """The other arguments describe a nested function.
+
+        `free` are the outer variables that it uses. `cells` are those of them that some nested
+        function assigns.
+        """
         self.function = function
         self.is_nested = node is not None
         self.is_ours = is_gentasks(function)
@@ -89,7 +106,10 @@ class FunctionSource:
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """That of the code itself. A default stands there as its syntax."""
+        """The signature of the code itself, whatever `functools.wraps` has copied onto it.
+
+        In a nested function's signature, each default is a syntax node.
+        """
         if not self.is_nested:
             live = self.function
             bare = FunctionType(live.__code__, {}, None, live.__defaults__, live.__closure__)
@@ -155,7 +175,7 @@ class FunctionSource:
 class ParsedFile:
     tree: ast.Module
     definitions: dict[tuple[str, int], list[syntax.Definition]]  # by name and first line
-    code: dict[tuple[str, int], list[CodeType]]  # what Python makes of them
+    code: dict[tuple[str, int], list[CodeType]]  # their compiled code, under the same keys
 
 
 def _definition(function: FunctionType, text: str) -> syntax.Definition:
@@ -173,12 +193,12 @@ def _definition(function: FunctionType, text: str) -> syntax.Definition:
     if code not in compiled and _is_rewritten_by_pytest(function):
         compiled = [code for other in compiled if _outline(other) == _outline(code)]
     if code not in compiled:
-        reason = f"{code.co_name} is not what its file says now"
+        reason = f"{code.co_name} differs from the text that is now in its file"
         raise Refusal(reason, place, hint="The file has changed since its import. Load it again.")
     if len(nodes) > 1:
         nodes = [node for node in nodes if isinstance(node, ast.Lambda) and _is_code_of(code, node)]
     if len({ast.dump(node) for node in nodes}) != 1:
-        reason = "this lambda cannot be told from another on its line"
+        reason = "this line has several lambdas, and it is not known which one is meant"
         raise Refusal(reason, place, hint="Give each a line of its own.")
     return nodes[0]
 
@@ -188,12 +208,12 @@ def _is_rewritten_by_pytest(function: FunctionType) -> bool:
 
 
 def _outline(code: CodeType) -> object:
-    """What pytest leaves alone when it rewrites the `assert`s of a function."""
+    """The parts that pytest does not change when it rewrites the `assert`s of a function."""
     return code.co_argcount, {name for name in code.co_varnames if name.isidentifier()}
 
 
 def _is_code_of(code: CodeType, node: ast.Lambda) -> bool:
-    """From Python 3.11 on, each instruction knows its columns."""
+    """Whether `code` was compiled from this lambda. It needs the columns of Python 3.11."""
     body = node.body
     place = body.lineno, body.end_lineno, body.col_offset, body.end_col_offset
     positions = [one for one in getattr(code, "co_positions", list)() if one[3]]

@@ -6,7 +6,7 @@ import attrs
 
 from gentask.codegen.ir import Expr
 from gentask.codegen.lowering.constants import constant
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 
 # In the text of a spec, this stands for a nested field. No translated text holds a NUL.
 NESTED = "\0"
@@ -34,7 +34,7 @@ class Spec:
     @classmethod
     def parse(cls, text: str, nested: list[Expr]) -> "Spec":
         if not (match := _SPEC.fullmatch(text)):
-            hint = "Write it as >8, #06x, .2f or 0{width}b are: only a size can be a nested field."
+            hint = "Use a form such as >8, #06x, .2f or 0{width}b. Only a size can be a field."
             raise Refusal(f"the format {shown(text)} cannot be translated", hint=hint)
         fill, align, sign, prefix, zeros, width, separator, precision, kind = match.groups("")
         fields = iter(nested)
@@ -60,11 +60,11 @@ class Spec:
         return self.align or ("=" if self.has_zeros else ">")
 
     def check(self, sample: object) -> None:
-        """Refuse what Python would raise on for every value of this type."""
+        """Refuse the spec if Python rejects it for every value of the type of `sample`."""
         try:
             format(sample, self.text.replace(NESTED, "1"))
         except ValueError as error:
-            reason = f"the format {shown(self.text)} does not suit a {type(sample).__name__}"
+            reason = f"the format {shown(self.text)} does not suit {an(type(sample).__name__)}"
             raise Refusal(f"{reason}: {error}", hint="Change it, or convert the value.") from None
 
 

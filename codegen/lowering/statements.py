@@ -1,4 +1,4 @@
-"""Control flow."""
+"""Sends each kind of statement to its module, and lowers branches, loops and `return` itself."""
 
 import ast
 
@@ -68,13 +68,16 @@ class _Loop:
 
 
 class Statements:
-    """One pass over a body. It carries on past a refusal, which a later line may yet resolve."""
+    """One pass over the body of a function.
+
+    It goes on after a refusal. A later line may widen a type, so that the next pass succeeds.
+    """
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.refusals: list[Refusal] = []
         self.returns = False
-        self.caught: ir.Variable | None = None  # by the innermost `except`
+        self.caught: ir.Variable | None = None  # the failure that the innermost `except` handles
         self._loops: list[_Loop] = []
         self._has_returned = False
         self.cleanups: list[Cleanup] = []
@@ -114,7 +117,7 @@ class Statements:
         return tuple(body)
 
     def _note_effects(self, node: ast.AST) -> None:
-        """Of a simple statement, or of the head of a compound one."""
+        """Note what a simple statement, or the first line of a compound one, has done."""
         if self.scope.copied or self.scope.findings.copies:
             head = syntax.head_of(node)
             closures.note_copies(
@@ -228,7 +231,8 @@ class Statements:
         if test.known is False:
             return ()
         with self.scope.assuming(test.if_true):
-            error = AssertionError if self.scope.guarded else GenTaskError  # nothing can tell
+            # The class matters only where an `except` can see it.
+            error = AssertionError if self.scope.guarded else GenTaskError
             failure = ir.Raise(messages.lower_message(self.scope, text), error)
         self.scope.flow.assume(test.if_false)
         self.scope.flow.reachable = test.known is None
@@ -313,7 +317,7 @@ class Statements:
             return self._evaluate(value)
         findings, self.returns = self.scope.findings, True
         if self.scope.source.is_generator and value.type is not NONE:
-            raise Refusal("what a generator returns cannot be translated", hint="Yield it.")
+            raise Refusal("a generator cannot return a value in C++", hint="Yield the value.")
         result = ir.unite(findings.result, value.type)
         findings.changed |= findings.result != result and (
             findings.result is not UNKNOWN or self._has_returned

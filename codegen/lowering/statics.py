@@ -18,13 +18,15 @@ from gentask.ge.errors import did_you_mean, is_ours
 
 @attrs.frozen
 class Static:
+    """A live object, the name that led to it, and the module or class that has this name."""
+
     value: object
     name: str
     owner: object = None
 
 
 def resolve(scope: Scope, node: ast.expr) -> Static | None:
-    """The live object that `node` names; None if it is a value of the callback's."""
+    """The live object that `node` names; None if its value is only known at run time."""
     match node:
         case ast.Name(name) if name not in scope.local_names:
             try:
@@ -57,7 +59,7 @@ def _static_of(type: types.Type) -> Static | None:
 
 
 def attribute_of(scope: Scope, owner: Static, name: str) -> Static:
-    """Of a module or a class."""
+    """An attribute of a module or a class."""
     if isinstance(owner.value, ModuleType):
         scope.program.environment.check_attribute(owner.value, name, vars(owner.value).get(name))
     elif isinstance(owner.value, type) and not (

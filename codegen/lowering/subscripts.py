@@ -11,7 +11,7 @@ from gentask.codegen.lowering import containers, dicts, dispatch, namespaces, re
 from gentask.codegen.lowering.builders import known_value, make_tuple, tuple_items, tuple_members
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.scope import Scope, unwrapped
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
 from gentask.codegen.lowering.truths import defines
@@ -31,7 +31,7 @@ def lower_subscript(scope: Scope, node: ast.Subscript) -> Expr:
 
 
 def item(scope: Scope, owner: Expr, index: Expr) -> Expr:
-    """The operands must be in order already."""
+    """`owner[index]`. The operands must be in order already."""
     type = owner.type
     if isinstance(type, DictType):
         return dicts.look_up(scope, owner, index)
@@ -92,7 +92,7 @@ def _slice_bounds(scope: Scope, node: ast.Slice) -> list[Expr]:
 
 
 def set_item(scope: Scope, owner: Expr, index: Expr, value: Expr) -> Expr:
-    """The operands must be in order already."""
+    """`owner[index] = value`. The operands must be in order already."""
     owner = unwrapped(owner)
     if isinstance(owner.type, DictType):
         return dicts.put(scope, owner, index, value)
@@ -123,7 +123,10 @@ def delete(scope: Scope, node: ast.Subscript) -> ir.Body:
     owner = unwrapped(owner)
     method = "__delitem__" if defines(owner.type, "__delitem__") else "pop"
     if isinstance(owner.type, types.SetType | types.RecordType) and method == "pop":
-        raise Refusal(f"a {owner.type} has no positions", hint="Delete from a list or a dict.")
+        raise Refusal(
+            f"`del` cannot remove an item from {an(owner.type)}",
+            hint="Delete from a list or a dict.",
+        )
     is_counter = isinstance(owner.type, DictType) and owner.type.cls is collections.Counter
     return (
         *steps,

@@ -28,7 +28,7 @@ class Capture(ast.expr):
 
 
 def placed_at(original: ast.AST, node: _Node) -> _Node:
-    """`node`, which stands for `original` in a refusal."""
+    """`node` with the position of `original`, so that a refusal points there."""
     return ast.fix_missing_locations(ast.copy_location(node, original))
 
 
@@ -145,6 +145,6 @@ def mangle_private_names(tree: ast.AST, class_name: str = "") -> None:
 
 
 def head_of(node: ast.AST) -> list[ast.AST]:
-    """The parts of a statement that are no statements themselves."""
+    """The parts of a statement outside its blocks, such as the test of an `if`."""
     inner = ast.stmt | ast.ExceptHandler | ast.match_case
     return [part for part in ast.iter_child_nodes(node) if not isinstance(part, inner)]

@@ -20,7 +20,7 @@ _NOUNS = {types.INT: "number", types.FLOAT: "number", types.STR: "text", types.B
 
 
 def evaluated_for_unpack(value: Expr) -> tuple[ir.Body, Expr]:
-    """As `evaluated_once`, for a value that `known.unpack` will take apart."""
+    """Like `evaluated_once`, for a value that `known.unpack` will take apart."""
     if ir.effect(value) is Effect.PURE and not isinstance(value, ir.Let):
         return (), value
     assert isinstance(value.type, KnownType)
@@ -43,6 +43,7 @@ def unless_none(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 
 def loop_item(type: Type, items: Expr | None = None) -> ir.Variable:
+    """The variable of a loop. If `items` is a list, widening the variable widens that list."""
     is_listed = items is not None and isinstance(items.type, ListType)
     origin = ir.Apply(type, Op.ITEM, (items,)) if items and is_listed else None
     return ir.Variable("item", type, ir.Role.LOOP_ITEM, origin=origin)
@@ -73,7 +74,7 @@ def evaluated_once(value: Expr, name: str) -> tuple[ir.Body, Expr]:
 
 
 def in_temporary(value: Expr, name: str) -> tuple[ir.Body, ir.Local]:
-    """As `evaluated_once`, but it also survives assignments to the variables in `value`."""
+    """Like `evaluated_once`, but the result stays the same if a variable in `value` is assigned."""
     steps, value = split_steps(value)
     variable = ir.Variable(name, value.type, ir.Role.TEMPORARY, origin=value)
     return (*steps, ir.Declare(variable, value)), ir.local(variable)
@@ -117,7 +118,7 @@ def _may_be_none(value: Expr) -> bool:
 
 
 def _name_for(value: Expr) -> str:
-    """What a reader would call it."""
+    """A name for a temporary that tells the reader of the C++ what it holds."""
     match value:
         case ir.Let(value=inner) | ir.Some(value=inner):
             return _name_for(inner)

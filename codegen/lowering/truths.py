@@ -7,7 +7,7 @@ from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, STR, Type
 from gentask.codegen.lowering import classes, enums, known, temporaries
 from gentask.codegen.lowering.builders import all_of, any_of, cases_of, has_value
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 
 _SIZED = types.ListType | types.DictType | types.SetType | types.ViewType | types.RangeType
 _TESTED_IN_CPP = INT, FLOAT, STR, BOOL, types.UNKNOWN
@@ -77,4 +77,4 @@ def truth(value: Expr, call_method: Callable[[Expr, str], Expr]) -> Expr:
             return truth_of(call_method(value, method))
     if enums.base_type(inner) != inner:
         return truth_of(enums.as_base(value))
-    raise Refusal(f"a {inner} cannot serve as a condition", hint="Compare it with something.")
+    raise Refusal(f"{an(inner)} cannot serve as a condition", hint="Compare it with something.")

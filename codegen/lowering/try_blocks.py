@@ -18,15 +18,18 @@ from gentask.codegen.lowering.variables import Flow
 
 @attrs.frozen
 class Cleanup:
-    """The last block of an open `try` or `with`. A jump out of it runs that block first."""
+    """The `finally` of an open `try`, or the exit of a `with`. A jump out runs it first."""
 
     block: list[ast.stmt]
-    has_begun: ir.Variable  # the jump is still inside the C++ `try`, whose handlers must then wait
+    # Set when a jump starts the block. That is inside the C++ `try`, whose handlers must not run.
+    has_begun: ir.Variable
     loop_depth: int
-    can_begin: bool  # there is such a jump
+    can_begin: bool  # whether the body has a `return`, `break` or `continue` that leaves it
 
 
 class Blocks(Protocol):
+    """What `try` and `with` need of `statements.Statements`, which imports this module."""
+
     scope: Scope
     caught: ir.Variable | None
     cleanups: list[Cleanup]
@@ -41,7 +44,7 @@ def lower_try(blocks: Blocks, node: ast.Try) -> ir.Body:
     if jump := next(_jumps_out(node.finalbody), None):
         place = blocks.scope.source.location(jump)
         raise Refusal(
-            "to leave a `finally` would hide its failure", place, hint="Move this after it."
+            "a jump out of `finally` would hide an exception", place, hint="Move this after it."
         )
     inner = syntax.placed_at(node, ast.Try(node.body, node.handlers, node.orelse, []))
     again = [*node.finalbody, syntax.placed_at(node.finalbody[-1], ast.Raise(None, None))]
@@ -62,6 +65,7 @@ def _refuse_yields(scope: Scope, *nodes: ast.AST) -> None:
 
 
 def _unless_leaving(blocks: Blocks, handler: ir.Body) -> ir.Body:
+    """`handler`, which first passes on a failure that came from the cleanup of a jump."""
     passes = (
         ir.If(ir.local(each.has_begun), (ir.Reraise(),))
         for each in blocks.cleanups
@@ -71,7 +75,7 @@ def _unless_leaving(blocks: Blocks, handler: ir.Body) -> ir.Body:
 
 
 def _attempt(blocks: Blocks, nodes: list[ast.stmt]) -> tuple[ir.Body, Flow]:
-    """The statements, and what holds wherever one of them fails."""
+    """The lowered body of a `try`, and what is known at every point where it may fail."""
     scope = blocks.scope
     flows, was_guarded, scope.guarded = [scope.flow.copy()], scope.guarded, True
     scope.failure_flows.append(flows)
@@ -138,7 +142,7 @@ def guarded_by(
     last: list[ast.stmt],
     on_failure: Callable[[ir.Expr], list[ast.stmt]],
 ) -> ir.Body:
-    """`last` runs after `body`, however that is left, unless it fails."""
+    """Run `body` and then `last`, also after a jump. If `body` fails, run `on_failure` instead."""
     scope, error = blocks.scope, _failure_variable()
     _refuse_yields(scope, *body, *last)
     cleanup = Cleanup(
@@ -161,7 +165,7 @@ def guarded_by(
 
 
 def run_cleanups(blocks: Blocks, loop_depth: int) -> ir.Body:
-    """Before a jump that leaves the blocks which began at this depth of loops, or deeper."""
+    """The cleanups that a jump must run: those that began at this depth of loops, or deeper."""
     open_ones, steps = list(blocks.cleanups), list[ir.Statement]()
     outer, blocks.caught = blocks.caught, None
     while blocks.cleanups and blocks.cleanups[-1].loop_depth >= loop_depth:

@@ -1,6 +1,6 @@
 """Values of one of several types, as `context.getenv(name) or 8` gives.
 
-Nothing takes such a value as it is. The expression that uses it is translated for each type.
+No operation takes such a value directly. The expression that uses it is lowered once for each type.
 """
 
 import ast
@@ -21,7 +21,7 @@ from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, wi
 def lower_for_each_type(
     scope: Scope, node: ast.expr, lower: Callable[[Scope, ast.expr], Expr]
 ) -> Expr:
-    """`lower`, tried again for each type of an operand if it refuses that operand as a whole."""
+    """Call `lower`. If it refuses and an operand is a union, try each type of that operand."""
     try:
         value = lower(scope, node)
     except Refusal as refusal:
@@ -34,7 +34,7 @@ def lower_for_each_type(
 
 
 def _split(scope: Scope, node: ast.expr) -> Expr | None:
-    """The operands up to the first of several types are evaluated, and the others stay."""
+    """Evaluate the operands up to the first union, and branch on its type. None without a union."""
     steps: ir.Body = ()
     values: list[Expr] = []
     for operand in _operands(node):
@@ -56,7 +56,7 @@ def _split(scope: Scope, node: ast.expr) -> Expr | None:
 
 
 def _lower_case(scope: Scope, node: ast.expr) -> Expr:
-    """Elsewhere, to compare text with a number is taken for a mistake."""
+    """Lower one branch. Here `==` may compare text with a number, which is refused elsewhere."""
     if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq):
         left, right = map(scope.lower, _operands(node))
         if (
@@ -70,7 +70,7 @@ def _lower_case(scope: Scope, node: ast.expr) -> Expr:
 
 
 def _is_possible(node: ast.expr, earlier: list[Expr], value: Expr) -> bool:
-    """None has no attributes, and is no number."""
+    """Whether this case can succeed. It cannot if it uses None as an object or as a number."""
     return value.type is not NONE or not (
         _is_owner(node, earlier) or isinstance(node, ast.BinOp | ast.UnaryOp)
     )
@@ -87,7 +87,7 @@ def _error_for_none(node: ast.expr) -> type:
 
 
 def _operands(node: ast.expr) -> list[ast.expr]:
-    """Those that Python always evaluates, in its order."""
+    """The operands that Python always evaluates, in Python's order."""
     match node:
         case ast.Call(function, given, named) if not any(isinstance(a, ast.Starred) for a in given):
             first = function.value if isinstance(function, ast.Attribute) else function
@@ -108,7 +108,7 @@ def _with_operands(node: ast.expr, values: list[Expr]) -> ast.expr:
         id(old): placed_at(old, Lowered(new)) if hasattr(old, "lineno") else Lowered(new)
         for old, new in zip(_operands(node), values, strict=False)
     }
-    # A copy takes what is in its memo as copied already. Nested functions must stay themselves.
+    # `deepcopy` uses what is in its memo as it is. Nested functions must keep their identity.
     kept = {id(old): old for old in _operands(node)} | {
         id(p): p for p in ast.walk(node) if isinstance(p, Lowered)
     }

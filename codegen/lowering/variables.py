@@ -25,19 +25,22 @@ class Fact(enum.Enum):
 
 
 def _same(variable: ir.Variable, other: ir.Variable | None) -> bool:
-    """Whether two variables of one name are one, perhaps before and after it was widened."""
+    """Whether these are the same variable of one name, though one may have a wider type."""
     return other is not None and variable.serial == other.serial
 
 
 @attrs.define
 class Flow:
-    """What holds on every path to a point of the function."""
+    """What is true on every path to one point of the function."""
 
     bound: dict[str, ir.Variable] = attrs.Factory(dict)
     not_none: set[str] = attrs.Factory(set)
-    owned: set[str] = attrs.Factory(set)  # value records that no other name or container refers to
-    changeable: set[str] = attrs.Factory(set)  # containers, in variables that also hold constants
-    ints: set[str] = attrs.Factory(set)  # in variables that also hold floats
+    # The variables that now hold a record which C++ copies, and which nothing else refers to.
+    owned: set[str] = attrs.Factory(set)
+    # Those that may hold a constant elsewhere, but now hold a container that can change.
+    changeable: set[str] = attrs.Factory(set)
+    # Those that may hold a float elsewhere, but now hold an int.
+    ints: set[str] = attrs.Factory(set)
     reachable: bool = True
 
     def copy(self, proofs: Proofs = frozenset()) -> "Flow":
@@ -55,7 +58,7 @@ class Flow:
             known.difference_update(names)
 
     def merged(self, *others: "Flow") -> "Flow":
-        """What holds whichever of these paths was taken."""
+        """What is true no matter which of these paths was taken."""
         first, *rest = [flow for flow in (self, *others) if flow.reachable] or [self]
         merged = first.copy()
         for flow in rest:
@@ -100,7 +103,7 @@ class Findings:
     outdated: dict[str, str] = attrs.Factory(dict)  # such a name, and the variable that changed
     flags: dict[str, ir.Variable] = attrs.Factory(dict)  # true once that name has a value
     missed: set[str] = attrs.Factory(set)  # names that were read where they may have no value
-    changed: bool = False
+    changed: bool = False  # this pass has learnt something, so another must follow
     # A name that holds values of unrelated types in turn has one variable for each type.
     _variables: dict[Hashable, list[ir.Variable]] = attrs.Factory(dict)
     _united: set[str] = attrs.Factory(set)  # names whose type depends on the path
@@ -125,7 +128,7 @@ class Findings:
         return known[-1]
 
     def miss(self, name: str) -> None:
-        """The name is read where it has no value, or none of one type."""
+        """Note a read where the name may have no value, or values of different types."""
         self.missed.add(name)
         if len(self._variables.get((name, None), ())) > 1 and name not in self._united:
             self._united.add(name)
@@ -156,6 +159,6 @@ class Findings:
             self._keys[wider], self.changed = key, True
 
     def lose(self, loop: Hashable, facts: set[tuple[Fact, str]]) -> None:
-        """These held on entering the loop, but not on going round again."""
+        """Note facts that were true before the loop, but are not when it repeats."""
         self.lost_in_loops.setdefault(loop, set()).update(facts)
         self.changed |= bool(facts)

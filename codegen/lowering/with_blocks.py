@@ -1,4 +1,4 @@
-"""`with`, as the `try` that it stands for."""
+"""`with` statements. Each is lowered like the `try` that does the same."""
 
 import ast
 import contextlib
@@ -11,7 +11,7 @@ from gentask.codegen.lowering.arguments import Arguments, evaluate_arguments
 from gentask.codegen.lowering.authors import is_users, module_of
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import call_source
-from gentask.codegen.lowering.source import FunctionSource, Refusal
+from gentask.codegen.lowering.source import FunctionSource, Refusal, an
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import Lowered, attribute_node, call_node, placed_at
 from gentask.codegen.lowering.truths import defines
@@ -33,7 +33,7 @@ def lower_with(blocks: Blocks, node: ast.With) -> ir.Body:
     if not (defines(manager.type, "__enter__") and defines(manager.type, "__exit__")):
         with scope.at(item.context_expr):
             hint = "Use a class of your own with __enter__ and __exit__, or try and finally."
-            raise Refusal(f"`with` cannot take a {manager.type}", hint=hint)
+            raise Refusal(f"`with` cannot take {an(manager.type)}", hint=hint)
     entering = blocks.block([_entering(node, item, _method(manager, "__enter__"))])
 
     def on_failure(error: ir.Expr) -> list[ast.stmt]:
@@ -64,7 +64,7 @@ def _with_generator(
     is_plain = isinstance(function, FunctionType) and is_users(function)
     form = _without_try(scope.program.source_of(function)) if is_plain else None  # type: ignore[arg-type]
     if form is None:
-        hint = "Give it one `yield`, alone in a `try` with `finally` or in no block at all."
+        hint = "Give it one `yield`: outside any block, or alone in a `try` that has a `finally`."
         raise Refusal("this context manager cannot be translated", hint=hint)
     source, always_resumes = form
     before, call = evaluate_arguments(scope, call)
@@ -78,7 +78,10 @@ def _with_generator(
 
 
 def _without_try(source: FunctionSource) -> tuple[FunctionSource, bool] | None:
-    """A generator that does the same when it is resumed, and whether a failure resumes it too."""
+    """The generator without its `try`, and whether its end must also run after a failure.
+
+    None if the generator has another form.
+    """
     exits = ast.Yield | ast.YieldFrom | ast.Return
     if sum(isinstance(node, exits) for node in syntax.own_nodes(*source.body)) != 1:
         return None

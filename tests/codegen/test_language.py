@@ -18,7 +18,7 @@ from gentask.codegen.prelude import REPLACEMENTS
 from support import MORE_WARNINGS, ROOT, available
 
 SAMPLES = Path(__file__).parent / "samples"
-# The two evaluate arguments in opposite orders.
+# The two compilers evaluate arguments in opposite orders.
 COMPILERS = {
     "functions": "clang++",
     "containers": "clang++",

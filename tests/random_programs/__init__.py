@@ -1,7 +1,7 @@
-"""Random programs in the translatable subset, written to meet the places where C++ differs.
+"""Random programs in the translatable subset, aimed at the places where C++ differs.
 
-Python can go on where the C++ must fail, so the text that Python runs watches for that. The text
-that is translated has plain parentheses in place of these marks:
+In some cases Python goes on where the C++ must fail. Two marks in a program find those cases when
+Python runs it. In the text that is translated, the marks become plain parentheses.
 
 - «x» stops Python if x is past 64 bits or NaN. The C++ must then fail too.
 - ⟦x⟧ notes that x may need what the C++ lacks, such as Unicode's tables. The C++ may then fail.

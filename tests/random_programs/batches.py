@@ -60,7 +60,7 @@ class Batch:
     catches: bool
 
     def run(self, functions):
-        """A batch that does not build is halved, until the programs at fault stand alone."""
+        """Run the programs. If they do not build, halve them until those at fault are found."""
         try:
             files = translate(self.load("translated", functions, "((", texts.TRANSLATED)).files
             program = cpp.build(files, options=self.options())
@@ -78,7 +78,7 @@ class Batch:
         return sum(reports, Report())
 
     def options(self):
-        # The two evaluate arguments in opposite orders. g++ and sanitizers each take far longer.
+        # The two compilers evaluate arguments in opposite orders. g++ and sanitizers are slow.
         compiler, standard = ("clang++", "c++17") if self.seed % 10 else ("g++", "c++11")
         flags = [*MORE_WARNINGS, *(["-fno-sanitize=all", "-g0"] if self.seed % 10 != 1 else [])]
         return cpp.Options(compiler=shutil.which(compiler), standard=standard, flags=flags)

@@ -113,5 +113,11 @@ def constant_containers_are_still_evaluated(context, n):
     return names
 
 
+def default_keeps_the_value_of_its_turn(context, n):
+    readers = [lambda index=index: index for index in range(3)]
+    assert [read() for read in readers] == [0, 1, 2]
+    return len(readers)
+
+
 def percent_shows_the_member(context, n):
     return "%s" % Mode.FAST, "is " + Mode.FAST  # noqa: UP031
