@@ -13,7 +13,7 @@ from gentask.codegen.lowering import known
 from gentask.codegen.lowering.builders import inlined, tuple_items, tuple_members
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.iteration import as_list
-from gentask.codegen.lowering.namespaces import is_entries
+from gentask.codegen.lowering.namespaces import is_mixed_dict
 from gentask.codegen.lowering.scope import Scope, unwrapped
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered, placed_at
@@ -149,7 +149,7 @@ def by_name(value: Expr) -> tuple[ir.Body, dict[str, Expr]]:
         steps, whole = evaluated_for_unpack(value)
         captured = known.unpack(whole)[1]
         return steps, {name: captured[name] for name in choice.names}
-    if is_entries(value.type):
+    if is_mixed_dict(value.type):
         steps, whole = evaluated_once(value, "entries")
         assert isinstance(value.type, types.RecordType)
         return steps, {name: ir.Member(type, whole, name) for name, type in value.type.fields}

@@ -288,7 +288,7 @@ def _call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
             name == "_asdict" and issubclass(cls, tuple) and not classes.has_own_method(cls, name)
         ):
             return reflection.as_dict(scope, owner)
-        case types.RecordType(namespaces.Entries):
+        case types.RecordType(namespaces.MixedDict):
             return namespaces.call_method(scope, owner, name, node)
         case types.RecordType() | types.EnumType() | types.FlagType() | types.KnownType():
             return _call_own_method(scope, owner, name, node)

@@ -41,7 +41,7 @@ def lower_dict(scope: Scope, node: ast.Dict) -> Expr:
         if part
     ]
     steps, entries = scope.in_order(entries)
-    if record := namespaces.entries_of(scope, entries[::2], entries[1::2]):
+    if record := namespaces.mixed_dict_of(scope, entries[::2], entries[1::2]):
         return with_steps(steps, record)
     given = [entry.type for entry in entries]
     table = DictType(common_type(given[::2], "the keys"), common_type(given[1::2], "the values"))

@@ -20,7 +20,7 @@ from gentask.codegen.lowering.classes import MISSING, class_attribute
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.conversions import convert
 from gentask.codegen.lowering.enums import is_task_kind
-from gentask.codegen.lowering.namespaces import is_entries
+from gentask.codegen.lowering.namespaces import is_mixed_dict
 from gentask.codegen.lowering.origins import origin_of
 from gentask.codegen.lowering.python_classes import python_classes
 from gentask.codegen.lowering.records import cached_field
@@ -66,7 +66,7 @@ def attribute(scope: Scope, owner: Expr, name: str) -> Expr:
             class_attribute(cls, name), functools.cached_property
         ):
             return _class_member(scope, owner, cls, name)
-        case types.RecordType() as record if (field := record.field_type(name)) and not is_entries(
+        case types.RecordType() as record if (field := record.field_type(name)) and not is_mixed_dict(
             record
         ):
             return ir.Member(field, owner, name)

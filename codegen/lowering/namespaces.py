@@ -15,14 +15,14 @@ from gentask.codegen.lowering.temporaries import for_effects, with_steps
 from gentask.ge.errors import did_you_mean
 
 
-class Entries:
+class MixedDict:
     """A dict whose keys are constant text, and whose values have several types."""
 
     __slots__ = ()
 
 
-def is_entries(type: types.Type) -> bool:
-    return isinstance(type, RecordType) and type.cls is Entries
+def is_mixed_dict(type: types.Type) -> bool:
+    return isinstance(type, RecordType) and type.cls is MixedDict
 
 
 def make(scope: Scope, cls: type, fields: dict[str, Expr]) -> Expr:
@@ -33,13 +33,13 @@ def make(scope: Scope, cls: type, fields: dict[str, Expr]) -> Expr:
     return with_steps(steps, made)
 
 
-def entries_of(scope: Scope, keys: list[Expr], values: list[Expr]) -> Expr | None:
+def mixed_dict_of(scope: Scope, keys: list[Expr], values: list[Expr]) -> Expr | None:
     """A record for a dict with these entries; None if a C++ dict will do, or a key is no name."""
     names = [key.value for key in keys if isinstance(key, ir.Literal) and type(key.value) is str]
     is_fit = len(set(names)) == len(keys) and all(str(name).isidentifier() for name in names)
     if not is_fit or item_type(*(value.type for value in values)):
         return None
-    return make(scope, Entries, dict(zip(map(str, names), values, strict=True)))
+    return make(scope, MixedDict, dict(zip(map(str, names), values, strict=True)))
 
 
 def constant_key(key: Expr) -> object:

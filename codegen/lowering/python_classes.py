@@ -14,7 +14,7 @@ from gentask.codegen.prelude import patterns, queues
 
 # Classes of ours that the translation uses in place of the library's.
 _STANDS_FOR: dict[type, type] = {
-    namespaces.Entries: dict,
+    namespaces.MixedDict: dict,
     queues.Deque: collections.deque,
     patterns.Match: re.Match,
     patterns.Pattern: re.Pattern,

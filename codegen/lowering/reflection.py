@@ -117,7 +117,7 @@ def _has_attribute(owner: Expr, name: str) -> bool:
     elif (
         isinstance(type, types.RecordType)
         and name in dict(type.fields)
-        and not namespaces.is_entries(type)
+        and not namespaces.is_mixed_dict(type)
     ):
         return True
     raise Refusal(

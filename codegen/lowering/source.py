@@ -34,7 +34,7 @@ def an(thing: object) -> str:
     name = str(thing)
     if name == "None":
         return name
-    return f"an {name}" if name.lower().startswith(tuple("aeio")) else f"{an(name)}"
+    return f"an {name}" if name.lower().startswith(tuple("aeio")) else f"a {name}"
 
 
 class FunctionSource:

@@ -35,7 +35,7 @@ def item(scope: Scope, owner: Expr, index: Expr) -> Expr:
     type = owner.type
     if isinstance(type, DictType):
         return dicts.look_up(scope, owner, index)
-    if namespaces.is_entries(type):
+    if namespaces.is_mixed_dict(type):
         return namespaces.entry(owner, index)
     if defines(type, "__getitem__"):
         return scope.call_method(owner, "__getitem__", index)
@@ -96,7 +96,7 @@ def set_item(scope: Scope, owner: Expr, index: Expr, value: Expr) -> Expr:
     owner = unwrapped(owner)
     if isinstance(owner.type, DictType):
         return dicts.put(scope, owner, index, value)
-    if namespaces.is_entries(owner.type):
+    if namespaces.is_mixed_dict(owner.type):
         setting = records.store_field(scope, owner, namespaces.field_for(owner, index), value)
         return with_steps(setting, constant(None))
     if defines(owner.type, "__setitem__"):
