@@ -11,6 +11,7 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, FLOAT, INT, NONE, STR, sequence_of
 from gentask.codegen.lowering import floats
+from gentask.codegen.lowering.arguments import evaluate_arguments
 from gentask.codegen.lowering.comprehensions import is_from_a_set
 from gentask.codegen.lowering.constants import constant, is_int_like
 from gentask.codegen.lowering.containers import items_of
@@ -25,15 +26,18 @@ from gentask.codegen.prelude import REPLACEMENTS, numbers
 
 
 def lower_sum(scope: Scope, node: ast.Call) -> Expr | None:
-    arguments = arguments_with(node, "start")
-    if not 1 <= len(arguments) <= 2:
+    if not 1 <= len(arguments_with(node, "start")) <= 2:
         return None
-    rest = arguments[1:]
-    items, item = _items(scope, node.args[0], rest)
+    steps, node = _with_calls_evaluated(scope, node)
+    return with_steps(steps, _sum(scope, node.args[0], arguments_with(node, "start")[1:]))
+
+
+def _sum(scope: Scope, source: ast.expr, rest: list[ast.expr]) -> Expr:
+    items, item = _items(scope, source, rest)
     start = list(map(scope.lower, rest))
     has_floats = types.without_none(item) is FLOAT or any(map(floats.is_float, start))
     if has_floats or not (item is types.UNKNOWN or is_int_like(types.without_none(item))):
-        _refuse_set(scope, node.args[0], items)  # only a sum of ints is the same in every order
+        _refuse_set(scope, source, items)  # only a sum of ints is the same in every order
     if has_floats:
         return call_prelude(scope, numbers.sum_floats, items, *start)
     if any(types.without_none(value.type) is STR for value in start):
@@ -79,6 +83,7 @@ def lower_sorted(scope: Scope, node: ast.Call) -> Expr | None:
 def _over_items(scope: Scope, node: ast.Call, real: Any, operation: Op) -> Expr | None:
     if any(keyword.arg == "key" for keyword in node.keywords):
         return None
+    steps, node = _with_calls_evaluated(scope, node)
     items, item = _items(scope, node.args[0], [keyword.value for keyword in node.keywords])
     if _may_tie(item):
         _refuse_set(scope, node.args[0], items)
@@ -86,7 +91,7 @@ def _over_items(scope: Scope, node: ast.Call, real: Any, operation: Op) -> Expr 
         result = types.ListType(item) if operation is Op.SORTED else item
         return scope.apply(result, operation, [items])
     call = ast.Call(node.func, [Lowered(items)], node.keywords)
-    return call_best(scope, real.__name__, REPLACEMENTS[real], call)
+    return with_steps(steps, call_best(scope, real.__name__, REPLACEMENTS[real], call))
 
 
 def lower_sort(scope: Scope, node: ast.Call) -> Expr | None:
@@ -95,6 +100,13 @@ def lower_sort(scope: Scope, node: ast.Call) -> Expr | None:
     items = scope.lower(node.args[0])
     is_plain = items.type in (types.ListType(INT), types.ListType(STR))
     return ir.Apply(NONE, Op.SORT, (items,)) if is_plain else None
+
+
+def _with_calls_evaluated(scope: Scope, node: ast.Call) -> tuple[ir.Body, ast.Call]:
+    """A call in a later argument may change the container, so it runs before the items are read."""
+    others = [*node.args[1:], *node.keywords]
+    has_call = any(isinstance(part, ast.Call) for other in others for part in ast.walk(other))
+    return evaluate_arguments(scope, node) if has_call else ((), node)
 
 
 def _items(scope: Scope, node: ast.expr, others: list[ast.expr]) -> tuple[Expr, types.Type]:

@@ -33,7 +33,13 @@ _ORDERINGS: dict[type[ast.cmpop], Op] = {
     ast.Gt: Op.GREATER,
     ast.GtE: Op.GREATER_EQUAL,
 }
-_METHODS = {
+_SWAPPED: dict[type[ast.cmpop], type[ast.cmpop]] = {
+    ast.Lt: ast.Gt,
+    ast.LtE: ast.GtE,
+    ast.Gt: ast.Lt,
+    ast.GtE: ast.LtE,
+}
+_METHODS: dict[type[ast.cmpop], str] = {
     ast.Eq: "__eq__",
     ast.NotEq: "__ne__",
     ast.Lt: "__lt__",
@@ -151,7 +157,9 @@ def _check_identity(left: Type, right: Type) -> None:
         or shared is BOOL
         or isinstance(shared, types.EnumType | types.FlagType | types.KnownType)
     ):
-        raise Refusal(f"`is` cannot compare {left} with {right}", hint="Use == instead.")
+        is_error_class = types.ERROR_CLASS in (left, right)  # the first argument of `__exit__`
+        hint = "Test the exception itself with isinstance." if is_error_class else "Use == instead."
+        raise Refusal(f"`is` cannot compare {left} with {right}", hint=hint)
 
 
 def comparable(left: Type, right: Type) -> Type:
@@ -191,15 +199,42 @@ def _folded(left: Expr, operator: ast.cmpop, right: Expr) -> Expr | None:
     return None
 
 
+def _call_own_method(scope: Scope, left: Expr, kind: type[ast.cmpop], right: Expr) -> Expr | None:
+    """The call of the user's `__eq__`, `__lt__` and so on. None if there is no such method."""
+
+    def method_of(owner: Expr, kind: type[ast.cmpop]) -> str:
+        name = _METHODS.get(kind, "")
+        name = "__eq__" if kind is ast.NotEq and not defines(owner.type, name) else name
+        return (
+            name if defines(owner.type, name) and not isinstance(owner.type, OptionalType) else ""
+        )
+
+    steps: ir.Body = ()
+    if _is_subclass(right.type, left.type) and method_of(right, _SWAPPED.get(kind, kind)):
+        # Python asks the object of the subclass first.
+        steps, (right, left) = scope.in_order([left, right])
+        kind = _SWAPPED.get(kind, kind)
+    if not (method := method_of(left, kind)):
+        return None
+    test = scope.call_method(left, method, right)
+    is_inverse = kind is ast.NotEq and method == "__eq__"
+    return with_steps(steps, negated(scope.truth(test)) if is_inverse else test)
+
+
+def _is_subclass(type: Type, base: Type) -> bool:
+    match type, base:
+        case types.RecordType(cls), types.RecordType(other):
+            return cls is not other and issubclass(cls, other)
+    return False
+
+
 def _compare_objects(scope: Scope, left: Expr, operator: ast.cmpop, right: Expr) -> Expr | None:
     """Compare sets, known objects, or objects of the user's classes. None for other operands."""
     a, b, kind = types.without_none(left.type), types.without_none(right.type), type(operator)
     is_same = kind in (ast.Is, ast.IsNot)
-    method = "__eq__" if kind is ast.NotEq and not defines(a, "__ne__") else _METHODS.get(kind, "")
+    if special := _call_own_method(scope, left, kind, right):
+        return special
     test: Expr
-    if defines(a, method) and a is left.type:
-        test = scope.call_method(left, method, right)
-        return negated(scope.truth(test)) if (kind, method) == (ast.NotEq, "__eq__") else test
     if kind in _ORDERINGS and isinstance(a, types.SetType) and isinstance(b, types.SetType):
         steps, operands = scope.in_order([left, right])
         smaller, larger = map(unwrapped, operands if kind in (ast.Lt, ast.LtE) else operands[::-1])

@@ -3,6 +3,7 @@
 import ast
 import itertools
 import string
+import sys
 from collections import Counter
 from collections.abc import Iterator
 
@@ -85,7 +86,7 @@ def lower_format_method(scope: Scope, node: ast.Call, *, is_message: bool = Fals
 
     fields = list(_fields(template, itertools.count()))
     uses = Counter(name for field in fields for name in _names(field))
-    steps, ordered = scope.in_order([scope.lower(argument) for argument in given.values()])
+    steps, ordered = _before_showing(scope, [scope.lower(argument) for argument in given.values()])
     values = dict(zip(given, ordered, strict=True))
     if not uses.keys() <= values.keys():
         hint = "Read it in the argument instead, as in '{}'.format(x.size)."
@@ -105,6 +106,14 @@ def lower_format_method(scope: Scope, node: ast.Call, *, is_message: bool = Fals
         return _field(Printer(scope, is_message), values[name], conversion, pieces)
 
     return with_steps(steps, concatenated(scope, list(map(text_of, fields))))
+
+
+def _before_showing(scope: Scope, values: list[Expr]) -> tuple[ir.Body, list[Expr]]:
+    """Unlike an f-string, a template shows no value until all of them have been evaluated."""
+    may_change = any(types.is_mutable(part) for v in values for part in types.within(v.type))
+    if may_change and ir.effect(*values) is ir.Effect.WRITES:
+        return scope.all_evaluated(values, "value")
+    return scope.in_order(values)
 
 
 class _Anything:
@@ -134,6 +143,9 @@ def percent(scope: Scope, template: Expr, right: Expr, *, is_message: bool = Fal
     steps, right = split_steps(right)
     if isinstance(right, ir.Display) and isinstance(right.type, types.TupleType):
         values = list(right.items)
+        if not _is_compiled_as_f_string(template):
+            evaluation, values = _before_showing(scope, values)
+            steps += evaluation
     elif tuple_members(right.type):
         evaluation, whole = evaluated_once(right, "values")
         steps, values = steps + evaluation, tuple_items(whole)
@@ -144,6 +156,12 @@ def percent(scope: Scope, template: Expr, right: Expr, *, is_message: bool = Fal
         values = [right]
     parts = percent_parts(Printer(scope, is_message), template_text(template), values)
     return with_steps(steps, concatenated(scope, parts))
+
+
+def _is_compiled_as_f_string(template: Expr) -> bool:
+    """From 3.11 on, Python does that to a literal template that has only `%s`, `%r` and `%a`."""
+    kinds = {field[4] for field in specs.PERCENT_FIELD.finditer(template_text(template))}
+    return sys.version_info >= (3, 11) and isinstance(template, ir.Literal) and kinds <= set("sra%")
 
 
 def _may_be_tuple(type: types.Type) -> bool:

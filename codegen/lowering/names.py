@@ -66,9 +66,9 @@ def attribute(scope: Scope, owner: Expr, name: str) -> Expr:
             class_attribute(cls, name), functools.cached_property
         ):
             return _class_member(scope, owner, cls, name)
-        case types.RecordType() as record if (field := record.field_type(name)) and not is_mixed_dict(
-            record
-        ):
+        case types.RecordType() as record if (
+            field := record.field_type(name)
+        ) and not is_mixed_dict(record):
             return ir.Member(field, owner, name)
         case types.RecordType(cls):
             return _class_member(scope, owner, cls, name)

@@ -88,11 +88,16 @@ def call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
             changes = [ir.Evaluate(combine(scope, owner, name, other)) for other in others]
             return with_steps((*steps, *ordering, *changes), ir.Literal(NONE, None))
         case _, [_, *more] if name in _COMBINING and (not more or name in _TAKE_SEVERAL):
-            others = [items_of(scope, argument, any_order=True) for argument in node.args]
+            others = [
+                _lazily(scope, a) if more else items_of(scope, a, any_order=True) for a in node.args
+            ]
             if name in _MAY_STOP_EARLY and any(map(_shows_how_many_were_taken, others)):
                 reason = f"{name} may stop before the end of this iterator, but C++ would not"
                 raise Refusal(reason, hint="Pass list(...) of it, made on a line of its own.")
-            steps, (result, *others) = scope.in_order([owner, *others])
+            operands = [owner, *others]
+            steps, (result, *others) = (
+                scope.all_evaluated(operands, "items") if more else scope.in_order(operands)
+            )
             for other in others:
                 result = combine(scope, result, name, other)
             return with_steps(steps, result)
@@ -100,7 +105,7 @@ def call_method(scope: Scope, owner: Expr, name: str, node: ast.Call) -> Expr:
 
 
 def _lazily(scope: Scope, node: ast.expr) -> Expr:
-    """Items for a set that changes. An iterator stays one, since it may look at that set."""
+    """The items of `node`, not read yet. An iterator may look at the set while that changes."""
     if isinstance(node, ast.GeneratorExp) and comprehensions.runs_over_a_set(scope, node):
         return items_of(scope, node, any_order=True)
     return lower_items(scope, node)
@@ -109,7 +114,7 @@ def _lazily(scope: Scope, node: ast.expr) -> Expr:
 def _shows_how_many_were_taken(items: Expr) -> bool:
     """Whether they come from an iterator that has a name, or from a generator with effects."""
     match items:
-        case ir.Apply(_, Op.TO_LIST, (ir.Local(types.LazyType()),)):
+        case ir.Local(types.LazyType()) | ir.Apply(_, Op.TO_LIST, (ir.Local(types.LazyType()),)):
             return True
         case ir.Let(steps=(ir.Declare(), ir.For() as loop)):
             return any(map(comprehensions.shows_order, ir.walk(*loop.body)))

@@ -14,7 +14,7 @@ from gentask.codegen.lowering.builders import cases_of
 from gentask.codegen.lowering.dispatch import first_that_holds
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
-from gentask.codegen.lowering.syntax import Lowered, placed_at
+from gentask.codegen.lowering.syntax import Lowered, names_in, placed_at
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 
 
@@ -35,6 +35,9 @@ def lower_for_each_type(
 
 def _split(scope: Scope, node: ast.expr) -> Expr | None:
     """Evaluate the operands up to the first union, and branch on its type. None without a union."""
+    for part in ast.walk(node):
+        if isinstance(part, ast.NamedExpr) and part.target.id in names_in(part.value):
+            return None  # the first attempt has assigned it, so a second would read the new value
     steps: ir.Body = ()
     values: list[Expr] = []
     for operand in _operands(node):

@@ -114,6 +114,8 @@ REFUSED = [
      "{n}.issuperset(tasks.pop().block_dim for _ in SIZES)", "may stop before the end"),
     ("x = {'a': 1, 'b': ''}\ny = x == x", "x == x", "cannot be compared"),
     ("x = {**[(1, n)]}", "{**[(1, n)]}", "needs a dict"),
+    ("x = len(n := str(n)) * (tasks[0].block_dim or 'a')",
+     "len(n := str(n)) * (tasks[0].block_dim or 'a')", "does not take an int and an int | str"),
     ("super().run()", "super().run()", "in a method"),
     ("x = '{!r:>99999999999999}'.format(n)", "'{!r:>99999999999999}'.format(n)", "does not suit"),
     ("def inner(): inner()\ninner()", "inner", "module level"),

@@ -17,6 +17,22 @@ class Mode(str, enum.Enum):
     FAST = "fast"
 
 
+class Size:
+    def __eq__(self, other):
+        return True
+
+    def __lt__(self, other):
+        return True
+
+
+class OddSize(Size):
+    def __eq__(self, other):
+        return False
+
+    def __gt__(self, other):
+        return False
+
+
 def _noted(calls, value):
     calls.append(1)
     return value
@@ -103,6 +119,25 @@ def arguments_come_before_any_update(context, n):
     members.update([n], [len(members) + 10])
     assert table == {"a": 7, "b": 1} and members == {1, 7, 11}
     return dict(table, c=table.pop("b"))
+
+
+def later_argument_changes_an_earlier_one(context, n):
+    first, second, third = [n], [n], [n]
+    assert "{}{}".format(first, first.pop()) == "[]7"  # noqa: UP032
+    assert "%s%d" % (second, second.pop()) == "[]7"  # noqa: UP031
+    by_version = "%s%s" % (third, third.pop())  # noqa: UP031
+    table, members = {1: 2, 3: 4, 5: 6}, {1, 2}
+    assert sum(table.values(), table.pop(1)) == 12
+    assert min(table, default=table.pop(3)) == 5
+    assert sorted(members, reverse=bool(members.add(n))) == [1, 2, 7]
+    assert {0}.union(members, [members.discard(1) or 0]) == {0, 2, 7}
+    return table, by_version
+
+
+def subclass_is_asked_first(context, n):
+    answers = Size() == OddSize(), Size() != OddSize(), Size() < OddSize(), OddSize() < Size()
+    assert answers == (False, True, False, True)
+    return answers
 
 
 def constant_containers_are_still_evaluated(context, n):
