@@ -56,10 +56,9 @@ def command(
             )
             for source, operators, only in _by_source(inputs.outermost(sources), op or ())
         ]
-        if len(requests) > 1 and not check and not force:
-            # Planning each source raises most refusals before anything is written. The source
-            # that would replace a user's file goes first, since only writing refuses that.
-            requests.sort(key=_replaces_users_file, reverse=True)
+        if not check:  # a later source must not be refused after the first one was written
+            for request in requests[1:]:
+                output.rehearse(request, force=force)
     outcomes = [_carry_out(request, check=check, force=force) for request in requests]
     if check and (problems := dict.fromkeys(p for each in outcomes for p in each.problems)):
         print("\n".join(problems))
@@ -78,11 +77,6 @@ def _carry_out(request: output.Request, *, check: bool, force: bool) -> output.O
     for warning in [*outcome.warnings, *(() if check else outcome.problems)]:
         display.note(f"warning: {warning}")
     return outcome
-
-
-def _replaces_users_file(request: output.Request) -> bool:
-    stamps = (output.stamp_of(path) for path in output.check(request).files if path.exists())
-    return not all(stamp and stamp.is_intact for stamp in stamps)
 
 
 def _by_source(

@@ -3,7 +3,7 @@
 from gentask.codegen.output.files import create, stamp_of
 from gentask.codegen.output.layouts import artefacts_named, layout_named
 from gentask.codegen.output.licence import Licence
-from gentask.codegen.output.plan import Outcome, check, generate
+from gentask.codegen.output.plan import Outcome, check, generate, rehearse
 from gentask.codegen.output.project import blank_operator, only_operator, start_project
 from gentask.codegen.output.request import Request
 
@@ -18,6 +18,7 @@ __all__ = [
     "generate",
     "layout_named",
     "only_operator",
+    "rehearse",
     "stamp_of",
     "start_project",
 ]

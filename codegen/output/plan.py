@@ -52,6 +52,15 @@ def generate(request: Request, *, force: bool = False) -> Outcome:
     )
 
 
+def rehearse(request: Request, *, force: bool = False) -> None:
+    """Write nothing, but raise whatever `generate` would refuse."""
+    plan = _Plan(request, force)
+    list(plan.warnings())
+    planned = plan.files
+    if not force:
+        files.require_replaceable(planned)
+
+
 def check(request: Request) -> Outcome:
     """Write nothing, and report each file that `generate` would change."""
     plan = _Plan(request, force=False)

@@ -146,3 +146,11 @@ def test_force_lets_the_second_source_take_an_operator_over(generate, tmp_path):
     assert "comes from old.py" in generate("new.py").stderr
     assert generate("new.py", "--force").returncode == 0
     assert generate("new.py", "--check").returncode == 0
+
+
+def test_a_refusal_in_the_second_source_stops_the_first_even_with_force(generate, tmp_path):
+    second = OPS.replace("FirstOp", "Second").replace("Bare", "Plain")
+    (tmp_path / "more.py").write_text(second.replace("(4)", "(id(tasks))"))
+    done = generate("more.py", "--force")
+    assert (done.returncode, "more.py:" in done.stderr) == (2, True)
+    assert not (tmp_path / "out dir").exists()
