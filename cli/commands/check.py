@@ -14,7 +14,7 @@ from gentask.cli.accepting import Settlement, open_baseline
 from gentask.cli.file_check import FileCheck
 from gentask.cli.parsing import typed
 from gentask.ge.cpp_flags import Flags
-from gentask.ge.errors import did_you_mean
+from gentask.ge.errors import did_you_mean, listing
 from gentask.ge.releases import targeting
 
 if TYPE_CHECKING:
@@ -70,7 +70,11 @@ def command(
 
     accepted = open_baseline(baseline, paths, accept=accept)
     checks: list[ProjectCheck | FileCheck] = []
-    repositories = None if cases or kernels or cpp else _repositories_among(paths, flags)
+    repositories = _repositories_among(paths, flags)
+    if repositories and (cases or kernels or cpp):
+        skipped = f"skipped the C++ operators in {listing(repositories.projects)}"
+        display.note(f"{skipped}: with --cases, --kernel or --cpp, only Python is read there")
+        repositories = None
     if repositories:
         repositories.run(only)
         checks.append(repositories)

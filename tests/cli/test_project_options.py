@@ -172,3 +172,9 @@ def test_verify_groups_differences_by_cause_and_accepts_them(tmp_path):
     done = gentask(*verify)
     assert done.returncode == 1 and done.stdout.count(" differs") == 1
     assert "block_dim differs" in done.stdout
+
+
+def test_a_repository_that_is_read_only_as_python_is_said_to_be_skipped(tmp_path):
+    write(tmp_path, operator("Abs") | {"a.py": PYTHON("A"), "case.json": "{}"})
+    done = gentask("check", ".", "--cases", "case.json")
+    assert "skipped the C++ operators in ." in done.stderr and "1 operator" in done.stdout

@@ -19,6 +19,7 @@ NOT_FOR_A_PYTHON_FILE = {
     "gentask.checks.models",
     "gentask.checks.project",
     "gentask.codegen",
+    "gentask.ge.cpp_reading",
     "gentask.ge.models",
     "gentask.ge.prototypes",
     "gentask.kernels.ranks",
