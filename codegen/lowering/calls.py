@@ -173,7 +173,7 @@ def _call_class(scope: Scope, cls: type, node: ast.Call) -> Expr | None:
 
 
 def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
-    """Call a live object that is no class and has no handler. None if it does not translate."""
+    """Call a live object that is not a class and has no handler. None if that is impossible."""
     arguments = Arguments.of(node)
     if (callee is dataclasses.replace or callee is attrs.evolve) and node.args:
         original = unwrapped(scope.lower(node.args[0]))

@@ -74,18 +74,19 @@ def convert(value: Expr, target: Type, widen: Widen | None = None) -> Expr | Non
             return None if items is None else ir.Display(target, items)
         case _ if (members := _members(value.type)) or value.type == TupleType(()):
             if _holds_open_container(value.type, target):
-                return _at_its_origin(value, target, widen)
+                return at_its_origin(value, target, widen)
             steps, whole = evaluated_once(value, "items")
             items = tuple(ir.Member(type, whole, key) for key, type in members)
             inner = convert(ir.Display(value.type, items), target, widen)
             return inner and with_steps(steps, inner)
-    return _converted_copy(value, target, widen) or _at_its_origin(value, target, widen)
+    return _converted_copy(value, target, widen) or at_its_origin(value, target, widen)
 
 
 def _holds_open_container(current: Type, target: Type) -> bool:
     """Whether a part must change its type, and no copy of that part would do."""
     return current.__class__ is target.__class__ and any(
-        types.is_mutable(a) and types.stored_as(a) != types.stored_as(types.without_none(b))
+        (types.is_mutable(a) and types.stored_as(a) != types.stored_as(types.without_none(b)))
+        or _holds_open_container(a, b)
         for a, b in zip(types.parts(current), types.parts(target), strict=False)
     )
 
@@ -97,7 +98,7 @@ def _members(type: Type) -> Sequence[tuple[str | int, Type]]:
     return list(enumerate(type.items)) if isinstance(type, TupleType) else ()
 
 
-def _at_its_origin(value: Expr, target: Type, widen: Widen | None) -> Expr | None:
+def at_its_origin(value: Expr, target: Type, widen: Widen | None) -> Expr | None:
     """Widen the variable or call that `value` comes from, since `value` may not be copied."""
     match value:
         case ir.Local() | ir.Call():
@@ -108,14 +109,14 @@ def _at_its_origin(value: Expr, target: Type, widen: Widen | None) -> Expr | Non
         case ir.Member(_, owner, key):
             # `convert` would take a tuple apart, and come back here for this member.
             is_copied = _members(owner.type) and not isinstance(owner, ir.Display | ir.Global)
-            whole = (_at_its_origin if is_copied else convert)(
+            whole = (at_its_origin if is_copied else convert)(
                 owner, _with_part(owner.type, key, _keeping_kind(value.type, target)), widen
             )
             return whole and ir.Member(target, whole, key)
         case ir.Apply(_, operation, (owner, *rest)):
             part = _keeping_kind(value.type, target)
             if operation in (Op.KNOWN_VALUE, Op.UNWRAP):
-                whole = _at_its_origin(owner, types.optional(part), widen)
+                whole = at_its_origin(owner, types.optional(part), widen)
             elif (operation is Op.RETYPE and isinstance(owner.type, KnownType)) or (
                 operation in _TAKE_A_PART and isinstance(owner.type, ListType | DictType)
             ):
@@ -166,13 +167,13 @@ def _as_choice_of(value: Expr, target: KnownType, widen: Widen | None) -> Expr |
         and not is_packed_here
         and (value.type.choices, len(value.type.slots)) == (target.choices, len(target.slots))
     ):
-        return _at_its_origin(value, target, widen)  # what it captured must stay the same object
+        return at_its_origin(value, target, widen)  # what it captured must stay the same object
     steps, whole = ((), value) if is_packed_here else evaluated_for_unpack(value)
     (tag, captured), names = known.unpack(whole), known.tags(target)
     if choice := known.only_choice(value.type):
         tag = ir.Literal(STR, names[choice])
     elif not known.tags(value.type).items() <= names.items():
-        return _at_its_origin(value, target, widen)
+        return at_its_origin(value, target, widen)
     given = [
         captured.get(name) or ir.Apply(type, Op.PLACEHOLDER, ()) for name, type in target.captured
     ]
@@ -195,7 +196,7 @@ def _as_member_of(value: Expr, target: types.UnionType, widen: Widen | None) -> 
     if isinstance(value, ir.Display) and isinstance(value.items[0], ir.Literal):
         return convert(value.items[cast(int, value.items[0].value)], target, widen)
     if len(value.type.members) == len(target.members) and _holds_open_container(value.type, target):
-        return _at_its_origin(value, target, widen)
+        return at_its_origin(value, target, widen)
     steps, whole = evaluated_once(value, "value")
     chain: Expr | None = None
     for test, member in cases_of(whole):

@@ -34,7 +34,7 @@ def make(scope: Scope, cls: type, fields: dict[str, Expr]) -> Expr:
 
 
 def mixed_dict_of(scope: Scope, keys: list[Expr], values: list[Expr]) -> Expr | None:
-    """A record for a dict with these entries; None if a C++ dict will do, or a key is no name."""
+    """A record for a dict with these entries; None if a C++ dict will do or a key is not a name."""
     names = [key.value for key in keys if isinstance(key, ir.Literal) and type(key.value) is str]
     is_fit = len(set(names)) == len(keys) and all(str(name).isidentifier() for name in names)
     if not is_fit or item_type(*(value.type for value in values)):

@@ -76,6 +76,7 @@ class Scope:
         self.statement: ast.AST = source.node
         self._lower = lower
         self._depth = 0
+        self._widening: list[Expr] = []
         self._made: Counter[Hashable] = Counter()
 
     @contextmanager
@@ -237,8 +238,19 @@ class Scope:
             return attrs.evolve(value, type=target, function=callee, arguments=arguments)
         origin = value.variable.origin
         if not self.findings.widen(value.variable, target) and origin:
-            self.try_convert(origin, ir.join(origin.type, target) or target)
+            self._widen_origin(origin, ir.join(origin.type, target) or target)
         return attrs.evolve(value, type=target) if self.findings.changed else None
+
+    def _widen_origin(self, origin: Expr, target: Type) -> None:
+        if any(origin is other for other in self._widening):
+            # Converting it has put it in a new temporary, which has led back here.
+            conversions.at_its_origin(origin, target, self.widen)
+            return
+        self._widening.append(origin)
+        try:
+            self.try_convert(origin, target)
+        finally:
+            self._widening.pop()
 
     def try_convert(self, value: Expr, target: Type) -> Expr | None:
         return conversions.convert(value, target, self.widen)

@@ -38,6 +38,14 @@ def _noted(calls, value):
     return value
 
 
+def _list_or_none(n):
+    return [n] if n else None
+
+
+def _nested_list(n):
+    return (n, ([n], "a")), 0
+
+
 def _one_at_first(index):
     return None if index else 1
 
@@ -152,6 +160,15 @@ def default_keeps_the_value_of_its_turn(context, n):
     readers = [lambda index=index: index for index in range(3)]
     assert [read() for read in readers] == [0, 1, 2]
     return len(readers)
+
+
+def returned_list_is_widened_later(context, n):
+    items = _list_or_none(n)
+    items.append(None)
+    nested = _nested_list(n)
+    nested[0][1][0].append(0.5)
+    assert items == [7, None] and nested[0][1][0] == [7, 0.5]
+    return items, nested
 
 
 def percent_shows_the_member(context, n):
