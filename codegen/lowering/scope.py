@@ -242,15 +242,14 @@ class Scope:
         return attrs.evolve(value, type=target) if self.findings.changed else None
 
     def _widen_origin(self, origin: Expr, target: Type) -> None:
-        if any(origin is other for other in self._widening):
-            # Converting it has put it in a new temporary, which has led back here.
-            conversions.at_its_origin(origin, target, self.widen)
-            return
-        self._widening.append(origin)
-        try:
-            self.try_convert(origin, target)
-        finally:
-            self._widening.pop()
+        """Converting `origin` may put it in a new variable, whose widening leads back here."""
+        attempts = conversions.convert, conversions.at_its_origin
+        if (earlier := self._widening.count(origin)) < len(attempts):
+            self._widening.append(origin)
+            try:
+                attempts[earlier](origin, target, self.widen)
+            finally:
+                self._widening.pop()
 
     def try_convert(self, value: Expr, target: Type) -> Expr | None:
         return conversions.convert(value, target, self.widen)

@@ -116,6 +116,7 @@ REFUSED = [
     ("x = {**[(1, n)]}", "{**[(1, n)]}", "needs a dict"),
     ("x = len(n := str(n)) * (tasks[0].block_dim or 'a')",
      "len(n := str(n)) * (tasks[0].block_dim or 'a')", "does not take an int and an int | str"),
+    ("x = [[n]][:][0]\nx.append(0.5)", "x", "needs everywhere: list[float]"),
     ("super().run()", "super().run()", "in a method"),
     ("x = '{!r:>99999999999999}'.format(n)", "'{!r:>99999999999999}'.format(n)", "does not suit"),
     ("def inner(): inner()\ninner()", "inner", "module level"),
