@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -268,10 +269,13 @@ class Climb:
 
     def _obstacle(self, run: Run, before: Run) -> Goal | None:
         """The last branch on the way to the question at which `run` and `before` differ."""
-        judged = set()
-        for earlier in reversed(before.before(self.goal.question)):
-            question = question_of(earlier)
-            if question not in judged and is_branch(earlier) and run.asks(question):
+        way = list(zip(before.before(self.goal.question), before.questions, strict=False))
+        visits, judged = Counter(question for _, question in way), set()
+        for earlier, question in reversed(way):
+            # A helper may be called twice. If `run` left before the second call, that is no cause.
+            is_reached = len(run.answers(question)) >= visits[question]
+            visits[question] -= 1
+            if question not in judged and is_branch(earlier) and is_reached:
                 judged.add(question)
                 last = run.answers(question)[-1]
                 if last.holds != earlier.holds and (last.source or earlier.source):

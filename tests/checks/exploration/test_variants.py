@@ -279,7 +279,7 @@ def test_a_branch_is_judged_on_a_node_that_is_not_rejected_later():
     assert verdict.case.node.attrs == {"mode": "fast", "level": 64}
 
 
-@pytest.mark.parametrize("seed", [*range(6), 28, 117, 132, 524, 692])
+@pytest.mark.parametrize("seed", [*range(6), 28, 117, 132, 524, 692, 2014, 2126])
 def test_a_mistake_behind_a_random_condition_is_found(seed, tmp_path):
     condition, verdict, false_errors = planted.trial(seed, tmp_path)
     assert (verdict, false_errors) == ("found", []), condition
