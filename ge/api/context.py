@@ -244,18 +244,26 @@ class Context:
 
     def set_str_attr_val(self, attr_name: str, value: str) -> None:
         """Set a text attribute of the node (`SetStrAttrVal`)."""
-        self.raw.values[_attr_name(attr_name)] = str(c_text(value, "the attribute's value"))
+        self._set_attr(attr_name, "String", str(c_text(value, "the attribute's value")))
 
     def set_int_attr_val(self, attr_name: str, value: int) -> None:
         """Set an int attribute of the node (`SetIntAttrVal`)."""
-        self.raw.values[_attr_name(attr_name)] = fit(value, INT64, "the attribute's value")
+        self._set_attr(attr_name, "Int", fit(value, INT64, "the attribute's value"))
 
     def set_list_str(self, attr_name: str, values: Iterable[str]) -> None:
         """Set an attribute of the node to a list of texts (`SetListStr`)."""
         if isinstance(values, str):
             raise GenTaskError(f"the values must be a list; write [{values!r}]")
         texts = tuple(c_text(value, "the attribute's value") for value in values)
-        self.raw.values[_attr_name(attr_name)] = texts
+        self._set_attr(attr_name, "ListString", texts)
+
+    def _set_attr(self, attr_name: str, type: str, value: object) -> None:
+        """GE lets a declared attribute change its type, and then gives wrong bytes by position."""
+        name = _attr_name(attr_name)
+        for attr in self.definition.attrs:
+            if attr.name == name and attr.stored_type != type:
+                raise GenTaskError(f"attribute {name!r} is of type {attr.stored_type}, not {type}")
+        self.raw.values[name] = value
 
     # Tensors
 

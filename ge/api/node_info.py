@@ -9,7 +9,6 @@ import attrs
 
 from gentask.ge.api.reads import Aspect, Reads
 from gentask.ge.definition import (
-    ATTR_KINDS,
     DTYPES,
     ITEM_KINDS,
     DataType,
@@ -248,18 +247,7 @@ class RuntimeAttrs:
                 f"attribute {index} is {attr.name!r} of type {attr.type}, not {type}"
             )
         self._reads.note(Aspect.ATTR, attr.name)
-        if not _is_of_kind(type, value):
-            raise GenTaskError(
-                f"attribute {attr.name!r} has the type {attr.type}, but calc_op_param set it to "
-                f"{value!r}; GE would hand back the wrong bytes"
-            )
         return _as_stored(type, value)
-
-
-def _is_of_kind(kind: str, value: Any) -> bool:
-    if kind in ITEM_KINDS:
-        return type(value) is tuple and all(_is_of_kind(ITEM_KINDS[kind], item) for item in value)
-    return value in DTYPES if kind == "Type" else type(value) is ATTR_KINDS[kind].python
 
 
 def _as_stored(kind: str, value: Any) -> Any:

@@ -183,12 +183,15 @@ class Context {
     return GetAttrs().Named<RowsAttr<FloatAttr>>(name, "ListListFloat");
   }
   void SetStrAttrVal(const Str &name, const Str &value) const {
+    CheckAttrType(name, "String");
     CheckSet(context_->SetStrAttrVal(name.CStr(), value.CStr()), name);
   }
   void SetIntAttrVal(const Str &name, Int value) const {
+    CheckAttrType(name, "Int");
     CheckSet(context_->SetIntAttrVal(name.CStr(), Signed(value, 64, "the attribute's value")), name);
   }
   void SetListStr(const Str &name, const List<Str> &values) const {
+    CheckAttrType(name, "ListString");
     CheckSet(context_->SetListStr(name.Bytes(), ToStrings(values)) == ge::GRAPH_SUCCESS, name);
   }
 
@@ -254,6 +257,15 @@ class Context {
     }
     return requests;
   }
+  // GE lets a declared attribute change its type, and then gives wrong bytes by position.
+  void CheckAttrType(const Str &name, const char *type) const {
+    for (const Attr &attr : call_->definition.attrs) {
+      if (name == attr.name && std::strcmp(attr.type, type) != 0) {
+        Throw(Concat("attribute '", name, "' is of type ", attr.type, ", not ", type).Bytes());
+      }
+    }
+  }
+
   static void CheckSet(bool done, const Str &name) {
     if (!done) {
       Throw("GE cannot set the attribute " + name.Bytes());

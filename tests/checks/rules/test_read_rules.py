@@ -77,7 +77,7 @@ def int_or_bool_by_position(context):
         lambda c: c.get_int_attr_val("world_size") or c.get_int_attr_val("ep_world_size"),
         lambda c: c.get_int_attr_val("wide") or c.get_bool_attr_val("wide"),
         lambda c: c.get_int_attr_val("world_size") or c.get_str_attr_val("world_size"),
-        lambda c: (c.set_int_attr_val("mode", 1), c.get_int_attr_val("mode")),
+        lambda c: (c.raw.values.update(mode=1), c.get_int_attr_val("mode")),  # as C++ may
         lambda c: c.get_int_attr_val("modes") or c.set_int_attr_val("modes", 1),
         lambda c: (c.get_int_attr_val("_aicpu_blockdim"), c.attrs.get_int(9)),
         int_or_bool_by_position,

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from gentask import ge
 
-op = ge.Operator("Results", [ge.Input("x")])
+op = ge.Operator("Results", [ge.Input("x")], attrs=[ge.Attr("scale", float), ge.Attr("count", int)])
 TABLE = {number: str(number) for number in range(100)}
 
 
@@ -78,6 +78,10 @@ EXPECTED = {
     "extended(n)": "[7, 1, 8, 9, 7, 1, 8, 9]",
     "f'{n / 3:.22g}'": "2.333333333333333481363",
     "round(n, -20)": "0",
+    "caught(lambda: context.set_int_attr_val('scale', n))": "GenTaskError",
+    "caught(lambda: context.set_str_attr_val('count', 'a'))": "GenTaskError",
+    "caught(lambda: context.set_list_str('count', ['a']))": "GenTaskError",
+    "context.set_int_attr_val('count', n) or context.get_int_attr_val('count')": "7",
     "caught(lambda: context.get_input_shape(0).origin_shape.get_dim(n))": "GenTaskError",
     "caught(lambda: context.get_input_shape(0).origin_shape.get_dim(-1))": "GenTaskError",
     "caught(lambda: 'a'.split('a', huge))": "OverflowError",
@@ -130,7 +134,8 @@ def test_the_debug_log_has_the_names_that_a_callback_gets_as_defaults(compare, t
     lines = compare(CODES[3], cpp.LogLevel.DEBUG).log
     log.write_text("\n".join(line.text for line in lines), encoding="utf-8")
     case = json.loads(gentask("cases", log).stdout)
-    assert (case["node"]["attrs"], case["env"]) == ({"which": 3}, {"SIZE": "7 bytes"})
+    assert case["node"]["attrs"] == {"scale": 1.0, "count": 1, "which": 3}
+    assert case["env"] == {"SIZE": "7 bytes"}
 
 
 def test_a_long_table_that_a_callback_is_given_is_built_in_a_loop(op):

@@ -141,18 +141,20 @@ def test_soc_queries(soc, short, arch):
 
 
 @pytest.mark.parametrize(
-    ("kind", "setter", "value", "getter"),
+    ("kind", "setter", "value", "is_of_its_type"),
     [
-        (float, "set_int_attr_val", 3, "get_float_attr_val"),
-        (bool, "set_int_attr_val", 1, "get_bool_attr_val"),
-        (ge.DataType, "set_int_attr_val", 1, "get_data_type_attr_val"),
-        (list[int], "set_list_str", ["1"], "get_list_int_attr_val"),
-        (list[str], "set_str_attr_val", "ab", "get_list_str_attr_val"),
+        (float, "set_int_attr_val", 3, False),
+        (bool, "set_int_attr_val", 1, False),
+        (ge.DataType, "set_int_attr_val", 1, False),
+        (list[int], "set_list_str", ["1"], False),
+        (list[str], "set_str_attr_val", "ab", False),
+        (int, "set_int_attr_val", 3, True),
+        ("AscendString", "set_str_attr_val", "ab", True),
+        (list[str], "set_list_str", ["1"], True),
     ],
 )
-def test_an_attribute_that_was_set_to_another_type_cannot_be_read(kind, setter, value, getter):
+def test_a_declared_attribute_keeps_its_type(kind, setter, value, is_of_its_type):
     op = ge.Operator("Sample", attrs=[ge.Attr("a", kind)])
-    op.generate_task(lambda context, tasks: print(getattr(context, getter)("a")))
-    assert ge.run(op).failure is None
     op.calc_op_param(lambda context: getattr(context, setter)("a", value))
-    assert "but calc_op_param set it to" in ge.run(op).failure.reason
+    failure = ge.run(op).failure
+    assert failure is None if is_of_its_type else "attribute 'a' is of type" in failure.reason
