@@ -17,7 +17,8 @@ import pytest
 
 from support import EXAMPLES, ROOT, VECTORS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+READMES = [ROOT / "README.md", ROOT / "README.zh.md"]
+PAGES = [*READMES, *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 FILE_COMMENT = re.compile(r"(?:#|//) ([\w./-]+\.\w+)\n")
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -62,8 +63,38 @@ def run_session(text):
             assert done.returncode == 0, f"$ {command}\n{done.stdout}"
 
 
-@each_page
+def prose_of(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def links_of(page):
+    return re.findall(r"\]\((?!https?:)([^)]+)\)", re.sub(r"`.*?`", "", prose_of(page)))
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"`.*?`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-        assert (page.parent / target).exists(), target
+    for link in links_of(page):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors_of(target), link
+
+
+def test_the_readme_lists_every_page():
+    assert set(PAGES[len(READMES) :]) <= {ROOT / link for link in links_of(READMES[0])}
+
+
+def test_the_chinese_readme_has_the_same_examples_and_links():
+    def code_of(page):
+        """Without comments and placeholders, which are translated."""
+        blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
+        return [re.sub(r"  +# .*|<.*?>", "", text) for _, _, text in blocks]
+
+    english, chinese = READMES
+    assert code_of(chinese) == code_of(english)
+    assert links_of(chinese)[1:] == links_of(english)[1:]  # the first leads to the other language
