@@ -9,7 +9,8 @@ from gentask import ge
 from gentask.checks.findings import Finding
 from gentask.checks.reports import Verdict, check_case
 from gentask.checks.unknown_soc import SocNeeded
-from gentask.ge.errors import Location, listing
+from gentask.ge.errors import Location
+from gentask.ge.wording import listing, plain_name, plural
 from gentask.kernels import Signature
 
 
@@ -86,7 +87,7 @@ class ModelCheck:
     def not_judged(self) -> list[str]:
         phrases = list(self.model.not_judged)
         if count := self._dynamic_nodes:
-            nodes = f"{count} node{'s' * (count > 1)}"
+            nodes = plural(count, "node")
             phrases.append(f"the layout of {nodes}: a dynamic graph ignores formats")
         if self.soc_rules:
             phrases.append(f"{listing(sorted(self.soc_rules))}: {self.model.why_no_soc}")
@@ -121,5 +122,5 @@ def _by_op_type(kernels: Iterable[Signature], op_types: Sequence[str]) -> dict[s
 
 
 def _named(op_types: Sequence[str], names: Iterable[str]) -> list[str]:
-    plain = {name.replace("_", "").lower() for name in names}
-    return [type for type in op_types if type.replace("_", "").lower() in plain]
+    plain = set(map(plain_name, names))
+    return [type for type in op_types if plain_name(type) in plain]

@@ -8,8 +8,8 @@ from gentask import ge
 from gentask.checks.findings import Finding, Severity
 from gentask.checks.rules import RECORDED_TASKS, Problem, Subject, arguments_of, judge
 from gentask.ge.compiler import task_to_json
-from gentask.ge.errors import listing
 from gentask.ge.layout import EventAddress, LoadedTask, Word, meaning_at
+from gentask.ge.wording import listing
 
 _FIELDS = ("stream_id", "block_dim", "so_name", "kernel_name", "groups", "sub_tasks")
 

@@ -6,8 +6,8 @@ import attrs
 
 from gentask import ge
 from gentask.checks.findings import Finding
-from gentask.ge.errors import listing
 from gentask.ge.products import DEFAULT_SOC
+from gentask.ge.wording import listing
 
 _KINDS_THAT_NEED_IT = (ge.TaskKind.AICPU_KFC, ge.TaskKind.FUSION, ge.TaskKind.CCU)
 

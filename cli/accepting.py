@@ -9,9 +9,10 @@ import attrs
 from gentask import ge
 from gentask.checks.baseline import BASELINE_NAME, Baseline, Entry, gone
 from gentask.cli import config
-from gentask.cli.display import plural, print_remark
+from gentask.cli.display import print_remark
 from gentask.ge.errors import Location
 from gentask.ge.files import CONFIG_NAME
+from gentask.ge.wording import plural
 
 
 def open_baseline(given: Path | None, sources: Sequence[Path], *, accept: bool) -> Baseline:

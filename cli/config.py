@@ -10,8 +10,9 @@ import msgspec
 
 from gentask import ge
 from gentask.ge.decoding import Text, expect
-from gentask.ge.errors import Location, did_you_mean
+from gentask.ge.errors import Location
 from gentask.ge.files import CONFIG_NAME, read_text
+from gentask.ge.wording import did_you_mean
 
 COMMANDS = ("check", "generate", "verify")
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from gentask.checks.baseline import Baseline, Entry
 from gentask.checks.cpp import Cause, Comparison, Difference, Kind, causes_of
 from gentask.cli.accepting import Settlement
-from gentask.cli.display import plural
-from gentask.ge.errors import listing
+from gentask.ge.wording import listing, plural
 
 _KINDS = {
     Kind.FAULT: "a fault in the C++",

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import length_hint
 from typing import TypeVar
 
+from gentask.ge.wording import plural
+
 _T = TypeVar("_T")
 
 
@@ -34,10 +36,6 @@ def progress(items: Iterable[_T], description: str, total: int | None = None) ->
     from rich.progress import track
 
     return iter(track(items, description, total, console=Console(stderr=True), transient=True))
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def print_silenced(op_type: str, reasons: Mapping[str, str]) -> None:

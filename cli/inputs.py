@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 import attrs
 
 from gentask import ge
-from gentask.cli.display import note, plural, progress
+from gentask.cli.display import note, progress
 from gentask.ge.cases import Selection, is_python, select
 from gentask.ge.cpp_flags import NO_FLAGS, Flags
 from gentask.ge.file_kinds import refuse_build_file
 from gentask.ge.releases import current_release
+from gentask.ge.wording import plural
 
 if TYPE_CHECKING:
     from gentask.checks.cpp import Program

@@ -9,8 +9,8 @@ from gentask.checks.models import ModelCheck
 from gentask.cli.display import print_totals, progress
 from gentask.cli.model_inputs import print_not_judged
 from gentask.ge.cpp_flags import Flags
-from gentask.ge.errors import listing
 from gentask.ge.products import DEFAULT_SOC
+from gentask.ge.wording import listing
 from gentask.kernels import read_signature
 
 

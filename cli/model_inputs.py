@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from gentask import ge
-from gentask.cli.display import note, plural, print_remark
-from gentask.ge.errors import listing
+from gentask.cli.display import note, print_remark
 from gentask.ge.file_kinds import is_model
+from gentask.ge.wording import listing, plural
 
 
 def model_at(

@@ -12,9 +12,9 @@ from gentask.checks.findings import Finding
 from gentask.checks.project import Coverage, OperatorReport, Part, Project, check_project
 from gentask.checks.rules import NOT_CHECKED
 from gentask.cli import display, inputs
-from gentask.cli.display import plural
 from gentask.ge.cpp_flags import Flags
-from gentask.ge.errors import Location, listing
+from gentask.ge.errors import Location
+from gentask.ge.wording import listing, plural
 
 # For each part: what was done, and why an operator has nothing of it to check.
 _WORDS = {

@@ -17,8 +17,8 @@ from gentask.codegen.emit import (
 from gentask.codegen.lowering import CONTEXT, TASKS, Program
 from gentask.codegen.passes import Pipeline, Reach
 from gentask.codegen.text import snake_case
-from gentask.ge.errors import listing
 from gentask.ge.releases import current_release, targeting
+from gentask.ge.wording import listing
 
 SOURCE_NAME = "{op}_gen_task.cpp"  # `op` is the operator's type in snake case
 

@@ -1,4 +1,4 @@
-"""AllGatherMatmul, written out longhand. `mc2/` has the same operator in five lines of recipes."""
+"""AllGatherMatmul, with every step written out. `mc2/` has the same operator with recipes."""
 
 from gentask import ge
 from gentask.ge import ArgDescInfo, ArgDescType, ArgsFormatSerializer, KernelLaunchInfo

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import msgspec
 
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError
+from gentask.ge.wording import did_you_mean
 
 Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 Size = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]

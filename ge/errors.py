@@ -1,25 +1,15 @@
 """The exceptions, GE's statuses, and places in the user's files."""
 
-import difflib
 import linecache
 import os
-import sys
-import sysconfig
-import traceback
 import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import cache
 from pathlib import Path
-from types import FrameType
 
 import attrs
 
 SUCCESS = 0
 PARAM_INVALID = 0x50100001
 GRAPH_FAILED = 0xFFFFFFFF
-
-RUNNER_MODULE = "gentask.ge.compiler.runner"  # the module that calls the callbacks
-_OUR_PACKAGES = ("gentask", "attr", "bitstruct", "google", "msgspec")
 
 
 @attrs.frozen
@@ -98,71 +88,3 @@ class GenTaskError(Error):
     def __init__(self, message: str = "", status: int = GRAPH_FAILED) -> None:
         super().__init__(message)
         self.status = status if 0 < status <= GRAPH_FAILED else GRAPH_FAILED
-
-
-def nearest(name: str, known: Iterable[str]) -> str | None:
-    """The known name that is most like this one, if any is like it."""
-    names = {candidate.lower(): candidate for candidate in known}
-    close = difflib.get_close_matches(name.lower(), names, n=1)
-    return names[close[0]] if close else None
-
-
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name.
-
-    It suggests the nearest known name. If none is near, it lists them all.
-    """
-    names = list(dict.fromkeys(known))
-    if close := nearest(name, names):
-        return f"did you mean {close!r}?"
-    return f"expected one of: {', '.join(names)}" if names else "there are none"
-
-
-def listing(items: Iterable[object], most: int = 8) -> str:
-    """The items with commas between them, cut short if they are many."""
-    texts = [str(item) for item in items]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if texts[most:] else "")
-
-
-def calling_line() -> Location | None:
-    """The innermost line of the user's code that is running now.
-
-    It is None inside a callback that is part of gentask, such as a recipe.
-    """
-    return next(calling_lines(), None)
-
-
-def calling_lines() -> Iterator[Location]:
-    """Each line of the user's code that is running now, from the innermost to the callback."""
-    for frame, line in traceback.walk_stack(sys._getframe(1)):
-        if frame.f_globals.get("__name__") == RUNNER_MODULE:
-            break
-        if not is_library(frame):
-            yield Location(frame.f_code.co_filename, line)
-
-
-def raising_line(error: BaseException) -> Location | None:
-    """The innermost line of the user's code in the traceback of `error`."""
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if not is_library(frame) and not frame.f_code.co_filename.startswith("<"):
-            return Location(frame.f_code.co_filename, line)
-    return None
-
-
-def is_ours(definition: object) -> bool:
-    """Whether gentask, not the user, defines this function or class."""
-    return str(getattr(definition, "__module__", "")).startswith("gentask.")
-
-
-@cache
-def standard_folder() -> str:
-    """Where Python's standard library is."""
-    return sysconfig.get_path("stdlib")
-
-
-def is_library(frame: FrameType) -> bool:
-    """Whether the frame runs code of Python's, of gentask's, or of a package that gentask uses."""
-    package = str(frame.f_globals.get("__name__")).partition(".")[0]
-    if package in sys.stdlib_module_names:  # a user's file may have such a name too
-        return frame.f_code.co_filename.startswith((standard_folder(), "<"))
-    return package in _OUR_PACKAGES

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import attrs
 
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError
+from gentask.ge.wording import did_you_mean
 
 
 class KfcServer(NamedTuple):

@@ -14,7 +14,7 @@ from gentask.checks import testing
 from gentask.codegen import api
 from gentask.codegen.text import camel_case
 from gentask.ge import compiler, layout, recipes
-from gentask.ge.errors import is_ours
+from gentask.ge.user_code import is_ours
 
 from support import ROOT
 

@@ -34,7 +34,7 @@ def _parameter_hints(name: str) -> list[Any]:
     return [hint for parameter, hint in hints.items() if parameter != "return"]
 
 
-def _decoded(hint: Any, field: bytes) -> object:
+def _decoded(hint: Any, field: bytes) -> Any:
     if items := get_args(hint):
         return [_decoded(items[0], item) for item in unpack(field)]
     return field.decode() if hint is str else hint(int(field))

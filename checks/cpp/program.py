@@ -19,8 +19,9 @@ from gentask.checks.cpp.worker import Worker
 from gentask.checks.exploration import Trace
 from gentask.checks.faults import BadLogLine, Fault
 from gentask.ge.compiler import ContractError
-from gentask.ge.errors import Location, did_you_mean
+from gentask.ge.errors import Location
 from gentask.ge.raw import RawTask
+from gentask.ge.wording import did_you_mean
 
 CALLBACK_SECONDS = 5.0
 SECONDS_AFTER_HANG = 0.5  # a callback that has hung once may do so on every case

@@ -9,7 +9,8 @@ from gentask.checks.exploration.runs import Goal
 from gentask.checks.exploration.search import Search
 from gentask.checks.exploration.traces import Importance, Mark, Site, influences
 from gentask.ge.api import Aspect, Read
-from gentask.ge.errors import Location, listing
+from gentask.ge.errors import Location
+from gentask.ge.wording import listing
 
 _NAMES = {
     Aspect.FAMILY: "the SoC",
@@ -66,9 +67,9 @@ def _reason(corpus: Corpus, goal: Goal, site: Site) -> str:
     comparison = corpus.runs_asking(goal.question)[0].answers(goal.question)[0]
     what = site.outcomes[goal.holds != site.is_negated].format(site.text, comparison.right)
     if Mark.OUTSIDE in source:
-        return f"no node {what}, since that turns on something outside the node"
+        return f"no node {what}, since that depends on something outside the node"
     names = dict.fromkeys(_name(influence.read) for influence in influences(source))
-    return f"no node was found that {what}; it turns on {listing(names, 4)}"
+    return f"no node was found that {what}; it depends on {listing(names, 4)}"
 
 
 def _name(read: Read) -> str:

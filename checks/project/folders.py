@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from gentask.checks.project.tree import HOST_FOLDERS, KERNEL_FOLDER, Tree, content, ending_in
-from gentask.ge.cpp_reading import Flags, distance
+from gentask.ge.cpp_flags import Flags, distance
 from gentask.ge.files import CPP_HEADER_SUFFIXES, CPP_SOURCE_SUFFIXES
 
 # Every public build of the vendor's repositories defines it. Without it, they need private headers.

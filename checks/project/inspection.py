@@ -21,7 +21,7 @@ from gentask.checks.rules import (
     declaration_findings,
     missing_callback,
 )
-from gentask.ge.errors import Location, listing
+from gentask.ge.errors import Location
 from gentask.ge.prototypes import (
     Form,
     Prototype,
@@ -32,6 +32,7 @@ from gentask.ge.prototypes import (
     read_registrations,
 )
 from gentask.ge.releases import current_release
+from gentask.ge.wording import listing
 from gentask.kernels import Signature
 
 

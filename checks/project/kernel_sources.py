@@ -9,10 +9,11 @@ import attrs
 
 from gentask import ge
 from gentask.checks.project.tree import KERNEL_FOLDER, content
-from gentask.ge.cpp_reading import Flags
+from gentask.ge.cpp_flags import Flags
 from gentask.ge.definition import Definition
 from gentask.ge.errors import Location
 from gentask.ge.products import product_of
+from gentask.ge.wording import plain_name
 from gentask.kernels import Signature, read_signature
 
 _ARCH_FOLDER = re.compile(r"arch(\d\d)")
@@ -36,7 +37,7 @@ def source_for(
             return listed
     stated = op.setting(soc, "opFile.value")
     for name in filter(None, (stated, op.type, folder.name if is_alone else None)):
-        named = [path for path in sources if _plain(path.stem) == _plain(Path(name).name)]
+        named = [path for path in sources if plain_name(path.stem) == plain_name(Path(name).name)]
         if found := _for_arch(named, op, soc):
             return found
     return None
@@ -105,7 +106,3 @@ def _arch(soc: str) -> str:
     with suppress(ge.InputError):
         return product_of(soc.lower()).npu_arch
     return _UNKNOWN_ARCH
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", "").lower()

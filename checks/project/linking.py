@@ -13,7 +13,8 @@ import attrs
 
 from gentask.checks.project.folders import project_flags
 from gentask.checks.project.tree import HOST_FOLDERS, Tree, content, ending_in
-from gentask.ge.cpp_reading import Flags, distance, read_source, written_includes
+from gentask.ge.cpp_flags import Flags, distance
+from gentask.ge.cpp_reading import read_source, written_includes
 from gentask.ge.errors import InputError
 from gentask.ge.files import CPP_SOURCE_SUFFIXES
 

@@ -7,7 +7,6 @@ import attrs
 from gentask.checks.findings import Finding, Severity
 from gentask.checks.rules import NOT_CHECKED, PROTOTYPE_MISMATCH
 from gentask.ge import Operator
-from gentask.ge.errors import listing
 from gentask.ge.prototypes import (
     BinaryConfig,
     Disagreement,
@@ -16,6 +15,7 @@ from gentask.ge.prototypes import (
     disagreements_of,
     dtype_disagreements,
 )
+from gentask.ge.wording import listing
 
 
 def mismatches_in(declarations: Sequence[Prototype]) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import attrs
 
-from gentask.ge.cpp_reading import HeaderIndex
+from gentask.ge.cpp_flags import HeaderIndex
 from gentask.ge.files import CONFIG_NAME, CPP_HEADER_SUFFIXES, CPP_SOURCE_SUFFIXES
 
 # A folder that holds one of these is an operator's folder, or an msopgen project.

@@ -13,7 +13,6 @@ from gentask.checks.rules.subject import (
     error,
     warning,
 )
-from gentask.ge.errors import listing
 from gentask.ge.layout import (
     SKIPPED_IN_FUSION,
     BlockPointer,
@@ -28,6 +27,7 @@ from gentask.ge.layout import (
     WorkspaceAddress,
     lost_outputs,
 )
+from gentask.ge.wording import listing
 
 
 def missing_slot(subject: Subject) -> Iterator[Problem]:

@@ -63,7 +63,7 @@ def _wrong_type(subject: Subject, lookup: AttrLookup, attr: ge.Attr) -> str:
     # A callback that also asks for the right type is trying one after the other.
     if lookup._replace(type=attr.stored_type) in subject.context.reads.lookups.attrs:
         return ""
-    if attr.name in subject.result.calc.changes.attrs | subject.result.late_changes.attrs:
+    if attr.name in (*subject.result.calc.changes.attrs, *subject.result.late_changes.attrs):
         return ""  # hand-written C++ may have set it to another type
     return f"{declared}, but it is read as {lookup.type}, which never gives its value"
 

@@ -10,7 +10,9 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 from gentask import ge
 from gentask.checks.rules.subject import Problem, Subject, warning
-from gentask.ge.errors import Location, is_ours, listing
+from gentask.ge.errors import Location
+from gentask.ge.user_code import is_ours
+from gentask.ge.wording import listing
 
 _OPERATOR_MAKERS = {ge.Operator.__name__, "load_prototype"}
 

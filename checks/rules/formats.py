@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from gentask.checks.rules.subject import Problem, Subject, error, warning
-from gentask.ge.errors import listing
 from gentask.ge.formats import BITS_32, SlotKind
 from gentask.ge.layout import PORT_KINDS, Stage, Token, read_tokens
+from gentask.ge.wording import listing
 
 # Spellings that GE does not define, but whose author can only have meant what GE reads.
 _HARMLESS = re.compile(r"tiling(_data)?|t_ffts|[a-z_.#]+0+[0-9]+\*?")

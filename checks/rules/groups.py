@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from gentask import ge
 from gentask.checks.rules.subject import Problem, Subject, error, warning
-from gentask.ge.errors import listing
 from gentask.ge.layout import FFTS_ADDRESS, ContextAddress, CustomValue, group_attributes, meaning
+from gentask.ge.wording import listing
 
 # For the copy of a split kernel, which has to take the same words as the kernel.
 _SPLIT_ADVICE = {

@@ -7,9 +7,9 @@ from gentask import ge
 from gentask.checks.rules.subject import Problem, Subject, arguments_of, error, warning
 from gentask.ge import recipes
 from gentask.ge.api import sub_tasks
-from gentask.ge.errors import listing
 from gentask.ge.layout import EventAddress, LoadedTask
 from gentask.ge.products import PRODUCTS
+from gentask.ge.wording import listing
 
 _Recipe = Callable[[ge.Context], None]
 _SAME_CHOICE = "make the same choice in both callbacks"

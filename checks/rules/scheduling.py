@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from gentask import ge
 from gentask.checks.rules.subject import Problem, Subject, error
-from gentask.ge.errors import listing
 from gentask.ge.layout import attached_streams
 from gentask.ge.raw import UINT32_MAX
+from gentask.ge.wording import listing
 from gentask.kernels import simulate_loaded
 
 

@@ -24,8 +24,8 @@ from gentask.checks.rules.signature import (
 )
 from gentask.checks.rules.subject import Problem, Subject, error
 from gentask.checks.rules.tensor_indices import packed_index
-from gentask.ge.errors import did_you_mean
 from gentask.ge.layout import DefectKind
+from gentask.ge.wording import did_you_mean
 from gentask.kernels import Signature
 
 Rule = Callable[[Subject], Iterable[Problem]]

@@ -13,6 +13,7 @@ from gentask import ge
 from gentask.checks.rules.subject import Problem, Subject
 from gentask.ge.api import Calls, Side, TensorLookup
 from gentask.ge.definition import Port
+from gentask.ge.wording import plural
 
 
 class _Site(NamedTuple):
@@ -110,7 +111,7 @@ def _difference(here: _Uses, there: _Uses, site: _Site, changed: Port) -> str:
         if changed.kind == "optional":
             state = "is present" if count else "is absent"
         else:
-            state = f"has {count} tensor{'s' * (count != 1)}"
+            state = f"has {plural(count, 'tensor')}"
         return f"{port.name if port else 'nothing'} when {changed.name} {state}"
 
     for index in here.indices(site):

@@ -8,8 +8,9 @@ import typer
 
 from gentask import ge
 from gentask.cli import display, model_inputs, options
-from gentask.ge.errors import Location, listing
+from gentask.ge.errors import Location
 from gentask.ge.models import cases_in_log
+from gentask.ge.wording import listing
 
 Build = Annotated[
     Path,

@@ -14,8 +14,8 @@ from gentask.cli.accepting import Settlement, open_baseline
 from gentask.cli.file_check import FileCheck
 from gentask.cli.parsing import typed
 from gentask.ge.cpp_flags import Flags
-from gentask.ge.errors import did_you_mean, listing
 from gentask.ge.releases import targeting
+from gentask.ge.wording import did_you_mean, listing
 
 if TYPE_CHECKING:
     from gentask.cli.project_check import ProjectCheck

@@ -10,6 +10,7 @@ from gentask import ge
 from gentask.cli import display, inputs, options
 from gentask.codegen import output
 from gentask.ge.releases import targeting
+from gentask.ge.wording import plural
 
 _EMIT = "impl (the callbacks; the default), regop, opdef, cmake or all. Repeat it, or use commas."
 _LAYOUT = "flat, msopgen (DIR is the project) or ops-transformer (DIR is a family, such as mc2)."
@@ -64,7 +65,7 @@ def command(
         print("\n".join(problems))
         raise typer.Exit(1)
     count = len({path for outcome in outcomes for path in outcome.files})
-    print(f"{display.plural(count, 'file')} up to date in {folder}")
+    print(f"{plural(count, 'file')} up to date in {folder}")
 
 
 def _carry_out(request: output.Request, *, check: bool, force: bool) -> output.Outcome:

@@ -8,6 +8,7 @@ import typer
 from gentask import ge
 from gentask.cli import display, inputs, model_inputs, options
 from gentask.ge.cpp_flags import Flags
+from gentask.ge.wording import plural
 from gentask.kernels import simulate_case
 
 
@@ -78,5 +79,5 @@ def _print(runs: Sequence[_Shown], as_json: bool, *, is_grouped: bool) -> None:
     for first, *others in groups.values():
         print(first.text)
         if others:
-            print(f"the same for {display.plural(len(others), 'more node')} of this operator")
+            print(f"the same for {plural(len(others), 'more node')} of this operator")
         print()

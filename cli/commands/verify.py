@@ -14,6 +14,7 @@ from gentask.cli.differences import Differences
 from gentask.cli.parsing import typed
 from gentask.ge.cpp_flags import Flags
 from gentask.ge.releases import targeting
+from gentask.ge.wording import plural
 
 
 def command(
@@ -45,7 +46,7 @@ def command(
     accepted = open_baseline(baseline, paths, accept=accept) if cpp else None
     selected, skipped = with_callbacks(inputs.selected(paths, op, cases))
     if skipped:
-        display.note(f"skipped {display.plural(skipped, 'operator')} with no callbacks")
+        display.note(f"skipped {plural(skipped, 'operator')} with no callbacks")
     toolkit = None if cpp else installed_toolkit()
     files, compiling = completed(cpp or (), flags)
     with inputs.user_output():
@@ -105,6 +106,4 @@ def _print_text(verification: Verification, toolkit: Path | None, accepted: int)
         print(f"The generated files compile as C++11 and C++17 with the headers of {toolkit}.")
     agreeing = sum(comparison.agrees for comparison in verification)
     rest = f"; the differences of {accepted} more are accepted" if accepted else ""
-    print(
-        f"Python and C++ agree on {agreeing} of {display.plural(len(verification), 'case')}{rest}."
-    )
+    print(f"Python and C++ agree on {agreeing} of {plural(len(verification), 'case')}{rest}.")

@@ -11,8 +11,9 @@ from gentask.codegen.emit.names import Names, constant_name, identifier
 from gentask.codegen.ir import types
 from gentask.codegen.ir.types import Type
 from gentask.codegen.text import braced, string_literal
-from gentask.ge.errors import GenTaskError, is_ours
+from gentask.ge.errors import GenTaskError
 from gentask.ge.formats import INT32, INT64
+from gentask.ge.user_code import is_ours
 
 # The support code has a constant for each of these, in failure.h.
 _NAMED_ERRORS = (

@@ -275,7 +275,6 @@ class Function:
     """A Python function for one set of argument types. An extern one has no body."""
 
     name: str
-    module: str
     doc: str
     location: Location
     parameters: tuple[Variable, ...]

@@ -7,8 +7,8 @@ import sys
 from types import FunctionType
 
 from gentask.ge.api import Extern, extern
-from gentask.ge.errors import standard_folder
 from gentask.ge.formats import BitRecord
+from gentask.ge.user_code import standard_folder
 
 _HEAP_TYPE = 1 << 9  # CPython's Py_TPFLAGS_HEAPTYPE
 _IN_THE_SUBSET = (

@@ -59,8 +59,8 @@ from gentask.codegen.lowering.syntax import Lowered, attribute_node, has_positio
 from gentask.codegen.lowering.temporaries import evaluated_once, with_steps
 from gentask.codegen.lowering.truths import classes_of, defines
 from gentask.codegen.prelude import queues
-from gentask.ge.errors import is_ours
 from gentask.ge.formats import BitRecord
+from gentask.ge.user_code import is_ours
 
 _HANDLERS = iterators.HANDLERS | reflection.HANDLERS
 _CACHE = type(functools.cache(len))

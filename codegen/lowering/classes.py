@@ -25,7 +25,7 @@ from gentask.codegen.lowering.authors import (
     is_users,
 )
 from gentask.codegen.lowering.source import Refusal, an
-from gentask.ge.errors import is_ours
+from gentask.ge.user_code import is_ours
 
 
 def _dunders(names: str) -> frozenset[str]:

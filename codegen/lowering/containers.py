@@ -26,7 +26,7 @@ from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.temporaries import evaluated_once, new_container, with_steps
 from gentask.codegen.prelude.containers import append_all, index_within
 from gentask.ge.api import advice_on_member
-from gentask.ge.errors import did_you_mean, nearest
+from gentask.ge.wording import did_you_mean, nearest
 
 _SEARCHES = {"count": Op.COUNT, "index": Op.INDEX, "remove": Op.REMOVE}
 _BOUND = types.OptionalType(INT)

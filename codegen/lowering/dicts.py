@@ -22,7 +22,7 @@ from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.codegen.prelude import containers as prelude
-from gentask.ge.errors import did_you_mean
+from gentask.ge.wording import did_you_mean
 
 _METHODS = ["clear", "copy", "get", "items", "keys", "pop", "setdefault", "update", "values"]
 

@@ -18,7 +18,7 @@ from gentask.codegen.lowering.source import FunctionSource, Refusal, an
 from gentask.codegen.lowering.statics import resolve
 from gentask.codegen.lowering.syntax import placed_at
 from gentask.codegen.lowering.temporaries import for_effects, with_steps
-from gentask.ge.errors import is_ours
+from gentask.ge.user_code import is_ours
 
 _HINT = 'Write raise ge.GenTaskError("why").'
 

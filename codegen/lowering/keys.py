@@ -7,7 +7,7 @@ from gentask.codegen.ir import types
 from gentask.codegen.ir.types import Kind, Type
 from gentask.codegen.lowering import classes, known
 from gentask.codegen.lowering.source import Refusal, an
-from gentask.ge.errors import is_ours
+from gentask.ge.user_code import is_ours
 
 
 def has_equality(type: Type) -> bool:

@@ -37,7 +37,7 @@ from gentask.codegen.lowering.syntax import Lowered, arguments_with, has_positio
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.codegen.prelude import REPLACEMENTS, is_in_prelude, numbers, packing, parsing, texts
 from gentask.ge.api import advice_on_member
-from gentask.ge.errors import did_you_mean
+from gentask.ge.wording import did_you_mean
 
 _CLASSES: dict[Type, type] = {INT: int, BOOL: int, FLOAT: float, STR: str, BYTES: bytes}
 

@@ -29,7 +29,8 @@ from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.statics import Static, attribute_of, resolve
 from gentask.codegen.lowering.temporaries import evaluated_once, for_effects, with_steps
 from gentask.ge.api import advice_on_member
-from gentask.ge.errors import did_you_mean, is_ours
+from gentask.ge.user_code import is_ours
+from gentask.ge.wording import did_you_mean
 
 
 def lower_name(scope: Scope, node: ast.Name) -> Expr:

@@ -12,7 +12,7 @@ from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import has_positional
 from gentask.codegen.lowering.temporaries import for_effects, with_steps
-from gentask.ge.errors import did_you_mean
+from gentask.ge.wording import did_you_mean
 
 
 class MixedDict:

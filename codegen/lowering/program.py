@@ -214,7 +214,6 @@ def _function(statements: Statements, parameters: list[ir.Variable], body: ir.Bo
         result, effect = types.LazyType(findings.yielded), ir.Effect.READS
     return ir.Function(
         source.name,
-        source.module,
         source.doc,
         source.location(source.node),
         tuple(parameter for parameter in parameters if not types.is_constant(parameter.type)),
@@ -263,7 +262,6 @@ def _extern(function: Any) -> ir.Function:
     parameters = tuple(ir.Variable(name, type) for name, type in declared.items())
     return ir.Function(
         python.__name__,
-        python.__module__,
         inspect.getdoc(python) or "",
         place,
         parameters,

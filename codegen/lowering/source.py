@@ -14,7 +14,7 @@ from types import CodeType, FunctionType
 import attrs
 
 from gentask.codegen.lowering import syntax
-from gentask.codegen.lowering.authors import is_gentasks, module_of
+from gentask.codegen.lowering.authors import is_gentasks
 from gentask.ge.errors import InputError, Location
 
 
@@ -56,7 +56,6 @@ class FunctionSource:
         self.function = function
         self.is_nested = node is not None
         self.is_ours = is_gentasks(function)
-        self.module = module_of(function)
         self.file = function.__code__.co_filename
         self._lines = linecache.getlines(self.file, function.__globals__)
         self.node = node or _definition(function, "".join(self._lines))

@@ -13,7 +13,8 @@ from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
 from gentask.codegen.lowering.syntax import Lowered
 from gentask.ge.api import advice_on_global, advice_on_member
-from gentask.ge.errors import did_you_mean, is_ours
+from gentask.ge.user_code import is_ours
+from gentask.ge.wording import did_you_mean
 
 
 @attrs.frozen

@@ -10,7 +10,7 @@ import attrs
 from gentask import ge
 from gentask.codegen.text import snake_case
 from gentask.codegen.translation import SOURCE_NAME
-from gentask.ge.errors import did_you_mean
+from gentask.ge.wording import did_you_mean
 
 
 class Artefact(enum.Enum):

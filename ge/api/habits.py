@@ -11,8 +11,9 @@ from gentask.ge.api.context import ExecuteMode
 from gentask.ge.api.resources import SyncResType
 from gentask.ge.api.tasks import KernelLaunchInfo
 from gentask.ge.definition import DataType, Format
-from gentask.ge.errors import is_ours
 from gentask.ge.raw import ArgDescType, HiddenInputSubType
+from gentask.ge.user_code import is_ours
+from gentask.ge.wording import plain_name
 
 TASKS_ARE_OBJECTS = "put the task itself in the list, without serialize()"
 NO_STATUSES = "a call that fails raises, so there is no status to compare or return"
@@ -24,7 +25,7 @@ RETURNS_NOTHING = (
 _ENUMS = (ArgDescType, HiddenInputSubType, ExecuteMode, SyncResType, DataType, Format)
 _PREFIXES = ("get", "k", "dt", "format", "")  # of two matches, the later one wins
 
-# Each key is a name as `_squashed` gives it, so `GetString` and `get_string` are one.
+# Each key is a name as `plain_name` gives it, so `GetString` and `get_string` are one.
 _GLOBALS = {
     "graphsuccess": NO_STATUSES,
     "success": NO_STATUSES,
@@ -78,14 +79,14 @@ def advice_on_global(name: str) -> str:
     for enum in _ENUMS:
         if member := _member_like(list(enum.__members__), name):
             return f"write `ge.{enum.__name__}.{member}`"
-    return _GLOBALS.get(_squashed(name), "")
+    return _GLOBALS.get(plain_name(name), "")
 
 
 def advice_on_member(owner: object, name: str) -> str:
     """Advice on a member that `owner`, an object or a class, lacks; empty if there is none."""
     if isinstance(owner, ModuleType):
         return advice_on_global(name) if owner.__name__ == "gentask.ge" else ""
-    cls, key = owner if isinstance(owner, type) else type(owner), _squashed(name)
+    cls, key = owner if isinstance(owner, type) else type(owner), plain_name(name)
     if cls is bytes and _member_like(_members(KernelLaunchInfo), name):
         return f"these are a task's bytes; {TASKS_ARE_OBJECTS}"
     if cls in (list, tuple, str, bytes):
@@ -122,9 +123,5 @@ def _members(cls: type) -> list[str]:
 
 def _member_like(members: list[str], name: str) -> str:
     """The member that `name` is a C++ spelling of; empty if there is none."""
-    spellings = {prefix + _squashed(each): each for prefix in _PREFIXES for each in members}
-    return spellings.get(_squashed(name), "")
-
-
-def _squashed(name: str) -> str:
-    return name.replace("_", "").lower()
+    spellings = {prefix + plain_name(each): each for prefix in _PREFIXES for each in members}
+    return spellings.get(plain_name(name), "")

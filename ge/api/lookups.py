@@ -3,7 +3,8 @@
 import enum
 from typing import NamedTuple
 
-from gentask.ge.errors import Location, calling_lines
+from gentask.ge.errors import Location
+from gentask.ge.user_code import calling_lines
 
 Calls = tuple[Location, ...]  # the user's lines that lead to a lookup, innermost first
 

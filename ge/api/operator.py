@@ -20,7 +20,8 @@ from gentask.ge.definition import (
     Subgraph,
     TypeSymbol,
 )
-from gentask.ge.errors import InputError, Location, calling_line
+from gentask.ge.errors import InputError, Location
+from gentask.ge.user_code import calling_line
 
 CalcOpParam = Callable[[Context], None]
 GenerateTask = Callable[[Context, list[KernelLaunchInfo]], None]

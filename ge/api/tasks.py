@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from gentask.ge.api.context import Context
 from gentask.ge.api.task_kinds import TaskKind, kind_of
-from gentask.ge.errors import GenTaskError, InputError, Location, calling_line
+from gentask.ge.errors import GenTaskError, InputError, Location
 from gentask.ge.formats import UINT32, c_text, fit
 from gentask.ge.raw import RawTask
 from gentask.ge.releases import current_release
+from gentask.ge.user_code import calling_line
 
 LOADED_ALREADY = "the list's tasks are loaded already: write `task = tasks[-1]`, and edit that"
 

@@ -18,7 +18,8 @@ from gentask.ge.cases.stray_keys import letters_of, refuse_stray_attrs, stray_ke
 from gentask.ge.compiler import incoming_tasks
 from gentask.ge.decoding import expect, expect_env, expect_list
 from gentask.ge.definition import Node
-from gentask.ge.errors import InputError, Location, listing
+from gentask.ge.errors import InputError, Location
+from gentask.ge.wording import listing
 
 # The parts of a name in which related operators differ: `AddV2`, `MatmulB`, `Conv3D`.
 _VARIANT_MARKS = re.compile(r"[vV]?[0-9]+|[A-Z](?![a-z])")

@@ -8,7 +8,8 @@ from functools import lru_cache
 from types import FrameType
 
 from gentask.ge import api
-from gentask.ge.errors import GenTaskError, is_library
+from gentask.ge.errors import GenTaskError
+from gentask.ge.user_code import is_library
 
 _CLASSES = (
     api.Context,

@@ -10,7 +10,8 @@ from gentask.ge.api import Context, KernelLaunchInfo, NodeState, Operator, Strea
 from gentask.ge.compiler.advice import with_advice
 from gentask.ge.compiler.task_json import task_to_json
 from gentask.ge.decoding import without_empty
-from gentask.ge.errors import GRAPH_FAILED, SUCCESS, GenTaskError, Location, listing
+from gentask.ge.errors import GRAPH_FAILED, SUCCESS, GenTaskError, Location
+from gentask.ge.wording import listing
 
 
 class ContractError(GenTaskError):

@@ -15,8 +15,9 @@ from gentask.ge.compiler.incoming import incoming_tasks
 from gentask.ge.compiler.results import CalcResult, ContractError, Failure, NodeChanges, Result
 from gentask.ge.compiler.watchdog import stopping_endless_code
 from gentask.ge.definition import Node
-from gentask.ge.errors import SUCCESS, InputError, Location, is_ours, raising_line
+from gentask.ge.errors import SUCCESS, InputError, Location
 from gentask.ge.raw import TaskType
+from gentask.ge.user_code import is_ours, raising_line
 
 _TYPES_FOR_CALLBACK = (
     TaskType.KERNEL,

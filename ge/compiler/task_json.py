@@ -6,8 +6,9 @@ from typing import Any
 from gentask.ge.api import KernelLaunchInfo, TaskKind, group_name, sub_tasks
 from gentask.ge.decoding import Text, Uint32, expect, known_keys
 from gentask.ge.definition import Node
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError
 from gentask.ge.raw import UINT32_MAX, KernelType, RawTask, TaskType, task_def_class
+from gentask.ge.wording import did_you_mean
 
 _KERNEL_TYPES = {
     TaskKind.AICORE: TaskType.KERNEL,

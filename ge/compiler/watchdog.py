@@ -11,7 +11,8 @@ from types import FrameType
 from typing import Any
 
 from gentask.ge import limits
-from gentask.ge.errors import RUNNER_MODULE, InputError, Location, calling_line, raising_line
+from gentask.ge.errors import InputError, Location
+from gentask.ge.user_code import RUNNER_MODULE, calling_line, raising_line
 
 _TICK_SECONDS = 0.05
 _RETRY_SECONDS = 0.001  # for a loop that catches every exception

@@ -1,6 +1,5 @@
 """Reading C++ without compiling it: macros, syntax and constant values."""
 
-from gentask.ge.cpp_flags import NO_FLAGS, Flags, HeaderIndex, distance
 from gentask.ge.cpp_reading.constants import declare, declared_name, file_scope, top_level
 from gentask.ge.cpp_reading.expressions import (
     SCALAR_KINDS,
@@ -18,19 +17,15 @@ from gentask.ge.cpp_reading.source import read_source, require_text
 from gentask.ge.cpp_reading.tokens import joined, split_call, written_tokens
 
 __all__ = [
-    "NO_FLAGS",
     "SCALAR_KINDS",
     "UNKNOWN",
     "Branch",
-    "Flags",
-    "HeaderIndex",
     "Preprocessor",
     "Scope",
     "UnknownValue",
     "attribute_value",
     "declare",
     "declared_name",
-    "distance",
     "evaluate",
     "evaluate_text",
     "file_scope",

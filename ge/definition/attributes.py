@@ -9,7 +9,8 @@ from gentask.ge.decoding import Int64, Text, expect
 from gentask.ge.definition.members import identifier
 from gentask.ge.definition.ports import dtype_name
 from gentask.ge.definition.tensor_types import DataType
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError
+from gentask.ge.wording import did_you_mean
 
 _Byte = Annotated[int, Meta(ge=0, le=255)]
 _Empty = tuple[()]  # for `Tensor()` and `NamedAttrs()`, which prototypes leave empty

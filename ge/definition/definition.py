@@ -10,8 +10,9 @@ from gentask.ge.definition.attributes import Attr
 from gentask.ge.definition.members import identifier, members_of
 from gentask.ge.definition.ports import Input, Output, Subgraph, TypeSymbol
 from gentask.ge.definition.soc_configs import SocConfig
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError
 from gentask.ge.products import DEFAULT_SOC, PRODUCTS, product_named, product_of
+from gentask.ge.wording import did_you_mean
 
 ALL_SOCS = tuple(product.short_soc_version for product in PRODUCTS)
 

@@ -7,7 +7,8 @@ from typing import Any
 import attrs
 
 from gentask.ge.decoding import expect, known_keys
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError
+from gentask.ge.wording import did_you_mean
 
 
 class CoreType(enum.Enum):

@@ -16,7 +16,7 @@ from gentask.ge.definition.definition import Definition
 from gentask.ge.definition.kernel_build import KernelBuild
 from gentask.ge.definition.ports import Port
 from gentask.ge.definition.tensor_types import DataType, Format
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError
 from gentask.ge.products import (
     AMBIGUOUS_SOC,
     DEFAULT_SOC,
@@ -26,6 +26,7 @@ from gentask.ge.products import (
     product_of,
     soc_named,
 )
+from gentask.ge.wording import did_you_mean
 
 _Enum = TypeVar("_Enum", bound=enum.Enum)
 _Counts = dict[str, Annotated[int, Meta(ge=0, le=limits.TENSORS)]]

@@ -9,7 +9,8 @@ import attrs
 from gentask.ge.decoding import Text, Uint32, expect, expect_list
 from gentask.ge.definition.members import identifier
 from gentask.ge.definition.tensor_types import DataType, Format
-from gentask.ge.errors import InputError, did_you_mean, nearest
+from gentask.ge.errors import InputError
+from gentask.ge.wording import did_you_mean, nearest
 
 _SIGNED = "INT8 INT16 INT32 INT64"
 _UNSIGNED = "UINT8 UINT16 UINT32 UINT64"

@@ -7,7 +7,8 @@ import attrs
 from gentask.ge.decoding import Text, expect, expect_list
 from gentask.ge.definition.members import identifier, members_of
 from gentask.ge.definition.ports import Input, Output
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError
+from gentask.ge.wording import did_you_mean
 
 # The flags that have a method, with the values that `AddConfig(soc)` alone gives them.
 DEFAULT_FLAGS = {

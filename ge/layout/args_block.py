@@ -7,9 +7,10 @@ import attrs
 
 from gentask.ge import limits
 from gentask.ge.api import TaskKind
-from gentask.ge.errors import Error, InputError, did_you_mean, listing
+from gentask.ge.errors import Error, InputError
 from gentask.ge.formats import HcclCommParamDesc, Slot
 from gentask.ge.layout.words import WORD_BYTES, ContextAddress, CustomValue, Word
+from gentask.ge.wording import did_you_mean, listing
 
 
 class Stage(enum.Enum):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gentask.ge.api import Context, KernelLaunchInfo, TaskKind
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError
 from gentask.ge.formats import Slot, SlotKind
 from gentask.ge.layout.args_block import Layout, LoadError, Stage, check_word_count
 from gentask.ge.layout.assembly import Assembly, has_overflow_word
@@ -13,6 +13,7 @@ from gentask.ge.layout.sizes import RESERVED_WORKSPACES, reserve
 from gentask.ge.layout.tensors import DESC_KINDS, Sides, sides_of
 from gentask.ge.layout.words import WORD_BYTES
 from gentask.ge.products import KFC_SERVER
+from gentask.ge.wording import did_you_mean
 
 _KINDS_WITH_ARGS = [kind for kind in TaskKind if kind.is_kernel or kind is TaskKind.AICPU_KFC]
 

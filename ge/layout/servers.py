@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from gentask.ge.errors import listing
 from gentask.ge.formats import CONTEXTS_ONLY, MOST_SERVER_CONTEXTS, HcclCommParamDesc
 from gentask.ge.layout.args_block import Layout
 from gentask.ge.layout.defects import Defect, DefectKind
 from gentask.ge.layout.explanation import meaning_at
 from gentask.ge.layout.words import FFTS_ADDRESS, TilingAddress
 from gentask.ge.products import VENDOR_SERVER_NAMES
+from gentask.ge.wording import listing
 
 _LAST_TILING_OFF = 127
 

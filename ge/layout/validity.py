@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 import attrs
 
 from gentask.ge.api import Context, KernelLaunchInfo, TaskKind, sub_tasks
-from gentask.ge.errors import listing
 from gentask.ge.layout.args_block import LoadError, Stage, check_word_count
 from gentask.ge.layout.defects import Defect, DefectKind
 from gentask.ge.layout.groups import group_attributes, why_no_contexts
@@ -16,6 +15,7 @@ from gentask.ge.layout.loaded_task import LoadedTask
 from gentask.ge.layout.loader import load_layout, loaded_format
 from gentask.ge.layout.servers import descriptor_defects, reads_descriptor
 from gentask.ge.raw import UINT32_MAX
+from gentask.ge.wording import listing
 
 _MOST_SUB_TASKS = 2
 _MOST_DYNAMIC_KERNELS = 2  # the node's own, and a MemSet before it
@@ -137,4 +137,4 @@ def _wrong_group(context: Context, name: str) -> str:
     if owners := [group for group in groups if context.raw.values[group] == name]:
         return f"{name!r} is a group's value; give its name, {owners[0]!r}"
     known = f"the groups are {listing(map(repr, groups))}" if groups else "it has none"
-    return f"{name!r} is no string attribute of the node; {known}"
+    return f"{name!r} is not a string attribute of the node; {known}"

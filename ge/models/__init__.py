@@ -1,6 +1,5 @@
 """The nodes of a real build, as cases."""
 
-from gentask.ge.file_kinds import is_model, refuse_build_file
 from gentask.ge.models.fault_words import LoggedWord, Mark, beside_layout, logged_numbers
 from gentask.ge.models.logs import cases_in_log
 from gentask.ge.models.model import Model, read_model
@@ -11,8 +10,6 @@ __all__ = [
     "Model",
     "beside_layout",
     "cases_in_log",
-    "is_model",
     "logged_numbers",
     "read_model",
-    "refuse_build_file",
 ]

@@ -10,7 +10,7 @@ import attrs
 from gentask.ge.api import Operator
 from gentask.ge.cases import ACLNN_REASON, Case, OtherTask, on_ports_of_model
 from gentask.ge.decoding import expect_list
-from gentask.ge.errors import InputError, Location, listing, nearest
+from gentask.ge.errors import InputError, Location
 from gentask.ge.file_kinds import HEAD_BYTES, MAGIC, FileKind, kind_of_file
 from gentask.ge.files import opened
 from gentask.ge.models.container import models_in
@@ -18,6 +18,7 @@ from gentask.ge.models.node_cases import case_of
 from gentask.ge.models.spans import DamagedModel, Span
 from gentask.ge.models.stored_nodes import StoredNode, stored_nodes
 from gentask.ge.products import AMBIGUOUS_SOC, OLDER_910B, product_of, soc_named
+from gentask.ge.wording import listing, nearest, plural
 
 
 @attrs.frozen(repr=False)
@@ -217,7 +218,7 @@ def _not_judged(nodes: Collection[StoredNode], ownerless: Counter[OtherTask]) ->
         if owners[other]:
             yield f"{_described(owners[other])}: {other.reason}"
         if count := ownerless[other]:
-            yield f"{count} task{'s' * (count > 1)}: {other.reason}"
+            yield f"{plural(count, 'task')}: {other.reason}"
     if idle := [node for node in nodes if not (node.is_case or node.other_tasks)]:
         yield f"{_described(idle)}: no kernel to run"
 

@@ -8,11 +8,12 @@ from typing import Any
 import attrs
 import msgspec
 
-from gentask.ge.errors import InputError, Location, listing
+from gentask.ge.errors import InputError, Location
 from gentask.ge.files import read_text
 from gentask.ge.prototypes.comparing import NOUNS, Claim, Disagreement, claim_of, moved, pair_names
 from gentask.ge.prototypes.msopgen import place_in_json
 from gentask.ge.prototypes.prototype import Form, Prototype
+from gentask.ge.wording import listing
 
 _KINDS = {"str": "string", "liststr": "liststring"}
 
@@ -116,7 +117,8 @@ def read_binary_config(path: Path) -> BinaryConfig:
     try:
         file = msgspec.json.decode(text, type=_File)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"this is no binary configuration: {error}", Location(str(path))) from None
+        reason = f"this is not a binary configuration: {error}"
+        raise InputError(reason, Location(str(path))) from None
     return BinaryConfig(path, file.op_type, text, file.op_list)
 
 

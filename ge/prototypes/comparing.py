@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import attrs
 
 from gentask.ge.definition import DTYPES, Attr, Output, Port, expand_sets
-from gentask.ge.errors import Location, listing
+from gentask.ge.errors import Location
 from gentask.ge.prototypes.prototype import Form, Prototype
+from gentask.ge.wording import listing
 
 NOUNS = {"inputs": "input", "outputs": "output", "attrs": "attribute"}
 

@@ -9,8 +9,9 @@ from typing import Any
 from gentask.ge.api import Operator
 from gentask.ge.cpp_flags import Flags
 from gentask.ge.decoding import expect_list
-from gentask.ge.errors import InputError, calling_line
+from gentask.ge.errors import InputError
 from gentask.ge.prototypes.reading import read_files
+from gentask.ge.user_code import calling_line
 
 
 def read_prototypes(path: Path | str) -> list[Operator]:

@@ -18,8 +18,9 @@ from gentask.ge.definition import (
     Port,
     format_name,
 )
-from gentask.ge.errors import InputError, Location, did_you_mean
+from gentask.ge.errors import InputError, Location
 from gentask.ge.prototypes.prototype import Draft, Form, Prototype, meant_dtype
+from gentask.ge.wording import did_you_mean
 
 _SIDES = {"input_desc": ("inputs", Input), "output_desc": ("outputs", Output)}
 _KINDS = {name.lower(): name for name in ATTR_KINDS} | {"str": "String", "liststr": "ListString"}

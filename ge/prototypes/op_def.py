@@ -15,11 +15,12 @@ from gentask.ge.cpp_reading import (
     top_level,
 )
 from gentask.ge.definition import ALL_SOCS, OP_DEF_KINDS, Attr, Input, Output, SocConfig
-from gentask.ge.errors import InputError, Location, listing
+from gentask.ge.errors import InputError, Location
 from gentask.ge.products import product_named
 from gentask.ge.prototypes.constructor import Call, Constructor, Part
 from gentask.ge.prototypes.op_def_settings import Option, option_of, read_configs, read_port
 from gentask.ge.prototypes.prototype import Draft, Form, Prototype
+from gentask.ge.wording import listing
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -8,12 +8,14 @@ from pathlib import Path
 import attrs
 
 from gentask.ge.api import Operator
-from gentask.ge.cpp_reading import NO_FLAGS, Flags, Preprocessor, read_source
-from gentask.ge.errors import InputError, Location, did_you_mean, listing
+from gentask.ge.cpp_flags import NO_FLAGS, Flags
+from gentask.ge.cpp_reading import Preprocessor, read_source
+from gentask.ge.errors import InputError, Location
 from gentask.ge.files import require_utf8
 from gentask.ge.prototypes import msopgen, op_def, reg_op
 from gentask.ge.prototypes.merging import merge
 from gentask.ge.prototypes.prototype import Gap, Prototype
+from gentask.ge.wording import did_you_mean, listing
 
 # The readers look for these, so GE's own definitions of them must not be expanded.
 _GE_MACROS = frozenset(

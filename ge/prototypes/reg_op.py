@@ -17,8 +17,9 @@ from gentask.ge.cpp_reading import (
     split_call,
 )
 from gentask.ge.definition import TYPE_SETS, Attr, Input, Output, Subgraph, TypeSymbol
-from gentask.ge.errors import InputError, Location, did_you_mean
+from gentask.ge.errors import InputError, Location
 from gentask.ge.prototypes.prototype import Draft, Form, Prototype, meant_dtype
+from gentask.ge.wording import did_you_mean
 
 _END = "OP_END_FACTORY_REG"
 _PORTS = {

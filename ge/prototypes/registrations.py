@@ -7,7 +7,8 @@ from pathlib import Path
 
 import attrs
 
-from gentask.ge.cpp_reading import NO_FLAGS, Flags, Preprocessor, read_source, written_tokens
+from gentask.ge.cpp_flags import NO_FLAGS, Flags
+from gentask.ge.cpp_reading import Preprocessor, read_source, written_tokens
 from gentask.ge.errors import InputError, Location
 
 CALLBACKS = ("CalcOpParam", "GenerateTask")

@@ -5,7 +5,7 @@ from typing import Any
 
 from gentask.ge.api import Context
 from gentask.ge.definition import Port
-from gentask.ge.errors import InputError, did_you_mean
+from gentask.ge.errors import InputError
 from gentask.ge.layout import (
     WORD_BYTES,
     BlockPointer,
@@ -19,6 +19,7 @@ from gentask.ge.layout import (
     WorkspaceAddress,
     group_attributes,
 )
+from gentask.ge.wording import did_you_mean
 from gentask.kernels.ranks.hccl import HcclContext
 from gentask.kernels.runtime import Memory, pack_args
 

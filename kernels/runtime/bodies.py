@@ -8,8 +8,9 @@ from collections.abc import Collection, Coroutine, Generator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Union, get_args, get_origin
 
-from gentask.ge.errors import did_you_mean, raising_line
 from gentask.ge.layout import WORD_BYTES
+from gentask.ge.user_code import raising_line
+from gentask.ge.wording import did_you_mean
 from gentask.kernels.runtime.kernel import Kernel
 from gentask.kernels.runtime.memory import Memory
 from gentask.kernels.scheduling import AclError, ErrorCode, Until

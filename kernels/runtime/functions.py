@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import attrs
 
-from gentask.ge.errors import did_you_mean
 from gentask.ge.products import Product
+from gentask.ge.wording import did_you_mean
 from gentask.kernels.runtime.kernel import Kernel
 from gentask.kernels.runtime.memory import Memory
 from gentask.kernels.scheduling import AclError, ErrorCode

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gentask.ge.definition import Definition
-from gentask.ge.errors import Location, listing
-from gentask.kernels.signatures.signature import Declaration, plain_name
+from gentask.ge.errors import Location
+from gentask.ge.wording import listing, plain_name
+from gentask.kernels.signatures.signature import Declaration
 
 # What authors add to a port's name: `x_gm`, `gmX`, `yOut`.
 _AFFIXES = frozenset({"gm", "addr", "ptr", "in", "out", "input", "output", "ref", "optional"})

@@ -6,6 +6,7 @@ import attrs
 
 from gentask.ge.definition import CoreType, Definition
 from gentask.ge.errors import InputError, Location
+from gentask.ge.wording import plain_name
 
 
 @attrs.frozen
@@ -79,8 +80,3 @@ class Signature:
                 return named
         reason = f"none of its kernels is named after {op.type} or the file: {', '.join(names)}"
         raise InputError(reason, Location(self.path))
-
-
-def plain_name(name: str) -> str:
-    """A form of the name that is the same in snake case and in camel case."""
-    return name.replace("_", "").lower()

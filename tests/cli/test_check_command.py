@@ -108,7 +108,7 @@ def test_unreached_code_is_an_error_until_an_example_reaches_it(source):
     source.write_text(PLAIN + HASHED)
     text, lines = gentask("check", source), json_lines(gentask("check", source, "--json"))
     assert (text.returncode, "error[unreached-code]" in text.stdout) == (1, True)
-    assert "it turns on the attribute mode" in text.stdout
+    assert "it depends on the attribute mode" in text.stdout
     [found] = [finding for line in lines for finding in line["findings"]]
     assert (found["rule"], found["line"]) == ("unreached-code", 16)
     source.write_text(PLAIN + HASHED + 'op.example(attrs={"mode": "ring"})')

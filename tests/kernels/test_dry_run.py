@@ -141,7 +141,7 @@ def test_a_server_without_a_kernel_never_ends():
         (server(group_num=0), {}, "group_num is 0; it should be 1"),
         (server(), {"attrs": {"group": ""}}, "0 contexts are not null"),
         (server(CONTEXT * 4 + "{}{t}", group_num=4), {}, "4 contexts are not null"),
-        (wait(group="missing"), {}, "'missing' is no string attribute"),
+        (wait(group="missing"), {}, "'missing' is not a string attribute"),
         (record(), {"attached_streams": []}, "exactly 1 attached stream"),
         (record(2**32 - 1), {}, "never assigned"),
         ({"kind": "ccu", "groups": ["group"]}, {}, "only inside a fusion"),

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from types import FunctionType, ModuleType
 
-from gentask.ge.errors import is_ours
+from gentask.ge.user_code import is_ours
 
 _LOGGING = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)

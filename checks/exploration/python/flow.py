@@ -25,7 +25,7 @@ from gentask.checks.exploration.python import sources
 from gentask.checks.exploration.python.sources import simplified
 from gentask.checks.exploration.traces import CONSTANT, Source, UnfinishedError
 from gentask.ge.api import Read
-from gentask.ge.errors import is_ours
+from gentask.ge.user_code import is_ours
 
 MOST_STEPS = 200_000  # statements and turns of loops in one run; real callbacks take hundreds
 # The longest range or repetition that may be given to a built-in, since no step is counted inside

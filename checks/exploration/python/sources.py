@@ -11,7 +11,7 @@ from gentask import ge
 from gentask.checks.exploration.traces import CONSTANT, Influence, Mark, Role, Source
 from gentask.ge.api import Aspect, Read
 from gentask.ge.definition import BLOCK_DIM_ATTR
-from gentask.ge.errors import is_ours
+from gentask.ge.user_code import is_ours
 
 COMPUTED, TEXTUAL, IRREGULAR, OUTSIDE = (frozenset[Influence | Mark]({mark}) for mark in Mark)
 LARGEST_SMOOTH_DIVISOR = 256  # the search tries every remainder up to it

@@ -17,7 +17,8 @@ from gentask.checks.exploration.python.recorder import RECORDER
 from gentask.checks.exploration.python.rewritten_files import RewrittenFile, rewritten_file
 from gentask.checks.exploration.traces import CONSTANT, Trace
 from gentask.ge.cases import is_installed
-from gentask.ge.errors import Location, is_library
+from gentask.ge.errors import Location
+from gentask.ge.user_code import is_library
 
 _JUMPS = frozenset(dis.hasjrel + dis.hasjabs)
 

@@ -14,8 +14,9 @@ from gentask.ge.api import Operator
 from gentask.ge.cases.sources.isolation import Importer
 from gentask.ge.cases.sources.module_paths import root_and_name
 from gentask.ge.compiler import with_advice
-from gentask.ge.errors import Error, InputError, Location, raising_line
+from gentask.ge.errors import Error, InputError, Location
 from gentask.ge.files import read_text
+from gentask.ge.user_code import raising_line
 
 
 @attrs.define

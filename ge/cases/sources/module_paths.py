@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
-from gentask.ge.errors import standard_folder
+from gentask.ge.user_code import standard_folder
 
 
 def root_and_name(file: Path) -> tuple[Path, str]:

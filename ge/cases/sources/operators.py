@@ -12,7 +12,8 @@ from gentask.ge.cases.sources.import_graph import leading_to_gentask
 from gentask.ge.cases.sources.loaded_files import Load, Sighting
 from gentask.ge.cases.sources.module_paths import root_and_name
 from gentask.ge.decoding import expect_list
-from gentask.ge.errors import InputError, Location, did_you_mean
+from gentask.ge.errors import InputError, Location
+from gentask.ge.wording import did_you_mean
 
 _NOT_SOURCES = ("test_*.py", "*_test.py", "conftest.py", "setup.py", "__main__.py", ".*")
 

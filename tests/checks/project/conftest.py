@@ -1,7 +1,7 @@
 import pytest
 
 from gentask.checks.project import Project, check_project
-from gentask.ge.cpp_reading import Flags
+from gentask.ge.cpp_flags import Flags
 
 from trees import write
 

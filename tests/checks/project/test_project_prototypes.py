@@ -132,7 +132,7 @@ def test_an_msopgen_project_has_several_operators_and_its_json_beside_it(check, 
         (DEF, "", "no OpDef"),
         (PROTO, "REG_OP(A)\n.INPUT(x", "never closed"),
         ("math/a/op_kernel/a.cpp", "int a;", "no __global__"),
-        ("math/a/op_host/config/ascend910b/a_binary.json", "{", "no binary configuration"),
+        ("math/a/op_host/config/ascend910b/a_binary.json", "{", "not a binary configuration"),
     ],
 )
 def test_a_bad_file_is_a_finding_and_the_rest_go_on(check, path, text, reason):
