@@ -9,7 +9,8 @@ from gentask.codegen.text import comment_lines, string_literal
 
 
 def define_type(type: types.RecordType | types.EnumType, names: Names) -> list[str]:
-    name, doc = names[type], inspect.cleandoc(vars(type.cls).get("__doc__") or "")
+    name, written = names[type], vars(type.cls).get("__doc__")
+    doc = inspect.cleandoc(written) if isinstance(written, str) else ""
     # Python gives a dataclass, a NamedTuple or an enum a docstring if it has none.
     is_automatic = doc.startswith((f"{type.cls.__name__}(", "An enumeration."))
     lines = [] if is_automatic else comment_lines(doc)

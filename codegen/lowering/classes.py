@@ -86,6 +86,8 @@ def _rules_for(cls: type) -> tuple[frozenset[str], typing.Callable[[type], bool]
 
 
 def _is_understood(name: str, value: object, allowed: frozenset[str]) -> bool:
+    if name == "__doc__" and is_standard_class(type(value)):
+        return True  # from Python 3.15 on, a dataclass computes it in a descriptor
     is_descriptor = hasattr(type(value), "__get__")
     if name.startswith("__") and name.endswith("__"):
         is_data = isinstance(value, _FIELDS) or not (is_descriptor or inspect.isroutine(value))

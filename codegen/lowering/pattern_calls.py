@@ -18,9 +18,8 @@ from gentask.codegen.lowering.syntax import attribute_node
 _FUNCTIONS = "compile match fullmatch search findall finditer sub split"
 
 
-def _lower(function: Any, scope: Scope, node: ast.Call) -> Expr:
-    name = function.__name__
-    signature = inspect.signature(function)
+def _lower(name: str, scope: Scope, node: ast.Call) -> Expr:
+    signature = inspect.signature(getattr(re, name))
     given: dict[str, Any] = Arguments.of(node).bind(signature, name)
     pattern, flags = given.pop("pattern"), given.pop("flags", None)
     compiled = constant(_compiled(scope, pattern, flags), "pattern", scope.source.file)
@@ -56,5 +55,5 @@ def _flags(scope: Scope, node: ast.expr) -> int:
 
 
 HANDLERS: dict[object, Handler] = {
-    getattr(re, name): partial(_lower, getattr(re, name)) for name in _FUNCTIONS.split()
+    getattr(re, name): partial(_lower, name) for name in _FUNCTIONS.split()
 }

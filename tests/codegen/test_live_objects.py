@@ -61,7 +61,7 @@ CLASSES = [
     ("@ge.bitfields\nclass A:\n a: int = ge.bits(8)\n"
      "@ge.bitfields\nclass B(A):\n b: int = ge.bits(8)",
      "B(b=n).pack()", "inherits bit fields"),
-    ("class E(ValueError, ge.GenTaskError):\n status = 9\ndef f(): raise E()", "f()", "first base"),
+    ("class E(OSError, ge.GenTaskError):\n status = 9\ndef f(): raise E()", "f()", "first base"),
     ("@dataclass\nclass B:\n x: int\nclass E(enum.Enum):\n A = B(1)\ndef f(): E.A.value.x = 2",
      "f() or 1", "cannot change"),
     ("@dataclass\nclass C:\n x: int = field(init=False)\nc = C()", "c.x", "no field 'x'"),

@@ -200,7 +200,7 @@ def test_of_several_kernels_the_operators_or_the_files_is_taken(read):
         ("k.cpp", source() * 257, "more than 256"),
         ("k.json", "{", "not a compiled kernel's JSON"),
         ("k.json", "{}", "kernelName"),
-        ("k.json", '{"kernelName": "k", "x": ' + "[" * 100_000, "nested too deeply"),
+        ("k.json", '{"kernelName": "k", "x": ' + "[" * 2_000_000, "nested too deeply"),
         ("k.json", {"coreType": "GPU"}, "coreType"),
         ("k.json", {"taskRation": "3:1"}, "taskRation"),
     ],
