@@ -69,9 +69,10 @@ def test_both_sides_agree(sample, tmp_path):
 WORD = re.compile(r"\w+|:=|==|\*\*|[-+*%<]")
 
 
-def words_listed(page, column_count):
-    """The code in those tables of a page that say what translates."""
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8").partition("## What is refused")[0]
+def words_listed(start, end, column_count):
+    """The code in the tables between two headings of the language page."""
+    page = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
+    text = page[page.index(start) : page.index(end)]
     rows = [line.split("|")[1:-1] for line in text.splitlines() if line.startswith("|")]
     cells = [cell for row in rows for cell in (row[::2] if len(row) == column_count else row)]
     return set(WORD.findall(" ".join(re.findall("`(.*?)`", " ".join(cells)))))
@@ -85,12 +86,14 @@ def words_run(*samples):
 
 def test_each_construct_of_the_language_page_is_in_a_sample():
     # The middle one of three columns holds C++.
-    assert words_listed("language.md", 3) - words_run(*COMPILERS, "traps") == set()
+    listed = words_listed("## Values", "## What is refused", 3)
+    assert listed - words_run(*COMPILERS, "traps") == set()
 
 
 def test_each_library_function_is_in_the_manual_and_in_the_sample():
     tables = REPLACEMENTS, library.HANDLERS, iterators.HANDLERS, reflection.HANDLERS
-    listed = words_listed("library.md", None)
-    # The sample must load in Python 3.10.
-    assert {function.__name__ for table in tables for function in table} - listed <= {"batched"}
+    listed = words_listed("## The library", "### Formatting text", None)
+    # The sample must load in Python 3.10. In 3.15, `re.match` is named `prefixmatch`.
+    names = {function.__name__ for table in tables for function in table}
+    assert names - listed <= {"batched", "prefixmatch"}
     assert listed - words_run("library") <= {"bytes"}
