@@ -1,5 +1,6 @@
 """From operators to the C++ files of their callbacks."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ from gentask.codegen.emit import (
 from gentask.codegen.lowering import CONTEXT, TASKS, Program
 from gentask.codegen.passes import Pipeline, Reach
 from gentask.codegen.text import snake_case
+from gentask.ge.errors import Location
 from gentask.ge.releases import current_release, targeting
 from gentask.ge.wording import listing
 
@@ -63,10 +65,22 @@ def translate_all(
     shared = {name: text for module in modules for name, text in module.files.items()}
     shared |= support_files([*sources.values(), *shared.values()])
     names = {op: SOURCE_NAME.format(op=snake_case(op.type)) for op in sources}
+    for (op, name), module in itertools.product(names.items(), modules):
+        if name in module.files and module.source:
+            raise shared_name_error(name, op.type, module.source)
     return [
         Translation(name, {name: sources[op], **shared}, *translator.externs(op))
         for op, name in names.items()
     ]
+
+
+def shared_name_error(name: str, op_type: str, module: Path) -> ge.InputError:
+    """The refusal of an operator and a shared module that would both have the file `name`."""
+    return ge.InputError(
+        f"the operator {op_type} and the module {module.name} would share the file {name}",
+        Location(str(module)),
+        hint="Rename one of them. If an earlier run generated that file, delete it too.",
+    )
 
 
 class Translator:

@@ -18,7 +18,7 @@ from gentask.codegen.output.stamps import Owner
 from gentask.codegen.output.tree import ExistingFile, Tree
 from gentask.codegen.registration import op_def_source, reg_op_header, untyped_ports
 from gentask.codegen.text import snake_case
-from gentask.codegen.translation import translate
+from gentask.codegen.translation import shared_name_error, translate
 from gentask.ge.cases import select_operators
 from gentask.ge.errors import Location
 from gentask.ge.releases import current_release
@@ -101,6 +101,7 @@ class _Plan:
         # Once the CMake file exists, every run keeps its lists up to date.
         if Artefact.CMAKE in request.emit or (stamp and stamp.is_intact):
             generated.append(request.file(path, self._build(path).text()))
+        _refuse_shared_paths(generated)
         return generated
 
     @cached_property
@@ -298,6 +299,18 @@ def _left_over_message(path: Path, reason: str) -> str:
 
 def _why_left_over(file: ExistingFile) -> str:
     return f"{file.op_type} {'has no callbacks' if file.op else 'is gone'}"
+
+
+def _refuse_shared_paths(generated: Sequence[GeneratedFile]) -> None:
+    """An operator's file may get the name of a shared module's, of this run or an earlier one."""
+    planned: dict[Path, Owner | None] = {}
+    for file in generated:
+        stamp = files.stamp_of(file.path)
+        owners = [file.owner, planned.setdefault(file.path, file.owner), stamp and stamp.owner]
+        op_type = next((each.op_type for each in owners if each and each.op_type), None)
+        module = next((each.source for each in owners if each and not each.op_type), None)
+        if op_type and module:
+            raise shared_name_error(file.path.name, op_type, module)
 
 
 def _refuse_shared_names(operators: Sequence[ge.Operator]) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 from gentask import ge
 from gentask.checks import cpp
+from gentask.codegen import translate
 
 from support import clang_format
 
@@ -205,3 +206,33 @@ def test_a_run_without_impl_lists_the_shared_files_that_are_there(tree):
     assert tree.generate("ops", "--emit", "regop")[0] == 0
     listed = set(re.findall(r'/(\w+\.cpp)"', tree.read("out/gentask.cmake")))
     assert listed == {name for name in tree.files() if name.endswith(".cpp")}
+
+
+@pytest.mark.parametrize(
+    ("module", "emit", "name"),
+    [
+        ("y_gen_task", "impl", "gentask_y_gen_task.cpp"),
+        ("y_proto", "regop", "gentask_y_proto.h"),
+        ("y_def", "opdef", "gentask_y_def.cpp"),
+    ],
+)
+@pytest.mark.parametrize("earlier", [None, "user.py", "named.py"])
+def test_an_operator_and_a_module_cannot_share_a_file(project, module, emit, name, earlier):
+    project.write(f"ops/{module}.py", COMMON)
+    project.operator("ops/user.py", "User", f"{module}.half(8)\n\n\nimport {module}")
+    project.operator("ops/named.py", "GentaskY")
+    options = "--emit", f"impl,{emit}"
+    if earlier:
+        assert project.generate(f"ops/{earlier}", *options)[0] == 0
+    before = project.files()
+    later = {None: "ops", "user.py": "ops/named.py", "named.py": "ops/user.py"}[earlier]
+    status, output = project.generate(later, *options, "--force")
+    assert status == 2 and project.files() == before
+    assert f"GentaskY and the module {module}.py would share the file {name}" in output
+
+
+def test_translate_refuses_an_operator_with_the_file_name_of_its_module(project):
+    project.write("y_gen_task.py", COMMON)
+    project.operator("op.py", "GentaskY", "y_gen_task.half(8)\n\n\nimport y_gen_task")
+    with pytest.raises(ge.InputError, match=r"would share the file gentask_y_gen_task\.cpp"):
+        translate(ge.load_operators("op.py")[0])
