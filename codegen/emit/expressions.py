@@ -180,7 +180,8 @@ class Expressions:
         # there. Parentheses prevent that. GE's functions start with a capital, and std's do not.
         has_rival = _is_from_ge if name[0].isupper() else _is_from_std
         given = [part for value in node.arguments for part in types.within(value.type)]
-        if "::" not in name and any(has_rival(part) or self._is_foreign(part) for part in given):
+        is_qualified = self._names.is_imported(node.function)  # then C++ looks nowhere else
+        if not is_qualified and any(has_rival(part) or self._is_foreign(part) for part in given):
             name = f"({name})"
         labels = [
             parameter.name if index in node.labelled and parameter.name.isascii() else None
@@ -191,7 +192,7 @@ class Expressions:
     def _is_foreign(self, type: types.Type) -> bool:
         """Whether it is a user's class in the namespace of another module."""
         is_users = isinstance(type, types.RecordType | types.EnumType) and type.cls not in ENUMS
-        return is_users and "::" in spell_type(type, self._names)
+        return is_users and self._names.is_imported(types.stored_as(type))
 
 
 def _is_from_ge(type: types.Type) -> bool:

@@ -48,12 +48,17 @@ class Names:
     """The names in use in a file, and in the blocks that are open.
 
     `global_name` gives the name of a function, constant or type. `taken` are the names that this
-    file defines at its top level, which no variable may hide.
+    file defines at its top level, which no variable may hide. `is_imported` tells whether a
+    function, constant or type is in the namespace of another module.
     """
 
     def __init__(
-        self, global_name: Callable[[Any], str] | None = None, taken: Iterable[str] = ()
+        self,
+        global_name: Callable[[Any], str] | None = None,
+        taken: Iterable[str] = (),
+        is_imported: Callable[[Any], bool] = lambda _: False,
     ) -> None:
+        self.is_imported = is_imported
         self._global_name = global_name
         self._names: dict[Hashable, str] = {}
         self._scopes: list[set[str]] = [set(taken)]

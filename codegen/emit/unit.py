@@ -83,12 +83,15 @@ def shared_files(arrangement: Arrangement, unit: Unit) -> dict[str, str]:
 
 
 def _names(arrangement: Arrangement, unit: Unit) -> Names:
+    def is_imported(thing: TopLevel) -> bool:
+        return arrangement.unit_of[arrangement.entity_of[thing]] is not unit
+
     def qualified(thing: TopLevel) -> str:
         entity = arrangement.entity_of[thing]
         home = arrangement.unit_of[entity]
         return entity.name if home is unit else f"{home.name}::{entity.name}"
 
-    return Names(qualified, taken=[entity.name for entity in unit.entities])
+    return Names(qualified, [entity.name for entity in unit.entities], is_imported)
 
 
 def _public(arrangement: Arrangement, unit: Unit) -> list[Entity]:
