@@ -145,7 +145,11 @@ class Dict {
     }
     return nullptr;
   }
-  Entry *Find(const Optional<Key> &key) const { return key.HasValue() ? Find(*key) : nullptr; }
+  // A template, because Key may be NoneType, of which there is no Optional.
+  template <typename Inner>
+  Entry *Find(const Optional<Inner> &key) const {
+    return key.HasValue() ? Find(*key) : nullptr;
+  }
   template <typename Probe>
   Entry &Need(const Probe &key) const {
     Entry *entry = Find(key);

@@ -148,3 +148,12 @@ def methods_by_name(context, n):
     kept = items.copy()
     items.clear()
     return kept, items, members.issubset(range(9))
+
+
+def none_as_the_only_key(context, n):
+    table, members = {}, {None}
+    table[None] = n
+    members.add(None)
+    assert None in table and None in members and len(members) == 1
+    assert table.get(None) == table.pop(None) == 7 and None not in {n: 1}
+    return table, len(members - {None})
