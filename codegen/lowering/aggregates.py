@@ -24,6 +24,8 @@ from gentask.codegen.lowering.temporaries import with_steps
 from gentask.codegen.lowering.truths import defines
 from gentask.codegen.prelude import REPLACEMENTS, numbers
 
+_COMBINING_METHODS = "__add__", "__lt__", "__gt__", "__eq__"
+
 
 def lower_sum(scope: Scope, node: ast.Call) -> Expr | None:
     if not 1 <= len(arguments_with(node, "start")) <= 2:
@@ -84,7 +86,8 @@ def _over_items(scope: Scope, node: ast.Call, real: Any, operation: Op) -> Expr 
     if any(keyword.arg == "key" for keyword in node.keywords):
         return None
     steps, node = _with_calls_evaluated(scope, node)
-    items, item = _items(scope, node.args[0], [keyword.value for keyword in node.keywords])
+    others = [keyword.value for keyword in node.keywords]
+    items, item = _items(scope, node.args[0], others, takes_all_first=real is sorted)
     if _may_tie(item):
         _refuse_set(scope, node.args[0], items)
     if item in (INT, STR) and not node.keywords:
@@ -109,7 +112,9 @@ def _with_calls_evaluated(scope: Scope, node: ast.Call) -> tuple[ir.Body, ast.Ca
     return evaluate_arguments(scope, node) if has_call else ((), node)
 
 
-def _items(scope: Scope, node: ast.expr, others: list[ast.expr]) -> tuple[Expr, types.Type]:
+def _items(
+    scope: Scope, node: ast.expr, others: list[ast.expr], *, takes_all_first: bool = False
+) -> tuple[Expr, types.Type]:
     """The items to go through, and their type.
 
     Python runs a generator after it has evaluated the `others`. So the generator can become a list
@@ -117,9 +122,24 @@ def _items(scope: Scope, node: ast.expr, others: list[ast.expr]) -> tuple[Expr, 
     """
     if all(isinstance(other, ast.Constant) for other in others):
         items = items_of(scope, node, any_order=True)
-    elif not isinstance((items := lower_items(scope, node)).type, types.LazyType):
+        if takes_all_first or not _must_take_turns(scope, items):
+            return items, types.parts(items.type)[0]
+    if not isinstance((items := lower_items(scope, node)).type, types.LazyType):
         items = as_list(scope, items, any_order=True)[0]
     return items, types.parts(items.type)[0]
+
+
+def _must_take_turns(scope: Scope, items: Expr) -> bool:
+    """Whether it matters that Python adds or compares each item before it makes the next one."""
+    if any(map(is_from_a_set, ir.walk(items))):  # making these items changes nothing
+        return False
+    parts = list(types.within(types.parts(items.type)[0]))
+    if any(defines(part, method) for part in parts for method in _COMBINING_METHODS):
+        return True
+    may_fail = any(types.optional(part) == part for part in parts)
+    if ir.effect(items) is ir.Effect.WRITES:
+        return may_fail or any(map(types.is_mutable, parts))
+    return may_fail and scope.guarded
 
 
 def _may_tie(item: types.Type) -> bool:

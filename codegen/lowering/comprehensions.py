@@ -25,9 +25,17 @@ Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
 
 
 def loops(
-    scope: Scope, node: Comprehension, innermost: Callable[[], ir.Body], *, any_order: bool = False
+    scope: Scope,
+    node: Comprehension,
+    innermost: Callable[[], ir.Body],
+    *,
+    any_order: bool = False,
+    on_stop: type[BaseException] = RuntimeError,
 ) -> ir.Body:
-    """The loops of `node`. With `any_order` they may run over sets, if that changes nothing."""
+    """The loops of `node`. With `any_order` they may run over sets, if that changes nothing.
+
+    As in Python, a StopIteration inside a generator expression becomes another error, `on_stop`.
+    """
     if any(generator.is_async for generator in node.generators):
         raise Refusal("`async` cannot be translated", hint="Write a plain loop.")
     first = iterable(scope, node.generators[0].iter, any_order=any_order)  # it sees the outer names
@@ -37,7 +45,35 @@ def loops(
         body = _loop(scope, node.generators, first, repeated, innermost, any_order)
     if (copied := scope.copied & set(names)) and any(map(_keeps_a_closure, ir.walk(*body))):
         raise closures.reads_later(min(copied))
+    match node, body:
+        case ast.GeneratorExp(), (ir.For(item, items, inner),) if scope.guarded:
+            return (ir.For(item, items, _without_stop_iteration(inner, on_stop)),)
     return body
+
+
+def _without_stop_iteration(body: ir.Body, error: type[BaseException]) -> ir.Body:
+    """`body`, which raises `error` in place of a StopIteration."""
+    if not _may_raise_stop_iteration(body, set()):
+        return body
+    failure = ir.Variable("failure", types.ErrorType(Exception), ir.Role.TEMPORARY)
+    operands = ir.local(failure), ir.Literal(types.ERROR_CLASS, StopIteration)
+    replacement = ir.Raise(ir.Literal(types.STR, "a generator raised StopIteration"), error)
+    handler = ir.If(ir.Apply(types.BOOL, Op.IS_ERROR, operands), (replacement,)), ir.Reraise()
+    return (ir.Try(body, failure, handler),)
+
+
+def _may_raise_stop_iteration(body: ir.Body, seen: set[ir.Function]) -> bool:
+    for node in ir.walk(*body):
+        match node:
+            case ir.Apply(operation=Op.NEXT | Op.THROW | Op.RECURSE):
+                return True
+            case ir.Raise(error=error) if issubclass(error, StopIteration):
+                return True
+            case ir.Call(function=function) if function not in seen:
+                seen.add(function)
+                if _may_raise_stop_iteration(function.body, seen):
+                    return True
+    return False
 
 
 @contextmanager

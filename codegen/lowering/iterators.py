@@ -27,6 +27,7 @@ from gentask.codegen.lowering.temporaries import (
 )
 from gentask.codegen.lowering.truths import defines
 from gentask.codegen.prelude import containers as prelude
+from gentask.codegen.prelude.native import BeyondCpp
 
 
 def _len(scope: Scope, node: ast.Call) -> Expr | None:
@@ -152,7 +153,10 @@ def _quantifier(wanted: bool) -> Handler:
         (source,) = node.args
         if isinstance(source, ast.GeneratorExp) and not runs_over_a_set(scope, source):
             test = source.elt
-            body = comprehensions.loops(scope, source, lambda: stop_at(condition(scope, test).test))
+            # The loop also runs an item's `__bool__`, whose StopIteration Python would not replace.
+            body = comprehensions.loops(
+                scope, source, lambda: stop_at(condition(scope, test).test), on_stop=BeyondCpp
+            )
         else:  # over a set, every item is made first, so that no order hides a failure
             if isinstance(source, ast.GeneratorExp):
                 source = Lowered(items_of(scope, source, any_order=True))

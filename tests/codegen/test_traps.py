@@ -87,9 +87,8 @@ pytestmark = pytest.mark.xdist_group("traps")
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    calls = [
-        f'    if trap == "{n}": text = {n}(context, tasks, n)\n' for n in [*EXPECTED, "overflow"]
-    ]
+    names = [*EXPECTED, "overflow", "stop_inside_any"]
+    calls = [f'    if trap == "{n}": text = {n}(context, tasks, n)\n' for n in names]
     file = tmp_path_factory.mktemp("traps") / "traps.py"
     text = SAMPLE.read_text(encoding="utf-8") + CALLBACK.format(calls="".join(calls))
     file.write_text(text, encoding="utf-8")
@@ -129,6 +128,14 @@ def test_past_64_bits_the_cpp_fails_and_never_wraps(compare):
     comparison = compare("overflow")
     assert (comparison.python.status, comparison.cpp.status) == (0, FAILED)
     assert f"traps.py:{line_of('(n << 62)')}: an integer does not fit" in str(
+        comparison.cpp.failure
+    )
+
+
+def test_no_handler_catches_a_stop_iteration_inside_any(compare):
+    comparison = compare("stop_inside_any")
+    assert (comparison.python.status, comparison.cpp.status) == (0, FAILED)
+    assert f"traps.py:{line_of('any(next(items)')}: a generator raised" in str(
         comparison.cpp.failure
     )
 

@@ -33,6 +33,20 @@ class OddSize(Size):
         return False
 
 
+class Ranked:
+    def __init__(self, calls):
+        self.calls = calls
+
+    def __lt__(self, other):
+        self.calls.append(0)
+        return False
+
+
+def _second(items):
+    next(items)
+    return next(items)
+
+
 def _noted(calls, value):
     calls.append(1)
     return value
@@ -173,3 +187,72 @@ def returned_list_is_widened_later(context, n):
 
 def percent_shows_the_member(context, n):
     return "%s" % Mode.FAST, "is " + Mode.FAST  # noqa: UP031
+
+
+def stop_inside_a_generator_is_a_runtime_error(context, n):
+    caught, kept = [], []
+    for form in range(7):
+        items = iter([n, n, n])
+        try:
+            if form == 0:
+                tuple(next(items) for _ in range(n))
+            elif form == 1:
+                sum(_second(items) for _ in range(n))
+            elif form == 2:
+                kept.extend(next(items) for _ in range(n))
+            elif form == 3:
+                next(index for index in range(n) if next(items) < 0)
+            elif form == 4:  # a list comprehension is no generator
+                kept = [next(items) for _ in range(n)]
+            elif form == 5:  # the first iterable is evaluated outside the generator
+                sum(index for index in range(_second(items) + _second(items)))
+            else:
+                next(index for index in items if index < next(iter([n])))
+        except RuntimeError:
+            caught.append("runtime")
+        except StopIteration:
+            caught.append("stop")
+    assert caught == ["runtime"] * 4 + ["stop"] * 3 and kept == [7, 7, 7]
+    return caught
+
+
+def generator_stops_at_the_first_none(context, n):
+    counts = []
+    for form in range(5):
+        calls, sizes = [], [1, None, 2, n]
+        try:
+            if form == 0:
+                sum(_noted(calls, size) for size in sizes)
+            elif form == 1:
+                min(_noted(calls, size) for size in sizes)
+            elif form == 2:
+                max((_noted(calls, (0, size)) for size in sizes), default=None)
+            elif form == 3:
+                sum(_noted(calls, size) for size in [0.5, None, 2.5])
+            else:
+                sorted(_noted(calls, size) for size in sizes)
+        except TypeError:
+            counts.append(len(calls))
+    assert counts == [2, 2, 2, 2, 4]
+    return counts
+
+
+def none_fails_before_a_later_item_does(context, n):
+    rest = iter([1, None, 2, n])
+    try:
+        sum(rest)
+    except TypeError:
+        assert list(rest) == [2, 7]
+    try:
+        return max([1, None][index] for index in range(n))
+    except TypeError:
+        return -1
+
+
+def items_are_compared_as_they_come(context, n):
+    calls, row = [], []
+    min(_noted(calls, Ranked(calls)) for _ in range(3))
+    assert calls == [1, 1, 0, 1, 0]
+    smallest = min(_noted(row, row) if index != 1 else [1, 0] for index in range(3))
+    assert smallest == [1, 1]  # it was [1] when it was compared with [1, 0]
+    return calls

@@ -431,3 +431,11 @@ op = ge.Operator(
         ge.Attr("rows", list[list[int]], default=[[], [5]]),
     ],
 )
+
+
+def stop_inside_any(context, tasks, n):
+    items = iter([0])
+    try:
+        return str(any(next(items) for _ in range(n)))
+    except Exception:
+        return "caught"
