@@ -16,13 +16,18 @@ class Basic(enum.Enum):
     STR = "str"
     BYTES = "bytes"
     NONE = "None"
-    UNKNOWN = "?"  # the items of an empty list, until a use shows their type
+    UNKNOWN = "item of an empty container"  # until a use shows its type
 
     def __str__(self) -> str:
         return self.value
 
 
 INT, FLOAT, BOOL, STR, BYTES, NONE, UNKNOWN = Basic
+
+
+def _generic(name: str, *arguments: object) -> str:
+    """Text such as `list[int]`, or just `list` while the type of the items is not known."""
+    return name if UNKNOWN in arguments else f"{name}[{', '.join(map(str, arguments))}]"
 
 
 @attrs.frozen
@@ -78,6 +83,13 @@ class RecordType(ClassType):
     is_shared: bool = False  # its fields can change, so all its names must refer to one object
     mutable: bool = False  # it is shared, and is not part of a module constant
     compares_fields: bool = False  # `==` looks at every field, and at nothing else
+    stands_for: type | None = None  # the library's class, if `cls` is our replacement for it
+
+    def __str__(self) -> str:
+        if self.stands_for is dict:
+            values = dict.fromkeys(str(type) for _, type in self.fields)
+            return f"dict[str, {' | '.join(values)}]"
+        return (self.stands_for or self.cls).__name__
 
     def field_type(self, name: str) -> "Type | None":
         return dict(self.fields + self.late_fields).get(name)
@@ -114,7 +126,7 @@ class ListType:
     mutable: bool = True
 
     def __str__(self) -> str:
-        return f"{self.kind.value}[{self.item}{', ...' if self.kind is Kind.TUPLE else ''}]"
+        return _generic(self.kind.value, self.item, *["..."] * (self.kind is Kind.TUPLE))
 
 
 @attrs.frozen
@@ -132,7 +144,7 @@ class SetType:
     cls: type = set  # or frozenset; `collections.abc.Set` if it may be either
 
     def __str__(self) -> str:
-        return f"{self.cls.__name__}[{self.item}]"
+        return _generic(self.cls.__name__, self.item)
 
 
 @attrs.frozen
@@ -144,7 +156,7 @@ class DictType:
     factory: "KnownType | None" = None  # of a defaultdict
 
     def __str__(self) -> str:
-        return f"{self.cls.__name__}[{self.key}, {self.value}]"
+        return _generic(self.cls.__name__, self.key, self.value)
 
 
 class Part(enum.Enum):
@@ -180,7 +192,7 @@ class LazyType:
     item: "Type"
 
     def __str__(self) -> str:
-        return f"Iterator[{self.item}]"
+        return _generic("Iterator", self.item)
 
 
 @attrs.frozen

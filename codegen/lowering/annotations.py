@@ -17,6 +17,7 @@ from gentask.codegen.ir.types import BOOL, BYTES, FLOAT, INT, NONE, STR, UNKNOWN
 from gentask.codegen.lowering import classes
 from gentask.codegen.lowering.authors import is_gentasks_class, is_standard_class
 from gentask.codegen.lowering.source import FunctionSource, Refusal, an
+from gentask.codegen.prelude.table import STANDS_FOR
 
 BASIC_TYPES = {int: INT, float: FLOAT, bool: BOOL, str: STR, bytes: BYTES, type(None): NONE}
 _SEQUENCES = (abc.Sequence, abc.Iterable, abc.Collection)
@@ -139,6 +140,7 @@ def type_of_class(cls: type, around: tuple[type, ...] = ()) -> Type:
         is_shared=is_shared,
         mutable=is_shared,
         compares_fields=classes.compares_fields(cls) and names == classes.field_names(cls),
+        stands_for=STANDS_FOR.get(cls),
     )
 
 

@@ -179,7 +179,11 @@ def _call_object(scope: Scope, callee: Any, node: ast.Call) -> Expr | None:
         original = unwrapped(scope.lower(node.args[0]))
         cls: Any = getattr(original.type, "cls", object)
         is_its_kind = attrs.has(cls) if callee is attrs.evolve else dataclasses.is_dataclass(cls)
-        if is_its_kind and isinstance(original.type, types.RecordType):
+        if (
+            is_its_kind
+            and isinstance(original.type, types.RecordType)
+            and not original.type.stands_for
+        ):
             return records.replace(scope, original, Arguments(node.args[1:], arguments.keywords))
     if callee is object.__setattr__:
         return records.force_field(scope, node)

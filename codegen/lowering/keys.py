@@ -7,7 +7,6 @@ from gentask.codegen.ir import types
 from gentask.codegen.ir.types import Kind, Type
 from gentask.codegen.lowering import classes, known
 from gentask.codegen.lowering.source import Refusal, an
-from gentask.ge.user_code import is_ours
 
 
 def has_equality(type: Type) -> bool:
@@ -17,7 +16,7 @@ def has_equality(type: Type) -> bool:
             return cls in api.COMPARED_BY_IDENTITY
         case types.RecordType(cls) if not type.compares_fields:
             # Our stand-ins for deque and dict compare by identity, but the real classes do not.
-            return type.mutable and classes.compares_identity(cls) and not is_ours(cls)
+            return type.mutable and classes.compares_identity(cls) and not type.stands_for
         case types.RecordType(fields=fields, bits=bits):
             return not bits and all(has_equality(field) for _, field in fields)
         case types.KnownType(choices):

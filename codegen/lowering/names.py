@@ -52,6 +52,7 @@ def lower_attribute(scope: Scope, node: ast.Attribute) -> Expr:
 
 
 def attribute(scope: Scope, owner: Expr, name: str) -> Expr:
+    _check_is_visible(scope, owner.type, name)
     match owner.type:
         case types.ApiType(cls):
             member = api_member(cls, name)
@@ -92,6 +93,19 @@ def attribute(scope: Scope, owner: Expr, name: str) -> Expr:
     raise Refusal(
         f"{an(owner.type)} has no attribute {name!r}", hint="Check the name and the type."
     )
+
+
+def _check_is_visible(scope: Scope, type: types.Type, name: str) -> None:
+    """Of our replacement for a library's class, the user may use only what both classes have."""
+    if not (isinstance(type, types.RecordType) and type.stands_for) or scope.source.is_ours:
+        return
+    methods = [each for each, _ in inspect.getmembers(type.cls, inspect.isfunction)]
+    fields = () if is_mixed_dict(type) else dict(type.fields + type.late_fields)
+    visible = sorted({*methods, *fields, "__class__"} & set(dir(type.stands_for)))
+    if name not in visible:
+        public = ", ".join(each for each in visible if not each.startswith("_"))
+        hint = f"What translates: {public}." if public else "Read each value by its key."
+        raise Refusal(f"{name} on {an(type)} cannot be translated", hint=hint)
 
 
 def _kind_attribute(scope: Scope, kind: Expr, name: str) -> Expr:

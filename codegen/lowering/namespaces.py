@@ -28,7 +28,8 @@ def is_mixed_dict(type: types.Type) -> bool:
 def make(scope: Scope, cls: type, fields: dict[str, Expr]) -> Expr:
     """A new shared record with these fields. The values must be in order already."""
     field_types = tuple((name, value.type) for name, value in fields.items())
-    type = RecordType(cls, field_types, is_shared=True, mutable=True)
+    real = dict if cls is MixedDict else None
+    type = RecordType(cls, field_types, is_shared=True, mutable=True, stands_for=real)
     steps, made = scope.in_temporary(ir.Display(type, tuple(fields.values())), "entries")
     return with_steps(steps, made)
 

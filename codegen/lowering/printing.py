@@ -143,7 +143,7 @@ class Printer:
                 parts = self._members("(", members, ",)" if len(items) == 1 else ")")
             case types.RecordType(cls, fields) if self.is_message:
                 members = [(f"{name}=", ir.Member(t, value, name)) for name, t in fields]
-                parts = self._members(f"{cls.__name__}(", members, ")")
+                parts = self._members(f"{(value.type.stands_for or cls).__name__}(", members, ")")
             case types.DictType(value=held, cls=cls) if cls is dict or self.is_message:
                 parts = [constant("{"), self._joined(value, held), constant("}")]
             case types.SetType() if self.is_message:

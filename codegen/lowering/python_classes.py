@@ -1,25 +1,14 @@
 """Which Python classes a value of an IR type can have."""
 
-import collections
 import collections.abc as abc
-import re
 from types import FunctionType
 from typing import Any
 
 from gentask.codegen.ir import types
 from gentask.codegen.ir.types import Kind
-from gentask.codegen.lowering import known, namespaces
+from gentask.codegen.lowering import known
 from gentask.codegen.lowering.annotations import BASIC_TYPES
-from gentask.codegen.prelude import patterns, queues
 
-# Classes of ours that the translation uses in place of the library's.
-_STANDS_FOR: dict[type, type] = {
-    namespaces.MixedDict: dict,
-    queues.Deque: collections.deque,
-    patterns.Match: re.Match,
-    patterns.Pattern: re.Pattern,
-    patterns.PatternOfGroups: re.Pattern,
-}
 _OF_KIND: dict[Kind | None, list[Any]] = {
     Kind.LIST: [list],
     Kind.TUPLE: [tuple],
@@ -35,7 +24,7 @@ def python_classes(type: types.Type) -> list[Any]:
         case types.Basic():
             return [cls for cls, basic in BASIC_TYPES.items() if basic is type]
         case types.RecordType(cls):
-            return [_STANDS_FOR.get(cls, cls)]
+            return [type.stands_for or cls]
         case types.ApiType() | types.EnumType() | types.FlagType() | types.DictType():
             return [type.cls]
         case types.SetType(cls=cls):

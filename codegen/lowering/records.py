@@ -19,7 +19,7 @@ from gentask.codegen.lowering.classes import MISSING, class_attribute
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.functions import as_hinted, call_function
 from gentask.codegen.lowering.scope import Scope, mismatch
-from gentask.codegen.lowering.source import Refusal
+from gentask.codegen.lowering.source import Refusal, an
 from gentask.codegen.lowering.syntax import attribute_node
 from gentask.codegen.lowering.temporaries import (
     evaluated_once,
@@ -202,6 +202,10 @@ def set_field(scope: Scope, owner: Expr, name: str, value: Expr) -> ir.Body:
     """`owner.name = value` for a shared record. The operands must be in order already."""
     record = owner.type
     assert isinstance(record, RecordType)
+    if record.stands_for and not scope.source.is_ours:
+        raise Refusal(
+            f"no attribute of {an(record)} can be assigned", hint="Keep the value in a variable."
+        )
     found = class_attribute(record.cls, name)
     if isinstance(found, property) and found.fset:
         return (ir.Evaluate(scope.call(found.fset, owner, value)),)

@@ -16,7 +16,7 @@ from gentask import ge
 from gentask.codegen import api, ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL
-from gentask.codegen.lowering import classes, closures, dispatch, known, namespaces
+from gentask.codegen.lowering import classes, closures, dispatch, known
 from gentask.codegen.lowering.arguments import Arguments
 from gentask.codegen.lowering.builders import has_value, inlined, known_value, make_tuple, negated
 from gentask.codegen.lowering.conditions import condition
@@ -114,11 +114,7 @@ def _has_attribute(owner: Expr, name: str) -> bool:
         or not (hasattr(type.cls, name) or name.startswith("_") or name == "raw")
     ):
         return api.member(type.cls, name) is not None
-    elif (
-        isinstance(type, types.RecordType)
-        and name in dict(type.fields)
-        and not namespaces.is_mixed_dict(type)
-    ):
+    elif isinstance(type, types.RecordType) and name in dict(type.fields) and not type.stands_for:
         return True
     raise Refusal(
         f"it is not known whether this {type} has {name!r}",
@@ -191,7 +187,7 @@ def _flat_dataclass(scope: Scope, node: ast.Call) -> Expr | None:
     if not (
         record
         and isinstance(record.type, types.RecordType)
-        and dataclasses.is_dataclass(record.type.cls)
+        and dataclasses.is_dataclass(record.type.stands_for or record.type.cls)
     ):
         return None
     is_flat = all(

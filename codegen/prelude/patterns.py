@@ -1,11 +1,13 @@
 """Regular expressions: a backtracking matcher, for the steps of `lowering/pattern_steps.py`."""
 
 import enum
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from gentask.codegen.prelude import native, numbers, texts
+from gentask.codegen.prelude.table import stands_for
 
 
 class Action(enum.Enum):
@@ -25,6 +27,7 @@ class Action(enum.Enum):
 Step = tuple[Action, str, int]
 
 
+@stands_for(re.Match)
 @dataclass(frozen=True, eq=False)
 class Match:
     """Stands for `re.Match`."""
@@ -59,6 +62,7 @@ class Match:
         return tuple([self.group(number) for number in range(1, len(self._names))])
 
 
+@stands_for(re.Pattern)
 @dataclass(frozen=True, eq=False)
 class Pattern:
     """Stands for `re.Pattern`."""
@@ -126,6 +130,7 @@ class Pattern:
         return None
 
 
+@stands_for(re.Pattern)
 @dataclass(frozen=True, eq=False)
 class PatternOfGroups(Pattern):
     """A pattern with two groups or more, for which `findall` gives tuples."""

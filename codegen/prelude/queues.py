@@ -1,12 +1,15 @@
 """`collections.deque`."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gentask.codegen.prelude.native import beyond_cpp
 from gentask.codegen.prelude.numbers import as_count
+from gentask.codegen.prelude.table import stands_for
 
 
+@stands_for(deque)
 class Deque:
     """A deque. Its items are in a dict under consecutive numbers, so both ends are fast."""
 
@@ -21,13 +24,13 @@ class Deque:
         for item in iterable:
             self.append(item)
 
-    def append(self, item: Any) -> None:
+    def append(self, item: Any, /) -> None:
         self._items[self._first + len(self._items)] = item
         self._changes += 1
         if len(self._items) - 1 == self.maxlen:
             self.popleft()
 
-    def appendleft(self, item: Any) -> None:
+    def appendleft(self, item: Any, /) -> None:
         self._first -= 1
         self._items[self._first] = item
         self._changes += 1
@@ -46,15 +49,15 @@ class Deque:
 
     # With the hint `Iterable`, the caller would make the iterator, and `_new_items` must do that.
 
-    def extend(self, iterable: Any) -> None:
+    def extend(self, iterable: Any, /) -> None:
         for item in self._new_items(iterable):
             self.append(item)
 
-    def extendleft(self, iterable: Any) -> None:
+    def extendleft(self, iterable: Any, /) -> None:
         for item in self._new_items(iterable):
             self.appendleft(item)
 
-    def rotate(self, n: int = 1) -> None:
+    def rotate(self, n: int = 1, /) -> None:
         as_count(n)
         for _ in range(n % len(self._items) if self._items else 0):
             self.appendleft(self.pop())
@@ -67,10 +70,10 @@ class Deque:
     def __len__(self) -> int:
         return len(self._items)
 
-    def __getitem__(self, index: int) -> Any:
+    def __getitem__(self, index: int, /) -> Any:
         return self._items[self._place(index)]
 
-    def __setitem__(self, index: int, item: Any) -> None:
+    def __setitem__(self, index: int, item: Any, /) -> None:
         self._items[self._place(index)] = item
 
     def __iter__(self) -> Iterator[Any]:

@@ -10,7 +10,7 @@ from gentask.codegen import translate
 from support import gentask
 
 HEAD = """\
-import functools, math, os
+import collections, dataclasses, functools, math, os, re
 from gentask import ge
 from gentask.ge import recipes
 SIZES = [1, 2]
@@ -113,6 +113,18 @@ REFUSED = [
     ("{n}.issuperset(tasks.pop().block_dim for _ in SIZES)",
      "{n}.issuperset(tasks.pop().block_dim for _ in SIZES)", "may stop before the end"),
     ("x = {'a': 1, 'b': ''}\ny = x == x", "x == x", "cannot be compared"),
+    ("x = collections.deque([n])\nx.size = 1", "x.size", "no attribute of a deque can be"),
+    ("x = collections.deque([n])\nx.maxlen = 1", "x.maxlen", "no attribute of a deque can be"),
+    ("collections.deque([n])._first", "collections.deque([n])._first", "translates: append,"),
+    ("collections.deque().append(item=n)", "collections.deque().append(item=n)", "arguments"),
+    ("x = re.match('a', 'a')\nx.string = ''", "x.string", "Match.string cannot be assigned"),
+    ("x = re.compile('(a)(b)')\nx._names", "x._names", "_names on a Pattern cannot"),
+    ("hasattr(re.compile('a'), '_names')", "hasattr(re.compile('a'), '_names')", "not known"),
+    ("dataclasses.replace(re.compile('a'))", "dataclasses.replace(re.compile('a'))", "cannot be"),
+    ("x = collections.deque([n]) + 1", "collections.deque([n]) + 1", "a deque and an int"),
+    ("x = {'a': n, 'b': ''} + 1", "{'a': n, 'b': ''} + 1", "a dict[str, int | str] and an int"),
+    ("x = {} + [set()]", "{} + [set()]", "a dict and a list[set]"),
+    ("x = []\nx[0].size", "x[0].size", "an item of an empty container has no"),
     ("x = {**[(1, n)]}", "{**[(1, n)]}", "needs a dict"),
     ("x = len(n := str(n)) * (tasks[0].block_dim or 'a')",
      "len(n := str(n)) * (tasks[0].block_dim or 'a')", "does not take an int and an int | str"),
