@@ -15,7 +15,7 @@ from gentask.ge.prototypes import (
     disagreements_of,
     dtype_disagreements,
 )
-from gentask.ge.wording import listing
+from gentask.ge.wording import listing, plural
 
 
 def mismatches_in(declarations: Sequence[Prototype]) -> Iterator[Finding]:
@@ -30,7 +30,8 @@ def mismatches_in(declarations: Sequence[Prototype]) -> Iterator[Finding]:
     for each in declarations:
         if each.gaps and not each.is_for_ai_cpu:
             reason, location = each.gaps[0]
-            more = f", and {len(each.gaps) - 1} more such things" if each.gaps[1:] else ""
+            unread = len(each.gaps) - 1
+            more = f" (and {plural(unread, 'similar problem')})" if unread else ""
             yield Finding(
                 NOT_CHECKED, "warning", f"{reason}{more}; the rest was compared", location
             )
