@@ -12,10 +12,11 @@ from typing import Any
 
 from gentask.ge import limits
 from gentask.ge.errors import InputError, Location
-from gentask.ge.user_code import RUNNER_MODULE, calling_line, raising_line
+from gentask.ge.user_code import RUNNER_MODULE, calling_line, is_library, raising_line
 
 _TICK_SECONDS = 0.05
 _RETRY_SECONDS = 0.001  # for a loop that catches every exception
+_RETRIES_IN_A_LIBRARY = 200
 _DEBUGGERS = ("bdb", "pydevd", "_pydevd_bundle")
 
 
@@ -56,6 +57,7 @@ class _Watch:
         self.verdict: EndlessError | None = None
         self._ticks = 0  # a clock would also count the time that the process is suspended
         self._first_peak = 0
+        self._retries = 0
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
         # With no line of the user's, the callback is C++, which has limits of its own.
@@ -68,7 +70,11 @@ class _Watch:
             signal.setitimer(signal.ITIMER_REAL, _RETRY_SECONDS, _RETRY_SECONDS)
         if self.verdict:
             _stop_at_next_line(frame)
-            raise _Stop
+            self._retries += 1
+            # A library may be in a finalizer, where Python only prints an exception. So give it
+            # time to return to the user's code.
+            if not is_library(frame) or self._retries % _RETRIES_IN_A_LIBRARY == 0:
+                raise _Stop
 
     def _excess(self) -> str:
         if self._ticks * _TICK_SECONDS > limits.CALLBACK_SECONDS:
@@ -116,7 +122,7 @@ def _stop_at_next_line(innermost: FrameType) -> None:
         return stop
 
     sys.settrace(lambda *_: None)
-    for frame in _callback_frames(innermost):
+    for frame in itertools.filterfalse(is_library, _callback_frames(innermost)):
         frame.f_trace, frame.f_trace_lines = stop, True
 
 

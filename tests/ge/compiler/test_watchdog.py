@@ -1,5 +1,6 @@
 """A callback that never ends is stopped at its line."""
 
+import queue
 import signal
 import time
 
@@ -39,6 +40,12 @@ def test_a_loop_is_stopped_at_its_line(monkeypatch, callback):
     assert caught.value.location.file == __file__
     looping = spins if callback is spins else sleeps
     assert caught.value.location.line in {line for *_, line in looping.__code__.co_lines()}
+
+
+def test_a_library_that_never_returns_is_stopped_too(monkeypatch):
+    monkeypatch.setattr(limits, "CALLBACK_SECONDS", 0.1)
+    with pytest.raises(ge.InputError, match="still running after"):
+        ge.run(OP.with_callbacks(None, lambda context, tasks: queue.Queue().get()))
 
 
 def test_anothers_timer_is_put_back():
