@@ -23,6 +23,11 @@ INSTALL_HINT = (
     "or for clang `apt install clang libclang-rt-dev`. $CXX chooses among several."
 )
 _USUAL_NAMES = ("g++", "clang++", "c++")
+_MISSING_HEADER = re.compile(rb"fatal error: .*(No such file or directory|file not found)")
+_HEADER_ADVICE = (
+    "Name the header's folder with -I. If it is a header of CANN, write a small one of that name "
+    "with only what you use."
+)
 _SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
 
@@ -81,7 +86,10 @@ class Compiler:
         if child.returncode:
             if b"No space left on device" in messages:
                 failure = f"the disk of {self._scratch.parent} is full; GENTASK_CACHE moves it"
-            raise CompileError(failure, hint=_first_lines(messages.decode(errors="replace")))
+            hint = _first_lines(messages.decode(errors="replace"))
+            if _MISSING_HEADER.search(messages):
+                hint += f"\n{_HEADER_ADVICE}"
+            raise CompileError(failure, hint=hint)
         return output
 
     def stop(self) -> None:

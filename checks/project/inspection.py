@@ -97,9 +97,10 @@ class Inspection:
                 for name, prototype in zip(found, reading.prototypes, strict=True):
                     if path not in shared or name in names:
                         self._declarations.setdefault(name, []).append(prototype)
-                for gap in reading.gaps if names - {*found} else ():
-                    for name in sorted(names - {*found}):
-                        error = ge.InputError(gap.reason, gap.location)
+                for gap in reading.gaps:
+                    error = ge.InputError(gap.reason, gap.location)
+                    hidden = names - {*found} or _declared_around(gap.location, reading.prototypes)
+                    for name in sorted(hidden & names if path in shared else hidden):
                         self._report(name).failed(Part.PROTOTYPES, error, gap.location, "warning")
                 if not found and not reading.gaps and path.stem.endswith("_def"):
                     raise ge.InputError("there is no OpDef in it")
@@ -246,6 +247,13 @@ class Inspection:
                     self._report(name).checked(Part.PROTOTYPES)
                     for finding in binary_mismatches(config, declared):
                         self._report(name).add(finding)
+
+
+def _declared_around(place: Location, prototypes: Sequence[Prototype]) -> set[str]:
+    """The type of the last declaration that starts above `place`, or else of the first one."""
+    in_order = sorted(prototypes, key=lambda each: each.location.line)
+    above = [each for each in in_order if each.location.line <= place.line]
+    return {each.operator.type for each in above[-1:] or in_order[:1]}
 
 
 def _is_as_generated(source: Path, linker: Linker) -> bool:

@@ -23,6 +23,8 @@ def mismatches_in(declarations: Sequence[Prototype]) -> Iterator[Finding]:
     forms = list(Form)
     first, *others = sorted(declarations, key=lambda p: (forms.index(p.form), p.is_for_ai_cpu))
     for other in others:
+        if _are_for_different_socs(first, other):
+            continue
         yield from _findings(disagreements_of(first, other))
         if first.form is not other.form and Form.OP_DEF in (first.form, other.form):
             declared, op_def = (other, first) if first.form is Form.OP_DEF else (first, other)
@@ -35,6 +37,14 @@ def mismatches_in(declarations: Sequence[Prototype]) -> Iterator[Finding]:
             yield Finding(
                 NOT_CHECKED, "warning", f"{reason}{more}; the rest was compared", location
             )
+
+
+def _are_for_different_socs(one: Prototype, other: Prototype) -> bool:
+    """A build takes only one of two such OpDefs, so they need not agree."""
+    if not all(each.form is Form.OP_DEF and each.names_socs for each in (one, other)):
+        return False
+    ours, theirs = ({*each.operator.socs, *each.operator.other_socs} for each in (one, other))
+    return ours.isdisjoint(theirs)
 
 
 def group_mismatches(op: Operator, op_def: Prototype) -> Iterator[Finding]:

@@ -135,3 +135,9 @@ def test_an_operator_of_python_alone_meets_its_generated_cpp_anywhere(check, tmp
 
     assert gentask("generate", "python", "-o", "second_copy").returncode == 0
     assert [finding.rule for finding in check({})["Share"].findings] == ["registered-twice"]
+
+
+def test_a_missing_header_comes_with_advice(check):
+    source = '#include "graph/nowhere.h"\nIMPL_OP(Share).GenerateTask(f);'
+    (finding,) = check(SHARE | {FILE: source})["Share"].findings
+    assert finding.rule == "not-checked" and "folder with -I" in finding.reason

@@ -128,3 +128,10 @@ def test_parameters_that_bear_each_others_names(faults, ports, names, is_misplac
         faults({"a.cpp": kernel("a", names)}, body)
         == [("parameter-order", "a.cpp:1")] * is_misplaced
     )
+
+
+@pytest.mark.parametrize("entry", [RIGHT, SHORT])
+def test_one_chip_may_have_its_entry_in_a_header(faults, entry):
+    source = f'#ifdef __DAV_C310__\n#include "entry.h"\n#else\n{RIGHT}#endif\n'
+    found = faults({"a.cpp": source, "entry.h": entry}, PORTS + ON_A2 + ON_950)
+    assert found == [("kernel-signature", "entry.h:1")] * (entry is SHORT)

@@ -173,3 +173,16 @@ def test_many_operators_give_the_same_reports_in_parallel(check):
         files |= operator(f"Op{number:02}", ports="x" if number % 3 else "x y")
     reports = check(files)
     assert [bool(report.findings) for report in reports.values()] == [False, True, True] * 4
+
+
+@pytest.mark.parametrize("call", ['Input("mask")', 'AICore().AddConfig("ascend950")'])
+def test_a_part_of_a_constructor_that_needs_a_macro_is_not_passed(check, found, call):
+    files = operator("A", body=f"{PORTS}{ON_A2}#ifdef MORE\nthis->{call};\n#endif\n")
+    assert found(check(files)["A"]) == [f"warning[not-checked] {DEF}:7"]
+
+
+@pytest.mark.parametrize(("soc", "count"), [("ascend950", 0), ("ascend910b", 1)])
+def test_two_op_defs_must_agree_only_if_they_share_a_soc(check, soc, count):
+    other = op_def("A", (PORTS + ON_A2).replace('"x"', '"x2"').replace("ascend910b", soc))
+    files = operator("A", clauses=None) | {"math/a/op_host/other/a_def.cpp": other}
+    assert [each.rule for each in check(files)["A"].findings] == ["prototype-mismatch"] * count
