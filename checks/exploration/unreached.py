@@ -7,9 +7,10 @@ import attrs
 from gentask.checks.exploration.corpus import Corpus
 from gentask.checks.exploration.runs import Goal
 from gentask.checks.exploration.search import Search
-from gentask.checks.exploration.traces import Importance, Mark, Site, influences
+from gentask.checks.exploration.traces import Importance, Mark, Relation, Site, influences
 from gentask.ge.api import Aspect, Read
 from gentask.ge.errors import Location
+from gentask.ge.products import PRODUCTS
 from gentask.ge.wording import listing
 
 _NAMES = {
@@ -48,8 +49,12 @@ def unreached_branches(corpus: Corpus, search: Search) -> list[Unreached]:
     found: dict[Location, Unreached] = {}
     for goal, state in search.goals.items():
         site = goal.question.site
-        if isinstance(site, Site) and state.is_open and corpus.importance(goal) is Importance.HIGH:
-            found.setdefault(site.location, Unreached(site.location, _reason(corpus, goal, site)))
+        if not isinstance(site, Site) or state.is_met or state.failing:
+            continue
+        advice = _soc_spelling(corpus, goal)
+        if (state.is_open or advice) and corpus.importance(goal) is Importance.HIGH:
+            reason = _reason(corpus, goal, site) + advice
+            found.setdefault(site.location, Unreached(site.location, reason))
     return sorted(found.values(), key=lambda each: (each.location.file, each.location.line))
 
 
@@ -70,6 +75,32 @@ def _reason(corpus: Corpus, goal: Goal, site: Site) -> str:
         return f"no node {what}, since that depends on something outside the node"
     names = dict.fromkeys(_name(influence.read) for influence in influences(source))
     return f"no node was found that {what}; it depends on {listing(names, 4)}"
+
+
+def _soc_spelling(corpus: Corpus, goal: Goal) -> str:
+    """Advice if the goal needs a known SoC, under a name that this property never gives.
+
+    Such a branch is impossible too, but by mistake, and not because it is for another SoC.
+    """
+    source = corpus.sources[goal.question]
+    aspects = {influence.read.aspect for influence in influences(source)}
+    is_changed = any(isinstance(origin, Mark) for origin in source)
+    if is_changed or not goal.holds or aspects not in ({Aspect.FAMILY}, {Aspect.SOC}):
+        return ""
+    comparison = corpus.runs_asking(goal.question)[0].answers(goal.question)[0]
+    if comparison.relation not in (Relation.EQUAL, Relation.IN):
+        return ""
+    sides: tuple[object, ...] = comparison.left, comparison.right
+    if comparison.relation is Relation.IN:
+        sides = (sides[0], *sides[1]) if isinstance(sides[1], tuple) else ()
+    is_full = Aspect.SOC in aspects
+    given = {name for p in PRODUCTS for name in (p.socs if is_full else [p.short_soc_version])}
+    for name in (side for side in sides if isinstance(side, str) and side not in given):
+        for product in reversed(PRODUCTS):  # Ascend910B is a family, before it is an older chip
+            if name.lower() in map(str.lower, (product.short_soc_version, *product.socs)):
+                right = product.example_soc if is_full else product.short_soc_version
+                return f", which reads as {right!r}, never as {name!r}"
+    return ""
 
 
 def _name(read: Read) -> str:

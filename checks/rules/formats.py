@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from gentask.checks.rules.subject import Problem, Subject, error, warning
+from gentask.ge import TaskKind
 from gentask.ge.formats import BITS_32, SlotKind
-from gentask.ge.layout import PORT_KINDS, Stage, Token, read_tokens
+from gentask.ge.layout import PORT_KINDS, SKIPPED_IN_FUSION, Stage, Token, read_tokens
 from gentask.ge.wording import listing
 
 # Spellings that GE does not define, but whose author can only have meant what GE reads.
@@ -50,14 +51,12 @@ def slot_width(subject: Subject) -> Iterator[Problem]:
                     yield warning(
                         task, f"{slot} loads its addresses inline; {pointer} is a pointer"
                     )
-        # A token without a word is harmless if it is last, or if the node has nothing for it.
-        silent = [
-            slot
-            for slot in dict.fromkeys(layout.unloaded)
-            if slot.kind not in (SlotKind.WORKSPACE, SlotKind.OUTPUT)
-            and slot not in trusted
-            and tokens
-            and slot != tokens[-1].slot
-        ]
-        if silent:
+        unloaded = [slot for slot in dict.fromkeys(layout.unloaded) if slot not in trusted]
+        skipped = SKIPPED_IN_FUSION if task.kind is TaskKind.FUSION else ()
+        if lost := [slot for slot in unloaded if slot.kind in skipped]:
+            yield warning(task, f"a fusion task loads no word for {listing(lost)}")
+        # Another token without a word is harmless if it is last, or if the node has nothing for it.
+        harmless = (*skipped, SlotKind.WORKSPACE, SlotKind.OUTPUT)
+        earlier = [slot for slot in unloaded if tokens and slot != tokens[-1].slot]
+        if silent := [slot for slot in earlier if slot.kind not in harmless]:
             yield warning(task, f"no word is loaded for {listing(silent)}, so later ones move up")

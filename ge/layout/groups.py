@@ -1,6 +1,7 @@
 """The HCCL groups and the attached streams of a node, as the loader finds them."""
 
 from gentask.ge.api import Context
+from gentask.ge.wording import listing
 
 
 def group_attributes(context: Context) -> tuple[str, ...]:
@@ -25,7 +26,10 @@ def why_no_contexts(context: Context) -> str:
     GE asks for the contexts when it loads an hcom slot, a wait or a record.
     """
     if not group_attributes(context):
-        return "the node has no string attribute whose name starts with 'group'"
+        reason = "the node has no string attribute whose name starts with 'group'"
+        groups = context.definition.groups
+        misnamed = [name for name in groups if not name.startswith("group")]
+        return f"{reason}; rename {listing(misnamed)}" if misnamed else reason
     count = len(attached_streams(context))
     if count == 1:
         return ""

@@ -479,3 +479,27 @@ def test_covering_rows_hold_every_pair(sizes):
     rows = list(covering_rows(sizes))
     for one, other in itertools.combinations(range(len(sizes)), 2):
         assert len({(row[one], row[other]) for row in rows}) == sizes[one] * sizes[other]
+
+
+@pytest.mark.parametrize(
+    ("is_wanted", "right"),
+    [
+        (lambda context: context.short_soc_version == "ascend950", "Ascend950"),
+        (lambda context: context.short_soc_version in ("Kirin", "Ascend910B1"), "Ascend910B"),
+        (lambda context: context.soc_version == "Ascend950", "Ascend950PR_957b"),
+        (lambda context: context.short_soc_version == "Ascend310P", None),
+        (lambda context: context.short_soc_version == "Ascend9999", None),
+        (lambda context: context.short_soc_version.lower() == "ascend310p", None),
+        (lambda context: context.soc_version == "Ascend310P3", None),
+    ],
+)
+def test_a_misspelt_soc_is_not_taken_for_another_soc(is_wanted, right):
+    op = ge.Operator("Sample", [ge.Input("x")], socs=["Ascend910B", "Ascend950"])
+
+    @op.generate_task
+    def generate(context, tasks):
+        if is_wanted(context):
+            tasks[-1].set_block_dim(4)
+
+    reasons = [each.reason for each in check_operator(op).exploration.unreached]
+    assert [f"reads as {right!r}" in reason for reason in reasons] == [True] * bool(right)

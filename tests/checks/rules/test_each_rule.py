@@ -87,6 +87,7 @@ FAULTS = [
     ("error[load-fails]", "GE ignores that", [fusion(text=KERNEL + "{ws3*}")], {}),
     ("warning[slot-width]", "8 bytes, not 4", [kernel(KERNEL + "{#.32b7}")], {}),
     ("warning[slot-width]", "{overflow_addr}", [kernel("{overflow_addr}" + KERNEL)], {}),
+    ("warning[slot-width]", "no word for {*op_type}", [fusion(text=KERNEL + "{*op_type}")], {}),
     ("warning[slot-width]", "{i_desc0} is a", [kernel(KERNEL.replace("i0*", "i0"))], LISTS),
     (
         "error[missing-slot]",
@@ -335,3 +336,9 @@ def test_a_findings_json_gives_its_file_and_line(monkeypatch):
     assert placed.to_json()["line"] == op.location.line
     [unplaced] = findings(kernel(KERNEL + "{i0*}"), op=ge.Operator.from_json(op.to_json()))
     assert (unplaced.to_json()["file"], unplaced.to_json()["line"]) == (None, None)
+
+
+def test_a_group_that_hccl_would_not_find_is_named():
+    op = sample(["comm_group"], groups=["comm_group"])
+    (finding,) = findings(kernel(), op=op)
+    assert (finding.rule, finding.reason[-17:]) == ("load-fails", "rename comm_group")
