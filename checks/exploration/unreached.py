@@ -1,5 +1,7 @@
 """Reporting the branches of Python callbacks that no variant took, though a real node might."""
 
+import itertools
+import re
 from collections.abc import Iterable
 
 import attrs
@@ -94,13 +96,19 @@ def _soc_spelling(corpus: Corpus, goal: Goal) -> str:
     if comparison.relation is Relation.IN:
         sides = (sides[0], *sides[1]) if isinstance(sides[1], tuple) else ()
     is_full = Aspect.SOC in aspects
-    given = {name for p in PRODUCTS for name in (p.socs if is_full else [p.short_soc_version])}
-    for name in (side for side in sides if isinstance(side, str) and side not in given):
-        for product in reversed(PRODUCTS):  # Ascend910B is a family, before it is an older chip
-            if name.lower() in map(str.lower, (product.short_soc_version, *product.socs)):
-                right = product.example_soc if is_full else product.short_soc_version
-                return f", which reads as {right!r}, never as {name!r}"
+    names = [side for side in sides if isinstance(side, str) and not _is_given(side, is_full)]
+    for name, product in itertools.product(names, reversed(PRODUCTS)):
+        # In this order, Ascend910B means a family before it means an older chip.
+        if name.lower() in map(str.lower, (product.short_soc_version, *product.socs)):
+            right = product.example_soc if is_full else product.short_soc_version
+            return f", which reads as {right!r}, never as {name!r}"
     return ""
+
+
+def _is_given(name: str, is_full: bool) -> bool:
+    """Whether GE gives this name on some SoC, as its full or as its short name."""
+    patterns = (each.soc_pattern if is_full else each.short_soc_version for each in PRODUCTS)
+    return any(re.fullmatch(pattern, name) for pattern in patterns)
 
 
 def _name(read: Read) -> str:

@@ -486,11 +486,11 @@ def test_covering_rows_hold_every_pair(sizes):
     [
         (lambda context: context.short_soc_version == "ascend950", "Ascend950"),
         (lambda context: context.short_soc_version in ("Kirin", "Ascend910B1"), "Ascend910B"),
-        (lambda context: context.soc_version == "Ascend950", "Ascend950PR_957b"),
+        (lambda context: context.soc_version == "ascend950", "Ascend950PR_957b"),
         (lambda context: context.short_soc_version == "Ascend310P", None),
         (lambda context: context.short_soc_version == "Ascend9999", None),
         (lambda context: context.short_soc_version.lower() == "ascend310p", None),
-        (lambda context: context.soc_version == "Ascend310P3", None),
+        (lambda context: context.soc_version in {"Ascend310P3", "Ascend310P"}, None),
     ],
 )
 def test_a_misspelt_soc_is_not_taken_for_another_soc(is_wanted, right):
