@@ -3,6 +3,7 @@
 import dis
 import functools
 import gc
+import inspect
 import math
 import sys
 from collections.abc import Callable
@@ -22,6 +23,9 @@ from gentask.ge.user_code import is_library
 
 _JUMPS = frozenset(dis.hasjrel + dis.hasjabs)
 
+# Code with its globals. The copies of one module share their code, but not their functions.
+_CodeInModule = tuple[CodeType, dict[str, Any]]
+
 
 class PythonWatcher:
     """A `Watcher` for Python. At the end of its `with` block, each function gets its code back.
@@ -32,8 +36,9 @@ class PythonWatcher:
 
     def __init__(self) -> None:
         self.unwatched: dict[Location, None] = {}  # functions that branch, but have no source
-        self._known: dict[int, CodeType] = {}  # by id, the code that needs no more attention
-        self._found: list[tuple[CodeType, dict[str, Any]]] = []
+        self._rewritten: dict[int, CodeType] = {}  # by id
+        self._seen: dict[tuple[int, int], _CodeInModule] = {}  # by the ids of both parts
+        self._found: list[_CodeInModule] = []
         self._packages: set[str] = set()  # the installed packages that were given a context or task
         self._originals: dict[FunctionType, CodeType] = {}
         self._caches: set[Any] = set()
@@ -111,11 +116,11 @@ class PythonWatcher:
         return watch
 
     def _on_call(self, frame: FrameType, event: str, argument: object) -> None:
-        code = frame.f_code
-        if id(code) not in self._known:
-            self._known[id(code)] = code
+        code, names = frame.f_code, frame.f_globals
+        if id(code) not in self._rewritten and (id(code), id(names)) not in self._seen:
+            self._seen[id(code), id(names)] = code, names
             if self._is_users(frame):
-                self._found.append((code, frame.f_globals))
+                self._found.append((code, names))
 
     def _is_users(self, frame: FrameType) -> bool:
         code, package = frame.f_code, str(frame.f_globals.get("__name__")).partition(".")[0]
@@ -140,14 +145,15 @@ class PythonWatcher:
                 files[code.co_filename] = rewritten_file(code.co_filename, names)
             if not files[code.co_filename].of(code) and _has_branches(code):
                 self.unwatched[Location(code.co_filename, code.co_firstlineno)] = None
+        modules = {id(names): names for _, names in self._found}
         self._found.clear()
-        rewritten = {id(code): code for file in files.values() for code in file.rewritten}
-        self._known |= rewritten
+        self._rewritten |= {id(code): code for file in files.values() for code in file.rewritten}
         count = len(self._originals)
-        for function in [each for each in gc.get_objects() if type(each) is FunctionType]:
+        # Closures are not among a module's names, but every function refers to its globals.
+        for function in filter(inspect.isfunction, gc.get_referrers(*modules.values())):
             code = function.__code__
             file = files.get(code.co_filename)
-            if file and id(code) not in rewritten and (watched := file.of(code)):
+            if file and id(code) not in self._rewritten and (watched := file.of(code)):
                 self._originals[function], function.__code__ = code, watched
         return len(self._originals) > count
 

@@ -503,3 +503,23 @@ def test_a_misspelt_soc_is_not_taken_for_another_soc(is_wanted, right):
 
     reasons = [each.reason for each in check_operator(op).exploration.unreached]
     assert [f"reads as {right!r}" in reason for reason in reasons] == [True] * bool(right)
+
+
+def test_two_copies_of_one_helper_are_both_watched(tmp_path):
+    helper = "def is_set(context, name):\n    return context.get_int_attr_val(name) == 4242\n"
+    (tmp_path / "helper.py").write_text(helper)
+    for name in "ab":
+        (tmp_path / f"{name}.py").write_text(
+            "from gentask import ge\nfrom helper import is_set\n"
+            f"op = ge.Operator({name.upper()!r})\nop.generate_task(is_set)\n"
+        )
+    first, second = (op.generate_task_callback for op in ge.load_operators(tmp_path))
+    assert first is not second
+    op = ge.Operator("Sample", attrs=[ge.Attr(name, int, default=0) for name in "ab"])
+
+    @op.generate_task
+    def generate(context, tasks):
+        if first(context, "a") and second(context, "b"):
+            tasks[-1].set_block_dim(4)
+
+    assert {"a": 4242, "b": 4242} in [case.node.attrs for case in variants(op)]
