@@ -12,25 +12,31 @@ from pathlib import Path
 from gentask.ge.cases.sources.import_statements import Import, Imports, read_imports
 from gentask.ge.cases.sources.module_paths import find_in, is_installed, root_and_name
 from gentask.ge.errors import Location
+from gentask.ge.wording import listing
 
 _SMALL_PACKAGE_FILES = 100
+_MOST_WARNINGS = 5
 
 
 def leading_to_gentask(files: Sequence[Path]) -> list[Path]:
-    """The `files` that may define an operator. Warns about each file where that is unclear."""
+    """The `files` that may define an operator. Warns about the files where that is unclear."""
     graph = _Graph(files)
     leading = graph.importers_of(graph.direct)
     unsure = graph.with_unknown_folders()
+    unclear: list[Location] = []
     for file in files:
         imports, is_missing = graph.imports[file], file in graph.unresolved
         may_define = is_missing and (imports.uses_defining_names or file in unsure)
         if imports.has_definition and (is_missing or imports.unknown_module_line):
             leading.add(file)  # if an import is really missing, loading will report it
         elif file not in leading and (may_define or imports.unknown_module_line):
-            place = Location(str(file), imports.unknown_module_line or imports.unknown_folder_line)
-            reason = "not run, since only running it would tell what it imports"
-            message = f"{place}: {reason}. If it defines an operator, import gentask in it."
-            warnings.warn(message, stacklevel=3)
+            line = imports.unknown_module_line or imports.unknown_folder_line
+            unclear.append(Location(str(file), line))
+    # A large repository has dozens of such scripts, and a line for each would bury the findings.
+    for places in unclear if len(unclear) <= _MOST_WARNINGS else [listing(unclear, _MOST_WARNINGS)]:
+        reason = "not run, since only running it would tell what it imports"
+        advice = "If it defines an operator, import gentask in it."
+        warnings.warn(f"{places}: {reason}. {advice}", stacklevel=3)
     return [file for file in files if file in leading]
 
 

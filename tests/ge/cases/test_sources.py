@@ -288,3 +288,13 @@ def test_a_script_that_only_looks_related_is_not_run(script):
     write({"ops/a/op.py": operator("A", "", "1"), "ops/a/utils.py": WRAPPER})
     write({"ops/tools/report.py": RAN + script})
     assert types() == ["A"] and not Path("ran").exists()
+
+
+def test_many_unclear_scripts_give_one_warning(tmp_path):
+    (tmp_path / "op.py").write_text("from gentask import ge\nop = ge.Operator('A')\n")
+    for number in range(8):
+        script = "import importlib, sys\nimportlib.import_module(sys.argv[1])\n"
+        (tmp_path / f"script{number}.py").write_text(script)
+    with pytest.warns(UserWarning, match=r"script0\.py:2, .* and 3 more: not run") as caught:
+        assert [op.type for op in ge.load_operators(tmp_path)] == ["A"]
+    assert len(caught) == 1
