@@ -53,8 +53,9 @@ def unreached_branches(corpus: Corpus, search: Search) -> list[Unreached]:
         site = goal.question.site
         if not isinstance(site, Site) or state.is_met or state.failing:
             continue
-        advice = _soc_spelling(corpus, goal)
-        if (state.is_open or advice) and corpus.importance(goal) is Importance.HIGH:
+        if corpus.importance(goal) is not Importance.HIGH:
+            continue
+        if (advice := _soc_spelling(corpus, goal)) or state.is_open:
             reason = _reason(corpus, goal, site) + advice
             found.setdefault(site.location, Unreached(site.location, reason))
     return sorted(found.values(), key=lambda each: (each.location.file, each.location.line))

@@ -81,20 +81,20 @@ def update(
     files: Sequence[GeneratedFile], obsolete: Collection[Path] = (), *, force: bool = False
 ) -> list[Path]:
     """Write the files that would change, and return their paths. Call it inside `locked`."""
+    states = {file: file.state() for file in files}
     if not force:
-        require_replaceable(files)
-    changed = [file for file in files if file.state() != State.CURRENT]
+        require_replaceable(states)
+    changed = [file for file in files if states[file] != State.CURRENT]
     _replace({file.path: stamped(file.path, file.text, file.owner) for file in changed}, obsolete)
     return [file.path for file in changed]
 
 
-def require_replaceable(files: Sequence[GeneratedFile]) -> None:
-    """Raise if writing these would replace a user's text."""
-    stamps = {file: stamp_of(file.path) for file in files if _exists(file.path)}
+def require_replaceable(states: Mapping[GeneratedFile, State]) -> None:
+    """Raise if writing these files would replace a user's text."""
     protected = [
-        f"{Location(str(file.path))} {file.state().value}"
-        for file, stamp in stamps.items()
-        if not (stamp and stamp.is_intact)
+        f"{Location(str(file.path))} {state.value}"
+        for file, state in states.items()
+        if state in (State.EDITED, State.FOREIGN)
     ]
     if protected:
         hint = "Nothing was written. Move your text elsewhere, or replace it with --force."

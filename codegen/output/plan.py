@@ -56,9 +56,9 @@ def rehearse(request: Request, *, force: bool = False) -> None:
     """Write nothing, but raise whatever `generate` would refuse."""
     plan = _Plan(request, force)
     list(plan.warnings())
-    planned = plan.files
+    states = {file: file.state() for file in plan.files}
     if not force:
-        files.require_replaceable(planned)
+        files.require_replaceable(states)
 
 
 def check(request: Request) -> Outcome:

@@ -113,8 +113,10 @@ def _views(path: Path, text: str, flags: Flags, varying: re.Pattern[str]) -> Ite
         if number == _MAX_VIEWS:
             reason = f"more than {_MAX_VIEWS} branches of #if change the kernel's entry, the limit"
             raise InputError(reason, Location(str(path)), hint="Choose among them with -D.")
-        view = _view(path, text, Preprocessor(flags, _KEYWORDS, assumed))
-        if not view.heads:  # the entry is in a header, at least in this view
+        view = _view(
+            path, text, Preprocessor(flags, _KEYWORDS, assumed, expands_includes=GLOBAL not in text)
+        )
+        if GLOBAL in text and not view.heads:  # in this view, the entry may be in a header
             view = _view(path, text, Preprocessor(flags, _KEYWORDS, assumed, expands_includes=True))
         seen.update(branch.location for branch in view.branches if branch.is_on)
         for branch in view.branches:
