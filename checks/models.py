@@ -79,7 +79,7 @@ class ModelCheck:
             self.matching_table = verdict.signature_table()
 
     @property
-    def like_findings(self) -> list[RepeatedFinding]:
+    def repeated_findings(self) -> list[RepeatedFinding]:
         """Each mistake once for each operator type, with errors first."""
         return sorted(self._repeated.values(), key=lambda each: each.finding.severity)
 

@@ -25,7 +25,7 @@ def check_model(
             findings = [finding.to_json() for finding in verdict.findings]
             open_rules = {"needs_soc": soc_rules} if soc_rules else {}
             lines.append(verdict.case.to_line({"findings": findings, **open_rules}))
-    mistakes = checked.like_findings
+    mistakes = checked.repeated_findings
     if as_json:
         print(*lines, sep="\n")
     else:

@@ -7,6 +7,11 @@ from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.ir.types import BOOL, INT, NONE, Type
 
 
+def failure_variable() -> ir.Variable:
+    """A new variable for the exception that an `ir.Try` catches."""
+    return ir.Variable("failure", types.ErrorType(Exception), ir.Role.TEMPORARY)
+
+
 def has_value(value: Expr) -> Expr:
     """`value is not None`."""
     return ir.Apply(BOOL, Op.HAS_VALUE, (value,))

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from gentask.codegen import ir
 from gentask.codegen.ir import Expr, Op, types
 from gentask.codegen.lowering import closures, known
+from gentask.codegen.lowering.builders import failure_variable
 from gentask.codegen.lowering.conditions import condition
 from gentask.codegen.lowering.iteration import (
     is_always_empty,
@@ -55,7 +56,7 @@ def _without_stop_iteration(body: ir.Body, error: type[BaseException]) -> ir.Bod
     """`body`, which raises `error` in place of a StopIteration."""
     if not _may_raise_stop_iteration(body, set()):
         return body
-    failure = ir.Variable("failure", types.ErrorType(Exception), ir.Role.TEMPORARY)
+    failure = failure_variable()
     operands = ir.local(failure), ir.Literal(types.ERROR_CLASS, StopIteration)
     replacement = ir.Raise(ir.Literal(types.STR, "a generator raised StopIteration"), error)
     handler = ir.If(ir.Apply(types.BOOL, Op.IS_ERROR, operands), (replacement,)), ir.Reraise()

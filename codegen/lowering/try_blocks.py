@@ -10,6 +10,7 @@ from gentask.codegen import ir
 from gentask.codegen.ir import Op, types
 from gentask.codegen.ir.types import BOOL
 from gentask.codegen.lowering import closures, exceptions, syntax
+from gentask.codegen.lowering.builders import failure_variable
 from gentask.codegen.lowering.constants import constant
 from gentask.codegen.lowering.scope import Scope
 from gentask.codegen.lowering.source import Refusal
@@ -87,7 +88,7 @@ def _attempt(blocks: Blocks, nodes: list[ast.stmt]) -> tuple[ir.Body, Flow]:
 
 
 def _with_handlers(blocks: Blocks, node: ast.Try) -> ir.Body:
-    scope, error = blocks.scope, _failure_variable()
+    scope, error = blocks.scope, failure_variable()
     body, failed = _attempt(blocks, node.body)
     orelse, ends = blocks.block(node.orelse), [scope.flow]
     branches = []
@@ -104,10 +105,6 @@ def _with_handlers(blocks: Blocks, node: ast.Try) -> ir.Body:
     scope.flow = ends[0].merged(*ends)
     carries_on = bool(orelse) and any(end.reachable for end in ends[1:])
     return _try_then(ir.Try(body, error, chain), orelse, may_swallow=carries_on)
-
-
-def _failure_variable() -> ir.Variable:
-    return ir.Variable("failure", types.ErrorType(Exception), ir.Role.TEMPORARY)
 
 
 def _try_then(attempt: ir.Try, after: ir.Body, *, may_swallow: bool) -> ir.Body:
@@ -143,7 +140,7 @@ def guarded_by(
     on_failure: Callable[[ir.Expr], list[ast.stmt]],
 ) -> ir.Body:
     """Run `body` and then `last`, also after a jump. If `body` fails, run `on_failure` instead."""
-    scope, error = blocks.scope, _failure_variable()
+    scope, error = blocks.scope, failure_variable()
     _refuse_yields(scope, *body, *last)
     cleanup = Cleanup(
         last, ir.Variable("is_leaving", BOOL), scope.loop_depth, any(_jumps_out(body))
