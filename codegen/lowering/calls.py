@@ -141,7 +141,7 @@ def _call_static(scope: Scope, static: Static, node: ast.Call) -> Expr:
     if library.is_listed(callee, _HANDLERS):
         if result := _HANDLERS[callee](scope, node):
             return result
-        hint = "The library page of the manual lists the forms that translate."
+        hint = "The language page of the manual lists the forms that translate."
         raise Refusal(f"{name} cannot be translated with these arguments", hint=hint)
     call = _call_class if isinstance(callee, type) else _call_object
     if result := call(scope, callee, node):

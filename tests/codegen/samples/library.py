@@ -1,4 +1,4 @@
-"""Each function that the manual's library page lists. `n` is 7."""
+"""Each library function that the manual lists. `n` is 7."""
 
 import bisect
 import collections
